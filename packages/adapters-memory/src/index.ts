@@ -1,0 +1,5 @@
+/**
+ * The default store, which keeps everything in this process.
+ * @module
+ */
+export { memoryStore } from './memory-store.js';

@@ -1,0 +1,83 @@
+import type { Commit, CommitResult, Entry, Head, Store } from '@lobby-sdk/core';
+import { CommitLog } from './log.js';
+
+interface StoredPartition {
+  head?: Head;
+  readonly tables: Map<string, Map<string, unknown>>;
+  readonly log: CommitLog;
+}
+
+type Listener = (commit?: Commit) => void;
+
+const COMMITTED = Promise.resolve<CommitResult>(Object.freeze({ committed: true }));
+
+/**
+ * Keeps partitions in this process's memory, and loses them when it exits. Lobbies that are given
+ * the same instance share state exactly as processes on one Redis do.
+ */
+export function memoryStore(): Store {
+  const partitions = new Map<string, StoredPartition>();
+  const watchers = new Map<string, Set<Listener>>();
+
+  return {
+    address: 'memory',
+
+    async read(name, request) {
+      const partition = partitions.get(name);
+      if (!partition) return {};
+      const { head, log } = partition;
+      if (request.kind === 'log') return { head, commits: log.after(request.afterSeq) };
+      return { head, records: recordsOf(partition) };
+    },
+
+    commit(name, commit) {
+      let partition = partitions.get(name);
+      if ((partition?.head?.id ?? '') !== commit.parent) {
+        const commits = partition?.log.after(commit.head.seq - 1);
+        return Promise.resolve({ committed: false, head: partition?.head, commits });
+      }
+      if (commit.drop) partitions.delete(name);
+      else {
+        if (!partition) {
+          partition = { head: undefined, tables: new Map(), log: new CommitLog() };
+          partitions.set(name, partition);
+        }
+        apply(partition, commit);
+      }
+      const listeners = watchers.get(name);
+      if (listeners) for (const listener of listeners) listener(commit);
+      return COMMITTED;
+    },
+
+    watch(name, listener) {
+      const listeners = watchers.get(name) ?? new Set();
+      // A wrapper of its own, so that one function can be registered twice.
+      const watcher: Listener = (commit) => listener(commit);
+      watchers.set(name, listeners.add(watcher));
+      return () => {
+        if (listeners.delete(watcher) && listeners.size === 0) watchers.delete(name);
+      };
+    },
+
+    async close() {},
+  };
+}
+
+function apply(partition: StoredPartition, commit: Commit): void {
+  for (const { table, key, value } of commit.changes) {
+    let records = partition.tables.get(table);
+    if (!records) partition.tables.set(table, (records = new Map()));
+    if (value === undefined) records.delete(key);
+    else records.set(key, value);
+  }
+  partition.head = commit.head;
+  partition.log.append(commit);
+}
+
+function recordsOf(partition: StoredPartition): Entry[] {
+  const entries: Entry[] = [];
+  for (const [table, records] of partition.tables) {
+    for (const [key, value] of records) entries.push({ table, key, value });
+  }
+  return entries;
+}

@@ -1,0 +1,183 @@
+/** A value that survives `JSON.stringify` unchanged. */
+export type Json =
+  null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json | undefined };
+
+/** One person, as the game server vouches for them. `Data` types the game's own JSON. */
+export interface Player<Data = unknown> {
+  /** Any string, unique among the game's players. */
+  id: string;
+  /** What other players see. */
+  name?: string;
+  /**
+   * Skill, on the scale that the rating systems share.
+   * @defaultValue 1500
+   */
+  rating?: number;
+  /** How unsure the rating is, in rating points. */
+  deviation?: number;
+  /** Measured round trips in milliseconds, by region. */
+  pings?: Record<string, number>;
+  /** The roles they will play, favourite first. Without it they play any. */
+  roles?: string[];
+  /** The device family they play on, such as `pc`. */
+  platform?: string;
+  /**
+   * Whether they will meet players on other platforms.
+   * @defaultValue true
+   */
+  crossPlay?: boolean;
+  /** Ids of players they must never share a match with. */
+  avoid?: string[];
+  /** Ids of players they would like as teammates. */
+  prefer?: string[];
+  /** Labels that rules can keep pools apart by, such as the game's version. */
+  attributes?: Record<string, string | number | boolean>;
+  /** The game's own JSON. The lobby stores it and never reads it. */
+  data?: Data;
+}
+
+/** The rating of a player who has none. */
+export const DEFAULT_RATING = 1500;
+
+/** One player or one party, waiting. It is seated whole or not at all. */
+export interface Ticket<Data = unknown> {
+  /** Unique for ever. */
+  readonly id: string;
+  /** The party's members, or the one player. */
+  readonly players: readonly Player<Data>[];
+  /** The modes it would play, favourite first. */
+  readonly modes: readonly string[];
+  /** When it began to wait, in epoch milliseconds. It keeps this age when it must wait again. */
+  readonly enqueuedAt: number;
+  /** When it is dropped if no match has started, in epoch milliseconds. */
+  readonly expiresAt: number;
+  /** Milliseconds that count as already waited. */
+  readonly priority?: number;
+  /** The only regions it will play in. */
+  readonly regions?: readonly string[];
+}
+
+/** How long a ticket counts as having waited at `now`, its `priority` included. */
+export function waitedMs(ticket: Ticket, now: number): number {
+  return now - ticket.enqueuedAt + (ticket.priority ?? 0);
+}
+
+/** A place where players gather and then play. Send clients only its `publicView`. */
+export interface Room<Data = unknown> {
+  /** A permanent room keeps its id between matches. */
+  id: string;
+  /** The kind of game played here. */
+  mode: string;
+  /** A permanent room empties after its match; a dynamic one is destroyed. */
+  kind: 'permanent' | 'dynamic';
+  /** A lower number fills first. */
+  priority: number;
+  /** The most players it seats. */
+  capacity: number;
+  /** It is `full` from the moment it stops taking players until its stages end. */
+  state: 'waiting' | 'full' | 'in-progress';
+  /** Who is seated now, in order of arrival. */
+  players: Player<Data>[];
+  /** What a room list shows. */
+  name?: string;
+  /** The game's own labels, which a room list can filter by. Everyone may see them. */
+  data?: RoomData;
+  /** The join code of a private room. */
+  code?: string;
+  /** The match that is running here, or that its stages prepare. */
+  matchId?: string;
+}
+
+/** A room's public labels, such as its map or language. */
+export type RoomData = Record<string, Json>;
+
+/** How good a match is, as the strategy that made it judged. */
+export interface MatchQuality {
+  /** The highest ticket rating minus the lowest. */
+  spread: number;
+  /** The strongest team's mean rating minus the weakest's. */
+  teamGap: number;
+  /** The highest ping to the match's region, where one was chosen. */
+  worstPingMs?: number;
+  /** The wait of the ticket that waited longest. */
+  longestWaitMs: number;
+  /** From 0 to 1, where 1 means that every team has premades of the same sizes. */
+  partyBalance: number;
+  /** All of the above in one number from 0 to 1. Higher is better. */
+  score: number;
+  /** Whether a ticket's patience ran out, so that skill windows were ignored. */
+  forced: boolean;
+}
+
+/** What the game reported when a match ended. */
+export interface MatchResult {
+  /** One rank a team: lower is better, equal is a tie. Without ranks the match is unrated. */
+  ranks?: number[];
+  /** One score a team, where the game reported scores. */
+  scores?: number[];
+  /** Numbers about each player, by player id. */
+  playerStats?: Record<string, Record<string, number>>;
+  /** Numbers about each team, in the order of the teams. */
+  teamStats?: Record<string, number>[];
+  /** Moments that could be the play of the game. */
+  highlights?: Highlight[];
+  /** The game's own JSON. */
+  data?: Json;
+}
+
+/** A moment of a match that the game found notable. */
+export interface Highlight {
+  /** Whose moment it was. */
+  playerId: string;
+  /** What happened, in the game's own JSON. */
+  data?: Json;
+}
+
+/** One game between known players. Send clients only its `publicView`. */
+export interface Match<Data = unknown> {
+  /** Unique for ever, and the idempotency key of `onMatch`. */
+  id: string;
+  /** Where it was made. */
+  roomId: string;
+  /** The kind of game. */
+  mode: string;
+  /**
+   * `preparing` while stages run, and `released` once its players are free but the result is still
+   * to come.
+   */
+  state: 'preparing' | 'running' | 'released' | 'finished' | 'cancelled';
+  /** Everyone who took part, leavers included. In a drop-in match, whoever is there now. */
+  players: Player<Data>[];
+  /** The same players by team. Without the `teams` option each player is a team. */
+  teams: Player<Data>[][];
+  /** The player ids of each ticket that holds more than one player. */
+  parties: string[][];
+  /** The ids of those who left while it ran. */
+  abandoned: string[];
+  /** The ids of those who took a leaver's seat. */
+  backfilled: string[];
+  /** A random 32-bit number that every process agrees on. */
+  seed: number;
+  /** Whether its result may move ratings. */
+  rated: boolean;
+  /** When it was formed or, once its stages are over, started. In epoch milliseconds. */
+  startedAt: number;
+  /** Where it should be hosted. */
+  region?: string;
+  /** Who plays what, by player id. */
+  roles?: Record<string, string>;
+  /** Present when a searching strategy made it. */
+  quality?: MatchQuality;
+  /** The `data` of its room. */
+  roomData?: RoomData;
+  /** Each stage's result, by the stage's name. */
+  stages?: Record<string, Json>;
+  /** What `onMatch` returned, for the players to connect with. */
+  connection?: Json;
+  /** What `finish` was told. */
+  result?: MatchResult;
+  /** Why it was cancelled. */
+  reason?: string;
+  /** When it finished or was cancelled, in epoch milliseconds. */
+  endedAt?: number;
+}

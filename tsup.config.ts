@@ -1,0 +1,23 @@
+import { readFileSync } from 'node:fs';
+import { defineConfig } from 'tsup';
+
+// Runs in each package's folder. The subpath "./name" is built from src/name/index.ts.
+const manifest = JSON.parse(readFileSync('package.json', 'utf8')) as { exports: object };
+const subpaths = Object.keys(manifest.exports)
+  .filter((path) => path !== '.' && path !== './package.json')
+  .map((path) => path.slice(2));
+
+export default defineConfig({
+  entry: {
+    index: 'src/index.ts',
+    ...Object.fromEntries(subpaths.map((name) => [name, `src/${name}/index.ts`])),
+  },
+  format: ['esm', 'cjs'],
+  target: 'node20',
+  tsconfig: '../../tsconfig.base.json',
+  dts: true,
+  clean: true,
+  silent: true,
+  // p-limit ships only as ESM, so a CJS build cannot require it.
+  noExternal: ['p-limit', 'yocto-queue', 'mitt'],
+});
