@@ -7,3 +7,19 @@ export type * from './contracts/strategy.js';
 export * from './input/json.js';
 export * from './input/parse.js';
 export * from './input/schemas.js';
+export type { ResyncReason } from './partition/follower.js';
+export type { HostOptions, StoreTiming } from './partition/host.js';
+export { openPartition } from './partition/partition.js';
+export type { Partition, PendingJob, Subscriber } from './partition/partition.js';
+export { openPartitions, type PartitionPool, type PoolOptions } from './pool/pool.js';
+export type * from './records/table.js';
+export type * from './records/transaction.js';
+export {
+  defineJob,
+  type Job,
+  type JobContext,
+  type JobOptions,
+  type JobRecord,
+} from './work/job.js';
+export { LEASE_TABLE } from './work/leases.js';
+export type { Delivery, Stamp } from './work/receipts.js';

@@ -29,3 +29,10 @@ export const storeSchema = contractSchema<Store>('store', 'read', 'commit', 'wat
 
 /** Accepts anything that implements {@link Clock}. */
 export const clockSchema = contractSchema<Clock>('clock', 'now', 'schedule');
+
+/** Checks a {@link StoreTiming} option. */
+export const storeTimingSchema = z.strictObject({
+  timeoutMs: z.number().positive().optional(),
+  pollMs: z.number().positive().optional(),
+  clock: clockSchema.optional(),
+});

@@ -1,0 +1,150 @@
+import { LobbyError, quote } from '../contracts/error.js';
+import type { Commit, Head, Reading } from '../contracts/store.js';
+import type { Replica } from '../records/replica.js';
+import type { Host } from './host.js';
+import type { StoreLink } from './link.js';
+import { idOf, pathFrom, readSnapshot } from './snapshot.js';
+
+const MAX_HINTS = 1000;
+const MAX_LOAD_ATTEMPTS = 5;
+
+/**
+ * Why a process reloaded instead of hearing every event: it fell `behind` the log, or the store was
+ * `rewound` and lost commits that this process had seen.
+ */
+export type ResyncReason = 'behind' | 'rewound';
+
+export interface FollowerListener {
+  /** The replica holds exactly this commit's state. */
+  committed(commit: Commit): void;
+  /** The replica was replaced; `reason` is absent the first time. */
+  loaded(reason: ResyncReason | undefined): void;
+  /** There is news to catch up with. */
+  wake(): void;
+}
+
+/** Keeps a replica level with what other processes commit. Called only between batches. */
+export class Follower {
+  head: Head | undefined;
+  loaded = false;
+  /** Whether the store should be asked for news. */
+  stale = false;
+  /** The commit that this process is sending, whose echo is no news. */
+  sending: Commit | undefined;
+  private hints: Commit[] = [];
+  private stopWatching: (() => void) | undefined;
+  private stopPolling: (() => void) | undefined;
+
+  constructor(
+    private readonly host: Host,
+    private readonly name: string,
+    private readonly link: StoreLink,
+    private readonly replica: Replica,
+    private readonly listener: FollowerListener,
+  ) {}
+
+  get seq(): number {
+    return this.head?.seq ?? 0;
+  }
+
+  get hasHints(): boolean {
+    return this.hints.length > 0;
+  }
+
+  watch(): void {
+    if (this.stopWatching) return;
+    this.stopWatching = this.host.store.watch(this.name, (commit) => this.hear(commit));
+    this.poll();
+    this.hear(undefined);
+  }
+
+  unwatch(): void {
+    this.stopWatching?.();
+    this.stopPolling?.();
+    this.stopWatching = undefined;
+  }
+
+  applyHints(): void {
+    const { hints } = this;
+    this.hints = [];
+    for (const commit of hints) {
+      if (this.loaded && commit.parent === idOf(this.head)) this.apply(commit);
+      else if (!this.isPast(commit.head)) this.stale = true;
+    }
+  }
+
+  /** Catches up with where the store was when this was called. */
+  async sync(): Promise<void> {
+    this.stale = false;
+    if (!this.loaded) return this.load(undefined);
+    return this.advance(await this.link.read({ kind: 'log', afterSeq: this.seq }));
+  }
+
+  /** Catches up with a reading of the log, from its commits if they allow that. */
+  async advance(first: Reading): Promise<void> {
+    const target = first.head?.seq ?? 0;
+    for (let reading = first; ;) {
+      const commits = pathFrom(this.head, reading);
+      if (!commits) return this.load(this.diagnose(reading));
+      for (const commit of commits) this.apply(commit);
+      if (commits.length === 0 || this.seq >= target) return;
+      reading = await this.link.read({ kind: 'log', afterSeq: this.seq });
+    }
+  }
+
+  private hear(commit: Commit | undefined): void {
+    if (commit && (commit.head.id === this.sending?.head.id || this.isPast(commit.head))) return;
+    if (commit && this.hints.length < MAX_HINTS) this.hints.push(commit);
+    else this.stale = true;
+    this.listener.wake();
+  }
+
+  private poll(): void {
+    const { replies } = this.link;
+    this.stopPolling = this.host.ioClock.schedule(this.host.pollMs, () => {
+      this.poll();
+      if (this.link.replies === replies) this.hear(undefined);
+    });
+  }
+
+  private isPast(head: Head): boolean {
+    return !!this.head && head.seq <= this.head.seq && head.time <= this.head.time;
+  }
+
+  private diagnose({ head, commits }: Reading): ResyncReason {
+    const diverged = (head?.seq ?? 0) <= this.seq || commits?.[0]?.head.seq === this.seq + 1;
+    return diverged ? 'rewound' : 'behind';
+  }
+
+  private apply(commit: Commit): void {
+    this.checkFormat(commit.head);
+    if (commit.drop) this.replica.replace(new Map());
+    else this.replica.apply(commit.changes);
+    this.head = commit.drop ? undefined : commit.head;
+    this.listener.committed(commit);
+  }
+
+  private async load(reason: ResyncReason | undefined): Promise<void> {
+    for (let attempt = 0; attempt < MAX_LOAD_ATTEMPTS; attempt++) {
+      const loaded = await readSnapshot(this.link);
+      if (!loaded) continue;
+      this.checkFormat(loaded.head);
+      this.replica.replace(loaded.snapshot);
+      this.head = loaded.head;
+      this.loaded = true;
+      return this.listener.loaded(reason);
+    }
+    throw new LobbyError(
+      'STORE_UNAVAILABLE',
+      `${quote(this.name)} could not be loaded, because its log was trimmed faster than it could be read. Keep a longer log, or try again.`,
+    );
+  }
+
+  private checkFormat(head: Head | undefined): void {
+    if (!head || head.format <= this.host.format) return;
+    throw new LobbyError(
+      'FORMAT_TOO_NEW',
+      `${quote(this.name)} is stored in format ${head.format}, and this process knows format ${this.host.format}. Upgrade it to the release that the other processes run.`,
+    );
+  }
+}

@@ -1,0 +1,114 @@
+import { randomBytes } from 'node:crypto';
+import { systemClock, type Clock } from '../contracts/clock.js';
+import type { LobbyError } from '../contracts/error.js';
+import type { Store } from '../contracts/store.js';
+import type { Table } from '../records/table.js';
+import type { Job } from '../work/job.js';
+import { leaseTable, type Lease } from '../work/leases.js';
+import { outages } from '../work/outages.js';
+import { secureRandom } from './ids.js';
+
+/** How a process talks to its store. These run on real time even when a `clock` is injected. */
+export interface StoreTiming {
+  /**
+   * How long a call keeps trying a store that does not answer.
+   * @defaultValue 5000
+   */
+  timeoutMs?: number;
+  /**
+   * How often a watched partition is read, in case a notification was lost.
+   * @defaultValue 1000 for a lobby, 15000 in a pool
+   */
+  pollMs?: number;
+  /**
+   * The clock for these timers and for retries. Only fault simulations set it.
+   * @defaultValue real time
+   */
+  clock?: Clock;
+}
+
+/** What opening one partition and opening a pool have in common. */
+export interface HostOptions {
+  /** Where the records live. It is shared, so closing a partition leaves it open. */
+  store: Store;
+  /** The version of the records' layout. A process refuses data with a higher one. */
+  format: number;
+  /** Every table that has an index, a deadline or an owner. */
+  tables?: readonly Table<unknown>[];
+  /** The jobs that this process can run. */
+  jobs?: readonly Job<unknown>[];
+  /**
+   * The time of deadlines and of `tx.now`.
+   * @defaultValue the store's clock
+   */
+  clock?: Clock;
+  /**
+   * The source of `tx.random` and `tx.newId`.
+   * @defaultValue cryptographically secure
+   */
+  random?: () => number;
+  /**
+   * Whether this process keeps timers for deadlines and runs jobs.
+   * @defaultValue true
+   */
+  background?: boolean;
+  /**
+   * The most calls that may wait on one partition before more fail with `OVERLOADED`.
+   * @defaultValue 200000
+   */
+  maxPendingCalls?: number;
+  /** Timeouts and polling. */
+  storeTiming?: StoreTiming;
+  /**
+   * Hears of failures that no caller is waiting for.
+   * @defaultValue a process warning
+   */
+  onError?: (error: LobbyError) => void;
+}
+
+/** The settings and identity that a process's partitions of one kind share. */
+export interface Host {
+  readonly store: Store;
+  readonly format: number;
+  readonly tables: ReadonlyMap<string, Table<unknown>>;
+  readonly leases: Table<Lease>;
+  readonly jobs: readonly Job<unknown>[];
+  readonly clock: Clock;
+  readonly followsStoreTime: boolean;
+  readonly ioClock: Clock;
+  readonly timeoutMs: number;
+  readonly pollMs: number;
+  readonly random: () => number;
+  readonly background: boolean;
+  readonly maxPendingCalls: number;
+  readonly processId: string;
+  readonly onError: (error: LobbyError) => void;
+  nextCommitId(): string;
+}
+
+export function createHost(options: HostOptions, defaultPollMs: number): Host {
+  // Never from the injected `random`: two processes may be given the same seed.
+  const processId = randomBytes(12).toString('base64url');
+  const { jobs = [], tables = [], storeTiming = {} } = options;
+  const leases = leaseTable(processId);
+  const known = [leases, outages, ...tables, ...jobs.map((job) => job.table)] as Table<unknown>[];
+  let commits = 0;
+  return {
+    store: options.store,
+    format: options.format,
+    tables: new Map(known.map((table) => [table.name, table])),
+    leases,
+    jobs,
+    clock: options.clock ?? systemClock,
+    followsStoreTime: !options.clock,
+    ioClock: storeTiming.clock ?? systemClock,
+    timeoutMs: storeTiming.timeoutMs ?? 5000,
+    pollMs: storeTiming.pollMs ?? defaultPollMs,
+    random: options.random ?? secureRandom,
+    background: options.background ?? true,
+    maxPendingCalls: options.maxPendingCalls ?? 200_000,
+    processId,
+    onError: options.onError ?? ((error) => process.emitWarning(error)),
+    nextCommitId: () => processId + ++commits,
+  };
+}

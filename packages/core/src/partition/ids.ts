@@ -1,0 +1,49 @@
+import { randomFillSync } from 'node:crypto';
+
+const pool = new Uint32Array(1024);
+let used = pool.length;
+
+/** Like `Math.random`, but its past values do not give its future away. */
+export function secureRandom(): number {
+  if (used === pool.length) {
+    randomFillSync(pool);
+    used = 0;
+  }
+  return pool[used++]! / 2 ** 32;
+}
+
+/**
+ * Makes ids from a random prefix and a count. The prefix also names a commit that this process won,
+ * so two processes differ even when they were given the same seed and clock.
+ */
+export class IdSource {
+  private prefix: string | undefined;
+  private won = false;
+  private count = 0;
+
+  constructor(private readonly random: () => number) {}
+
+  next(seq: number, now: number): string {
+    this.prefix ??= [this.word(), this.word(), now, '-', seq, '-']
+      .map((part) => (typeof part === 'number' ? Math.floor(part).toString(36) : part))
+      .join('');
+    return this.prefix + ++this.count;
+  }
+
+  /** Told whether each batch was committed. */
+  settle(committed: boolean): void {
+    if (this.won) return;
+    if (committed) this.won = this.prefix !== undefined;
+    else this.prefix = undefined;
+  }
+
+  /** The commit that the prefix names may have been rewound. */
+  reset(): void {
+    this.won = false;
+    this.prefix = undefined;
+  }
+
+  private word(): number {
+    return this.random() * 36 ** 6;
+  }
+}

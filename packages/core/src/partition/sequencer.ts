@@ -1,0 +1,261 @@
+import { LobbyError } from '../contracts/error.js';
+import type { Commit, CommitResult } from '../contracts/store.js';
+import type { Batch } from './batch.js';
+import type { Follower } from './follower.js';
+import type { Host } from './host.js';
+import { outcomeUnknown, type StoreLink } from './link.js';
+import { idOf, pathFrom } from './snapshot.js';
+
+const MAX_BATCH_CALLS = 1000;
+const TURN_MS = 10;
+const NEXT_MICROTASK = Promise.resolve();
+
+/** A command on its way to a commit. */
+export interface Call {
+  readonly command: (tx: Batch) => unknown;
+  /** Turns the command's result into the caller's, before any later commit is heard. */
+  readonly then: ((result: never) => unknown) | undefined;
+  readonly resolve: (result: unknown) => void;
+  readonly reject: (error: unknown) => void;
+  /** Whether it holds the process open. */
+  readonly foreground: boolean;
+  result: unknown;
+  threw: boolean;
+}
+
+export interface SequencerHooks {
+  /** Runs at the start of each batch, before the calls. */
+  prepare(tx: Batch): void;
+  /** Runs at its end. The commit waits for the promise, if there is one. */
+  conclude?(tx: Batch): Promise<void> | undefined;
+  /** This process's batch is settled; `commit` is absent if it wrote nothing. */
+  settled(commit: Commit | undefined): void;
+  /** The store failed, and every pending call with it. */
+  failed(error: unknown): void;
+  /** Nothing is left to do. */
+  drained(): void;
+}
+
+/** The commit protocol: decide a batch here, commit it there, and on conflict decide again. */
+export class Sequencer {
+  readonly calls: Call[] = [];
+  foregroundCalls = 0;
+  conflicts = 0;
+  running = false;
+  /** How many of the first calls arrived before the store last told us its head. */
+  private confirmed = 0;
+  /** How many of the first calls the commit in flight holds. */
+  private sent = 0;
+  private onNews: (() => void) | undefined;
+
+  constructor(
+    private readonly host: Host,
+    private readonly tx: Batch,
+    private readonly link: StoreLink,
+    private readonly follower: Follower,
+    private readonly hooks: SequencerHooks,
+  ) {}
+
+  add(call: Call): void {
+    this.calls.push(call);
+    if (call.foreground) this.foregroundCalls++;
+    if (!this.running) this.wake();
+  }
+
+  wake(): void {
+    if (this.running) return this.onNews?.();
+    this.running = true;
+    // A microtask later, so that calls made together share a batch.
+    void NEXT_MICROTASK.then(this.drain);
+  }
+
+  private readonly drain = async (): Promise<void> => {
+    const { calls, follower, link, hooks } = this;
+    while (calls.length > 0 || follower.stale || follower.hasHints) {
+      try {
+        if (follower.hasHints) follower.applyHints();
+        if (!follower.loaded || follower.stale || link.troubled) await this.sync();
+        if (calls.length === 0) continue;
+
+        const count = this.decide();
+        const concluding = this.conclude();
+        if (concluding) await concluding;
+        const commit = this.seal();
+        if (!commit) {
+          this.undo();
+          // A refusal or a no-op is only as true as the replica that it was decided on.
+          if (count <= this.confirmed || !(await this.sync())) this.settle(count, undefined);
+          continue;
+        }
+
+        const arrived = calls.length;
+        this.sent = count;
+        follower.sending = commit;
+        const result = await link.commit(commit);
+        if (result.committed) this.accept(count, commit);
+        else await this.reconcile(count, commit, result, arrived);
+      } catch (error) {
+        this.fail(error);
+      }
+    }
+    this.running = false;
+    hooks.drained();
+  };
+
+  /** @returns Whether there was news. */
+  private async sync(): Promise<boolean> {
+    const { head } = this.follower;
+    const arrived = this.calls.length;
+    await this.follower.sync();
+    this.confirmed = arrived;
+    return this.follower.head !== head;
+  }
+
+  private decide(): number {
+    const { tx, calls, follower } = this;
+    tx.now = this.link.now(follower.head?.time);
+    tx.seq = follower.seq + 1;
+    tx.open = true;
+    this.hooks.prepare(tx);
+    let count = 0;
+    do {
+      const call = calls[count++]!;
+      try {
+        call.result = tx.attempt(call.command);
+        call.threw = false;
+      } catch (error) {
+        call.result = error;
+        call.threw = true;
+      }
+    } while (count < calls.length && count < MAX_BATCH_CALLS && !tx.isFull && !tx.journal.drop);
+    return count;
+  }
+
+  private conclude(): Promise<void> | undefined {
+    const concluding = this.hooks.conclude?.(this.tx);
+    this.tx.open = false;
+    return concluding;
+  }
+
+  private seal(): Commit | undefined {
+    const { journal, seq, now } = this.tx;
+    const { head } = this.follower;
+    const { events } = journal;
+    const changes = journal.changes();
+    const drop = journal.drop && head !== undefined;
+    if (changes.length === 0 && events.length === 0 && !drop && !this.tx.fence) return undefined;
+    const { format, processId: writer } = this.host;
+    const next = { seq, id: this.host.nextCommitId(), time: now, format };
+    return { parent: idOf(head), head: next, changes, events, writer, drop };
+  }
+
+  /** Deals with a refusal, which may be the store's answer to a copy of a commit that it took. */
+  private async reconcile(
+    count: number,
+    commit: Commit,
+    first: CommitResult,
+    arrived: number,
+  ): Promise<void> {
+    const { follower, link } = this;
+    const { resent } = link;
+    let result = first;
+    // While the head has not moved, an earlier copy can still land: the decision must stand.
+    while (resent && !result.committed && idOf(result.head) === commit.parent) {
+      await new Promise<void>((resolve) => this.host.ioClock.schedule(TURN_MS, resolve));
+      result = await link.commit(commit);
+    }
+    const missed = pathFrom(follower.head, result);
+    if (result.committed || (missed?.[0]?.head ?? result.head)?.id === commit.head.id) {
+      this.accept(count, commit);
+      follower.stale ||= !result.committed;
+      return;
+    }
+    if (!missed && resent) throw outcomeUnknown('the store’s log no longer tells');
+
+    this.conflicts++;
+    this.sent = 0;
+    this.undo();
+    await follower.advance(result);
+    this.confirmed = arrived;
+    if (result.ahead === undefined) return;
+    this.tx.fence = true;
+    if (result.ahead > 0) await this.awaitTurn(result.ahead);
+  }
+
+  private async awaitTurn(ahead: number): Promise<void> {
+    const { follower } = this;
+    const turnSeq = follower.seq + ahead;
+    let late = false;
+    const cancel = this.host.ioClock.schedule(ahead * TURN_MS, () => {
+      late = true;
+      this.onNews?.();
+    });
+    try {
+      for (;;) {
+        follower.applyHints();
+        if (follower.stale) await this.sync();
+        if (late || follower.seq >= turnSeq) return;
+        if (!follower.hasHints) await new Promise<void>((resolve) => (this.onNews = resolve));
+      }
+    } finally {
+      this.onNews = undefined;
+      cancel();
+    }
+  }
+
+  private accept(count: number, commit: Commit): void {
+    this.tx.journal.accept();
+    this.tx.ids.settle(true);
+    this.follower.head = commit.drop ? undefined : commit.head;
+    this.follower.sending = undefined;
+    this.tx.fence = false;
+    this.sent = 0;
+    this.settle(count, commit);
+  }
+
+  private undo(): void {
+    this.tx.open = false;
+    this.tx.journal.undo();
+    this.tx.ids.settle(false);
+    this.follower.sending = undefined;
+  }
+
+  private settle(count: number, commit: Commit | undefined): void {
+    for (const call of this.take(count)) {
+      if (call.threw) call.reject(call.result);
+      else if (!call.then) call.resolve(call.result);
+      else {
+        try {
+          call.resolve(call.then(call.result as never));
+        } catch (error) {
+          call.reject(error);
+        }
+      }
+    }
+    this.hooks.settled(commit);
+  }
+
+  private fail(error: unknown): void {
+    const isUnknown = error instanceof LobbyError && error.code === 'OUTCOME_UNKNOWN';
+    const sent = this.take(this.sent);
+    this.sent = 0;
+    this.tx.fence = isUnknown;
+    this.follower.stale = false;
+    this.undo();
+    for (const call of sent) call.reject(error);
+    // Calls that were never sent fail only with the store, and their outcome is known.
+    const cause = isUnknown ? error.cause : error;
+    if (cause === undefined) this.follower.stale = true;
+    else {
+      for (const call of this.take(this.calls.length)) call.reject(cause);
+      this.hooks.failed(cause);
+    }
+  }
+
+  private take(count: number): Call[] {
+    const taken = this.calls.splice(0, count);
+    for (const call of taken) if (call.foreground) this.foregroundCalls--;
+    this.confirmed = Math.max(0, this.confirmed - count);
+    return taken;
+  }
+}

@@ -1,0 +1,49 @@
+import type { Commit, Entry, Head, Reading } from '../contracts/store.js';
+import type { Snapshot } from '../records/replica.js';
+import type { StoreLink } from './link.js';
+
+export const idOf = (head: Head | undefined): string => head?.id ?? '';
+
+/** The commits that lead from `head` toward the reading's, or `undefined` if the log cannot. */
+export function pathFrom(head: Head | undefined, reading: Reading): readonly Commit[] | undefined {
+  if (idOf(head) === idOf(reading.head)) return [];
+  return reading.commits?.[0]?.parent === idOf(head) ? reading.commits : undefined;
+}
+
+/**
+ * Reads a whole partition while others write to it. Pages are not one instant, so the log is
+ * replayed over them; that happens after every page, to keep up with a log that is being trimmed.
+ * @returns `undefined` if the log broke off meanwhile.
+ */
+export async function readSnapshot(
+  link: StoreLink,
+): Promise<{ head: Head | undefined; snapshot: Snapshot } | undefined> {
+  const snapshot: Snapshot = new Map();
+  let page = await link.read({ kind: 'records' });
+  let { head } = page;
+  for (;;) {
+    // Each page is at least as new as `head`, and whatever is newer in it gets replayed.
+    overlay(snapshot, page.records ?? []);
+    while (idOf(head) !== idOf(page.head)) {
+      const reading = await link.read({ kind: 'log', afterSeq: head?.seq ?? 0 });
+      const commits = pathFrom(head, reading);
+      if (!commits?.length) return undefined;
+      for (const commit of commits) overlay(snapshot, commit.changes);
+      head = commits.at(-1)!.head;
+      if (head.seq < (page.head?.seq ?? 0)) continue;
+      if (!commits.some((commit) => commit.head.id === page.head?.id)) return undefined;
+      break;
+    }
+    if (page.cursor === undefined) return { head, snapshot };
+    page = await link.read({ kind: 'records', cursor: page.cursor });
+  }
+}
+
+function overlay(snapshot: Snapshot, entries: readonly Entry[]): void {
+  for (const { table, key, value } of entries) {
+    let values = snapshot.get(table);
+    if (!values) snapshot.set(table, (values = new Map()));
+    if (value === undefined) values.delete(key);
+    else values.set(key, value);
+  }
+}

@@ -1,0 +1,152 @@
+import type { Batch } from '../partition/batch.js';
+import { createHost, type Host, type HostOptions } from '../partition/host.js';
+import { closedError, OpenPartition, type Subscriber } from '../partition/partition.js';
+import type { Command } from '../records/transaction.js';
+import { isEmpty, Sweeper, SWEEP_DELAY_MS } from './sweeper.js';
+
+const IDLE_MS = 10_000;
+
+/** Describes a family of small partitions, such as one for each player or party. */
+export interface PoolOptions extends HostOptions {
+  /** Names the family. The same kind on the same store is the same data. */
+  kind: string;
+  /**
+   * Roughly how many idle partitions stay loaded.
+   * @defaultValue 10000
+   */
+  maxIdle?: number;
+}
+
+/**
+ * Partitions that are loaded when used and dropped when idle. Their deadlines and jobs still run
+ * when nobody has them loaded, and one that is left empty is deleted. Every process keeps a line for
+ * each partition that has a deadline, so check far-off times on reading instead.
+ */
+export interface PartitionPool {
+  /** How many partitions this process has loaded. */
+  readonly loaded: number;
+  /** Like {@link Partition.run}. Reading a partition that is not loaded takes one round trip. */
+  run<Result, Mapped = Result>(
+    key: string,
+    command: Command<Result>,
+    then?: (result: Result) => Mapped | Promise<Mapped>,
+  ): Promise<Mapped>;
+  /** Keeps a partition loaded and watched, until the returned function is called. */
+  subscribe(key: string, subscriber: Subscriber): () => void;
+  /** Closes every partition. The store stays open. */
+  close(): Promise<void>;
+}
+
+/** Opens a pool. Nothing is read until a partition is used, except the sweeper's list of work. */
+export function openPartitions(options: PoolOptions): PartitionPool {
+  return new Pool(options);
+}
+
+class Pool implements PartitionPool {
+  private readonly host: Host;
+  private readonly prefix: string;
+  private readonly sweeper: Sweeper;
+  private readonly maxIdle: number;
+  // Two generations: whatever is still in `old` at the next turn has not been used since the last.
+  private recent = new Map<string, OpenPartition>();
+  private old = new Map<string, OpenPartition>();
+  private turnAtSize: number;
+  private readonly retiring = new Set<Promise<void>>();
+  private stopTimer: (() => void) | undefined;
+  private closing: Promise<void> | undefined;
+  private closed = false;
+
+  constructor(options: PoolOptions) {
+    this.host = createHost(options, 15_000);
+    this.prefix = options.kind.replaceAll('%', '%25').replaceAll('/', '%2F');
+    this.turnAtSize = this.maxIdle = (options.maxIdle ?? 10_000) / 2;
+    this.sweeper = new Sweeper(`${this.prefix} sweeper`, options, (key, visit) =>
+      this.run(key, visit),
+    );
+  }
+
+  get loaded(): number {
+    return this.recent.size + this.old.size;
+  }
+
+  run<Result, Mapped = Result>(
+    key: string,
+    command: (tx: Batch) => Result,
+    then?: (result: Result) => Mapped | Promise<Mapped>,
+  ): Promise<Mapped> {
+    if (this.closed) return Promise.reject(closedError(this.prefix));
+    return this.open(key).run(command, then);
+  }
+
+  subscribe(key: string, subscriber: Subscriber): () => void {
+    if (this.closed) throw closedError(this.prefix);
+    const partition = this.open(key);
+    const unsubscribe = partition.subscribe(subscriber);
+    partition.watch();
+    return () => {
+      unsubscribe();
+      if (partition.subscriberCount === 0) partition.follower.unwatch();
+    };
+  }
+
+  close(): Promise<void> {
+    return (this.closing ??= this.shutDown());
+  }
+
+  private open(key: string): OpenPartition {
+    let partition = this.recent.get(key);
+    if (partition) return partition;
+    partition = this.old.get(key);
+    this.old.delete(key);
+    if (this.recent.size >= this.turnAtSize) this.turn();
+    partition ??= new OpenPartition(this.host, `${this.prefix}/${key}`, key, this.sweeper.conclude);
+    this.recent.set(key, partition);
+    this.scheduleTurn();
+    return partition;
+  }
+
+  private scheduleTurn(): void {
+    this.stopTimer ??= this.host.clock.schedule(IDLE_MS, () => {
+      this.stopTimer = undefined;
+      this.turn();
+      if (this.loaded > 0) this.scheduleTurn();
+    });
+  }
+
+  private turn(): void {
+    const kept = this.recent;
+    for (const [key, partition] of this.old) {
+      const isDueSoon = partition.records.nextDueAt < partition.now() + SWEEP_DELAY_MS;
+      if (partition.isIdle && !(isDueSoon && this.host.background)) this.retire(partition);
+      else kept.set(key, partition);
+    }
+    this.old = kept;
+    this.recent = new Map();
+    // Partitions in use are looked at each turn, so turns get rarer as they get more.
+    this.turnAtSize = Math.max(this.maxIdle, kept.size / 4);
+  }
+
+  private retire(partition: OpenPartition): void {
+    const retired = partition.close().then(() => void this.retiring.delete(retired));
+    this.retiring.add(retired);
+  }
+
+  private async shutDown(): Promise<void> {
+    const all = (): OpenPartition[] => [...this.recent.values(), ...this.old.values()];
+    await this.sweeper.finishVisits();
+    // Jobs write to other partitions of the pool, so all must stay open while any job drains.
+    await Promise.all(all().map((partition) => partition.finishJobs()));
+    this.closed = true;
+    this.stopTimer?.();
+    for (const partition of all()) {
+      if (partition.follower.head && isEmpty(partition.records)) {
+        partition.runQuietly((tx) => void (isEmpty(tx) && tx.erase())).catch(() => {});
+      }
+      this.retire(partition);
+    }
+    await Promise.all(this.retiring);
+    await this.sweeper.close();
+    this.recent.clear();
+    this.old.clear();
+  }
+}

@@ -1,0 +1,77 @@
+import { DueQueue } from './due-queue.js';
+import type { RecordRef, Table, TableIndex } from './table.js';
+
+/** Holds one record. It outlives a deletion until that is committed, so undoing keeps refs valid. */
+export class Slot<T> implements RecordRef<T> {
+  value: T | undefined = undefined;
+  position = -1;
+  /** The last batch that reported a change to it. */
+  batch = 0;
+
+  constructor(readonly key: string) {}
+}
+
+/** One table's records in one replica, with everything that is derived from them. */
+export class Records<T = unknown> {
+  readonly slots = new Map<string, Slot<T>>();
+  readonly due = new DueQueue<Slot<T>>();
+  readonly index: TableIndex<T> | undefined;
+  size = 0;
+  private readonly owned: Map<string, number> | undefined;
+
+  constructor(readonly table: Table<T>) {
+    this.index = table.index?.();
+    this.owned = table.owner && new Map();
+  }
+
+  open(key: string): Slot<T> {
+    const slot = new Slot<T>(key);
+    this.slots.set(key, slot);
+    return slot;
+  }
+
+  /** The one function through which local, remote and undone changes all pass. */
+  apply(slot: Slot<T>, after: T | undefined): void {
+    const before = slot.value;
+    slot.value = after;
+    if (before === undefined) this.size++;
+    if (after === undefined) this.size--;
+
+    const { deadline, owner } = this.table;
+    if (deadline) {
+      const dueAt = after === undefined ? undefined : deadline.dueAt(after, slot.key);
+      if (dueAt === undefined) this.due.remove(slot);
+      else this.due.set(slot, dueAt);
+    }
+    if (owner) {
+      if (after !== undefined) this.countOwner(owner.of(after), 1);
+      if (before !== undefined) this.countOwner(owner.of(before), -1);
+    }
+    this.index?.update(before, after, slot);
+  }
+
+  /** Applies a change that is already committed. */
+  store(key: string, value: T | undefined): void {
+    const slot = this.slots.get(key);
+    if (value !== undefined) this.apply(slot ?? this.open(key), value);
+    else if (slot) {
+      this.apply(slot, undefined);
+      this.slots.delete(key);
+    }
+  }
+
+  ownedBy(processId: string): number {
+    return this.owned?.get(processId) ?? 0;
+  }
+
+  *entries(): IterableIterator<[string, T]> {
+    for (const { key, value } of this.slots.values()) if (value !== undefined) yield [key, value];
+  }
+
+  private countOwner(processId: string | undefined, change: number): void {
+    if (processId === undefined) return;
+    const count = this.ownedBy(processId) + change;
+    if (count === 0) this.owned!.delete(processId);
+    else this.owned!.set(processId, count);
+  }
+}

@@ -1,0 +1,70 @@
+import type { Entry } from '../contracts/store.js';
+import { Records } from './records.js';
+import type { RecordReader, RecordRef, Table, TableIndex } from './table.js';
+
+/** A partition's records by table and key, with nothing derived. */
+export type Snapshot = Map<string, Map<string, unknown>>;
+
+/** This process's indexed copy of a partition. */
+export class Replica implements RecordReader {
+  readonly all: Records[] = [];
+  private readonly byName = new Map<string, Records>();
+
+  constructor(private readonly tables: ReadonlyMap<string, Table<unknown>>) {}
+
+  /** Tables that this process does not know are kept too, for the processes that do. */
+  records<T>(name: string): Records<T> {
+    let records = this.byName.get(name);
+    if (!records) {
+      records = new Records(this.tables.get(name) ?? { name });
+      this.byName.set(name, records);
+      this.all.push(records);
+    }
+    return records as Records<T>;
+  }
+
+  get<T>(table: Table<T>, key: string): T | undefined {
+    return this.records<T>(table.name).slots.get(key)?.value;
+  }
+
+  count<T>(table: Table<T>): number {
+    return this.records(table.name).size;
+  }
+
+  entries<T>(table: Table<T>): IterableIterator<[string, T]> {
+    return this.records<T>(table.name).entries();
+  }
+
+  index<T, Index extends TableIndex<T>>(table: Table<T, Index>): Index {
+    return this.records<T>(table.name).index as Index;
+  }
+
+  nextDue<T>(table: Table<T>): RecordRef<T> | undefined {
+    return this.records<T>(table.name).due.first;
+  }
+
+  get size(): number {
+    return this.all.reduce((sum, records) => sum + records.size, 0);
+  }
+
+  get nextDueAt(): number {
+    let earliest = Infinity;
+    for (const { due } of this.all) if (due.firstTime < earliest) earliest = due.firstTime;
+    return earliest;
+  }
+
+  apply(changes: readonly Entry[]): void {
+    for (const { table, key, value } of changes) this.records(table).store(key, value);
+  }
+
+  /** Becomes the snapshot by ordinary changes, so that indexes need no reset of their own. */
+  replace(snapshot: Snapshot): void {
+    for (const records of this.all) {
+      for (const key of records.slots.keys()) records.store(key, undefined);
+    }
+    for (const [table, values] of snapshot) {
+      const records = this.records(table);
+      for (const [key, value] of values) records.store(key, value);
+    }
+  }
+}

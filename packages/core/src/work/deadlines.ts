@@ -1,0 +1,32 @@
+import { LobbyError, messageOf, quote } from '../contracts/error.js';
+import type { Batch } from '../partition/batch.js';
+import type { Records, Slot } from '../records/records.js';
+import { postponed } from './outages.js';
+
+const RETRY_MS = 1000;
+
+/** Runs due deadlines, earliest first, until none is left or the batch is full. */
+export function runDeadlines(tx: Batch): void {
+  for (let dueAt; (dueAt = tx.nextDueAt) <= tx.now && !tx.isFull;) {
+    const records = tx.all.find(({ due }) => due.firstTime === dueAt)!;
+    runDeadline(tx, records, records.due.first!);
+  }
+}
+
+// Putting a deadline off changes only this process's queue: the others work it out the same way.
+function runDeadline(tx: Batch, records: Records, slot: Slot<unknown>): void {
+  const deadline = records.table.deadline!;
+  const { key, value } = slot;
+  if (deadline.setAt) {
+    const dueAt = postponed(tx, deadline.dueAt(value, key)!, deadline.setAt(value, key));
+    if (dueAt > tx.now) return records.due.set(slot, dueAt);
+  }
+  const writes = tx.journal.writes.length;
+  try {
+    tx.attempt(() => deadline.onDue(tx, value, key));
+  } catch (cause) {
+    const message = `the deadline of ${quote(key)} in ${quote(records.table.name)} threw, and will be tried again: ${messageOf(cause)}`;
+    tx.host.onError(new LobbyError('DEADLINE_FAILED', message, { cause }));
+  }
+  if (tx.journal.writes.length === writes) records.due.set(slot, tx.now + RETRY_MS);
+}

@@ -1,0 +1,76 @@
+import type { Batch } from '../partition/batch.js';
+import type { Table } from '../records/table.js';
+import { postponed } from './outages.js';
+
+const RENEW_MS = 1000;
+const LEASE_MS = 4000;
+
+/** A process's sign of life. It exists only while that process owns records. */
+export interface Lease {
+  readonly renewedAt: number;
+  /** When to look at it next. */
+  readonly expiresAt: number;
+  readonly lapsedAt?: number;
+}
+
+/** The name of the table of leases, for subscribers that look for a lapse among a commit's changes. */
+export const LEASE_TABLE = '$leases';
+
+/** A heartbeat is just a deadline that falls due sooner on the lease's own process. */
+export function leaseTable(processId: string): Table<Lease> {
+  return {
+    name: LEASE_TABLE,
+    deadline: {
+      dueAt: (lease, key) => (key === processId ? lease.renewedAt + RENEW_MS : lease.expiresAt),
+      setAt: (lease, key) =>
+        key === processId || lease.lapsedAt !== undefined ? Infinity : lease.renewedAt,
+      onDue(tx, lease, key) {
+        if (key === processId) renewLease(tx as Batch);
+        else reclaim(tx as Batch, key, lease);
+      },
+    },
+  };
+}
+
+export function takeLease(tx: Batch): string {
+  const { processId } = tx.host;
+  if (!tx.isAlive(processId)) putLease(tx);
+  return processId;
+}
+
+/** Lets other processes take over now, rather than when the lease runs out. */
+export function surrenderLease(tx: Batch): void {
+  const { leases, processId } = tx.host;
+  const lease = tx.get(leases, processId);
+  if (lease) reclaim(tx, processId, { ...lease, renewedAt: tx.now });
+}
+
+function putLease(tx: Batch): void {
+  tx.put(tx.host.leases, tx.host.processId, { renewedAt: tx.now, expiresAt: tx.now + LEASE_MS });
+}
+
+function renewLease(tx: Batch): void {
+  const { leases, processId } = tx.host;
+  if (tx.all.some((records) => records.ownedBy(processId) > 0)) putLease(tx);
+  else tx.delete(leases, processId);
+}
+
+/** Marks a lease as lapsed, and takes away each record whose table's grace is over. */
+function reclaim(tx: Batch, processId: string, lease: Lease): void {
+  const lapsedAt = lease.lapsedAt ?? tx.now;
+  let expiresAt = Infinity;
+  for (const records of tx.all) {
+    if (records.ownedBy(processId) === 0) continue;
+    const owner = records.table.owner!;
+    const lostAt = postponed(tx, lapsedAt + owner.graceMs, lapsedAt);
+    if (lostAt <= tx.now) {
+      for (const [key, record] of records.entries()) {
+        if (tx.isFull) break;
+        if (owner.of(record) === processId) owner.onLost(tx, record, key);
+      }
+    }
+    if (records.ownedBy(processId) > 0) expiresAt = Math.min(expiresAt, lostAt);
+  }
+  if (expiresAt === Infinity) tx.delete(tx.host.leases, processId);
+  else tx.put(tx.host.leases, processId, { renewedAt: lease.renewedAt, expiresAt, lapsedAt });
+}
