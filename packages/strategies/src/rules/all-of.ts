@@ -1,0 +1,85 @@
+import { functionSchema, idSchema, LobbyError, parseOptions, quote } from '@lobby-sdk/core';
+import { z } from 'zod';
+import { explainWait } from '../search/explain.js';
+import { searchPass } from '../search/pass.js';
+import { Rulebook } from '../search/rulebook.js';
+import { rolesSchema } from '../teams/role-layout.js';
+import { weightsSchema } from '../teams/quality.js';
+import { avoidRule, crossPlayRule, partyRule } from './defaults.js';
+import type { Rule, SearchStrategy } from './rule.js';
+
+const hook = functionSchema().optional();
+const amount = z.number().nonnegative().or(z.literal(Infinity)).optional();
+const ruleParts = {
+  check: hook,
+  refuse: hook,
+  pools: hook,
+  rating: hook,
+  window: hook,
+  patienceMs: amount,
+  maxSpread: amount,
+  regions: hook,
+  pingMs: hook,
+  roles: rolesSchema.optional(),
+  accepts: hook,
+  teammates: hook,
+  allows: hook,
+  cost: hook,
+  weights: weightsSchema.optional(),
+  relaxesAfterMs: hook,
+  describe: hook,
+} satisfies Record<Exclude<keyof Rule, 'name'>, z.ZodType>;
+
+// Not strict, because a rule may be a class instance with fields of its own.
+const ruleSchema = z
+  .object({ name: idSchema, ...ruleParts, place: hook, search: hook })
+  .refine(
+    (rule) => !rule.place && !rule.search,
+    'It is a whole strategy, which cannot be combined. Pass rules, such as skillWindow()',
+  )
+  .refine(
+    (rule) => Object.keys(rule).length > 1,
+    `A rule needs at least one of ${Object.keys(ruleParts).join(', ')}`,
+  );
+
+/**
+ * A strategy whose matches satisfy every rule given: built-in ones, your own, or other `allOf`s.
+ * Players' `avoid` lists and `crossPlay: false` hold even when no rule is given.
+ * @throws `INVALID_OPTION` for something that is not a rule, or for two rules that both give
+ * `rating`, `regions` or `roles`.
+ */
+export function allOf<Data = unknown>(
+  ...parts: (Rule<Data> | SearchStrategy<Data>)[]
+): SearchStrategy<Data> {
+  const rules = parts.flatMap((part, at) => {
+    if (isCombined(part)) return part.rules;
+    parseOptions(ruleSchema, part, `allOf's argument ${at + 1}`);
+    return [part];
+  });
+  for (const part of ['rating', 'regions', 'roles'] as const) {
+    const [first, second] = rules.filter((rule) => rule[part]);
+    if (!first || !second) continue;
+    const both = `${quote(first.name)} and ${quote(second.name)}`;
+    throw new LobbyError('INVALID_OPTION', `${both} both give "${part}". Keep one of them.`);
+  }
+
+  const defaults = [
+    avoidRule,
+    crossPlayRule,
+    ...(rules.some((r) => r.rating) ? [] : [partyRule()]),
+  ];
+  // The searcher never reads `data`, and hands back only the tickets that it was given.
+  const book = new Rulebook([...(rules as Rule[]), ...defaults]);
+  return {
+    name: rules.map((rule) => rule.name).join(' + ') || 'allOf',
+    rules: Object.freeze(rules),
+    check: (mode) => book.check(mode),
+    refuse: (ticket, mode) => book.refuse(ticket, mode),
+    search: (view) => searchPass(book, view) as ReturnType<SearchStrategy<Data>['search']>,
+    explain: (ticket, view) => explainWait(book, ticket, view),
+  };
+}
+
+function isCombined<Data>(part: Rule<Data> | SearchStrategy<Data>): part is SearchStrategy<Data> {
+  return typeof part === 'object' && part !== null && 'search' in part && 'rules' in part;
+}

@@ -1,0 +1,75 @@
+import { DEFAULT_RATING, quote, type Ticket } from '@lobby-sdk/core';
+import type { PoolKey, Rule } from './rule.js';
+
+/** The `relaxesAfterMs` of a rule that time does not change. */
+export const never = (): number => Infinity;
+
+/** Keeps players from those on their `avoid` list, for ever. */
+export const avoidRule: Rule = {
+  name: 'avoid',
+  refuse(ticket) {
+    const avoided = avoidedBy(ticket);
+    const member = avoided && ticket.players.find(({ id }) => avoided.has(id));
+    if (!member) return undefined;
+    return `${quote(member.id)} is on the avoid list of another member of the party`;
+  },
+  accepts(ticket) {
+    const avoided = avoidedBy(ticket);
+    return avoided && ((other) => !other.players.some(({ id }) => avoided.has(id)));
+  },
+  relaxesAfterMs: never,
+};
+
+function avoidedBy({ players }: Ticket): Set<string> | undefined {
+  let avoided: Set<string> | undefined;
+  for (let at = 0; at < players.length; at++) {
+    const { id, avoid } = players[at]!;
+    if (avoid) for (const other of avoid) if (other !== id) (avoided ??= new Set()).add(other);
+  }
+  return avoided;
+}
+
+const CROSS_PLAY = true;
+const UNKNOWN_PLATFORM: readonly PoolKey[] = [CROSS_PLAY, undefined];
+
+/** Keeps a player with `crossPlay: false` among their own platform, where others may join them. */
+export const crossPlayRule: Rule = {
+  name: 'crossPlay',
+  refuse: (ticket) =>
+    platformPools(ticket).length > 0
+      ? undefined
+      : 'the party spans platforms, but a member has turned cross-play off',
+  pools: platformPools,
+  relaxesAfterMs: never,
+};
+
+function platformPools({ players }: Ticket): readonly PoolKey[] {
+  const { platform } = players[0]!;
+  let mixed = false;
+  let optedOut = false;
+  for (let at = 0; at < players.length; at++) {
+    mixed ||= players[at]!.platform !== platform;
+    optedOut ||= players[at]!.crossPlay === false;
+  }
+  if (optedOut) return mixed ? [] : [platform];
+  if (mixed) return [CROSS_PLAY];
+  return platform === undefined ? UNKNOWN_PLATFORM : [CROSS_PLAY, platform];
+}
+
+/** Rates a party at its mean, moved `pull` of the way to its strongest member. */
+export function partyRule(pull = 0.25): Rule {
+  return {
+    name: 'partyRules',
+    rating({ players }) {
+      let sum = 0;
+      let strongest = -Infinity;
+      for (let at = 0; at < players.length; at++) {
+        const rating = players[at]!.rating ?? DEFAULT_RATING;
+        sum += rating;
+        if (rating > strongest) strongest = rating;
+      }
+      const mean = sum / players.length;
+      return mean + pull * (strongest - mean);
+    },
+  };
+}

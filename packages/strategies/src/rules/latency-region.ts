@@ -1,0 +1,120 @@
+import { idSchema, parseOptions, quote, type Ticket } from '@lobby-sdk/core';
+import { z } from 'zod';
+import { allOf } from './all-of.js';
+import type { SearchStrategy } from './rule.js';
+import { limitSchema, nextRiseMs, scheduleSchema, stepAt } from './schedule.js';
+
+/** How {@link latencyRegion} trades ping for waiting time. */
+export interface LatencyRegionOptions {
+  /**
+   * The ping, in milliseconds, that a ticket accepts once it has waited `afterMs`. It accepts its
+   * best region from the start.
+   * @defaultValue 50 at once, 100 after 10 s, 150 after 30 s, up to the cutoff after 60 s
+   */
+  schedule?: readonly { afterMs: number; ping: number }[];
+  /**
+   * A ping that no wait makes acceptable.
+   * @defaultValue 250
+   */
+  cutoffMs?: number;
+  /**
+   * What becomes of a ticket with no region within the cutoff: it is refused as it arrives, or it
+   * plays in its nearest region only.
+   * @defaultValue `'refuse'`
+   */
+  beyondCutoff?: 'refuse' | 'nearest';
+  /**
+   * The regions where the game has servers. Pings to any other are ignored.
+   * @defaultValue every region that players report
+   */
+  regions?: readonly string[];
+}
+
+const stepSchema = z.strictObject({ afterMs: z.number().nonnegative(), ping: limitSchema });
+const optionsSchema = z.strictObject({
+  schedule: scheduleSchema(stepSchema, (step) => step.ping).default([
+    { afterMs: 0, ping: 50 },
+    { afterMs: 10_000, ping: 100 },
+    { afterMs: 30_000, ping: 150 },
+    { afterMs: 60_000, ping: Infinity },
+  ]),
+  cutoffMs: limitSchema.default(250),
+  beyondCutoff: z.enum(['refuse', 'nearest']).default('refuse'),
+  regions: z.array(idSchema).min(1).optional(),
+});
+
+/**
+ * Hosts each match in the one region that gives its players the lowest worst ping, judged by their
+ * measured `pings`. A party's ping is its worst member's.
+ */
+export function latencyRegion<Data = unknown>(
+  options: LatencyRegionOptions = {},
+): SearchStrategy<Data> {
+  const { schedule, cutoffMs, beyondCutoff, regions } = parseOptions(
+    optionsSchema,
+    options,
+    'latencyRegion options',
+  );
+  const hosted = regions && new Set(regions);
+  const limitOf = (step: { ping: number }) => Math.min(step.ping, cutoffMs);
+
+  /** The ticket's nearest region and every other within `limitMs`, nearest first. */
+  function regionsWithin(ticket: Ticket, limitMs: number): string[] {
+    const names: string[] = [];
+    const pings: number[] = [];
+    const measured = ticket.players[0]!.pings;
+    for (const region in measured) {
+      let ping = measured[region]!;
+      if (ping > limitMs && ping >= (pings[0] ?? Infinity)) continue;
+      if (hosted?.has(region) === false || ticket.regions?.includes(region) === false) continue;
+      if (ticket.players.length > 1) ping = pingMs(ticket, region);
+      if (ping === Infinity) continue;
+      let at = names.length;
+      for (; at > 0 && pings[at - 1]! > ping; at--) {
+        names[at] = names[at - 1]!;
+        pings[at] = pings[at - 1]!;
+      }
+      names[at] = region;
+      pings[at] = ping;
+    }
+    if (beyondCutoff === 'refuse' && pings[0]! > cutoffMs) return [];
+    let count = names.length;
+    while (count > 1 && pings[count - 1]! > limitMs) count--;
+    return names.slice(0, count);
+  }
+
+  function nearestMs(ticket: Ticket): number {
+    const [nearest] = regionsWithin(ticket, 0);
+    return nearest === undefined ? 0 : pingMs(ticket, nearest);
+  }
+
+  return allOf<Data>({
+    name: 'latencyRegion',
+    refuse(ticket) {
+      if (regionsWithin(ticket, 0).length > 0) return undefined;
+      const silent = ticket.players.find(({ pings }) => Object.keys(pings ?? {}).length === 0);
+      if (silent) return `${quote(silent.id)} has no pings, so no region can be chosen`;
+      const allowed = ticket.regions || hosted ? 'allowed region' : 'region';
+      const within = beyondCutoff === 'refuse' ? ` within the cutoff of ${cutoffMs} ms` : '';
+      return `no ${allowed} has a measured ping${within} for every player of the ticket`;
+    },
+    regions: (ticket, waitedMs) => regionsWithin(ticket, limitOf(stepAt(schedule, waitedMs))),
+    pingMs,
+    relaxesAfterMs: (_, waitedMs) => nextRiseMs(schedule, waitedMs, limitOf),
+    describe(ticket, waitedMs) {
+      const limitMs = Math.max(limitOf(stepAt(schedule, waitedMs)), nearestMs(ticket));
+      return limitMs === Infinity ? {} : { pingMs: limitMs };
+    },
+  });
+}
+
+function pingMs({ players }: Ticket, region: string): number {
+  let worst = 0;
+  for (let at = 0; at < players.length; at++) {
+    const ping = players[at]!.pings?.[region];
+    // Not only undefined: a region named "constructor" finds an inherited function.
+    if (typeof ping !== 'number') return Infinity;
+    if (ping > worst) worst = ping;
+  }
+  return worst;
+}

@@ -1,0 +1,41 @@
+import { DEFAULT_RATING, parseOptions } from '@lobby-sdk/core';
+import { z } from 'zod';
+import { allOf } from './all-of.js';
+import { partyRule } from './defaults.js';
+import type { SearchStrategy } from './rule.js';
+import { limitSchema } from './schedule.js';
+
+/** How {@link partyRules} rates and limits parties. */
+export interface PartyRulesOptions {
+  /**
+   * How far a party's rating moves from its mean (0) to its strongest member's (1).
+   * @defaultValue 0.25
+   */
+  pull?: number;
+  /**
+   * A party whose strongest and weakest are further apart than this is refused, unless it fills
+   * the room and so meets nobody else.
+   * @defaultValue no limit
+   */
+  maxGap?: number;
+}
+
+const optionsSchema = z.strictObject({
+  pull: z.number().min(0).max(1).optional(),
+  maxGap: limitSchema.default(Infinity),
+});
+
+/** Stops a strong player from carrying a weak friend through easy matches. */
+export function partyRules<Data = unknown>(options: PartyRulesOptions = {}): SearchStrategy<Data> {
+  const { pull, maxGap } = parseOptions(optionsSchema, options, 'partyRules options');
+  return allOf<Data>({
+    ...partyRule(pull),
+    refuse({ players }, mode) {
+      if (players.length === 1 || players.length === mode.capacity) return undefined;
+      const ratings = players.map((player) => player.rating ?? DEFAULT_RATING);
+      const gap = Math.max(...ratings) - Math.min(...ratings);
+      if (gap <= maxGap) return undefined;
+      return `the party's ratings are ${Math.ceil(gap)} apart, and at most ${maxGap} is allowed`;
+    },
+  });
+}

@@ -1,0 +1,27 @@
+import { parseOptions } from '@lobby-sdk/core';
+import { weightsSchema } from '../teams/quality.js';
+import { allOf } from './all-of.js';
+import type { QualityWeights, SearchStrategy } from './rule.js';
+
+/**
+ * Puts players on a team with those in their `prefer` list, when both are waiting and the other
+ * rules allow. Nobody waits longer for it, and a wish is worth a team gap of 25 at most.
+ */
+export function preferTeammates<Data = unknown>(): SearchStrategy<Data> {
+  return allOf<Data>({
+    name: 'preferTeammates',
+    teammates: ({ players }) =>
+      players.length === 1 ? players[0]!.prefer : players.flatMap(({ prefer }) => prefer ?? []),
+  });
+}
+
+/**
+ * Sets what `match.quality.score` cares about. `teamGap` and `partyBalance` also decide between
+ * ways to split a match into teams.
+ */
+export function qualityWeights<Data = unknown>(weights: QualityWeights): SearchStrategy<Data> {
+  return allOf<Data>({
+    name: 'qualityWeights',
+    weights: parseOptions(weightsSchema, weights, 'qualityWeights'),
+  });
+}

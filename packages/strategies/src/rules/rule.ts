@@ -1,0 +1,99 @@
+import type { MatchQuality, ModeShape, Strategy, Ticket, WaitReasons } from '@lobby-sdk/core';
+
+/**
+ * One condition on who may play together. Give only the parts you need, and pass it to
+ * {@link allOf}. Every part is synchronous and pure. `waitedMs` includes the ticket's `priority`.
+ *
+ * The searcher indexes `pools`, `window`, `regions` and `roles`, so they cost little at any size.
+ * It learns `accepts` and `allows` only by asking, so use them for what the others cannot say.
+ */
+export interface Rule<Data = unknown> {
+  /** Names it in errors, and in `explain` when it excludes the most players. */
+  readonly name: string;
+  /** Throws if the rule cannot serve this mode. Called once, when the lobby is made. */
+  check?(mode: ModeShape): void;
+  /** Turns a ticket away as it arrives, by returning the reason. */
+  refuse?(ticket: Ticket<Data>, mode: ModeShape): string | undefined;
+  /** The pools that a ticket may play in, favourite first. A match's tickets all share one. */
+  pools?(ticket: Ticket<Data>, waitedMs: number): readonly PoolKey[];
+  /** The number that tickets are sorted and teams balanced by. One rule at most may give it. */
+  rating?(ticket: Ticket<Data>): number;
+  /** The widest spread of ratings that a ticket accepts in its match. */
+  window?(ticket: Ticket<Data>, waitedMs: number): number;
+  /** After this wait a ticket overrides everyone's `window` from this rule, in a forced match. */
+  readonly patienceMs?: number;
+  /** A spread that no match exceeds, forced or not. */
+  readonly maxSpread?: number;
+  /** Where a ticket would play, best first. One rule at most may give it. */
+  regions?(ticket: Ticket<Data>, waitedMs: number): readonly string[];
+  /** A ticket's ping to one of its `regions`. A match goes where the worst ping is lowest. */
+  pingMs?(ticket: Ticket<Data>, region: string): number;
+  /** The seats of one team by role, filled from `player.roles`. One rule at most may give it. */
+  readonly roles?: Readonly<Record<string, number>>;
+  /**
+   * Returns a ticket's test of each other ticket, or `undefined` if it takes anyone. Two tickets
+   * share a match only if each passes the other's test.
+   */
+  accepts?(ticket: Ticket<Data>, waitedMs: number): TicketTest<Data> | undefined;
+  /** Ids of players whom a ticket would like on its team. It never waits for them. */
+  teammates?(ticket: Ticket<Data>): readonly string[] | undefined;
+  /** The last word on a whole match, with its teams split. */
+  allows?(match: Lineup<Data>): boolean;
+  /**
+   * How much worse a match is than it looks, from 0 up, where 1 is as bad as a team gap of 100. It
+   * chooses between splits and between a few nearby groups, and lowers `quality.score`.
+   */
+  cost?(match: Lineup<Data>): number;
+  /** How much each part of a match's quality counts. */
+  readonly weights?: QualityWeights;
+  /**
+   * The next wait, above `waitedMs`, at which the rule treats this ticket differently; `Infinity`
+   * for never. Without it a rule that could depend on time makes the lobby search on every tick.
+   */
+  relaxesAfterMs?(ticket: Ticket<Data>, waitedMs: number): number;
+  /** Facts for `lobby.explain` that the searcher cannot work out, such as the ping now in force. */
+  describe?(ticket: Ticket<Data>, waitedMs: number): WaitReasons;
+}
+
+/** Names a pool. Keys are compared as a `Map` compares them, so `1` is not `'1'`. */
+export type PoolKey = string | number | boolean | null | undefined;
+
+/** Says whether another ticket may share the match. */
+export type TicketTest<Data = unknown> = (other: Ticket<Data>) => boolean;
+
+/** A match that the searcher is considering. For backfill it includes those already playing. */
+export interface Lineup<Data = unknown> {
+  /** Everyone in it. */
+  readonly tickets: readonly Ticket<Data>[];
+  /** The same tickets by team. Where the mode has no teams, one list of everyone. */
+  readonly teams: readonly (readonly Ticket<Data>[])[];
+  /** Where it would be hosted, if a rule gives `regions`. */
+  readonly region?: string;
+  /** Who would play what, by player id, if a rule gives `roles`. */
+  readonly roles?: ReadonlyMap<string, string>;
+  /** Its quality before any rule's `cost`. */
+  readonly quality: MatchQuality;
+}
+
+/**
+ * How much each flaw lowers `quality.score`, which is 1 / (1 + the weighted flaws). Each weight is
+ * 1 unless set, and 0 ignores the flaw.
+ */
+export interface QualityWeights {
+  /** For each 400 points of spread. */
+  spread?: number;
+  /** For each 100 points between the teams. */
+  teamGap?: number;
+  /** For each 200 ms of the worst ping. */
+  ping?: number;
+  /** For each two minutes of the longest wait. */
+  wait?: number;
+  /** For premades that face no like premade. At its worst it equals a team gap of 25. */
+  partyBalance?: number;
+}
+
+/** Rules made ready to search: pass it as a mode's `strategy`, or to {@link allOf} beside others. */
+export interface SearchStrategy<Data = unknown> extends Required<Omit<Strategy<Data>, 'place'>> {
+  /** The rules it was made from, without those that every search gets by default. */
+  readonly rules: readonly Rule<Data>[];
+}

@@ -1,0 +1,75 @@
+import { parseOptions, type Ticket } from '@lobby-sdk/core';
+import { z } from 'zod';
+import { allOf } from './all-of.js';
+import type { SearchStrategy } from './rule.js';
+import { limitSchema, nextRiseMs, scheduleSchema, stepAt } from './schedule.js';
+
+/** How {@link skillWindow} trades fairness for waiting time. */
+export interface SkillWindowOptions {
+  /**
+   * The spread of ratings that a ticket accepts once it has waited `afterMs`.
+   * @defaultValue 100 at once, 200 after 15 s, 400 after 60 s
+   */
+  schedule?: readonly { afterMs: number; window: number }[];
+  /**
+   * After this wait a ticket is matched with the nearest available, whatever their windows, and
+   * `match.quality.forced` says so. `Infinity` never forces a match.
+   * @defaultValue 120000
+   */
+  maxWaitMs?: number;
+  /**
+   * A spread that no match exceeds, however long anyone has waited.
+   * @defaultValue no limit
+   */
+  maxSpread?: number;
+  /**
+   * Each point of a player's `deviation` above this widens their window by one. `Infinity` ignores
+   * deviations.
+   * @defaultValue 100
+   */
+  settledDeviation?: number;
+}
+
+const stepSchema = z.strictObject({ afterMs: z.number().nonnegative(), window: limitSchema });
+const optionsSchema = z.strictObject({
+  schedule: scheduleSchema(stepSchema, (step) => step.window).default([
+    { afterMs: 0, window: 100 },
+    { afterMs: 15_000, window: 200 },
+    { afterMs: 60_000, window: 400 },
+  ]),
+  maxWaitMs: limitSchema.default(120_000),
+  maxSpread: limitSchema.default(Infinity),
+  settledDeviation: limitSchema.default(100),
+});
+
+/**
+ * Matches players of like rating. A match's spread, its highest ticket rating minus its lowest,
+ * fits the window of everyone in it, and windows widen as tickets wait.
+ */
+export function skillWindow<Data = unknown>(
+  options: SkillWindowOptions = {},
+): SearchStrategy<Data> {
+  const { schedule, maxWaitMs, maxSpread, settledDeviation } = parseOptions(
+    optionsSchema,
+    options,
+    'skillWindow options',
+  );
+
+  // A party is as strict as its most settled member.
+  function doubt({ players }: Ticket): number {
+    let least = Infinity;
+    for (let at = 0; at < players.length; at++) {
+      least = Math.min(least, players[at]!.deviation ?? 0);
+    }
+    return least > settledDeviation ? least - settledDeviation : 0;
+  }
+
+  return allOf<Data>({
+    name: 'skillWindow',
+    window: (ticket, waitedMs) => stepAt(schedule, waitedMs).window + doubt(ticket),
+    patienceMs: maxWaitMs,
+    maxSpread,
+    relaxesAfterMs: (_, waitedMs) =>
+      nextRiseMs(schedule, waitedMs, (step) => Math.min(step.window, maxSpread)),
+  });
+}

@@ -1,0 +1,83 @@
+import type { Opening, Proposal, Ticket } from '@lobby-sdk/core';
+import { Seating } from '../teams/seating.js';
+import { GroupFinder } from './group-finder.js';
+import type { Lane } from './lanes.js';
+import type { Neighbours } from './neighbours.js';
+import type { Paced } from './pace.js';
+import type { Plan } from './plan.js';
+import type { Group } from './referee.js';
+
+/** Offers the seats of running matches to waiting tickets, longest wait first. */
+export function* fillOpenings(plan: Plan): Generator<Proposal | undefined, void> {
+  const { roster, pace } = plan;
+  const indexOf = plan.laneIndexes();
+  let row = roster.waiting;
+  for (const opening of roster.view.openings) {
+    const playing: number[] = [];
+    for (const ticket of opening.teams.flat()) {
+      roster.enter(row, ticket, opening);
+      playing.push(row++);
+    }
+    pace.steps += 200 + 100 * playing.length;
+    const group = yield* groupFor(plan, opening, playing, indexOf);
+    const lineup = group && plan.referee.arrange(group);
+    if (lineup) {
+      const joining = group.members.slice(playing.length);
+      for (const member of joining) plan.taken[member] = 1;
+      const tickets = joining.map((member) => roster.tickets[member]!);
+      const ids = new Set(tickets.flatMap(({ players }) => players.map(({ id }) => id)));
+      const teams = lineup.teams.map((team) => team.filter((ticket) => tickets.includes(ticket)));
+      yield {
+        roomId: opening.roomId,
+        ...(roster.view.mode.teams ? { teams } : { tickets }),
+        roles: lineup.roles && new Map([...lineup.roles].filter(([id]) => ids.has(id))),
+        region: lineup.region,
+        quality: lineup.quality,
+      };
+    }
+    if (pace.due()) yield;
+  }
+}
+
+function* groupFor(
+  plan: Plan,
+  opening: Opening,
+  playing: readonly number[],
+  indexOf: (lane: Lane) => Paced<Neighbours>,
+): Paced<Group | undefined> {
+  const { roster, pace } = plan;
+  const { rating, waited, size, lanesOf, book } = roster;
+  if (playing.length === 0) return undefined;
+  const headcount = (team: readonly Ticket[]) => team.reduce((n, t) => n + t.players.length, 0);
+  const seating = new Seating(
+    opening.teams.map((team, at) => headcount(team) + opening.free[at]!),
+    roster.roles,
+  );
+  const finder = new GroupFinder(roster, seating, plan.referee, pace);
+  const pinnedTeams = opening.teams.flatMap((team, at) => team.map(() => at));
+  const anchor = playing.toSorted((a, b) => rating[a]! - rating[b]!)[playing.length >> 1]!;
+  const left = new Set(opening.abandoned);
+  const mayJoin = (ticket: number) => !roster.tickets[ticket]!.players.some((p) => left.has(p.id));
+  const isOverdue = (ticket: number) => waited[ticket]! >= book.patienceMs;
+
+  let fewest = headcount(opening.teams.flat()) + 1;
+  let best: Group | undefined;
+  // Only a newcomer's own patience can force it in: time spent playing is not time spent waiting.
+  for (const forced of isOverdue(0) ? [false, true] : [false]) {
+    const windows = forced ? roster.limit : roster.window;
+    const test = (ticket: number) => (!forced || isOverdue(ticket)) && mayJoin(ticket);
+    for (const lane of lanesOf[anchor]!) {
+      if (fewest > seating.capacity) return best;
+      if (!playing.every((member) => lanesOf[member]!.includes(lane))) continue;
+      const near = (yield* indexOf(lane)).around({ anchor, windows, test });
+      if (!forced) near.sort((a, b) => a - b);
+      const candidates = [...playing, ...near];
+      const required = playing.length;
+      const group = finder.find({ candidates, required, windows, fewest, pinnedTeams });
+      if (group) fewest = 1 + group.members.reduce((sum, member) => sum + size[member]!, 0);
+      best = group ?? best;
+      if (pace.due()) yield;
+    }
+  }
+  return best;
+}

@@ -1,0 +1,268 @@
+import { ANY_TEAM, type Seating } from '../teams/seating.js';
+import type { Pace } from './pace.js';
+import type { Group, Referee } from './referee.js';
+import type { Roster } from './roster.js';
+
+/** What a group must be made of. */
+export interface Brief {
+  /** The tickets to choose from, most wanted first. */
+  readonly candidates: number[];
+  /** How many of them, from the front, must be in the group. */
+  readonly required: number;
+  /** The spread that each ticket accepts. */
+  readonly windows: Float64Array;
+  /** The fewest players that will do. The largest group found wins. */
+  readonly fewest: number;
+  /** For backfill, the team of each required ticket. */
+  readonly pinnedTeams?: readonly number[];
+}
+
+// Where rules put a cost on matches, this many groups are compared.
+const GROUPS_COMPARED = 12;
+
+/**
+ * Picks a group by depth-first search. After each pick it drops the candidates that no longer fit
+ * and checks that the rest could fill the match, so it seldom has to go back.
+ */
+export class GroupFinder {
+  private readonly members: number[] = [];
+  private readonly teams: number[] = [];
+  /** How many parties of each size are in the group. */
+  private readonly parties: number[];
+  private readonly effort: number;
+  private readonly canMirror: boolean;
+  private readonly compares: boolean;
+
+  private brief!: Brief;
+  /** Each depth's candidates, one list after another. */
+  private stack: number[] = [];
+  private solos = 0;
+  private target = 0;
+  private stopAt = 0;
+  private toCompare = 0;
+  private mirroring = false;
+  private mirrorMattered = false;
+  private best: Group | undefined;
+
+  constructor(
+    private readonly roster: Roster,
+    private readonly seating: Seating,
+    private readonly referee: Referee,
+    private readonly pace: Pace,
+  ) {
+    const { teamSizes } = seating;
+    this.parties = new Array<number>(Math.max(...teamSizes) + 1).fill(0);
+    this.effort = Math.min(100_000, Math.max(2000, 4_000_000 / roster.waiting));
+    this.compares = roster.book.judges.some((rule) => rule.cost);
+    this.canMirror =
+      roster.hasParties &&
+      roster.book.prices.partyBalance > 0 &&
+      teamSizes.length > 1 &&
+      teamSizes.every((size) => size === teamSizes[0]);
+  }
+
+  /** A group that every rule allows, with like premades on every team if that can be done. */
+  find(brief: Brief): Group | undefined {
+    const full = brief.fewest === this.seating.capacity;
+    const forced = brief.windows === this.roster.limit;
+    if (this.canMirror && full && !forced && !brief.pinnedTeams) {
+      const mirrored = this.attempt(brief, true);
+      if (mirrored || !this.mirrorMattered) return mirrored;
+    }
+    return this.attempt(brief, false);
+  }
+
+  private attempt(brief: Brief, mirroring: boolean): Group | undefined {
+    const count = brief.candidates.length;
+    this.brief = brief;
+    this.stack = brief.candidates;
+    this.mirroring = mirroring;
+    this.mirrorMattered = false;
+    this.target = brief.fewest;
+    this.best = undefined;
+    this.toCompare = this.compares ? GROUPS_COMPARED : 1;
+    const descent = count * this.seating.capacity * (this.roster.hasPicky ? 6 : 3);
+    this.stopAt = this.pace.steps + descent + this.effort;
+    this.extend(0, count, brief.required, Infinity, -Infinity, Infinity);
+    return this.best;
+  }
+
+  /** Adds one of `stack[from..to)` to a group that spans `low..high` and accepts `window`. */
+  private extend(
+    from: number,
+    to: number,
+    required: number,
+    low: number,
+    high: number,
+    window: number,
+  ): void {
+    const { roster, seating, stack, pace } = this;
+    const { rating, size, masks, firstPlayer } = roster;
+    const { windows, pinnedTeams } = this.brief;
+
+    for (let at = from; at < to && pace.steps < this.stopAt && this.canFinish(at, to); at++) {
+      const ticket = stack[at]!;
+      const players = size[ticket]!;
+      const newLow = Math.min(low, rating[ticket]!);
+      const newHigh = Math.max(high, rating[ticket]!);
+      const newWindow = Math.min(window, windows[ticket]!);
+      const pinned = pinnedTeams && required > 0;
+      const choices = pinned ? [pinnedTeams[this.members.length]!] : this.teamsFor(players);
+      let end = -1;
+
+      for (const team of choices) {
+        pace.steps += seating.roles ? 8 : 2;
+        if (!seating.add(players, team, masks, firstPlayer[ticket]!)) continue;
+        if (end < 0) {
+          end = to;
+          const seats = seating.capacity - seating.players;
+          for (let next = at + 1; next < to; next++) {
+            const other = stack[next]!;
+            const spread = Math.max(newHigh, rating[other]!) - Math.min(newLow, rating[other]!);
+            const needed = next - at < required;
+            const fits =
+              (needed && pinned) ||
+              (size[other]! <= seats &&
+                spread <= newWindow &&
+                spread <= windows[other]! &&
+                roster.getOn(ticket, other));
+            if (fits) stack[end++] = other;
+            else if (needed) return seating.remove(players, team);
+          }
+          pace.steps += (to - at) * (roster.picky[ticket] ? 4 : 1);
+        }
+        this.enlist(ticket, team, 1);
+        this.extend(to, end, required - 1, newLow, newHigh, newWindow);
+        this.enlist(ticket, team, -1);
+        seating.remove(players, team);
+        if (pace.steps >= this.stopAt) break;
+      }
+      if (required > 0) break;
+    }
+    if (required <= 0 && seating.players >= this.target && this.toCompare > 0) this.consider();
+  }
+
+  private enlist(ticket: number, team: number, change: 1 | -1): void {
+    const players = this.roster.size[ticket]!;
+    if (players > 1) this.parties[players]! += change;
+    else if (team === ANY_TEAM) this.solos += change;
+    if (change > 0) {
+      this.members.push(ticket);
+      this.teams.push(team);
+    } else {
+      this.members.pop();
+      this.teams.pop();
+    }
+  }
+
+  /** The teams worth trying for a ticket, best first. */
+  private teamsFor(players: number): readonly number[] {
+    const { room, teamSizes, roles } = this.seating;
+    const backfill = this.brief.pinnedTeams !== undefined;
+    if (players === 1 && !backfill) return SOLO;
+    // Small squads must be packed tightly. Elsewhere parties are spread over the teams.
+    const direction = teamSizes.length > 2 && teamSizes[0]! <= 8 && !backfill ? 1 : -1;
+    const choices: number[] = [];
+    for (let team = 0; team < room.length; team++) {
+      if (room[team]! < players) continue;
+      const plain = !roles || (!backfill && room[team] === teamSizes[team]);
+      if (plain && choices.some((other) => room[other] === room[team])) continue;
+      let at = choices.length;
+      for (; at > 0 && direction * (room[choices[at - 1]!]! - room[team]!) > 0; at--) {
+        choices[at] = choices[at - 1]!;
+      }
+      choices[at] = team;
+    }
+    this.pace.steps += room.length;
+    return choices;
+  }
+
+  /** Cheap checks that `stack[from..to)` might still complete the group. */
+  private canFinish(from: number, to: number): boolean {
+    const { seating, stack } = this;
+    const { size } = this.roster;
+    let missing = this.target - seating.players;
+    for (let at = from; at < to && missing > 0; at++) missing -= size[stack[at]!]!;
+    this.pace.steps += 4;
+    if (missing > 0 || this.target > seating.capacity) return false;
+    if (this.target < seating.capacity) return true;
+    if (seating.roles && !this.hasRoles(from, to)) return false;
+    if (this.roster.hasParties && !this.hasOddTickets(from, to)) return false;
+    return !this.mirroring || this.canBeMirrored(from, to);
+  }
+
+  private hasRoles(from: number, to: number): boolean {
+    const { roster, stack, members } = this;
+    const { roles, teamSizes } = this.seating;
+    // An opening may have fewer seats than its roles.
+    if (this.brief.pinnedTeams) return true;
+    for (let role = 0; role < roles!.seats.length; role++) {
+      let missing = roles!.seats[role]! * teamSizes.length;
+      for (let at = 0; at < members.length && missing > 0; at++) {
+        missing -= roster.playersFor(members[at]!, 1 << role);
+      }
+      let at = from;
+      while (at < to && missing > 0) missing -= roster.playersFor(stack[at++]!, 1 << role);
+      this.pace.steps += at - from;
+      if (missing > 0) return false;
+    }
+    return true;
+  }
+
+  // A team with one seat left needs a solo, and one with an odd number needs an odd ticket.
+  private hasOddTickets(from: number, to: number): boolean {
+    let solos = -this.solos;
+    let odd = -this.solos;
+    for (const seats of this.seating.room) {
+      if (seats === 1) solos++;
+      odd += seats & 1;
+    }
+    for (let at = from; at < to && (solos > 0 || odd > 0); at++) {
+      const players = this.roster.size[this.stack[at]!]!;
+      if (players === 1) solos--;
+      odd -= players & 1;
+    }
+    return solos <= 0 && odd <= 0;
+  }
+
+  private canBeMirrored(from: number, to: number): boolean {
+    const { seating, parties, stack } = this;
+    const teams = seating.teamSizes.length;
+    let seats = seating.capacity - seating.players;
+    for (let players = 2; players < parties.length; players++) {
+      let missing = (teams - (parties[players]! % teams)) % teams;
+      seats -= missing * players;
+      for (let at = from; at < to && missing > 0; at++) {
+        if (this.roster.size[stack[at]!] === players) missing--;
+      }
+      if (missing === 0 && seats >= 0) continue;
+      this.mirrorMattered = true;
+      return false;
+    }
+    return true;
+  }
+
+  private consider(): void {
+    const { seating, members, teams, best } = this;
+    if (this.mirroring && !this.canBeMirrored(0, 0)) return;
+    if (seating.teamSizes.length > 1 && members.length < 2) return;
+    const group = this.referee.approve({
+      members: [...members],
+      teams: [...teams],
+      teamSizes: seating.teamSizes,
+      pinned: this.brief.pinnedTeams?.length ?? 0,
+    });
+    if (!group) return;
+    if (seating.players < seating.capacity) {
+      this.best = group;
+      this.target = seating.players + 1;
+      return;
+    }
+    const wasFull = this.toCompare < (this.compares ? GROUPS_COMPARED : 1);
+    if (!wasFull || group.lineup!.quality.score > best!.lineup!.quality.score) this.best = group;
+    this.target = seating.capacity;
+    if (--this.toCompare === 0) this.stopAt = 0;
+  }
+}
+
+const SOLO = [ANY_TEAM];

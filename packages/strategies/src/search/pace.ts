@@ -1,0 +1,40 @@
+/** Work that stops now and then, so that the lobby can give the event loop a turn. */
+export type Paced<Result = void> = Generator<undefined, Result, void>;
+
+// A step is about one look at one ticket. This many take a fraction of a millisecond, which leaves
+// room for code that is not yet compiled and for slow rules.
+const STEPS_PER_SLICE = 20_000;
+
+/** Counts work instead of reading a clock, so a pass is the same on every run. */
+export class Pace {
+  /** The steps taken in the whole pass. */
+  steps = 0;
+  private pausedAt = 0;
+
+  /** Whether it is time to yield. Asking starts the next slice. */
+  due(): boolean {
+    if (this.steps - this.pausedAt < STEPS_PER_SLICE) return false;
+    this.pausedAt = this.steps;
+    return true;
+  }
+
+  /** Runs `work` over `0..count` in ranges, where each item takes `cost` steps. */
+  *over(count: number, cost: number, work: (from: number, to: number) => void): Paced {
+    const length = Math.ceil(STEPS_PER_SLICE / cost / 2);
+    for (let from = 0; from < count; from += length) {
+      const to = Math.min(count, from + length);
+      work(from, to);
+      this.steps += (to - from) * cost;
+      if (this.due()) yield;
+    }
+  }
+
+  /** The items that pass `test`, in order. */
+  *filter(items: ArrayLike<number>, test: (item: number) => boolean): Paced<number[]> {
+    const kept: number[] = [];
+    yield* this.over(items.length, 2, (from, to) => {
+      for (let at = from; at < to; at++) if (test(items[at]!)) kept.push(items[at]!);
+    });
+    return kept;
+  }
+}

@@ -1,0 +1,101 @@
+import { ANY_TEAM } from '../teams/seating.js';
+import type { Lane } from './lanes.js';
+import type { Paced } from './pace.js';
+import type { Plan } from './plan.js';
+import { bestRuns } from './runs.js';
+import { sortedIndexes } from './sort.js';
+
+/**
+ * Makes full matches in every lane. The lanes that the fewest call home go first and may borrow
+ * guests, or a quiet region or a player without cross-play would never find anyone left.
+ */
+export function* packLanes(plan: Plan, lanes: readonly Lane[]): Paced {
+  const { roster, pace, taken } = plan;
+  const order = yield* sortedIndexes(
+    lanes.map((lane) => lane.homePlayers),
+    pace,
+  );
+  const withGuests: Lane[] = [];
+  for (const at of order) {
+    const lane = lanes[at]!;
+    lane.served = true;
+    if (lane.homePlayers === lane.players) {
+      yield* pack(plan, lane, yield* plan.free(lane.tickets));
+      continue;
+    }
+    // A guest whose home has yet to have its turn will probably do better there.
+    const isDue = (ticket: number) => !taken[ticket] && roster.lanesOf[ticket]![0]!.served;
+    const due = yield* pace.filter(lane.tickets, isDue);
+    yield* pack(plan, lane, due);
+    const free = yield* plan.free(lane.tickets);
+    const left = yield* plan.free(due);
+    if (free.length === left.length) continue;
+    withGuests.push(lane);
+    if (left.length > 0) yield* plan.gatherEach(left, lane, yield* plan.index(free));
+  }
+  for (const lane of withGuests) {
+    const free = yield* plan.free(lane.tickets);
+    yield* plan.gatherEach(free, lane, yield* plan.index(free), { upward: true });
+  }
+}
+
+/** Makes full matches of free tickets of one lane, which are by rating. The awkward go first. */
+export function* pack(plan: Plan, lane: Lane, tickets: readonly number[]): Paced {
+  const { roster, pace } = plan;
+  const { size, wishes, roles, book } = roster;
+  if (!roster.hasParties && tickets.length < plan.capacity) return;
+
+  if (roster.hasParties || roles || wishes.size > 0) {
+    const neighbours = yield* plan.index(tickets);
+    const scarceRole = roles && (yield* scarcestRole(plan, tickets));
+    const turns = [
+      wishes.size > 0 && ((ticket: number) => wishes.has(ticket)),
+      roster.hasParties && ((ticket: number) => size[ticket]! > 1),
+      scarceRole && ((ticket: number) => roster.playersFor(ticket, scarceRole) > 0),
+    ];
+    for (const hasTurn of turns) {
+      if (!hasTurn) continue;
+      const anchors = yield* pace.filter(tickets, hasTurn);
+      yield* plan.gatherEach(anchors, lane, neighbours, { scarceRole });
+    }
+  }
+  // Runs know nothing of roles or of what a rule's cost prefers.
+  if (!roles && !book.judges.some((rule) => rule.cost)) yield* packRuns(plan, tickets);
+
+  // Every match has a lowest ticket, so looking upward from each one misses none.
+  const left = yield* plan.free(tickets);
+  yield* plan.gatherEach(left, lane, yield* plan.index(left), { upward: true });
+}
+
+function* packRuns(plan: Plan, tickets: readonly number[]): Paced {
+  const { roster, pace, taken, capacity, teamSizes } = plan;
+  const solos = yield* pace.filter(tickets, (one) => !taken[one] && roster.size[one] === 1);
+  if (solos.length < capacity) return;
+  const teams = new Array<number>(capacity).fill(ANY_TEAM);
+  for (const start of yield* bestRuns(solos, roster, pace)) {
+    const members = solos.slice(start, start + capacity);
+    const group = plan.referee.approve({ members, teams, teamSizes, pinned: 0 });
+    if (group) plan.add(group);
+    pace.steps += capacity * 2;
+    if (pace.due()) yield;
+  }
+}
+
+/** The mask of the role that will run out first, or 0 if players will run out before any does. */
+function* scarcestRole(plan: Plan, tickets: readonly number[]): Paced<number> {
+  const { roster } = plan;
+  const { seats, teamSize } = roster.roles!;
+  const supply = seats.map(() => 0);
+  let players = 0;
+  yield* plan.pace.over(tickets.length, 2 * seats.length, (from, to) => {
+    for (let at = from; at < to; at++) {
+      players += roster.size[tickets[at]!]!;
+      for (let role = 0; role < seats.length; role++) {
+        supply[role]! += roster.playersFor(tickets[at]!, 1 << role);
+      }
+    }
+  });
+  const teams = supply.map((able, role) => able / seats[role]!);
+  const fewest = Math.min(...teams);
+  return fewest <= players / teamSize && seats.length > 1 ? 1 << teams.indexOf(fewest) : 0;
+}

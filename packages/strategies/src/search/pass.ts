@@ -1,0 +1,83 @@
+import type { Proposal, SearchEnd, SearchView } from '@lobby-sdk/core';
+import { fillOpenings } from './backfill.js';
+import type { Lane } from './lanes.js';
+import { favourLongWaits, seatOverdue, startShort } from './long-waits.js';
+import { Pace, type Paced } from './pace.js';
+import { packLanes } from './packing.js';
+import { Plan } from './plan.js';
+import { Roster } from './roster.js';
+import type { Rulebook } from './rulebook.js';
+
+/** One search: fills running matches, plans new ones, and proposes them longest wait first. */
+export function* searchPass(
+  book: Rulebook,
+  view: SearchView,
+): Generator<Proposal | undefined, SearchEnd | void, void> {
+  const hasSeats = view.roomsAvailable > 0 || view.openings.length > 0;
+  if (!hasSeats || view.tickets.length === 0) return { nextRunAt: Infinity };
+
+  const pace = new Pace();
+  let playing = 0;
+  for (const { teams } of view.openings) for (const team of teams) playing += team.length;
+  const roster = new Roster(book, view, playing);
+  yield* roster.read(pace);
+
+  const plan = new Plan(roster, pace);
+  yield* fillOpenings(plan);
+  if (view.roomsAvailable > 0) {
+    const lanes: Lane[] = [];
+    yield* pace.over(roster.lanes.length, 2, (from, to) => {
+      for (const lane of roster.lanes.slice(from, to)) {
+        if (!lane.redundant && lane.players >= plan.capacity) lanes.push(lane);
+      }
+    });
+    yield* seatOverdue(plan, lanes);
+    yield* packLanes(plan, lanes);
+    yield* favourLongWaits(plan);
+    yield* startShort(plan);
+    yield* propose(plan);
+  }
+  // The search is bounded, so with some tickets gone it may find more among the rest.
+  if (plan.taken.includes(1) && plan.taken.subarray(0, roster.waiting).includes(0)) {
+    return { nextRunAt: view.now };
+  }
+  return book.predictable ? { nextRunAt: yield* nextChange(plan) } : undefined;
+}
+
+function* propose(plan: Plan): Generator<Proposal | undefined, void> {
+  const { roster, pace, groupOf } = plan;
+  let rooms = roster.view.roomsAvailable;
+  for (let ticket = 0; ticket < roster.waiting; ticket++) {
+    const group = groupOf[ticket];
+    if (!group) continue;
+    const lineup = rooms > 0 ? plan.referee.arrange(group) : undefined;
+    if (!lineup) {
+      plan.remove(group);
+      continue;
+    }
+    for (const member of group.members) groupOf[member] = undefined;
+    rooms--;
+    const { tickets, teams, roles, region, quality } = lineup;
+    yield roster.view.mode.teams
+      ? { teams, roles, region, quality }
+      : { tickets, roles, region, quality };
+    if (pace.due()) yield;
+  }
+}
+
+/** When time alone could first change the answer for the tickets that have no seat. */
+function* nextChange({ roster, pace, taken }: Plan): Paced<number> {
+  const { book, tickets, waited, waiting } = roster;
+  const { now, mode } = roster.view;
+  let soonest = Infinity;
+  if (!taken.subarray(0, waiting).includes(0)) return soonest;
+  yield* pace.over(tickets.length, 5 * book.rules.length, (from, to) => {
+    for (let at = from; at < to; at++) {
+      const ticket = tickets[at]!;
+      soonest = Math.min(soonest, now + book.relaxesAfterMs(ticket, waited[at]!) - waited[at]!);
+      const startsAt = ticket.enqueuedAt + (mode.startAfterMs ?? Infinity);
+      if (at < waiting && startsAt > now) soonest = Math.min(soonest, startsAt);
+    }
+  });
+  return soonest;
+}

@@ -1,0 +1,117 @@
+import { Seating } from '../teams/seating.js';
+import { GroupFinder } from './group-finder.js';
+import type { Lane } from './lanes.js';
+import { Neighbours } from './neighbours.js';
+import type { Pace, Paced } from './pace.js';
+import { Referee, type Group } from './referee.js';
+import type { Roster } from './roster.js';
+
+/** How to build a match around one ticket. */
+export interface Gathering {
+  /** Whether to ignore the windows that patience overrides. */
+  readonly forced?: boolean;
+  /** Whether the ticket is the lowest rated of its match. */
+  readonly upward?: boolean;
+  /** The fewest players that will do, if not a full match. */
+  readonly fewest?: number;
+  /** A role, as a mask, whose players should not be spent on other roles. */
+  readonly scarceRole?: number;
+}
+
+/** The matches that a pass has in mind. They can change until the pass proposes them. */
+export class Plan {
+  /** Whether each ticket has a seat. */
+  readonly taken: Uint8Array;
+  readonly groupOf: (Group | undefined)[];
+  readonly referee: Referee;
+  readonly finder: GroupFinder;
+  readonly teamSizes: readonly number[];
+  readonly capacity: number;
+
+  constructor(
+    readonly roster: Roster,
+    readonly pace: Pace,
+  ) {
+    const { capacity, teams } = roster.view.mode;
+    this.capacity = capacity;
+    this.teamSizes = teams ?? [capacity];
+    this.taken = new Uint8Array(roster.tickets.length);
+    this.groupOf = new Array<undefined>(roster.waiting);
+    this.referee = new Referee(roster, pace);
+    const seating = new Seating(this.teamSizes, roster.roles);
+    this.finder = new GroupFinder(roster, seating, this.referee, pace);
+  }
+
+  add(group: Group): void {
+    for (const member of group.members) {
+      this.taken[member] = 1;
+      this.groupOf[member] = group;
+    }
+  }
+
+  remove(group: Group): void {
+    for (const member of group.members) {
+      this.taken[member] = 0;
+      this.groupOf[member] = undefined;
+    }
+  }
+
+  /** Those of `tickets` that have no seat. */
+  free(tickets: readonly number[]): Paced<number[]> {
+    return this.pace.filter(tickets, (ticket) => !this.taken[ticket]);
+  }
+
+  /** Indexes those of `tickets` that have no seat. */
+  index(tickets: readonly number[]): Paced<Neighbours> {
+    return Neighbours.of(tickets, this.roster, this.taken, this.pace);
+  }
+
+  /** Finds the index of a lane's free tickets, made when it is first asked for. */
+  laneIndexes(): (lane: Lane) => Paced<Neighbours> {
+    const made = new Map<Lane, Neighbours>();
+    const index = (lane: Lane) => this.index(lane.tickets);
+    return function* (lane) {
+      if (!made.has(lane)) made.set(lane, yield* index(lane));
+      return made.get(lane)!;
+    };
+  }
+
+  /** The best group around a ticket. The plan is not changed. */
+  gather(
+    anchor: number,
+    lane: Lane,
+    neighbours: Neighbours,
+    { forced, upward, fewest = this.capacity, scarceRole }: Gathering = {},
+  ): Group | undefined {
+    const { roster } = this;
+    const windows = forced ? roster.limit : roster.window;
+    let near = neighbours.around({ anchor, windows, upward });
+    if (scarceRole) {
+      const isScarce = (ticket: number) => roster.playersFor(ticket, scarceRole) > 0;
+      near = [...near.filter((ticket) => !isScarce(ticket)), ...near.filter(isScarce)];
+    }
+    const friends = roster.wishes
+      .get(anchor)
+      ?.filter((friend) => !this.taken[friend] && roster.lanesOf[friend]!.includes(lane));
+    if (friends) near = [...new Set([...friends, ...near])];
+    near.unshift(anchor);
+    return this.finder.find({ candidates: near, required: 1, windows, fewest });
+  }
+
+  /** Seats each of `anchors` that is still free, if a match can be built around it. */
+  *gatherEach(
+    anchors: Iterable<number>,
+    lane: Lane,
+    neighbours: Neighbours,
+    gathering?: Gathering,
+  ): Paced {
+    for (const anchor of anchors) {
+      this.pace.steps++;
+      const group = this.taken[anchor]
+        ? undefined
+        : this.gather(anchor, lane, neighbours, gathering);
+      if (group) this.add(group);
+      if (this.pace.due()) yield;
+    }
+  }
+}

@@ -1,0 +1,231 @@
+import type { MatchQuality, Ticket } from '@lobby-sdk/core';
+import type { Lineup } from '../rules/rule.js';
+import { ExactSplit, isSmall, type Surcharge } from '../teams/exact-split.js';
+import { greedySplit, teamsInUse } from '../teams/greedy-split.js';
+import { partyBalanceOf, scoreOf, UNMET_WISH_COST } from '../teams/quality.js';
+import { headcounts, roleSeatsLeft, teamGapOf, type Split } from '../teams/split.js';
+import { castRoles, nameRoles } from './casting.js';
+import type { Pace } from './pace.js';
+import type { Roster } from './roster.js';
+import { badAnswer } from './rulebook.js';
+
+/** Tickets that can play together. */
+export interface Group {
+  readonly members: readonly number[];
+  /** A team for each member that is known to work, or `ANY_TEAM` for a solo. */
+  readonly teams: readonly number[];
+  readonly teamSizes: readonly number[];
+  /** How many members, from the front, are already playing. */
+  readonly pinned: number;
+  /** The finished match, where rules had to see it before the group could be approved. */
+  readonly lineup?: Lineup;
+}
+
+const NONE: readonly never[] = [];
+
+/** Turns a group into a match: its roles, teams, region and quality. */
+export class Referee {
+  private readonly exact: ExactSplit;
+
+  constructor(
+    private readonly roster: Roster,
+    private readonly pace: Pace,
+  ) {
+    // Even when the gap counts for nothing in the score, it breaks ties.
+    this.exact = new ExactSplit(roster.book.prices.teamGap || 1e-9);
+  }
+
+  /** The group, unless a rule that looks at whole matches forbids it. */
+  approve(group: Group): Group | undefined {
+    if (this.roster.book.judges.length === 0) return group;
+    const lineup = this.arrange(group);
+    return lineup && { ...group, lineup };
+  }
+
+  arrange(group: Group): Lineup | undefined {
+    if (group.lineup) return group.lineup;
+    const { roster } = this;
+    const { members } = group;
+    const ratings: number[] = [];
+    const sizes: number[] = [];
+    for (const member of members) {
+      ratings.push(roster.rating[member]!);
+      sizes.push(roster.size[member]!);
+    }
+    const split: Split = {
+      ratings,
+      sizes,
+      teams: group.teams,
+      teamSizes: group.teamSizes,
+      pinned: group.pinned,
+      wishes: roster.wishes.size > 0 ? this.wishesIn(members) : NONE,
+      roles: roster.roles && castRoles(roster, group),
+      roleSeats: roster.roles?.seats ?? NONE,
+    };
+    this.pace.steps += members.length * (roster.roles ? 8 * members.length : 10);
+
+    const region = roster.book.locator && this.regionFor(members);
+    const teams = this.bestTeams(group, split, region);
+    if (!teams) return undefined;
+    const lineup = this.lineupOf(group, split, teams, region);
+    const cost = this.verdictOn(lineup);
+    if (cost === Infinity) return undefined;
+    if (cost > 0) lineup.quality.score = scoreOf(lineup.quality, roster.book.prices, cost);
+    return lineup;
+  }
+
+  private bestTeams(group: Group, split: Split, region?: Region): number[] | undefined {
+    const { teamSizes, sizes, pinned } = split;
+    if (teamSizes.length === 1) return sizes.map(() => 0);
+    if (!isSmall(split)) {
+      this.pace.steps += 5 * sizes.length ** 2;
+      return greedySplit(split);
+    }
+    const surcharge = this.surchargeFor(group, split, region);
+    const ordered = pinned > 0 || this.roster.book.judges.length > 0;
+    const solve = (players: readonly number[]) => {
+      const teams = this.exact.solve(split, players, surcharge, ordered);
+      this.pace.steps += this.exact.steps * 3;
+      return teams;
+    };
+
+    let players = 0;
+    for (const size of sizes) players += size;
+    if (pinned === 0 && players === this.roster.view.mode.capacity) {
+      return solve(teamSizes) ?? greedySplit(split);
+    }
+    // A short match has teams as even as its parties allow.
+    for (const counts of pinned === 0 ? evenHeadcounts(split, players) : NONE) {
+      const teams = solve(counts);
+      if (teams) return teams;
+    }
+    const dealt = greedySplit(split);
+    return solve(headcounts(split, dealt)) ?? dealt;
+  }
+
+  private surchargeFor(group: Group, split: Split, region?: Region): Surcharge | undefined {
+    const { judges, prices } = this.roster.book;
+    const { sizes, teamSizes, wishes, roles, pinned } = split;
+    const parties = this.roster.hasParties && sizes.some((size) => size > 1);
+    if (!parties && !roles && pinned + wishes.length + judges.length === 0) return undefined;
+    return (teams) => {
+      for (let at = 0; at < pinned; at++) if (teams[at] !== split.teams[at]) return Infinity;
+      if (roles && roleSeatsLeft(split, teams).some((seats) => seats < 0)) return Infinity;
+      let cost = prices.partyBalance * (1 - partyBalanceOf(sizes, teams, teamSizes.length));
+      for (const [a, b] of wishes) if (teams[a] !== teams[b]) cost += UNMET_WISH_COST;
+      if (judges.length === 0) return cost;
+      // A rule's answer is slow enough to count against the split's own limit on work.
+      this.exact.steps += 30;
+      return cost + this.verdictOn(this.lineupOf(group, split, teams, region));
+    };
+  }
+
+  private verdictOn(lineup: Lineup): number {
+    let total = 0;
+    for (const rule of this.roster.book.judges) {
+      if (rule.allows && !rule.allows(lineup)) return Infinity;
+      const cost = rule.cost ? rule.cost(lineup) : 0;
+      if (!(cost >= 0)) throw badAnswer(rule, 'cost', cost, 'a number from 0 up');
+      total += cost;
+    }
+    return total;
+  }
+
+  private lineupOf(
+    { members, pinned }: Group,
+    split: Split,
+    teamOf: readonly number[],
+    region: Region | undefined,
+  ): Lineup {
+    const { roster } = this;
+    const { now, mode } = roster.view;
+    const tickets: Ticket[] = [];
+    const teams = split.teamSizes.map((): Ticket[] => []);
+    let low = Infinity;
+    let high = -Infinity;
+    let window = Infinity;
+    let since = now;
+    for (let at = 0; at < members.length; at++) {
+      const member = members[at]!;
+      const ticket = roster.tickets[member]!;
+      tickets.push(ticket);
+      teams[teamOf[at]!]!.push(ticket);
+      low = Math.min(low, roster.rating[member]!);
+      high = Math.max(high, roster.rating[member]!);
+      window = Math.min(window, roster.window[member]!);
+      if (at >= pinned) since = Math.min(since, ticket.enqueuedAt);
+    }
+    const quality: MatchQuality = {
+      spread: high - low,
+      // Without teams each player is one.
+      teamGap: mode.teams ? teamGapOf(split, teamOf) : high - low,
+      longestWaitMs: now - since,
+      partyBalance: roster.hasParties ? partyBalanceOf(split.sizes, teamOf, teams.length) : 1,
+      score: 0,
+      forced: high - low > window,
+    };
+    if (region?.worstPingMs !== undefined) quality.worstPingMs = region.worstPingMs;
+    quality.score = scoreOf(quality, roster.book.prices, 0);
+    const roles = roster.roles && nameRoles(roster.roles, tickets, split, teamOf);
+    return { tickets, teams, region: region?.name, roles, quality };
+  }
+
+  /** Of the regions that all accept, the one with the lowest worst ping, then the lowest total. */
+  private regionFor(members: readonly number[]): Region {
+    const { regions, tickets, book } = this.roster;
+    let best = { name: '', worst: Infinity, total: Infinity };
+    let found = false;
+    for (const name of regions[members[0]!]!) {
+      if (!members.every((member) => regions[member]!.includes(name))) continue;
+      let worst = 0;
+      let total = 0;
+      for (const member of members) {
+        const ping = book.locator!.pingMs?.(tickets[member]!, name) ?? 0;
+        worst = Math.max(worst, ping);
+        total += ping;
+      }
+      this.pace.steps += members.length * 10;
+      if (!found || (worst - best.worst || total - best.total) < 0) best = { name, worst, total };
+      found = true;
+    }
+    const measured = book.locator!.pingMs && Number.isFinite(best.worst);
+    return { name: best.name, worstPingMs: measured ? best.worst : undefined };
+  }
+
+  private wishesIn(members: readonly number[]): [number, number][] {
+    return members.flatMap((member, at) =>
+      (this.roster.wishes.get(member) ?? [])
+        .map((friend): [number, number] => [at, members.indexOf(friend)])
+        .filter(([, friend]) => friend >= 0),
+    );
+  }
+}
+
+interface Region {
+  readonly name: string;
+  readonly worstPingMs: number | undefined;
+}
+
+/** Ways to share `players` between the teams, most even first. */
+function evenHeadcounts(split: Split, players: number): number[][] {
+  const { teamSizes } = split;
+  const counts = teamSizes.map(() => 0);
+  const used = teamsInUse(split);
+  for (let dealt = 0; dealt < players; dealt++) {
+    let emptiest = 0;
+    for (let team = 1; team < used; team++) {
+      if (counts[team]! / teamSizes[team]! < counts[emptiest]! / teamSizes[emptiest]!) {
+        emptiest = team;
+      }
+    }
+    counts[emptiest]!++;
+  }
+  const ways = [counts];
+  for (let moved = 1; moved < players; moved++) {
+    for (const change of [moved, -moved]) {
+      const way = counts.with(0, counts[0]! + change).with(1, counts[1]! - change);
+      if ([0, 1].every((team) => way[team]! > 0 && way[team]! <= teamSizes[team]!)) ways.push(way);
+    }
+  }
+  return ways;
+}

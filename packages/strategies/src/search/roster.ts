@@ -1,0 +1,175 @@
+import { waitedMs, type Opening, type SearchView, type Ticket } from '@lobby-sdk/core';
+import type { TicketTest } from '../rules/rule.js';
+import type { RoleLayout } from '../teams/role-layout.js';
+import { LaneMap, type Lane } from './lanes.js';
+import type { Pace, Paced } from './pace.js';
+import type { Rulebook } from './rulebook.js';
+import { sortedIndexes } from './sort.js';
+
+/**
+ * What the rules say of each ticket at one moment, in columns. The rest of the searcher knows a
+ * ticket by its index here: waiting tickets first, longest wait first, then those in openings.
+ */
+export class Roster {
+  readonly tickets: Ticket[];
+  /** How many tickets are waiting. */
+  readonly waiting: number;
+  readonly roles: RoleLayout | undefined;
+  readonly rating: Float64Array;
+  readonly waited: Float64Array;
+  /** The spread that each accepts. */
+  readonly window: Float64Array;
+  /** The spread that each can be forced into. */
+  readonly limit: Float64Array;
+  readonly size: Int32Array;
+  /** Each waiting ticket's place in order of rating. */
+  readonly rank: Int32Array;
+  /** The roles of every player. A ticket's start at its `firstPlayer`. */
+  readonly masks: number[] = [];
+  readonly firstPlayer: Int32Array;
+  /** Whether each has a test of other tickets. */
+  readonly picky: Uint8Array;
+  readonly regions: (readonly string[])[] = [];
+  /** The lanes that each may play in, favourite first. */
+  readonly lanesOf: (readonly Lane[])[];
+  /** The waiting tickets that a ticket would like on its team. */
+  readonly wishes = new Map<number, number[]>();
+  readonly lanes: readonly Lane[];
+  hasParties = false;
+  hasPicky = false;
+
+  private readonly tests: (TicketTest[] | undefined)[];
+  private readonly laneMap: LaneMap;
+
+  constructor(
+    readonly book: Rulebook,
+    readonly view: SearchView,
+    playing: number,
+  ) {
+    this.waiting = view.tickets.length;
+    const count = this.waiting + playing;
+    this.tickets = new Array<Ticket>(count);
+    this.roles = book.rolesIn(view.mode);
+    this.rating = new Float64Array(count);
+    this.waited = new Float64Array(count);
+    this.window = new Float64Array(count);
+    this.limit = new Float64Array(count);
+    this.size = new Int32Array(count);
+    this.rank = new Int32Array(count);
+    this.firstPlayer = new Int32Array(count);
+    this.picky = new Uint8Array(count);
+    this.lanesOf = new Array<Lane[]>(count);
+    this.tests = new Array<undefined>(count);
+    this.laneMap = new LaneMap(book);
+    this.lanes = this.laneMap.lanes;
+  }
+
+  /** Asks the rules about every waiting ticket, and lines the tickets up by rating. */
+  *read(pace: Pace): Paced {
+    const { book, view, waiting, rank, size, lanesOf } = this;
+    yield* pace.over(waiting, book.rules.length * 10 + (book.locator ? 150 : 0), (from, to) => {
+      for (let at = from; at < to; at++) this.enter(at, view.tickets[at]!);
+    });
+    const order = yield* sortedIndexes(this.rating.subarray(0, waiting), pace);
+    yield* pace.over(waiting, book.locator ? 30 : 5, (from, to) => {
+      for (let place = from; place < to; place++) {
+        const ticket = order[place]!;
+        const lanes = lanesOf[ticket]!;
+        rank[ticket] = place;
+        for (const lane of lanes) lane.add(ticket, size[ticket]!, lanes[0]!);
+      }
+    });
+    if (book.wishers.length > 0) yield* this.readWishes(pace);
+  }
+
+  /** Fills in one row. A ticket in an opening keeps the region and roles that it has there. */
+  enter(at: number, ticket: Ticket, opening?: Opening): void {
+    const { book, roles } = this;
+    const { players } = ticket;
+    const waited = waitedMs(ticket, this.view.now);
+    this.tickets[at] = ticket;
+    this.rating[at] = book.ratingOf(ticket);
+    this.waited[at] = waited;
+    this.size[at] = players.length;
+    if (players.length > 1) this.hasParties = true;
+
+    let window = book.maxSpread;
+    let limit = window;
+    for (const rule of book.windowers) {
+      const accepted = book.windowOf(rule, ticket, waited);
+      window = Math.min(window, accepted);
+      if (rule.patienceMs === undefined) limit = Math.min(limit, accepted);
+    }
+    this.window[at] = window;
+    this.limit[at] = limit;
+
+    for (const rule of book.accepters) {
+      const test = rule.accepts(ticket, waited);
+      if (!test) continue;
+      (this.tests[at] ??= []).push(test);
+      this.picky[at] = 1;
+      this.hasPicky = true;
+    }
+
+    this.firstPlayer[at] = this.masks.length;
+    for (let member = 0; roles && member < players.length; member++) {
+      const playing = opening?.roles?.get(players[member]!.id);
+      const held = playing === undefined ? 0 : roles.bitOf(playing);
+      this.masks.push(held || (opening ? roles.any : roles.maskOf(players[member]!)));
+    }
+
+    const regions =
+      book.locator &&
+      (opening?.region === undefined ? book.locator.regions(ticket, waited) : [opening.region]);
+    if (regions) this.regions[at] = regions;
+    this.lanesOf[at] = this.laneMap.lanesOf(ticket, waited, regions);
+  }
+
+  /** Whether each of two tickets passes the other's tests. */
+  getOn(a: number, b: number): boolean {
+    return (this.picky[a]! | this.picky[b]!) === 0 || (this.passes(a, b) && this.passes(b, a));
+  }
+
+  /** How many of a ticket's players would take one of the roles in `mask`. */
+  playersFor(ticket: number, mask: number): number {
+    let players = 0;
+    const first = this.firstPlayer[ticket]!;
+    for (let at = first + this.size[ticket]! - 1; at >= first; at--) {
+      if (this.masks[at]! & mask) players++;
+    }
+    return players;
+  }
+
+  private passes(judge: number, other: number): boolean {
+    const tests = this.tests[judge];
+    if (tests) for (const test of tests) if (!test(this.tickets[other]!)) return false;
+    return true;
+  }
+
+  private *readWishes(pace: Pace): Paced {
+    const wishedBy = new Map<string, number[]>();
+    for (let at = 0; at < this.waiting; at++) {
+      for (const rule of this.book.wishers) {
+        for (const id of rule.teammates(this.tickets[at]!) ?? []) {
+          append(wishedBy, id, at);
+          pace.steps += 20;
+        }
+      }
+      pace.steps += 5;
+      if (pace.due()) yield;
+    }
+    yield* pace.over(wishedBy.size > 0 ? this.waiting : 0, 30, (from, to) => {
+      for (let at = from; at < to; at++) {
+        for (const { id } of this.tickets[at]!.players) {
+          for (const fan of wishedBy.get(id) ?? []) if (fan !== at) append(this.wishes, fan, at);
+        }
+      }
+    });
+  }
+}
+
+function append<Key>(lists: Map<Key, number[]>, key: Key, item: number): void {
+  const list = lists.get(key);
+  if (!list) lists.set(key, [item]);
+  else if (list.at(-1) !== item) list.push(item);
+}
