@@ -6,7 +6,7 @@ import type { Roster } from './roster.js';
 /** What a group must be made of. */
 export interface Brief {
   /** The tickets to choose from, most wanted first. */
-  readonly candidates: number[];
+  readonly candidates: readonly number[];
   /** How many of them, from the front, must be in the group. */
   readonly required: number;
   /** The spread that each ticket accepts. */
@@ -35,7 +35,7 @@ export class GroupFinder {
 
   private brief!: Brief;
   /** Each depth's candidates, one list after another. */
-  private stack: number[] = [];
+  private readonly stack: number[] = [];
   private solos = 0;
   private target = 0;
   private stopAt = 0;
@@ -75,7 +75,7 @@ export class GroupFinder {
   private attempt(brief: Brief, mirroring: boolean): Group | undefined {
     const count = brief.candidates.length;
     this.brief = brief;
-    this.stack = brief.candidates;
+    for (let at = 0; at < count; at++) this.stack[at] = brief.candidates[at]!;
     this.mirroring = mirroring;
     this.mirrorMattered = false;
     this.target = brief.fewest;
