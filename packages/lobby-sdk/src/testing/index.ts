@@ -1,1 +1,6 @@
 export { manualClock, type ManualClock } from './manual-clock.js';
+export type { Fault } from './faults/dice.js';
+export { faultyStore, type FaultOptions, type FaultyStore } from './faults/faulty-store.js';
+export type { StoreView } from './faults/view.js';
+export { checkStore, type CheckStoreOptions } from './store-suite/check-store.js';
+export { checkStrategy, type StrategySuiteOptions } from './strategy-suite.js';

@@ -1,0 +1,67 @@
+/** How often each fault strikes, as a multiple of the `rate` option. */
+export const FAULT_WEIGHTS = {
+  delays: 4,
+  lostRequests: 1,
+  lostReplies: 1,
+  lateDuplicates: 1,
+  trimmedLogs: 1,
+  shortReads: 6,
+  droppedNotifications: 4,
+  pauses: 0.1,
+  skewedClocks: 1,
+  rewinds: 0.2,
+} as const;
+
+/**
+ * A way in which a store or a process misbehaves.
+ *
+ * - `delays`: requests, replies and notifications take time, and overtake each other.
+ * - `lostRequests`, `lostReplies`: a call fails or hangs, before or after it has had its effect.
+ * - `lateDuplicates`: a commit or a notification arrives a second time, later.
+ * - `trimmedLogs`: a partition's log loses its older commits, or all.
+ * - `shortReads`: records come in tiny pages, and the log a commit at a time.
+ * - `droppedNotifications`: a watcher is not told of a commit.
+ * - `pauses`: one view stands still, with its requests, replies, notifications and timers.
+ * - `skewedClocks`: each view's clock is off by its own amount, and the store's time jumps.
+ * - `rewinds`: a partition loses its latest commits although they were acknowledged.
+ */
+export type Fault = keyof typeof FAULT_WEIGHTS;
+
+/** Decides from a seed when faults strike, and counts them. */
+export class Dice {
+  readonly counts: Partial<Record<Fault, number>> = {};
+  private state: number;
+
+  constructor(
+    seed: number,
+    public faults: readonly Fault[],
+    private readonly rate: number,
+  ) {
+    this.state = seed;
+  }
+
+  strikes(fault: Fault): boolean {
+    if (!this.faults.includes(fault)) return false;
+    if (this.next() >= this.rate * FAULT_WEIGHTS[fault]) return false;
+    this.counts[fault] = (this.counts[fault] ?? 0) + 1;
+    return true;
+  }
+
+  /** A whole number from 0 to `most`. */
+  upTo(most: number): number {
+    return Math.floor(this.next() * (most + 1));
+  }
+
+  /** From 1 to `mostMs`, with each order of magnitude as likely as the next. */
+  duration(mostMs: number): number {
+    return Math.ceil(mostMs ** this.next());
+  }
+
+  // A counter through MurmurHash3's finaliser.
+  private next(): number {
+    let bits = (this.state = (this.state + 0x9e3779b9) | 0);
+    bits = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
+    bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
+    return ((bits ^ (bits >>> 16)) >>> 0) / 2 ** 32;
+  }
+}

@@ -1,0 +1,65 @@
+import { clockSchema, parseInput, parseOptions, storeSchema, systemClock } from '@lobby-sdk/core';
+import type { Clock, Store } from '@lobby-sdk/core';
+import { z } from 'zod';
+import { Dice, FAULT_WEIGHTS, type Fault } from './dice.js';
+import { FaultyServer } from './server.js';
+import { openView, type StoreView } from './view.js';
+
+/** Which faults strike, and when. */
+export interface FaultOptions {
+  /** The same seed, calls and manual clock give the same faults. */
+  seed: number;
+  /**
+   * Times the delays and pauses.
+   * @defaultValue real time
+   */
+  clock?: Clock;
+  /**
+   * The faults that may strike.
+   * @defaultValue all but `rewinds`, the one that no lobby can hide from its callers
+   */
+  faults?: readonly Fault[];
+  /**
+   * The chance that a call is lost. The other faults are as likely, or a fixed multiple of that.
+   * @defaultValue 0.05
+   */
+  rate?: number;
+}
+
+/** A store that misbehaves. It is also the first view of itself. */
+export interface FaultyStore extends StoreView {
+  /** How often each fault has struck, over all views. */
+  readonly counts: Readonly<Partial<Record<Fault, number>>>;
+  /** Another process's way to the same data, with its own pauses and clock. */
+  view(): StoreView;
+  /** Lets no new fault strike. Those under way end within 30 seconds of the clock. */
+  stop(): void;
+}
+
+const FAULTS = Object.keys(FAULT_WEIGHTS) as Fault[];
+
+const optionsSchema = z.strictObject({
+  seed: z.int(),
+  clock: clockSchema.optional(),
+  faults: z.array(z.enum(FAULTS)).default(FAULTS.filter((fault) => fault !== 'rewinds')),
+  rate: z.number().min(0).max(1).default(0.05),
+});
+
+/**
+ * Wraps a store so that it fails as networks, servers and processes do. It is for tests with small
+ * partitions: each page of records reads the whole partition. Closing it closes `store`.
+ */
+export function faultyStore(store: Store, options: FaultOptions): FaultyStore {
+  parseInput(storeSchema, store, 'store');
+  const settings = parseOptions(optionsSchema, options, 'faultyStore');
+  const dice = new Dice(settings.seed, settings.faults, settings.rate);
+  const server = new FaultyServer(store, dice);
+  const view = (): StoreView => openView(server, dice, settings.clock ?? systemClock);
+  return {
+    ...view(),
+    counts: dice.counts,
+    view,
+    stop: () => void (dice.faults = []),
+    close: () => store.close(),
+  };
+}

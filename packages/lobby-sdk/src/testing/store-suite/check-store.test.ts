@@ -1,0 +1,118 @@
+import { memoryStore } from '@lobby-sdk/adapters-memory';
+import { checkStore } from 'lobby-sdk/testing';
+import { describe, expect, it } from 'vitest';
+
+const editCommit = (edit) => (store) => ({
+  commit: (name, commit) => store.commit(name, { ...commit, ...edit(commit) }),
+});
+const editChange = (edit) => editCommit(({ changes }) => ({ changes: changes.flatMap(edit) }));
+const editReading = (edit) => (store) => ({
+  async read(name, request) {
+    const reading = await store.read(name, request);
+    return { ...reading, ...edit(reading, request) };
+  },
+});
+const headOf = async (store, name) => (await store.read(name, { kind: 'log', afterSeq: 1e9 })).head;
+
+// Each has one mistake that a real store might make, and the check that must find it.
+const broken = {
+  'checks the head outside the write': [
+    /exactly one/,
+    (store) => ({
+      async commit(name, commit) {
+        if (((await headOf(store, name))?.id ?? '') !== commit.parent) {
+          return store.commit(name, commit);
+        }
+        await store.commit(name, commit);
+        return { committed: true };
+      },
+    }),
+  ],
+  'compares sequence numbers': [
+    /compares the head’s id/,
+    (store) => ({
+      async commit(name, commit) {
+        const head = await headOf(store, name);
+        const follows = (head?.seq ?? 0) + 1 === commit.head.seq;
+        return store.commit(name, follows ? { ...commit, parent: head?.id ?? '' } : commit);
+      },
+    }),
+  ],
+  'refuses without the log': [
+    /returns what was missed/,
+    (store) => ({
+      commit: async (name, commit) => ({ ...(await store.commit(name, commit)), commits: [] }),
+    }),
+  ],
+  'reads the head and the records apart': [
+    /same instant/,
+    (store) => ({
+      async read(name, request) {
+        const head = await headOf(store, name);
+        return { ...(await store.read(name, request)), head };
+      },
+    }),
+  ],
+  'deletes falsy values': [
+    /any JSON/,
+    editChange((change) => ({ ...change, value: change.value || undefined })),
+  ],
+  'ignores deletions': [
+    /deletes records/,
+    editChange((change) => (change.value === undefined ? [] : change)),
+  ],
+  'loses lone surrogates': [
+    /any string/,
+    editChange((change) => ({ ...change, key: Buffer.from(change.key).toString() })),
+  ],
+  'folds the case of names': [
+    /partitions apart/,
+    (store) => ({
+      read: (name, request) => store.read(name.toLowerCase(), request),
+      commit: (name, commit) => store.commit(name.toLowerCase(), commit),
+      watch: (name, listener) => store.watch(name.toLowerCase(), listener),
+    }),
+  ],
+  'forgets events': [/gives the log/, editCommit(() => ({ events: [] }))],
+  'ignores drop': [/drops a partition/, editCommit(() => ({ drop: false }))],
+  'gives the log newest first': [
+    /oldest first/,
+    editReading(({ commits }) => ({ commits: commits?.toReversed() })),
+  ],
+  'pages by offset': [
+    /unchanged record/,
+    editReading(({ records }, { cursor = '0' }) => {
+      const end = Number(cursor) + 1000;
+      return {
+        records: records?.slice(Number(cursor), end),
+        cursor: end < records?.length ? String(end) : undefined,
+      };
+    }),
+  ],
+  'tells the time in seconds': [/the time/, editReading(() => ({ time: Date.now() / 1000 }))],
+  'never notifies': [/tells watchers/, () => ({ watch: () => () => {} })],
+  'cannot stop watching': [
+    /stops telling/,
+    (store) => ({ watch: (name, listener) => (store.watch(name, listener), () => {}) }),
+  ],
+};
+
+describe('checkStore', () => {
+  it.each(Object.keys(broken))('catches a store that %s', async (mistake) => {
+    const [check, spoil] = broken[mistake];
+    const store = memoryStore();
+    const timeoutMs = mistake === 'never notifies' ? 200 : undefined;
+    const error = await checkStore(() => ({ ...store, ...spoil(store) }), { timeoutMs }).catch(
+      (thrown) => thrown,
+    );
+    expect(error.code).toBe('STORE_NONCONFORMING');
+    expect(error.details.failed).toContainEqual(expect.stringMatching(check));
+    expect(error.details.failed).not.toContain('reads an unknown partition as an empty one');
+    expect(error.message).toMatch(check);
+  });
+
+  it('says so when open gives no store', async () => {
+    await expect(checkStore(() => ({}))).rejects.toThrow(/result of open is not valid/);
+    await expect(checkStore(memoryStore())).rejects.toThrow(/open is not valid/);
+  });
+});
