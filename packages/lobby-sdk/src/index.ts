@@ -1,1 +1,23 @@
-export {};
+/**
+ * The matchmaker: {@link createLobby}, the built-in strategies, and the contracts for writing your
+ * own strategies, stores, stages and plugins.
+ * @module lobby-sdk
+ */
+export { memoryStore } from '@lobby-sdk/adapters-memory';
+export { DEFAULT_RATING, defineJob, LobbyError, openPartitions, waitedMs } from '@lobby-sdk/core';
+export type * from '@lobby-sdk/core';
+export * from '@lobby-sdk/strategies';
+export type { LobbyEvents } from './events/events.js';
+export { createLobby } from './lobby/create-lobby.js';
+export { limits } from './lobby/limits.js';
+export type * from './lobby/lobby.js';
+export type * from './lobby/options.js';
+export * from './lobby/public-view.js';
+export type { MatchReport } from './matches/result.js';
+export type * from './plugins/plugin.js';
+export type { CreateRoomOptions } from './rooms/hosted.js';
+export type { RoomPage, RoomQuery } from './rooms/list.js';
+export type { Explanation } from './search/explain.js';
+export type * from './stage-runner/stage.js';
+export type { Location } from './tickets/locate.js';
+export type { RemovalReason } from './tickets/ticket.js';

@@ -6,3 +6,5 @@ export { preferTeammates, qualityWeights } from './rules/preferences.js';
 export { roleQueue } from './rules/role-queue.js';
 export type * from './rules/rule.js';
 export { skillWindow, type SkillWindowOptions } from './rules/skill-window.js';
+export { priorityFirst } from './placement/priority-first.js';
+export { roundRobin } from './placement/round-robin.js';

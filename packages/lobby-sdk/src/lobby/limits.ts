@@ -1,0 +1,17 @@
+import { MAX_ID_LENGTH } from '@lobby-sdk/core';
+
+/** The fixed limits on input. Past one, a call fails at once and changes nothing. */
+export const limits = Object.freeze({
+  /** Characters in an id or a name. */
+  idLength: MAX_ID_LENGTH,
+  /** Characters of JSON in a player's or a room's `data`, in connection details or in an action. */
+  dataLength: 16_384,
+  /** Characters of JSON in a match's result. */
+  resultLength: 262_144,
+  /** Players in a room. */
+  capacity: 1000,
+  /** Permanent rooms in a mode. */
+  permanentRooms: 20_000,
+  /** Entries in any list or record of a player or a ticket, such as `avoid` or `pings`. */
+  listLength: 256,
+});

@@ -1,0 +1,147 @@
+import type { Json, Match, Player, Room, Ticket } from '@lobby-sdk/core';
+import type { LobbyEvents } from '../events/events.js';
+import type { MatchReport } from '../matches/result.js';
+import type { CreateRoomOptions } from '../rooms/hosted.js';
+import type { RoomPage, RoomQuery } from '../rooms/list.js';
+import type { Explanation } from '../search/explain.js';
+import type { StageAction } from '../stage-runner/stage.js';
+import type { Location } from '../tickets/locate.js';
+
+/** What a ticket asks for. */
+export interface TicketOptions {
+  /** The mode, or several with the favourite first. Needed when the lobby has more than one. */
+  mode?: string | readonly string[];
+  /** A room from `listRooms`. The call fails with `ROOM_FULL` rather than wait. */
+  roomId?: string;
+  /** A private room's join code, in either letter case. */
+  code?: string;
+  /** The only regions to play in. */
+  regions?: readonly string[];
+  /** Milliseconds that count as already waited. */
+  priority?: number;
+  /**
+   * How long the ticket may wait.
+   * @defaultValue the lobby's `ticketTtlMs`
+   */
+  ttlMs?: number;
+}
+
+/** What {@link Lobby.join} takes. */
+export interface JoinOptions extends TicketOptions {
+  /** Aborting it removes the ticket and rejects with `ABORTED`, unless a seat came first. */
+  signal?: AbortSignal;
+}
+
+/** A ticket's place in a room. */
+export interface Seat {
+  /** The same for every member of a party, and when `join` is repeated. */
+  ticketId: string;
+  /** The room. */
+  roomId: string;
+  /** The room's mode, which matters when the ticket named several. */
+  mode: string;
+}
+
+/** The whole lobby at one instant. */
+export interface LobbyStatus<Data = unknown> {
+  /** Every room: permanent ones by priority, then dynamic ones by age. */
+  rooms: Room<Data>[];
+  /** How many tickets have no seat. */
+  waiting: number;
+}
+
+/**
+ * A matchmaker. Every call may be made on any process that has opened the lobby, resolves only once
+ * its effect is stored, and rejects with a `LobbyError`. After `OUTCOME_UNKNOWN`, repeat the call.
+ */
+export interface Lobby<Data = unknown, Action extends StageAction = StageAction> {
+  /**
+   * Finds a player or a party a seat, and resolves once they have it. Repeating it gives the same
+   * ticket or seat and ends a `disconnect`; with another mode or party it throws `ALREADY_JOINED`.
+   * If the ticket is removed first it rejects with `TICKET_REMOVED` or `TICKET_EXPIRED`.
+   */
+  join(who: Player<Data> | readonly Player<Data>[], options?: JoinOptions): Promise<Seat>;
+  /**
+   * Like `join`, but resolves as soon as the ticket is stored. The ticket belongs to no process, and
+   * repeating the call renews it: this is the call for a stateless HTTP API.
+   */
+  enqueue(
+    who: Player<Data> | readonly Player<Data>[],
+    options?: TicketOptions,
+  ): Promise<Ticket<Data>>;
+  /**
+   * Removes a player's ticket, with their whole party. During a stage that is a dodge. In a running
+   * match it throws `MATCH_IN_PROGRESS`, unless the match is a drop-in.
+   * @returns `true` if the player will not be matched, `false` if they were not there.
+   */
+  leave(playerId: string): Promise<boolean>;
+  /**
+   * Takes one player out of a running match, whose result still counts for them. Before a match it
+   * is the same as `leave`.
+   * @returns Whether they were there.
+   */
+  abandon(playerId: string): Promise<boolean>;
+  /**
+   * Leaves or abandons after `graceMs` (by default the lobby's `reconnectMs`), unless the player
+   * joins again or reconnects. Meanwhile a queued ticket keeps its place but is not matched.
+   * @returns Whether they were there.
+   */
+  disconnect(playerId: string, options?: { graceMs?: number }): Promise<boolean>;
+  /**
+   * Ends one player's grace time, without knowing their party or mode as `join` must.
+   * @returns Whether they are still in the lobby.
+   */
+  reconnect(playerId: string): Promise<boolean>;
+  /** Takes a player's action in the stage that their match is in. */
+  act<Given extends Action>(playerId: string, action: Given): Promise<void>;
+  /**
+   * Ends a match and frees its players. Repeating it changes nothing; another result, or a cancelled
+   * or unknown match, throws.
+   */
+  finish(matchId: string, report?: MatchReport): Promise<void>;
+  /** Calls a match off, unrated. With `requeue` its tickets wait again with their age. */
+  cancel(matchId: string, options?: { requeue?: boolean; reason?: string }): Promise<void>;
+  /** Frees a match's players and room. It can still be finished and rated until its `matchTtlMs`. */
+  release(matchId: string): Promise<void>;
+  /** Stops a match from taking more players, by backfill or drop-in. */
+  closeBackfill(matchId: string): Promise<void>;
+  /** A match in any state, until `historyMs` after it ends. */
+  getMatch(matchId: string): Promise<Match<Data> | undefined>;
+  /** Where a player is, or lately was. `undefined` if the lobby knows nothing of them. */
+  locate(playerId: string): Promise<Location<Data> | undefined>;
+  /** Why a player still waits, and for how much longer. `undefined` if they are not waiting. */
+  explain(playerId: string): Promise<Explanation | undefined>;
+  /**
+   * Makes an empty room for players to pick by id or, if private, by code. Its matches are unrated.
+   * It is destroyed like any dynamic room, or after `ticketTtlMs` if nobody comes.
+   */
+  createRoom(options?: CreateRoomOptions): Promise<Room<Data>>;
+  /**
+   * Starts a waiting room with whoever is in it, as a host would.
+   * @returns The match's id.
+   */
+  startRoom(roomId: string): Promise<string>;
+  /** A page of the public rooms that can be joined by id. */
+  listRooms(query?: RoomQuery): Promise<RoomPage<Data>>;
+  /** Copies every room, so its cost grows with the lobby. */
+  status(): Promise<LobbyStatus<Data>>;
+  /** Runs due deadlines and one search pass now, and resolves when they are committed. */
+  tick(): Promise<void>;
+  /** Resolves once no match is running or in its stages. */
+  idle(): Promise<void>;
+  /**
+   * Stops this process's part: running hooks get two seconds, and pending joins reject with `CLOSED`.
+   * Seats, matches and tickets stay for the other processes, and the store stays open.
+   */
+  close(): Promise<void>;
+  /**
+   * Listens to an event. A listener that throws harms nothing else.
+   * @returns The function that unsubscribes.
+   */
+  on<Name extends keyof LobbyEvents>(
+    event: Name,
+    listener: (payload: LobbyEvents<Data>[Name]) => unknown,
+  ): () => void;
+  /** Listens to a plugin's event, whose name starts with the plugin's. */
+  on(event: `${string}:${string}`, listener: (payload: Json) => unknown): () => void;
+}

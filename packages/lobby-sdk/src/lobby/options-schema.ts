@@ -1,0 +1,105 @@
+import {
+  clockSchema,
+  contractSchema,
+  functionSchema,
+  idSchema,
+  jsonSchema,
+  storeSchema,
+  storeTimingSchema,
+  type RoomData,
+  type Strategy,
+} from '@lobby-sdk/core';
+import { z } from 'zod';
+import type { Plugin } from '../plugins/plugin.js';
+import type { Stage } from '../stage-runner/stage.js';
+import { limits } from './limits.js';
+import type { LobbyOptions } from './options.js';
+
+const HOUR_MS = 60 * 60_000;
+const count = z.int().positive();
+const seats = count.max(limits.capacity);
+const duration = z.number().positive();
+
+export const roomDataSchema = jsonSchema(limits.dataLength).refine(
+  (data) => typeof data === 'object' && data !== null && !Array.isArray(data),
+  'Expected an object',
+) as z.ZodType<RoomData>;
+
+const template = z.strictObject({
+  priority: z.number().optional(),
+  capacity: seats.optional(),
+  name: idSchema.optional(),
+  data: roomDataSchema.optional(),
+});
+
+const isNamed = (value: unknown): boolean => typeof (value as Plugin | null)?.name === 'string';
+
+const strategy = z.custom<Strategy>((value) => {
+  const { place, search } = (value ?? {}) as Strategy;
+  return typeof place === 'function' || typeof search === 'function';
+}, 'Expected a strategy, such as priorityFirst(): an object with a place or a search method');
+
+const stage = contractSchema<Stage>('stage', 'start', 'act', 'onTimeout').refine(
+  isNamed,
+  'A stage needs a name',
+);
+
+const plugin = z.custom<Plugin>((value) => {
+  if (typeof value !== 'object' || !isNamed(value)) return false;
+  const { admit, onOutcome, setup } = value as Plugin;
+  const hooks = [admit, onOutcome, setup].filter((hook) => hook !== undefined);
+  return hooks.length > 0 && hooks.every((hook) => typeof hook === 'function');
+}, 'Expected a plugin: an object with a name and an admit, onOutcome or setup method');
+
+export const modeSchema = z.strictObject({
+  capacity: seats.optional(),
+  rooms: z
+    .union(
+      [
+        z.int().min(0).max(limits.permanentRooms),
+        z.array(template.extend({ id: idSchema.optional() })).max(limits.permanentRooms),
+      ],
+      'Expected a count or a list of rooms',
+    )
+    .optional(),
+  roomTemplate: template.optional(),
+  teams: z.union([seats, z.array(seats).min(1)], 'Expected a count or a list of sizes').optional(),
+  strategy: strategy.optional(),
+  stages: z.array(stage).optional(),
+  maxRooms: count.optional(),
+  minPlayers: seats.optional(),
+  startAfterMs: z.number().min(0).optional(),
+  maxPartySize: seats.optional(),
+  dropIn: z.boolean().optional(),
+  backfill: z.boolean().optional(),
+  matchTtlMs: duration.optional(),
+});
+
+export const lobbySchema = modeSchema.extend({
+  name: idSchema.optional(),
+  // Each mode is parsed by itself: a record schema would skip one that is named "__proto__".
+  modes: contractSchema<Record<string, unknown>>('record of modes').optional(),
+  store: storeSchema.optional(),
+  onMatch: functionSchema<NonNullable<LobbyOptions['onMatch']>>().optional(),
+  launch: z
+    .strictObject({
+      concurrency: count.default(100),
+      timeoutMs: duration.default(30_000),
+      attempts: count.default(3),
+      backlog: count.default(10_000),
+    })
+    .prefault({}),
+  plugins: z.array(plugin).default([]),
+  clock: clockSchema.optional(),
+  random: functionSchema<() => number>().optional(),
+  background: z.boolean().default(true),
+  tickMs: duration.default(250),
+  ticketTtlMs: duration.default(2 * HOUR_MS),
+  reconnectMs: z.number().min(0).default(30_000),
+  historyMs: duration.default(HOUR_MS / 6),
+  // One commit's events name the matches that it ended, so it must not evict any of them.
+  historySize: z.int().min(2000).default(5000),
+  maxWaiting: count.default(1_000_000),
+  maxPendingCalls: count.default(200_000),
+  storeTiming: storeTimingSchema.optional(),
+});

@@ -1,0 +1,109 @@
+import {
+  copyJson,
+  type Json,
+  type Match,
+  type Player,
+  type Room,
+  type Ticket,
+} from '@lobby-sdk/core';
+import type { Location } from '../tickets/locate.js';
+
+/** What anyone may know of a player. */
+export type PublicPlayer = Pick<Player, 'id' | 'name' | 'platform'>;
+
+/** A room as a client may see it. Only those seated in it get its `code` and `matchId`. */
+export type PublicRoom = Omit<Room, 'players' | 'priority'> & { players: PublicPlayer[] };
+
+/** A ticket as a client may see it. */
+export type PublicTicket = Pick<Ticket, 'id' | 'modes' | 'enqueuedAt' | 'expiresAt'> & {
+  players: PublicPlayer[];
+};
+
+/** A match as a client may see it. Only those still in it get its `connection`. */
+export type PublicMatch = Pick<Match, (typeof MATCH_FIELDS)[number] | 'connection'> & {
+  players: PublicPlayer[];
+  teams: PublicPlayer[][];
+  /** The result's ranks and scores. */
+  result?: { ranks?: number[]; scores?: number[] };
+};
+
+/** A player's location as that player may see it. */
+export type PublicLocation = Omit<Location, 'ticket' | 'room' | 'match'> & {
+  ticket?: PublicTicket;
+  room?: PublicRoom;
+  match?: PublicMatch;
+};
+
+const MATCH_FIELDS = [
+  'id',
+  'roomId',
+  'mode',
+  'state',
+  'abandoned',
+  'backfilled',
+  'rated',
+  'startedAt',
+  'endedAt',
+  'region',
+  'roles',
+  'roomData',
+  'stages',
+  'reason',
+] as const;
+
+/**
+ * Keeps only the fields that one client may see: never a rating, pings, an avoid list, a player's
+ * `data`, or a match's seed or quality. Fields are allowed by name, so a new one stays hidden.
+ * @param playerId - Who is looking. Leave it out for a spectator.
+ */
+export function publicView(value: Match, playerId?: string): PublicMatch;
+/** A room for one client. */
+export function publicView(value: Room, playerId?: string): PublicRoom;
+/** A ticket for one client. */
+export function publicView(value: Ticket, playerId?: string): PublicTicket;
+/** What `locate(playerId)` answered, for that same player. */
+export function publicView(value: Location, playerId: string): PublicLocation;
+export function publicView(
+  value: Match | Room | Ticket | Location,
+  playerId?: string,
+): PublicMatch | PublicRoom | PublicTicket | PublicLocation {
+  if (!('players' in value)) {
+    const { ticket, room, match } = value;
+    return {
+      ...pick(value, ['state', 'stage', 'reason', 'disconnectedUntil', 'plugins']),
+      ...(ticket && { ticket: publicView(ticket, playerId) }),
+      ...(room && { room: publicView(room, playerId) }),
+      ...(match && { match: publicView(match, playerId) }),
+    };
+  }
+  const players = value.players.map(publicPlayer);
+  const isMember = players.some(({ id }) => id === playerId);
+  if ('teams' in value) {
+    return {
+      ...pick(value, MATCH_FIELDS),
+      ...(isMember && !value.abandoned.includes(playerId!) && pick(value, ['connection'])),
+      ...(value.result && { result: pick(value.result, ['ranks', 'scores']) }),
+      players,
+      teams: value.teams.map((team) => team.map(publicPlayer)),
+    };
+  }
+  if ('modes' in value)
+    return { ...pick(value, ['id', 'modes', 'enqueuedAt', 'expiresAt']), players };
+  return {
+    ...pick(value, ['id', 'mode', 'kind', 'capacity', 'state', 'name', 'data']),
+    ...(isMember && pick(value, ['code', 'matchId'])),
+    players,
+  };
+}
+
+function publicPlayer(player: Player): PublicPlayer {
+  return pick(player, ['id', 'name', 'platform']);
+}
+
+function pick<T, Key extends keyof T>(source: T, keys: readonly Key[]): Pick<T, Key> {
+  const present = keys.filter((key) => source[key] !== undefined);
+  return Object.fromEntries(present.map((key) => [key, copyJson(source[key] as Json)])) as Pick<
+    T,
+    Key
+  >;
+}

@@ -1,0 +1,71 @@
+import { openPartition, systemClock, type Clock, type Partition } from '@lobby-sdk/core';
+import { memoryStore } from '@lobby-sdk/adapters-memory';
+import { openLobby, shapeOf } from './open.js';
+import { FORMAT, schemaOf } from './tables.js';
+import type { LobbyTransaction } from './transaction.js';
+
+/** This process's connection to one lobby's partition. */
+export class Session {
+  readonly partition: Partition;
+  readonly clock: Clock;
+  readonly ioClock: Clock;
+  private readonly shape: string;
+  /** Until the lobby is known to be set up in the store, every command sets it up first. */
+  private opened = false;
+  private opening = false;
+
+  constructor(readonly tx: LobbyTransaction) {
+    const { name, store, clock, random, background, maxPendingCalls, storeTiming } = tx.settings;
+    this.shape = shapeOf(tx.settings);
+    this.clock = clock ?? systemClock;
+    this.ioClock = storeTiming?.clock ?? systemClock;
+    this.partition = tx.partition = openPartition({
+      name: name === undefined ? 'lobby' : `lobby/${name}`,
+      store: store ?? memoryStore(),
+      format: FORMAT,
+      ...schemaOf(tx),
+      clock,
+      random,
+      background,
+      maxPendingCalls,
+      storeTiming,
+      onError: tx.report,
+    });
+    this.partition.subscribe({
+      onLoad: (reason) => {
+        // A rewind may have taken the set-up with it.
+        if (reason === 'rewound') this.opened = false;
+        this.open();
+      },
+    });
+  }
+
+  run<Result, Mapped = Result>(
+    command: (tx: LobbyTransaction) => Result,
+    then?: (result: Result) => Mapped | Promise<Mapped>,
+  ): Promise<Mapped> {
+    return this.partition.run((base) => {
+      const tx = this.tx.enter(base);
+      if (!this.opened) {
+        openLobby(tx, this.shape);
+        this.open();
+      }
+      return command(tx);
+    }, then);
+  }
+
+  /** For upkeep that is tried again anyway. The partition reports a failing store by itself. */
+  runInBackground(command: (tx: LobbyTransaction) => void): void {
+    this.run(command).catch(() => {});
+  }
+
+  private open(): void {
+    if (this.opened || this.opening) return;
+    this.opening = true;
+    const done = (): void => void (this.opening = false);
+    this.run(
+      () => {},
+      () => (this.opened = true),
+    ).then(done, done);
+  }
+}

@@ -1,0 +1,146 @@
+import {
+  freezeJson,
+  LobbyError,
+  parseOptions,
+  quote,
+  type ModeShape,
+  type Strategy,
+} from '@lobby-sdk/core';
+import { priorityFirst } from '@lobby-sdk/strategies';
+import type { z } from 'zod';
+import type { RoomLayout } from '../rooms/room.js';
+import type { Stage } from '../stage-runner/stage.js';
+import { lobbySchema, modeSchema } from './options-schema.js';
+import type { RoomDescription, RoomTemplate } from './options.js';
+
+const DEFAULT_MATCH_TTL_MS = 24 * 60 * 60_000;
+
+/** A mode with every default filled in. */
+export interface Mode {
+  readonly name: string;
+  /** `[name]`, shared by all tickets that name only this mode. */
+  readonly alone: readonly string[];
+  readonly shape: ModeShape;
+  readonly strategy: Strategy;
+  readonly stages: readonly Stage[];
+  readonly permanent: ReadonlyMap<string, RoomLayout>;
+  readonly template: RoomLayout;
+  /** One layout for each size of room. */
+  readonly layouts: readonly RoomLayout[];
+  readonly maxRooms: number;
+  readonly maxPartySize: number;
+  readonly dropIn: boolean;
+  readonly backfill: boolean;
+  readonly matchTtlMs: number;
+}
+
+type Parsed = z.output<typeof lobbySchema>;
+type ParsedMode = z.output<typeof modeSchema>;
+
+/** A lobby's options, checked and with every default filled in. */
+export type Settings = Omit<Parsed, 'modes'> & { readonly modes: ReadonlyMap<string, Mode> };
+
+export function resolveSettings(options: unknown): Settings {
+  const parsed = parseOptions(lobbySchema, options, 'options');
+  const modes = parsed.modes ? resolveModes(parsed) : [resolveMode('default', parsed, 'options')];
+  requireUnique('options.plugins', 'name', parsed.plugins, (plugin) => plugin.name);
+  const roomIds = modes.flatMap((mode) => [...mode.permanent.keys()]);
+  requireUnique('options.rooms', 'id', roomIds, (id) => id);
+  return { ...parsed, modes: new Map(modes.map((mode) => [mode.name, mode])) };
+}
+
+function resolveModes(parsed: Parsed): Mode[] {
+  const entries = Object.entries(parsed.modes!);
+  if (entries.length === 0 || Array.isArray(parsed.modes)) {
+    throw invalid('options.modes', 'Give at least one mode, by name');
+  }
+  if (parsed.rooms !== undefined) throw invalid('options.rooms', 'Put it inside a mode');
+  return entries.map(([name, options]) => {
+    const path = `options.modes.${name}`;
+    const own = Object.entries(parseOptions(modeSchema, options, path));
+    const given = Object.fromEntries(own.filter(([, value]) => value !== undefined));
+    return resolveMode(name, { ...parsed, ...given }, path);
+  });
+}
+
+function resolveMode(name: string, options: ParsedMode, path: string): Mode {
+  const { capacity, dropIn = false, maxRooms = Infinity, rooms = 0, stages = [] } = options;
+  if (capacity === undefined) throw invalid(`${path}.capacity`, 'Say how many players fill a room');
+  const { strategy = priorityFirst(), minPlayers = dropIn ? 1 : capacity } = options;
+  const { startAfterMs = dropIn ? 0 : undefined } = options;
+  if (minPlayers > capacity) throw invalid(`${path}.minPlayers`, `It exceeds capacity ${capacity}`);
+  if (options.startAfterMs !== undefined && options.minPlayers === undefined && !dropIn) {
+    throw invalid(`${path}.startAfterMs`, 'Also set minPlayers, the fewest to start with');
+  }
+  requireUnique(`${path}.stages`, 'name', stages, (stage) => stage.name);
+
+  const layoutOf = (room: RoomTemplate, field: string): RoomLayout => {
+    const size = room.capacity ?? capacity;
+    if (size !== capacity && strategy.search) {
+      throw invalid(`${field}.capacity`, 'A searching strategy needs rooms of one size');
+    }
+    const teams = teamSizes(options.teams, size, `${path}.teams`);
+    const { priority = 0, name, data } = room;
+    return freezeJson({ priority, capacity: size, teams, name, data });
+  };
+  const described = typeof rooms === 'number' ? Array<RoomDescription>(rooms).fill({}) : rooms;
+  if (described.length > maxRooms) {
+    throw invalid(`${path}.maxRooms`, `It counts the ${described.length} permanent rooms too`);
+  }
+  const permanent = described.map(
+    (room, i) => [room.id ?? `${name}-${i + 1}`, layoutOf(room, `${path}.rooms[${i}]`)] as const,
+  );
+  requireUnique(`${path}.rooms`, 'id', permanent, ([id]) => id);
+  const template = layoutOf(options.roomTemplate ?? {}, `${path}.roomTemplate`);
+  const reachable = permanent.map(([, layout]) => layout);
+  if (permanent.length < maxRooms) reachable.push(template);
+
+  const teams = teamSizes(options.teams, capacity, `${path}.teams`);
+  const shape = freezeJson({ name, capacity, teams, minPlayers, startAfterMs });
+  strategy.check?.(shape);
+  return {
+    name,
+    alone: Object.freeze([name]),
+    shape,
+    strategy,
+    stages,
+    permanent: new Map(permanent),
+    template,
+    layouts: [...new Map(reachable.map((layout) => [layout.capacity, layout])).values()],
+    maxRooms,
+    maxPartySize: options.maxPartySize ?? Infinity,
+    dropIn,
+    backfill: options.backfill ?? false,
+    matchTtlMs: options.matchTtlMs ?? DEFAULT_MATCH_TTL_MS,
+  };
+}
+
+function teamSizes(teams: ParsedMode['teams'], capacity: number, field: string) {
+  if (typeof teams === 'number') {
+    if (capacity % teams === 0) return Array<number>(teams).fill(capacity / teams);
+    throw invalid(field, `${capacity} players do not make ${teams} equal teams; list the sizes`);
+  }
+  if (teams && teams.reduce((sum, size) => sum + size) !== capacity) {
+    throw invalid(field, `The sizes must add up to the capacity, ${capacity}`);
+  }
+  return teams;
+}
+
+function requireUnique<T>(
+  field: string,
+  what: string,
+  items: readonly T[],
+  key: (item: T) => string,
+) {
+  const seen = new Set<string>();
+  for (const value of items.map(key)) {
+    if (seen.has(value)) throw invalid(field, `The ${what} ${quote(value)} is used twice`);
+    seen.add(value);
+  }
+}
+
+function invalid(field: string, reason: string): LobbyError {
+  return new LobbyError('INVALID_OPTION', `${field} is not valid. ${reason}.`, {
+    details: { field },
+  });
+}

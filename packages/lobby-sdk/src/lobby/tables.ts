@@ -1,0 +1,82 @@
+import type { Job, Json, Table } from '@lobby-sdk/core';
+import { endedTable, releasedTable, type PastPlayers } from '../matches/history.js';
+import { launchJob } from '../matches/launch.js';
+import type { MatchedRoom } from '../matches/match.js';
+import { OutcomeJobs } from '../matches/outcomes.js';
+import { roomTable } from '../rooms/deadlines.js';
+import { refillTable } from '../rooms/refill.js';
+import type { RoomRecord } from '../rooms/room.js';
+import { searcherTable } from '../search/turns.js';
+import { stageJob, stageTable, type StageRecord, type StageWork } from '../stage-runner/runner.js';
+import { disconnectTable, type Disconnect } from '../tickets/disconnect.js';
+import { queueTable, removalTable, type Removal } from '../tickets/removal.js';
+import type { TicketRecord } from '../tickets/ticket.js';
+import { hookTable, type Hook } from './hooks.js';
+import type { LobbyTransaction } from './transaction.js';
+
+/** The version of the layout of every record below. */
+export const FORMAT = 1;
+
+/** Every kind of record in a lobby's partition. */
+export interface Tables {
+  /** By room id. A seated ticket lives inside its room, so a seat is one write. */
+  readonly rooms: Table<RoomRecord>;
+  /** Tickets without a seat, by ticket id. */
+  readonly queue: Table<TicketRecord>;
+  /** By match id. */
+  readonly released: Table<MatchedRoom>;
+  readonly ended: Table<MatchedRoom, PastPlayers>;
+  readonly stages: Table<StageRecord>;
+  /** By player id. */
+  readonly disconnects: Table<Disconnect>;
+  readonly removals: Table<Removal>;
+  /** By mode. */
+  readonly memory: Table<Json>;
+  readonly refills: Table<number>;
+  readonly searchers: Table<string>;
+  /** By the name of a job. */
+  readonly hooks: Table<Hook>;
+  /** One record: a digest of the options of the process that opened the lobby last. */
+  readonly shape: Table<string>;
+  readonly launches: Job<null>;
+  readonly stageWork: Job<StageWork>;
+  readonly outcomes: OutcomeJobs;
+}
+
+export function defineTables(tx: LobbyTransaction): Tables {
+  return {
+    rooms: roomTable(tx),
+    queue: queueTable(tx),
+    released: releasedTable(tx),
+    ended: endedTable(tx),
+    stages: stageTable(tx),
+    disconnects: disconnectTable(tx),
+    removals: removalTable(tx),
+    memory: { name: 'memory' },
+    refills: refillTable(tx),
+    searchers: searcherTable(tx),
+    hooks: hookTable(tx),
+    shape: { name: 'shape' },
+    launches: launchJob(tx),
+    stageWork: stageJob(tx),
+    outcomes: new OutcomeJobs(tx),
+  };
+}
+
+/** The tables and jobs to open the partition with. */
+export function schemaOf({ tables, settings, extensions }: LobbyTransaction): {
+  tables: Table<unknown>[];
+  jobs: Job<unknown>[];
+} {
+  const { launches, stageWork, outcomes, ...records } = tables;
+  const jobs = [
+    ...(settings.onMatch ? [launches] : []),
+    stageWork,
+    ...outcomes.own.values(),
+    ...extensions.flatMap((parts) => parts.jobs ?? []),
+  ];
+  return {
+    tables: [...Object.values(records), ...extensions.flatMap((parts) => parts.tables ?? [])],
+    jobs,
+  };
+}

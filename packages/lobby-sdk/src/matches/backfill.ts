@@ -1,0 +1,50 @@
+import type { Ticket } from '@lobby-sdk/core';
+import type { LobbyTransaction } from '../lobby/transaction.js';
+import { freeSeats } from '../rooms/teams.js';
+import { headcount, playerIdsOf, playersOf, type TicketRecord } from '../tickets/ticket.js';
+import { requireMatch } from './end.js';
+import { partiesOf, toMatch, withMatch, type MatchedRoom, type MatchRecord } from './match.js';
+import type { Lineup } from './start.js';
+
+/** Whether any of these players abandoned the match, which they may not come back to as new. */
+export function hasLeft({ abandoned }: MatchRecord, { players }: Pick<Ticket, 'players'>): boolean {
+  return abandoned !== undefined && players.some(({ id }) => abandoned.includes(id));
+}
+
+/** Adds tickets to a running match: on the teams given, or else one ticket on the shortest team. */
+export function joinRunningMatch(
+  tx: LobbyTransaction,
+  room: MatchedRoom,
+  tickets: readonly TicketRecord[],
+  lineup: Lineup,
+): MatchedRoom {
+  const { match } = room;
+  const ids = playerIdsOf(tickets);
+  const added = lineup.teams ?? (match.teams && onShortestTeam(room, ids));
+  const newParties = partiesOf({ ...room, tickets, match: { ...match, parties: undefined } });
+  const larger = withMatch(
+    { ...room, tickets: room.tickets.concat(tickets), seated: room.seated + headcount(tickets) },
+    {
+      teams: match.teams?.map((team, i) => [...team, ...added![i]!]),
+      roles: lineup.roles ? [...(match.roles ?? []), ...lineup.roles] : match.roles,
+      roster: match.roster && [...match.roster, ...playersOf(tickets)],
+      parties: match.parties && [...match.parties, ...newParties],
+      backfilled: match.dropIn ? undefined : [...(match.backfilled ?? []), ...ids],
+    },
+  );
+  tx.putRoom(larger);
+  tx.emit({ type: 'entered', matchId: match.id, playerIds: ids });
+  for (const parts of tx.extensions) parts.onMatchEnter?.(tx.base, toMatch(larger), ids);
+  return larger;
+}
+
+function onShortestTeam(room: MatchedRoom, ids: string[]): string[][] {
+  const free = freeSeats(room);
+  const shortest = free.indexOf(Math.max(...free));
+  return free.map((_seats, team) => (team === shortest ? ids : []));
+}
+
+export function closeBackfill(tx: LobbyTransaction, matchId: string): void {
+  const room = requireMatch(tx, matchId, 'close', 'preparing', 'running');
+  if (room.match.open) tx.putRoom(withMatch(room, { open: false }));
+}

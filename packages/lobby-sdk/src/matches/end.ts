@@ -1,0 +1,154 @@
+import { isDeepStrictEqual } from 'node:util';
+import { LobbyError, quote, type MatchResult } from '@lobby-sdk/core';
+import type { LobbyTransaction } from '../lobby/transaction.js';
+import { refill } from '../rooms/refill.js';
+import { emptyRoom } from '../rooms/seats.js';
+import { dropStages } from '../stage-runner/runner.js';
+import { announceRemoval } from '../tickets/removal.js';
+import type { RemovalReason, TicketRecord } from '../tickets/ticket.js';
+import { trimHistory } from './history.js';
+import { toMatch, withMatch, type MatchedRoom } from './match.js';
+import { resolveResult, type ParsedReport } from './result.js';
+
+/** How a match is called off. */
+export interface Cancellation {
+  readonly reason: string;
+  /** Whether its tickets wait again, with their age. */
+  readonly requeue?: boolean;
+  /** How long they rest first. */
+  readonly restMs?: number;
+  /** Tickets that are removed for this reason even so. */
+  readonly except?: { readonly tickets: readonly TicketRecord[]; readonly reason: RemovalReason };
+}
+
+export function finish(tx: LobbyTransaction, matchId: string, report: ParsedReport): MatchedRoom {
+  const room = requireMatch(tx, matchId, 'finish', 'running', 'released', 'finished');
+  const result = resolveResult(report, room);
+  if (room.match.state !== 'finished') return finishMatch(tx, room, result);
+  if (isDeepStrictEqual(result, room.match.result)) return room;
+  const message = `the match ${quote(matchId)} already finished with another result, which stands.`;
+  throw new LobbyError('RESULT_CONFLICT', message);
+}
+
+export function finishMatch(
+  tx: LobbyTransaction,
+  room: MatchedRoom,
+  result?: MatchResult,
+): MatchedRoom {
+  const { id, rated } = room.match;
+  const isRated = rated && result?.ranks !== undefined;
+  const ended = withMatch(room, { state: 'finished', rated: isRated, result, endedAt: tx.now });
+  // This process's own launch is let be, so that onMatch runs even if a listener finished first.
+  const launch = tx.base.get(tx.tables.launches.table, id);
+  if (launch && launch.owner !== tx.partition.processId) tx.base.cancelJob(tx.tables.launches, id);
+  tx.emit({ type: 'finished', matchId: id });
+  archive(tx, room, ended, 'result');
+  refill(tx, room.mode);
+  return ended;
+}
+
+export function cancel(tx: LobbyTransaction, matchId: string, cancellation: Cancellation): void {
+  const room = requireMatch(tx, matchId, 'cancel', 'preparing', 'running', 'released', 'cancelled');
+  if (room.match.state !== 'cancelled') cancelMatch(tx, room, cancellation);
+}
+
+export function cancelMatch(
+  tx: LobbyTransaction,
+  room: MatchedRoom,
+  cancellation: Cancellation,
+): void {
+  const { reason, requeue, restMs, except } = cancellation;
+  const { id, state } = room.match;
+  tx.base.cancelJob(tx.tables.launches, id);
+  if (state === 'preparing') dropStages(tx, id);
+  tx.emit({ type: 'cancelled', matchId: id });
+  archive(
+    tx,
+    room,
+    withMatch(room, { state: 'cancelled', rated: false, reason, endedAt: tx.now }),
+    'cancel',
+  );
+  if (state === 'released') return;
+
+  // Players who chose their room never asked to be matched with strangers.
+  const waitsAgain = requeue && room.hostedUntil === undefined;
+  const modes = new Set([room.mode]);
+  for (const ticket of room.tickets) {
+    if (except?.tickets.includes(ticket)) announceRemoval(tx, ticket, except.reason);
+    else if (!waitsAgain) announceRemoval(tx, ticket, 'cancelled');
+    else {
+      requeueTicket(tx, ticket, tx.now - room.match.startedAt, restMs);
+      for (const mode of ticket.modes) modes.add(mode);
+    }
+  }
+  for (const mode of modes) refill(tx, mode);
+}
+
+/** Frees a running match's players and room. The match can still be finished. */
+export function release(tx: LobbyTransaction, matchId: string): void {
+  const room = requireMatch(tx, matchId, 'release', 'running', 'released');
+  if (room.match.state === 'released') return;
+  const expiresAt = room.match.expiresAt ?? tx.now + tx.settings.ticketTtlMs;
+  tx.base.put(tx.tables.released, matchId, withMatch(room, { state: 'released', expiresAt }));
+  tx.emit({ type: 'released', matchId });
+  emptyRoom(tx, room);
+  refill(tx, room.mode);
+}
+
+// Time in the match was not time spent waiting for one, so it does not run the ticket out.
+function requeueTicket(
+  tx: LobbyTransaction,
+  old: TicketRecord,
+  playedMs: number,
+  restMs?: number,
+): void {
+  const ticket = { ...old, expiresAt: old.expiresAt + playedMs };
+  const resting = restMs === undefined ? ticket : { ...ticket, restUntil: tx.now + restMs };
+  tx.base.put(tx.tables.queue, ticket.id, resting);
+  tx.emit({ type: 'queued', ticket, again: true });
+}
+
+function archive(
+  tx: LobbyTransaction,
+  room: MatchedRoom,
+  ended: MatchedRoom,
+  outcome: 'result' | 'cancel',
+): void {
+  const { base, tables } = tx;
+  const { id, state } = room.match;
+  if (state === 'released') base.delete(tables.released, id);
+  else emptyRoom(tx, room);
+  trimHistory(tx, tables.ended);
+  base.put(tables.ended, id, ended);
+  tables.outcomes.report(outcome, ended);
+  for (const parts of tx.extensions) parts.onMatchEnd?.(base, toMatch(ended));
+}
+
+const WRONG_STATE = {
+  preparing: ['MATCH_NOT_STARTED', 'it is still in its stages'],
+  running: ['MATCH_IN_PROGRESS', 'it is running'],
+  released: ['MATCH_RELEASED', 'its players were released'],
+  finished: ['MATCH_FINISHED', 'it has finished'],
+  cancelled: ['MATCH_CANCELLED', 'it was cancelled'],
+} as const;
+
+/** The match, if it is in one of the states in which `verb` makes sense. */
+export function requireMatch(
+  tx: LobbyTransaction,
+  matchId: string,
+  verb: string,
+  ...states: (keyof typeof WRONG_STATE)[]
+): MatchedRoom {
+  const room = tx.match(matchId);
+  if (!room) {
+    const message = `there is no match ${quote(matchId)} to ${verb}. Pass match.id; an ended match is kept only for historyMs and historySize.`;
+    throw new LobbyError('MATCH_NOT_FOUND', message);
+  }
+  const { state, reason } = room.match;
+  if (states.includes(state)) return room;
+  const [code, why] = WRONG_STATE[state];
+  throw new LobbyError(
+    code,
+    `cannot ${verb} the match ${quote(matchId)}: ${why}${reason ? ` (${reason})` : ''}.`,
+  );
+}

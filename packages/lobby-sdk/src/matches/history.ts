@@ -1,0 +1,65 @@
+import type { RecordRef, Table, TableIndex } from '@lobby-sdk/core';
+import type { LobbyTransaction } from '../lobby/transaction.js';
+import { playerIdsOf } from '../tickets/ticket.js';
+import { cancelMatch } from './end.js';
+import type { MatchedRoom } from './match.js';
+
+/** Finds a player's latest ended match. It is built on first use: most lobbies never ask. */
+export class PastPlayers implements TableIndex<MatchedRoom> {
+  private byPlayer: Map<string, MatchedRoom> | undefined;
+
+  constructor(private readonly all: () => Iterable<[string, MatchedRoom]>) {}
+
+  update(before: MatchedRoom | undefined, after: MatchedRoom | undefined): void {
+    if (!this.byPlayer) return;
+    if (before) {
+      for (const id of playerIdsOf(before.tickets)) {
+        if (this.byPlayer.get(id) === before) this.byPlayer.delete(id);
+      }
+    }
+    if (after) this.add(after);
+  }
+
+  lastMatchOf(playerId: string): MatchedRoom | undefined {
+    if (!this.byPlayer) {
+      this.byPlayer = new Map();
+      for (const [, room] of this.all()) this.add(room);
+    }
+    return this.byPlayer.get(playerId);
+  }
+
+  private add(room: MatchedRoom): void {
+    for (const id of playerIdsOf(room.tickets)) {
+      const known = this.byPlayer!.get(id);
+      if (!known || known.match.endedAt! <= room.match.endedAt!) this.byPlayer!.set(id, room);
+    }
+  }
+}
+
+export function endedTable(tx: LobbyTransaction): Table<MatchedRoom, PastPlayers> {
+  return {
+    name: 'ended',
+    index: () => new PastPlayers(() => tx.partition.records.entries(tx.tables.ended)),
+    deadline: {
+      dueAt: ({ match }) => match.endedAt! + tx.settings.historyMs,
+      onDue: (base, _room, matchId) => base.delete(tx.tables.ended, matchId),
+    },
+  };
+}
+
+export function releasedTable(tx: LobbyTransaction): Table<MatchedRoom> {
+  return {
+    name: 'released',
+    deadline: {
+      dueAt: ({ match }) => match.expiresAt,
+      setAt: ({ match }) => match.startedAt,
+      onDue: (base, room) => cancelMatch(tx.enter(base), room, { reason: 'expired' }),
+    },
+  };
+}
+
+/** Makes space for one more record in a table that is bounded by `historySize`. */
+export function trimHistory<T>({ base, settings }: LobbyTransaction, table: Table<T>): void {
+  if (base.count(table) < settings.historySize) return;
+  base.delete(table, (base.nextDue(table) as RecordRef<T>).key);
+}

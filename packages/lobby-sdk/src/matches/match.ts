@@ -1,0 +1,95 @@
+import {
+  copyJson,
+  type Json,
+  type Match,
+  type MatchQuality,
+  type MatchResult,
+  type Player,
+} from '@lobby-sdk/core';
+import type { RoomRecord } from '../rooms/room.js';
+import { playerIdsOf, playersOf } from '../tickets/ticket.js';
+
+/** A match as it is stored, inside its room. */
+export interface MatchRecord {
+  readonly id: string;
+  readonly state: Match['state'];
+  readonly seed: number;
+  readonly rated: boolean;
+  readonly startedAt: number;
+  /** When it is cancelled as forgotten. */
+  readonly expiresAt: number | undefined;
+  /** Player ids by team, leavers included. Absent when each player is a team. */
+  readonly teams: readonly (readonly string[])[] | undefined;
+  /** Whether it takes players while it runs. */
+  readonly open?: boolean;
+  readonly dropIn?: boolean;
+  /** Everyone who has taken part, once that is more than the room's tickets say. */
+  readonly roster?: readonly Player[];
+  readonly parties?: readonly (readonly string[])[];
+  readonly abandoned?: readonly string[];
+  readonly backfilled?: readonly string[];
+  readonly region?: string;
+  readonly roles?: readonly (readonly [playerId: string, role: string])[];
+  readonly quality?: MatchQuality;
+  readonly stages?: Readonly<Record<string, Json>>;
+  readonly connection?: Json;
+  readonly result?: MatchResult;
+  readonly reason?: string;
+  readonly endedAt?: number;
+}
+
+/** A room that holds a match, or its copy in the history. */
+export type MatchedRoom = RoomRecord & { readonly match: MatchRecord };
+
+export function withMatch(room: MatchedRoom, changes: Partial<MatchRecord>): MatchedRoom {
+  return { ...room, match: { ...room.match, ...changes } };
+}
+
+export function rosterOf(room: MatchedRoom): readonly Player[] {
+  return room.match.roster ?? playersOf(room.tickets);
+}
+
+export function partiesOf({ match, tickets }: MatchedRoom): readonly (readonly string[])[] {
+  if (match.parties) return match.parties;
+  return tickets.filter(({ players }) => players.length > 1).map((party) => playerIdsOf([party]));
+}
+
+export function teamIdsOf(room: MatchedRoom): readonly (readonly string[])[] {
+  return room.match.teams ?? rosterOf(room).map(({ id }) => [id]);
+}
+
+/** A copy for users. */
+export function toMatch(room: MatchedRoom): Match {
+  const { match: record } = room;
+  const players = rosterOf(room).map(copyJson);
+  const match: Match = {
+    id: record.id,
+    roomId: room.id,
+    mode: room.mode,
+    state: record.state,
+    players,
+    teams: record.teams ? teamsOf(players, record.teams) : players.map((player) => [player]),
+    parties: partiesOf(room).map((ids) => [...ids]),
+    abandoned: record.abandoned?.slice() ?? [],
+    backfilled: record.backfilled?.slice() ?? [],
+    seed: record.seed,
+    rated: record.rated,
+    startedAt: record.startedAt,
+  };
+  if (record.region !== undefined) match.region = record.region;
+  if (record.roles) match.roles = Object.fromEntries(record.roles);
+  if (record.quality) match.quality = { ...record.quality };
+  if (room.data) match.roomData = copyJson(room.data);
+  if (record.stages) match.stages = copyJson(record.stages);
+  if (record.connection !== undefined) match.connection = copyJson(record.connection);
+  if (record.result) match.result = copyJson(record.result);
+  if (record.reason !== undefined) match.reason = record.reason;
+  if (record.endedAt !== undefined) match.endedAt = record.endedAt;
+  return match;
+}
+
+function teamsOf(players: Player[], teams: readonly (readonly string[])[]): Player[][] {
+  const byId = new Map<string, Player>();
+  for (const player of players) byId.set(player.id, player);
+  return teams.map((ids) => ids.map((id) => byId.get(id)!));
+}

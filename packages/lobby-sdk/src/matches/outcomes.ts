@@ -1,0 +1,94 @@
+import {
+  defineJob,
+  LobbyError,
+  messageOf,
+  quote,
+  type Delivery,
+  type Job,
+  type Player,
+} from '@lobby-sdk/core';
+import { LAUNCH_HOOK } from '../lobby/hooks.js';
+import type { Session } from '../lobby/session.js';
+import type { LobbyTransaction } from '../lobby/transaction.js';
+import type { Outcome, Plugin } from '../plugins/plugin.js';
+import { rosterOf, toMatch, type MatchedRoom } from './match.js';
+
+/** An outcome as it is stored, once for each plugin, until that plugin has dealt with it. */
+interface StoredOutcome {
+  readonly id: string;
+  readonly type: Outcome['type'];
+  readonly at: number;
+  readonly room: MatchedRoom;
+  readonly culprits?: readonly string[];
+}
+
+const hookOf = (plugin: Plugin): string => `onOutcome:${plugin.name}`;
+
+const concerned = ({ culprits, room }: StoredOutcome): string[] =>
+  culprits?.slice() ?? rosterOf(room).map(({ id }) => id);
+
+/** The durable jobs behind plugins' `onOutcome` hooks. */
+export class OutcomeJobs {
+  /** The jobs of this process's plugins, by hook. */
+  readonly own = new Map<string, Job<StoredOutcome>>();
+  private readonly foreign = new Map<string, Job<StoredOutcome>>();
+
+  constructor(private readonly tx: LobbyTransaction) {
+    for (const plugin of tx.settings.plugins) {
+      if (!plugin.onOutcome) continue;
+      const job = defineJob<StoredOutcome, unknown>({
+        name: hookOf(plugin),
+        subjects: concerned,
+        run: (stored, context) => this.deliver(plugin, stored, context),
+        describeFailure(_key, cause) {
+          const what = cause === undefined ? 'timed out' : `threw: ${messageOf(cause)}`;
+          const message = `onOutcome of the plugin ${quote(plugin.name)} ${what}. It will be called again.`;
+          return new LobbyError('PLUGIN_FAILED', message, { cause });
+        },
+      });
+      this.own.set(hookOf(plugin), job);
+    }
+  }
+
+  /** Stores an outcome for every plugin that any process has. */
+  report(type: Outcome['type'], room: MatchedRoom, culprits?: readonly string[]): void {
+    const { base, tables } = this.tx;
+    if (base.count(tables.hooks) === (base.get(tables.hooks, LAUNCH_HOOK) ? 1 : 0)) return;
+    const outcome = { id: base.newId(), type, at: base.now, room, culprits };
+    for (const [hook] of base.entries(tables.hooks)) {
+      if (hook !== LAUNCH_HOOK) base.startJob(this.jobOf(hook), outcome.id, outcome);
+    }
+  }
+
+  /** Delivers a plugin's pending outcomes about these players now. Their jobs still run. */
+  async settle(session: Session, plugin: Plugin, players: readonly Player[]): Promise<void> {
+    const job = this.own.get(hookOf(plugin));
+    if (!job) return;
+    const pending = await session.run(() =>
+      players.flatMap(({ id }) => session.partition.pendingJobs(job, id)),
+    );
+    for (const { payload, delivery } of new Map(
+      pending.map((each) => [each.payload.id, each]),
+    ).values()) {
+      await this.deliver(plugin, payload, { delivery, signal: new AbortController().signal });
+    }
+  }
+
+  private deliver(
+    plugin: Plugin,
+    stored: StoredOutcome,
+    context: { readonly delivery: Delivery; readonly signal: AbortSignal },
+  ): unknown {
+    const { id, type, at, room } = stored;
+    return plugin.onOutcome!(
+      { id, type, at, match: toMatch(room), playerIds: concerned(stored) },
+      context,
+    );
+  }
+
+  private jobOf(name: string): Job<StoredOutcome> {
+    let job = this.own.get(name) ?? this.foreign.get(name);
+    if (!job) this.foreign.set(name, (job = defineJob({ name, run() {} })));
+    return job;
+  }
+}

@@ -1,0 +1,133 @@
+import {
+  idSchema,
+  jsonSchema,
+  LobbyError,
+  parseInput,
+  quote,
+  type Highlight,
+  type Json,
+  type MatchResult,
+} from '@lobby-sdk/core';
+import { z } from 'zod';
+import { limits } from '../lobby/limits.js';
+import { rosterOf, teamIdsOf, type MatchedRoom } from './match.js';
+
+/** What the game tells {@link Lobby.finish}. With neither ranks nor scores the match is unrated. */
+export interface MatchReport {
+  /**
+   * Lower is better, and equal is a tie. Either one for each team in order, or by player id, where
+   * teammates must agree and one of them is enough.
+   */
+  ranks?: readonly number[] | Record<string, number>;
+  /**
+   * Higher is better. Either one for each team in order, or by player id, where a team scores the
+   * sum. They decide the ranks unless those are given too.
+   */
+  scores?: readonly number[] | Record<string, number>;
+  /** Numbers about each player, by player id. */
+  playerStats?: Record<string, Record<string, number>>;
+  /** Numbers about each team, in order. */
+  teamStats?: readonly Record<string, number>[];
+  /** Moments that could be the play of the game. */
+  highlights?: readonly Highlight[];
+  /** The game's own JSON. */
+  data?: Json;
+}
+
+export type ParsedReport = MatchReport | undefined;
+
+// Checked as entries and passed through, since a record schema would drop the id "__proto__".
+const keyedBy = (value: z.ZodType) =>
+  z
+    .custom<object>((record) => typeof record === 'object' && record !== null, 'Expected an object')
+    .transform((record) => new Map(Object.entries(record)))
+    .pipe(z.map(z.string(), value));
+const numbers = keyedBy(z.number());
+const reportJson = jsonSchema(limits.resultLength);
+const reportShape = z.strictObject({
+  ranks: numbers.optional(),
+  scores: numbers.optional(),
+  playerStats: keyedBy(numbers).optional(),
+  teamStats: z.array(numbers).optional(),
+  highlights: z
+    .array(z.strictObject({ playerId: idSchema, data: z.unknown().optional() }))
+    .optional(),
+  data: z.unknown().optional(),
+});
+
+export function parseReport(report: unknown): ParsedReport {
+  if (report === undefined) return undefined;
+  const copy = reportJson.safeParse(report);
+  // The shape's message names the field, so it goes first unless the input is too large to walk.
+  if (copy.success || !copy.error.message.includes('limit'))
+    parseInput(reportShape, report, 'result');
+  return (copy.data ?? parseInput(reportJson, report, 'result')) as MatchReport;
+}
+
+/** Checks a report against its match, and puts it in the order of the teams. */
+export function resolveResult(report: ParsedReport, room: MatchedRoom): MatchResult | undefined {
+  if (!report || Object.keys(report).length === 0) return undefined;
+  const teams = teamIdsOf(room);
+  const result = { ...report } as MatchResult;
+  if (report.scores) result.scores = perTeam(room, teams, 'scores', report.scores);
+  if (report.ranks) result.ranks = perTeam(room, teams, 'ranks', report.ranks);
+  else if (result.scores) {
+    const { scores } = result;
+    result.ranks = scores.map((score) => 1 + scores.filter((other) => other > score).length);
+  }
+  if (report.teamStats) requireOneEach('teamStats', report.teamStats, teams);
+  if (report.playerStats) requirePlayers(room, 'playerStats', Object.keys(report.playerStats));
+  if (report.highlights)
+    requirePlayers(
+      room,
+      'highlights',
+      report.highlights.map(({ playerId }) => playerId),
+    );
+  return result;
+}
+
+type Teams = readonly (readonly string[])[];
+
+function perTeam(
+  room: MatchedRoom,
+  teams: Teams,
+  field: 'ranks' | 'scores',
+  given: NonNullable<MatchReport['ranks']>,
+): number[] {
+  if (Array.isArray(given)) return requireOneEach(field, given as number[], teams);
+  const byPlayer = new Map(Object.entries(given));
+  requirePlayers(room, field, [...byPlayer.keys()]);
+  const worst = Math.max(0, ...byPlayer.values());
+  return teams.map((ids, team) => {
+    const values = ids.flatMap((id) => byPlayer.get(id) ?? []);
+    if (ids.length === 0) return field === 'ranks' ? worst + 1 : 0;
+    if (values.length === 0)
+      throw invalid(field, `It has nobody of team ${team}, such as ${quote(ids[0]!)}`);
+    if (field === 'scores') return values.reduce((sum, score) => sum + score);
+    if (values.every((rank) => rank === values[0])) return values[0]!;
+    throw invalid(field, `The players of team ${team} have different ranks`);
+  });
+}
+
+function requireOneEach<List extends readonly unknown[]>(
+  field: string,
+  list: List,
+  teams: Teams,
+): List {
+  if (list.length === teams.length) return list;
+  throw invalid(field, `It has ${list.length} entries, and the match has ${teams.length} teams`);
+}
+
+function requirePlayers(room: MatchedRoom, field: string, ids: string[]): void {
+  const roster = new Set(rosterOf(room).map(({ id }) => id));
+  const stranger = ids.find((id) => !roster.has(id));
+  if (stranger !== undefined)
+    throw invalid(field, `The player ${quote(stranger)} is not in the match`);
+}
+
+function invalid(name: string, reason: string): LobbyError {
+  const field = `result.${name}`;
+  return new LobbyError('INVALID_ARGUMENT', `${field} is not valid. ${reason}.`, {
+    details: { field },
+  });
+}

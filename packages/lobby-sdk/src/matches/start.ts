@@ -1,0 +1,54 @@
+import type { LobbyTransaction } from '../lobby/transaction.js';
+import type { RoomRecord } from '../rooms/room.js';
+import { splitIntoTeams } from '../rooms/teams.js';
+import { beginStages } from '../stage-runner/runner.js';
+import { requestLaunch } from './launch.js';
+import { toMatch, withMatch, type MatchedRoom, type MatchRecord } from './match.js';
+
+const FALLBACK_TTL_MS = 24 * 60 * 60_000;
+
+/** What a strategy decided about a match, beyond who is in it. */
+export type Lineup = Partial<Pick<MatchRecord, 'teams' | 'roles' | 'region' | 'quality' | 'rated'>>;
+
+/** Stores a room as having the players that it will start with, and sets its match going. */
+export function formMatch(tx: LobbyTransaction, room: RoomRecord, lineup?: Lineup): MatchedRoom {
+  const mode = tx.settings.modes.get(room.mode);
+  const hasStages = mode !== undefined && mode.stages.length > 0;
+  const playsItself = room.tickets.length === 1 && room.teams?.length !== 1 && room.seated > 1;
+  let match: MatchRecord = {
+    id: tx.base.newId(),
+    state: hasStages ? 'preparing' : 'running',
+    seed: Math.floor(tx.base.random() * 2 ** 32),
+    // Players who chose each other could trade wins.
+    rated: !playsItself && room.hostedUntil === undefined,
+    startedAt: tx.now,
+    expiresAt: mode?.dropIn ? undefined : tx.now + (mode?.matchTtlMs ?? FALLBACK_TTL_MS),
+    teams: lineup?.teams ?? (room.teams && splitIntoTeams(room.tickets, room.teams)),
+  };
+  if (lineup) match = { ...match, ...lineup, teams: match.teams };
+  if (mode?.dropIn) match = { ...match, open: true, dropIn: true };
+  else if (mode?.backfill) match = { ...match, open: true };
+
+  const formed: MatchedRoom = { ...room, state: hasStages ? 'full' : 'in-progress', match };
+  tx.putRoom(formed);
+  if (hasStages) beginStages(tx, formed);
+  else announceStart(tx, formed);
+  return formed;
+}
+
+/** Starts a match whose stages are over. */
+export function startMatch(tx: LobbyTransaction, room: MatchedRoom): void {
+  const { startedAt, expiresAt } = room.match;
+  const running = withMatch(
+    { ...room, state: 'in-progress' },
+    { state: 'running', startedAt: tx.now, expiresAt: expiresAt && expiresAt + tx.now - startedAt },
+  );
+  tx.putRoom(running);
+  announceStart(tx, running);
+}
+
+function announceStart(tx: LobbyTransaction, room: MatchedRoom): void {
+  tx.emit({ type: 'started', matchId: room.match.id });
+  requestLaunch(tx, room.match.id);
+  for (const parts of tx.extensions) parts.onMatchStart?.(tx.base, toMatch(room));
+}

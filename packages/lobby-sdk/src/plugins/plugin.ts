@@ -1,0 +1,138 @@
+import type {
+  Clock,
+  Command,
+  Delivery,
+  Job,
+  Json,
+  Match,
+  ModeShape,
+  Player,
+  Table,
+  Ticket,
+  Transaction,
+} from '@lobby-sdk/core';
+import type { Lobby } from '../lobby/lobby.js';
+import type { Location } from '../tickets/locate.js';
+
+/** Extends a lobby. Give every process the same plugins, at least those with `admit` or `setup`. */
+export interface Plugin<Data = unknown> {
+  /** Unique in the lobby, and the same in every release: pending outcomes are stored under it. */
+  readonly name: string;
+  /**
+   * Runs before a new ticket is stored, but not when `join` is repeated. Throw to refuse it, return
+   * changes to enrich it, or return nothing. It has 10 seconds.
+   */
+  admit?(
+    ticket: AdmittedTicket<Data>,
+    context: AdmitContext,
+  ): TicketChanges<Data> | void | Promise<TicketChanges<Data> | void>;
+  /**
+   * Hears what became of a match or a player. It is stored with the change that caused it and runs
+   * at least once, on one of the processes that have the plugin, again and again until it succeeds.
+   * Outcomes run side by side, so they may arrive out of order.
+   */
+  onOutcome?(outcome: Outcome<Data>, context: OutcomeContext): unknown;
+  /** Called once by `createLobby`, to give the plugin a part in the lobby's own commits. */
+  setup?(context: PluginContext<Data>): PluginParts<Data> | void;
+}
+
+/** A copy of a ticket that is asking to be let in, with earlier plugins' changes. */
+export type AdmittedTicket<Data = unknown> = Pick<
+  Ticket<Data>,
+  'players' | 'modes' | 'priority' | 'regions'
+>;
+
+/** What `admit` may change. Lists of players' changes follow the order of `ticket.players`. */
+export interface TicketChanges<Data = unknown> {
+  /** Fields to set on each player. An id cannot be changed. */
+  players?: readonly (Partial<Player<Data>> | undefined)[];
+  /** The same, but for each of `ticket.modes` in order, such as a rating for each mode. */
+  byMode?: readonly (readonly (Partial<Player<Data>> | undefined)[] | undefined)[];
+  /** Replaces the ticket's priority. */
+  priority?: number;
+  /** Replaces the ticket's regions. */
+  regions?: readonly string[];
+}
+
+/** What `admit` is told besides the ticket. */
+export interface AdmitContext {
+  /** The lobby's name. */
+  readonly lobby: string | undefined;
+  /**
+   * Calls this plugin's `onOutcome` now for whatever is still pending about the ticket's players, so
+   * that admission sees their last result. It costs one round trip to the store.
+   */
+  settleOutcomes(): Promise<void>;
+}
+
+/** Something that happened to a match, or that a player did to one. */
+export interface Outcome<Data = unknown> {
+  /** The same each time that this outcome is delivered. */
+  id: string;
+  /** `result` and `cancel` end a match; the others blame players. */
+  type: 'result' | 'cancel' | 'dodge' | 'no-show' | 'abandon';
+  /** When it happened, in epoch milliseconds. */
+  at: number;
+  /** The match as it was then. Ratings on its players are those they were matched with. */
+  match: Match<Data>;
+  /** The players to blame or, for `result` and `cancel`, everyone. */
+  playerIds: string[];
+}
+
+/** What `onOutcome` is told besides the outcome. */
+export interface OutcomeContext {
+  /** Pass it to `tx.once` in each partition that the outcome changes, to change it exactly once. */
+  readonly delivery: Delivery;
+  /** Aborted after 30 seconds, or when another process takes over. */
+  readonly signal: AbortSignal;
+}
+
+/** What `setup` is given. Its functions work only once `createLobby` has returned. */
+export interface PluginContext<Data = unknown> {
+  /** The lobby's name. */
+  readonly name: string | undefined;
+  /** The lobby's public calls and events. */
+  readonly lobby: Lobby<Data>;
+  /** The lobby's modes. */
+  readonly modes: readonly ModeShape[];
+  /** The clock that was injected into the lobby, if any. */
+  readonly clock: Clock | undefined;
+  /** What a plugin may do to the lobby from inside a command, deadline, job callback or hook. */
+  readonly commands: LobbyCommands<Data>;
+  /** Runs a command in the lobby's partition, and resolves once it is committed. */
+  run<Result>(command: Command<Result>): Promise<Result>;
+}
+
+/** The lobby's own commands, which commit together with the plugin's writes. */
+export interface LobbyCommands<Data = unknown> {
+  /** Like {@link Lobby.getMatch}. */
+  getMatch(tx: Transaction, matchId: string): Match<Data> | undefined;
+  /** Like {@link Lobby.locate}. */
+  locate(tx: Transaction, playerId: string): Location<Data> | undefined;
+  /** Like {@link Lobby.cancel}. Requeued tickets rest for `restMs` before they can be matched. */
+  cancel(
+    tx: Transaction,
+    matchId: string,
+    options: { reason: string; requeue?: boolean; restMs?: number },
+  ): void;
+  /** Takes a player out of their running match, and reports them as a no-show. */
+  noShow(tx: Transaction, playerId: string): boolean;
+  /** Raises the event `name` on every process. It must start with the plugin's name and a colon. */
+  emit(tx: Transaction, name: string, payload: Json): void;
+}
+
+/** A plugin's part in the lobby's partition. Its hooks are commands: synchronous, and never throwing. */
+export interface PluginParts<Data = unknown> {
+  /** Its tables. Each name must start with the plugin's name and a colon. */
+  tables?: readonly Table<unknown>[];
+  /** Its jobs, named in the same way. */
+  jobs?: readonly Job<unknown>[];
+  /** Runs in the commit that starts a match, after its stages. */
+  onMatchStart?(tx: Transaction, match: Match<Data>): void;
+  /** Runs in the commit that adds players to a running match. */
+  onMatchEnter?(tx: Transaction, match: Match<Data>, playerIds: readonly string[]): void;
+  /** Runs in the commit that finishes or cancels a match. */
+  onMatchEnd?(tx: Transaction, match: Match<Data>): void;
+  /** May change what `locate` is about to answer, usually by adding to `location.plugins`. */
+  onLocate?(tx: Transaction, playerId: string, location: Location<Data>): void;
+}

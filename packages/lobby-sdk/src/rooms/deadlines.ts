@@ -1,0 +1,52 @@
+import type { Table } from '@lobby-sdk/core';
+import type { LobbyTransaction } from '../lobby/transaction.js';
+import { cancelMatch } from '../matches/end.js';
+import type { MatchedRoom } from '../matches/match.js';
+import { formMatch } from '../matches/start.js';
+import type { RoomRecord } from './room.js';
+import { vacateSeats } from './seats.js';
+
+export function roomTable(tx: LobbyTransaction): Table<RoomRecord> {
+  return {
+    name: 'rooms',
+    index: () => ({ update: (before, after, ref) => tx.index.updateRoom(before, after, ref) }),
+    deadline: {
+      dueAt(room) {
+        if (room.match) return room.match.expiresAt;
+        if (room.seated === 0) return room.hostedUntil;
+        let dueAt = shortStartAt(tx, room);
+        for (const { expiresAt } of room.tickets) if (expiresAt < dueAt) dueAt = expiresAt;
+        return dueAt;
+      },
+      setAt: (room) => room.match?.startedAt ?? firstArrival(room),
+      onDue: (base, room) => expire(tx.enter(base), room),
+    },
+  };
+}
+
+/** When a waiting room starts without being full; `Infinity` while it has too few players. */
+export function shortStartAt(tx: LobbyTransaction, room: RoomRecord): number {
+  const mode = tx.settings.modes.get(room.mode);
+  if (mode?.shape.startAfterMs === undefined || room.seated < mode.shape.minPlayers)
+    return Infinity;
+  // A host starts their own room, unless it is one that players drop in to.
+  if (!mode.dropIn && (room.hostedUntil !== undefined || lacksOpponents(room))) return Infinity;
+  return firstArrival(room) + mode.shape.startAfterMs;
+}
+
+export function lacksOpponents({ teams, tickets }: RoomRecord): boolean {
+  return teams !== undefined && teams.length > 1 && tickets.length < 2;
+}
+
+function firstArrival({ tickets }: RoomRecord): number {
+  return tickets.reduce((first, ticket) => Math.min(first, ticket.enqueuedAt), Infinity);
+}
+
+function expire(tx: LobbyTransaction, room: RoomRecord): void {
+  if (room.match) return cancelMatch(tx, room as MatchedRoom, { reason: 'expired' });
+  const expired = room.tickets.filter((ticket) =>
+    tx.base.hasPassed(ticket.expiresAt, ticket.enqueuedAt),
+  );
+  if (expired.length > 0 || room.seated === 0) vacateSeats(tx, room, expired, 'expired');
+  else if (shortStartAt(tx, room) <= tx.now) formMatch(tx, room);
+}

@@ -1,0 +1,86 @@
+import { idSchema, type Room, type RoomPosition } from '@lobby-sdk/core';
+import { z } from 'zod';
+import { limits } from '../lobby/limits.js';
+import type { LobbyTransaction } from '../lobby/transaction.js';
+import { modeNamed } from '../tickets/input.js';
+import { isListed } from './hosted.js';
+import { toRoom, type RoomRecord } from './room.js';
+import { takes } from './teams.js';
+import { byPosition, positionOf, type Vacancies } from './vacancies.js';
+
+/** Which open rooms {@link Lobby.listRooms} returns. */
+export interface RoomQuery {
+  /**
+   * Only rooms of this mode.
+   * @defaultValue every mode
+   */
+  mode?: string;
+  /**
+   * Only rooms that can take a party of this size.
+   * @defaultValue 1
+   */
+  partySize?: number;
+  /** Only rooms whose `data` has each of these values. */
+  where?: Record<string, string | number | boolean | null>;
+  /**
+   * The most rooms in a page, up to 1,000.
+   * @defaultValue 50
+   */
+  limit?: number;
+  /** The `cursor` of the page before. */
+  cursor?: string;
+}
+
+/** Open rooms, in the order in which they fill. */
+export interface RoomPage<Data = unknown> {
+  /** Each can be joined with `join(player, { roomId })`. */
+  rooms: Room<Data>[];
+  /** Present when there are more. */
+  cursor?: string;
+}
+
+const cursorSchema = idSchema
+  .transform((text) => text.split('_').map(Number))
+  .pipe(z.tuple([z.number(), z.number(), z.number()], 'Pass the cursor of the page before'));
+
+export const roomQuerySchema = z
+  .strictObject({
+    mode: idSchema.optional(),
+    partySize: z.int().min(1).max(limits.capacity).default(1),
+    where: z.record(idSchema, z.union([z.string(), z.number(), z.boolean(), z.null()])).default({}),
+    limit: z.int().min(1).max(1000).default(50),
+    cursor: cursorSchema.optional(),
+  })
+  .prefault({});
+
+export function listRooms(tx: LobbyTransaction, query: z.output<typeof roomQuerySchema>): RoomPage {
+  const { mode, partySize, limit, cursor } = query;
+  const names =
+    mode === undefined ? [...tx.settings.modes.keys()] : [modeNamed(tx.settings, mode).name];
+  const wanted = Object.entries(query.where);
+  const matches = (room: RoomRecord): boolean =>
+    wanted.every(([key, value]) => room.data?.[key] === value) &&
+    isListed(tx, room) &&
+    takes(room, partySize);
+
+  const found = names
+    .flatMap((name) =>
+      firstMatches(tx.index.modes.get(name)!.vacancies, cursor, matches, limit + 1),
+    )
+    .sort((a, b) => byPosition(positionOf(a), positionOf(b)));
+  const rooms = found.slice(0, limit).map(toRoom);
+  return found.length > limit
+    ? { rooms, cursor: positionOf(found[limit - 1]!).join('_') }
+    : { rooms };
+}
+
+function firstMatches(
+  vacancies: Vacancies,
+  after: RoomPosition | undefined,
+  matches: (room: RoomRecord) => boolean,
+  count: number,
+): RoomRecord[] {
+  const found: RoomRecord[] = [];
+  for (const room of vacancies.from(after)) if (matches(room) && found.push(room) === count) break;
+  return found;
+}

@@ -1,0 +1,127 @@
+import {
+  freezeJson,
+  waitedMs,
+  type Json,
+  type ModeShape,
+  type OpenRoom,
+  type PlaceView,
+  type RoomData,
+  type RoomPosition,
+  type Ticket,
+} from '@lobby-sdk/core';
+import type { ModeIndex } from '../lobby/indexes.js';
+import type { LobbyTransaction } from '../lobby/transaction.js';
+import { hasLeft } from '../matches/backfill.js';
+import { byWait } from '../tickets/queue.js';
+import { isHeld } from '../tickets/removal.js';
+import type { TicketRecord } from '../tickets/ticket.js';
+import type { RoomRecord } from './room.js';
+import { layoutTakes } from './teams.js';
+import { positionOf } from './vacancies.js';
+
+const HOLD_SEATS_AFTER_MS = 15_000;
+
+// Private fields, so that a strategy cannot reach the lobby's records through its view.
+class RoomView implements OpenRoom {
+  readonly #room: RoomRecord;
+  readonly id: string;
+  readonly kind: OpenRoom['kind'];
+  readonly priority: number;
+  readonly capacity: number;
+  readonly free: number;
+  readonly running: boolean;
+
+  constructor(room: RoomRecord) {
+    this.#room = room;
+    this.id = room.id;
+    this.kind = room.kind;
+    this.priority = room.priority;
+    this.capacity = room.capacity;
+    this.free = room.capacity - room.seated;
+    this.running = room.match !== undefined;
+  }
+
+  get data(): RoomData | undefined {
+    return freezeJson(this.#room.data);
+  }
+
+  get position(): RoomPosition {
+    return positionOf(this.#room);
+  }
+
+  get tickets(): readonly Ticket[] {
+    return this.#room.tickets.map(freezeJson);
+  }
+}
+
+/** The rooms that one ticket may take, for a strategy's `place`. */
+export class TicketView implements PlaceView {
+  readonly now: number;
+  readonly mode: ModeShape;
+  readonly #tx: LobbyTransaction;
+  readonly #index: ModeIndex;
+  readonly #ticket: TicketRecord;
+
+  constructor(tx: LobbyTransaction, index: ModeIndex, ticket: TicketRecord) {
+    this.now = tx.now;
+    this.mode = index.mode.shape;
+    this.#tx = tx;
+    this.#index = index;
+    this.#ticket = ticket;
+  }
+
+  get memory(): Json | undefined {
+    return freezeJson(this.#tx.base.get(this.#tx.tables.memory, this.mode.name));
+  }
+
+  nextRoom(after?: RoomPosition): OpenRoom | undefined {
+    const { vacancies } = this.#index;
+    const size = this.#ticket.players.length;
+    let room = vacancies.next(size, after);
+    while (room && isOffLimits(this.#tx, this.#index, room, this.#ticket)) {
+      room = vacancies.next(size, positionOf(room));
+    }
+    return room && new RoomView(room);
+  }
+
+  *rooms(): Iterable<OpenRoom> {
+    for (let room = this.nextRoom(); room; room = this.nextRoom(room.position)) yield room;
+  }
+}
+
+/** Whether a room with space is nevertheless not for this ticket. */
+export function isOffLimits(
+  tx: LobbyTransaction,
+  index: ModeIndex,
+  room: RoomRecord,
+  ticket: TicketRecord,
+): boolean {
+  if (!room.match) return false;
+  return hasLeft(room.match, ticket) || (index.mode.dropIn && heldRoom(tx, index, ticket) === room);
+}
+
+/**
+ * A drop-in room frees its seats one at a time, so solos could pass a waiting party for ever. Once
+ * the party has waited long enough, the emptiest room is left to drain for it.
+ */
+function heldRoom(
+  tx: LobbyTransaction,
+  index: ModeIndex,
+  asking: TicketRecord,
+): RoomRecord | undefined {
+  let party: TicketRecord | undefined;
+  for (const [size, line] of index.queue.lines) {
+    let first = size > 1 ? line.minKey() : undefined;
+    while (first && isHeld(tx, first)) first = line.nextHigherKey(first);
+    if (first && byWait(first, party ?? asking) < 0) party = first;
+  }
+  if (!party || waitedMs(party, tx.now) < HOLD_SEATS_AFTER_MS) return undefined;
+
+  let emptiest: RoomRecord | undefined;
+  for (const room of index.vacancies.running()) {
+    const isEmptier =
+      !emptiest || room.capacity - room.seated > emptiest.capacity - emptiest.seated;
+    if (isEmptier && layoutTakes(room, party.players.length)) emptiest = room;
+  }
+  return emptiest;
+}

@@ -1,0 +1,67 @@
+import type { Table } from '@lobby-sdk/core';
+import type { ModeIndex } from '../lobby/indexes.js';
+import type { LobbyTransaction } from '../lobby/transaction.js';
+import { isBacklogged } from '../matches/launch.js';
+import { byWait } from '../tickets/queue.js';
+import { isHeld } from '../tickets/removal.js';
+import type { TicketRecord } from '../tickets/ticket.js';
+import { place } from './placement.js';
+import { roomsAvailable } from './seats.js';
+
+const MAX_SEATS_AT_ONCE = 500;
+
+/** By mode, when to go on with a refill. While one is pending, new tickets queue behind it. */
+export function refillTable(tx: LobbyTransaction): Table<number> {
+  return {
+    name: 'refills',
+    deadline: {
+      dueAt: (at) => at,
+      onDue(base, _at, mode) {
+        base.delete(tx.tables.refills, mode);
+        refill(tx.enter(base), mode);
+      },
+    },
+  };
+}
+
+/**
+ * Offers free seats to queued tickets, oldest first. A party that fits nowhere is passed over, and
+ * is still first in line when a whole room comes free.
+ * @returns Whether a ticket was left waiting although there may be space for it.
+ */
+export function refill(tx: LobbyTransaction, modeName: string): boolean {
+  const index = tx.index.modes.get(modeName);
+  if (!index || index.queue.size === 0) return false;
+  if (isBacklogged(tx)) return true;
+
+  const { lines } = index.queue;
+  const fronts = [...lines.values()].flatMap((line) => line.minKey() ?? []);
+  let passedOver = false;
+  for (let seated = 0; fronts.length > 0;) {
+    const ticket = fronts.sort(byWait).shift()!;
+    const size = ticket.players.length;
+    if (!hasSpace(index, size)) continue;
+    if (seated === MAX_SEATS_AT_ONCE) {
+      tx.base.put(tx.tables.refills, modeName, tx.now);
+      break;
+    }
+    if (!isHeld(tx, ticket)) {
+      if (seatQueued(tx, index, ticket)) seated++;
+      else passedOver = true;
+    }
+    const next = lines.get(size)!.nextHigherKey(ticket);
+    if (next) fronts.push(next);
+  }
+  return passedOver;
+}
+
+function hasSpace(index: ModeIndex, size: number): boolean {
+  return roomsAvailable(index) > 0 || index.vacancies.next(size) !== undefined;
+}
+
+function seatQueued(tx: LobbyTransaction, index: ModeIndex, ticket: TicketRecord): boolean {
+  if (!tx.queued(ticket.id)) return false;
+  const room = place(tx, index, ticket);
+  if (room) tx.base.delete(tx.tables.queue, ticket.id);
+  return room !== undefined;
+}

@@ -1,0 +1,100 @@
+import type { RecordRef, RoomPosition } from '@lobby-sdk/core';
+import { sortedMap, type SortedMap } from '../ordering/sorted-map.js';
+import type { RoomRecord } from './room.js';
+import { takes } from './teams.js';
+
+type RoomRef = RecordRef<RoomRecord>;
+type RoomSet = SortedMap<RoomPosition, RoomRef>;
+
+const tierOf = ({ match, kind }: RoomRecord): number => (match ? 0 : kind === 'permanent' ? 1 : 2);
+
+export const positionOf = (room: RoomRecord): RoomPosition => [
+  tierOf(room),
+  room.priority,
+  room.order,
+];
+
+export const byPosition = (a: RoomPosition, b: RoomPosition): number =>
+  a[0] - b[0] || a[1] - b[1] || a[2] - b[2];
+
+const isOpen = (room: RoomRecord | undefined, size: number): boolean =>
+  room !== undefined && room.code === undefined && takes(room, size);
+
+const isSpare = (room: RoomRecord | undefined): boolean =>
+  room?.kind === 'permanent' && room.seated === 0;
+
+/**
+ * One mode's public rooms that have space, in fill order. There is a set for each party size that
+ * has been asked for, so the first room that fits is the first in its set however many rooms exist.
+ */
+export class Vacancies {
+  /** Empty permanent rooms. */
+  readonly spare: RoomSet = sortedMap(byPosition);
+  private readonly forSolos: RoomSet = sortedMap(byPosition);
+  private readonly forParties = new Map<number, RoomSet>();
+
+  /** @returns Whether the room has space now. */
+  update(before: RoomRecord | undefined, after: RoomRecord | undefined, ref: RoomRef): boolean {
+    const wasOpen = isOpen(before, 1);
+    const open = isOpen(after, 1);
+    if (!wasOpen && !open) return false;
+    move(this.forSolos, wasOpen && before, open && after, ref);
+    move(this.spare, isSpare(before) && before, isSpare(after) && after, ref);
+    if (this.forParties.size === 0) return open;
+    for (const [size, set] of this.forParties) {
+      move(set, isOpen(before, size) && before, isOpen(after, size) && after, ref);
+    }
+    return open;
+  }
+
+  /** The first room that takes a party of this size, or the first past a position. */
+  next(size: number, after?: RoomPosition): RoomRecord | undefined {
+    return nextIn(size === 1 ? this.forSolos : this.setFor(size), after);
+  }
+
+  /** Every room with space, or those past a position. */
+  *from(after?: RoomPosition): Generator<RoomRecord> {
+    for (const [position, { value }] of this.forSolos.entries(after)) {
+      if (!after || byPosition(position, after) > 0) yield value!;
+    }
+  }
+
+  /** Running matches with free seats. */
+  *running(): Generator<RoomRecord> {
+    for (const room of this.from()) {
+      if (!room.match) return;
+      yield room;
+    }
+  }
+
+  private setFor(size: number): RoomSet {
+    let set = this.forParties.get(size);
+    if (!set) {
+      set = this.forSolos.filter((_position, { value }) => takes(value!, size));
+      this.forParties.set(size, set);
+    }
+    return set;
+  }
+}
+
+export function nextIn(set: RoomSet, after?: RoomPosition): RoomRecord | undefined {
+  if (set.size === 0) return undefined;
+  return (after ? set.nextHigherPair(after)?.[1] : set.get(set.minKey()!))?.value;
+}
+
+function move(
+  set: RoomSet,
+  from: RoomRecord | undefined | false,
+  to: RoomRecord | undefined | false,
+  ref: RoomRef,
+): void {
+  const stays =
+    from &&
+    to &&
+    tierOf(from) === tierOf(to) &&
+    from.priority === to.priority &&
+    from.order === to.order;
+  if (stays) return;
+  if (from) set.delete(positionOf(from));
+  if (to) set.set(positionOf(to), ref);
+}

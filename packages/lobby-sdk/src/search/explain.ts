@@ -1,0 +1,114 @@
+import { freezeJson, type WaitReasons } from '@lobby-sdk/core';
+import type { ModeIndex } from '../lobby/indexes.js';
+import type { LobbyTransaction } from '../lobby/transaction.js';
+import { isBacklogged } from '../matches/launch.js';
+import { shortStartAt } from '../rooms/deadlines.js';
+import { strategyFailed } from '../rooms/placement.js';
+import { isRoom, ticketIn, type RoomRecord } from '../rooms/room.js';
+import { roomsAvailable } from '../rooms/seats.js';
+import { isHeld } from '../tickets/removal.js';
+import { inMode, type TicketRecord } from '../tickets/ticket.js';
+import type { RecentWaits } from './recent-waits.js';
+import { searchView } from './view.js';
+
+/** Why a player still waits. It holds nothing about other players, so a client may see it. */
+export interface Explanation extends WaitReasons {
+  /** The mode that it describes: the ticket's favourite, or its room's. */
+  mode: string;
+  /** How long the ticket has waited. */
+  waitedMs: number;
+  /** How many other players a match needs. */
+  needed: number;
+  /** How much longer it may take, from similar tickets lately. Absent until there are some. */
+  estimatedWaitMs?: number;
+  /** All of it as one English sentence. */
+  message: string;
+}
+
+export function explain(
+  tx: LobbyTransaction,
+  recent: RecentWaits,
+  playerId: string,
+): Explanation | undefined {
+  const holder = tx.placeOf(playerId);
+  if (!holder) return undefined;
+  if (isRoom(holder)) return holder.match ? undefined : explainSeat(tx, holder, playerId);
+  const index = holder.modes.map((name) => tx.index.modes.get(name)).find(Boolean);
+  return index && explainQueue(tx, recent, index, holder);
+}
+
+function explainSeat(tx: LobbyTransaction, room: RoomRecord, playerId: string): Explanation {
+  const ticket = ticketIn(room, playerId);
+  const waitedMs = tx.now - ticket.enqueuedAt;
+  const startsInMs = shortStartAt(tx, room) - tx.now;
+  const startsShort = Number.isFinite(startsInMs);
+  const clauses = [`the room has ${room.seated} of ${room.capacity} players`];
+  if (startsShort) clauses.push(`it starts within ${seconds(startsInMs)}`);
+  return {
+    mode: room.mode,
+    waitedMs,
+    needed: room.capacity - ticket.players.length,
+    compatible: room.seated - ticket.players.length,
+    ...(startsShort && { estimatedWaitMs: startsInMs }),
+    message: sentence(waitedMs, clauses),
+  };
+}
+
+function explainQueue(
+  tx: LobbyTransaction,
+  recent: RecentWaits,
+  index: ModeIndex,
+  ticket: TicketRecord,
+): Explanation {
+  const { name: mode, shape } = index.mode;
+  const shown = freezeJson(inMode(ticket, mode));
+  const waitedMs = tx.now - ticket.enqueuedAt;
+  const needed = shape.capacity - ticket.players.length;
+  const reasons = reasonsOf(tx, index, shown);
+  const estimatedWaitMs = recent.estimate(mode, shown, waitedMs);
+  const { compatible, window, pingMs, limitingRule, relaxesAt } = reasons;
+
+  const limits = [
+    ...(window === undefined ? [] : [`${Math.round(window)} rating points`]),
+    ...(pingMs === undefined ? [] : [`${Math.round(pingMs)} ms of ping`]),
+  ];
+  const within = limits.length > 0 ? ` within ${limits.join(' and ')}` : '';
+  const clauses = [
+    isHeld(tx, ticket) && 'the ticket keeps its place but is paused',
+    isBacklogged(tx) && 'game servers are still starting earlier matches',
+    roomsAvailable(index) === 0 && 'every room is in use',
+    compatible !== undefined &&
+      `${compatible} compatible ${compatible === 1 ? 'player' : 'players'}${within}, of ${needed} needed`,
+    limitingRule !== undefined && `${limitingRule} rules out the most`,
+    relaxesAt !== undefined && `the search widens in ${seconds(relaxesAt - tx.now)}`,
+    estimatedWaitMs !== undefined && `about ${seconds(estimatedWaitMs)} to go`,
+  ].filter((clause) => clause !== false);
+  return {
+    mode,
+    waitedMs,
+    needed,
+    ...reasons,
+    ...(estimatedWaitMs !== undefined && { estimatedWaitMs }),
+    message: sentence(waitedMs, clauses.length > 0 ? clauses : ['no match has been found yet']),
+  };
+}
+
+function reasonsOf(tx: LobbyTransaction, index: ModeIndex, ticket: TicketRecord): WaitReasons {
+  try {
+    const given = index.mode.strategy.explain?.(ticket, searchView(tx, index, tx.now)) ?? {};
+    // What has no limit is left out, since JSON has no Infinity.
+    const known = Object.entries(given).filter(
+      ([, value]) => typeof value === 'string' || Number.isFinite(value),
+    );
+    return Object.fromEntries(known);
+  } catch (cause) {
+    tx.report(strategyFailed(index.mode, cause));
+    return {};
+  }
+}
+
+const seconds = (ms: number): string => `${Math.max(0, Math.ceil(ms / 1000))} s`;
+
+function sentence(waitedMs: number, clauses: string[]): string {
+  return `Waited ${Math.floor(waitedMs / 1000)} s: ${clauses.join('; ')}.`;
+}

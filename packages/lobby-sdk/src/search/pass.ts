@@ -1,0 +1,119 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { SearchView } from '@lobby-sdk/core';
+import type { ModeIndex } from '../lobby/indexes.js';
+import type { Session } from '../lobby/session.js';
+import { isBacklogged } from '../matches/launch.js';
+import { strategyFailed } from '../rooms/placement.js';
+import { refill } from '../rooms/refill.js';
+import { commitPlan, planOf, type Plan } from './proposals.js';
+import { searchView } from './view.js';
+
+const SLICE_MS = 3;
+const SLICE_TICKETS = 400;
+
+/**
+ * Seats whoever can be seated in one mode. The search runs on a snapshot, outside any commit, so
+ * joins go on meanwhile; its proposals are rechecked and committed a slice at a time.
+ * @returns When the next pass is needed, if nothing changes.
+ */
+export async function runPass(
+  session: Session,
+  index: ModeIndex,
+  isStopped: () => boolean,
+): Promise<number> {
+  const { tx, partition } = session;
+  const { mode, queue } = index;
+  const hasPlaced = [...queue.lines.values()].some((line) => line.size > 0);
+  const passedOver = hasPlaced && (await session.run(() => refill(tx, mode.name)));
+  if (passedOver && !mode.strategy.search) return 0;
+  if (!mode.strategy.search || queue.size === 0) return Infinity;
+  if (isBacklogged(tx)) return 0;
+
+  let sliceStart = performance.now();
+  const view = searchView(tx, index, partition.now());
+  const slice = new Slice(session, index, view);
+  const search = proposalsOf(session, index, view);
+  for (;;) {
+    const step = search.next();
+    if (step.done || (step.value && slice.add(step.value) >= SLICE_TICKETS)) await slice.commit();
+    if (step.done) return slice.wasOvertaken || passedOver ? 0 : step.value;
+    if (performance.now() - sliceStart < SLICE_MS) continue;
+    await nextTurn();
+    if (isStopped() || isBacklogged(tx)) return 0;
+    sliceStart = performance.now();
+  }
+}
+
+/** The strategy's search, with its faults turned into one `error` event a pass. */
+function* proposalsOf(
+  { tx }: Session,
+  { mode }: ModeIndex,
+  view: SearchView,
+): Generator<Plan | undefined, number> {
+  let fault: { cause: unknown } | undefined;
+  try {
+    const search = mode.strategy.search!(view);
+    // Bounds a strategy that proposes for ever.
+    for (let proposals = 0; proposals <= 2 * view.tickets.length + 100;) {
+      const step = search.next();
+      if (step instanceof Promise) throw new Error('search must be a synchronous generator');
+      if (step.done) return fault ? 0 : Number(step.value?.nextRunAt) || 0;
+      let plan: Plan | undefined;
+      if (step.value !== undefined) {
+        proposals++;
+        try {
+          plan = planOf(step.value, view);
+        } catch (cause) {
+          fault ??= { cause };
+        }
+      }
+      yield plan;
+    }
+    throw new Error('search made far more proposals than there are tickets');
+  } catch (cause) {
+    fault ??= { cause };
+    return 0;
+  } finally {
+    if (fault) tx.report(strategyFailed(mode, fault.cause));
+  }
+}
+
+class Slice {
+  /** Whether any plan was dropped, which leaves its other tickets to be searched again. */
+  wasOvertaken = false;
+  private plans: Plan[] = [];
+  private tickets = 0;
+  private known: Set<string> | undefined;
+  private blamed = false;
+
+  constructor(
+    private readonly session: Session,
+    private readonly index: ModeIndex,
+    private readonly view: SearchView,
+  ) {}
+
+  /** @returns How many tickets it now holds. */
+  add(plan: Plan): number {
+    this.plans.push(plan);
+    return (this.tickets += plan.tickets.length);
+  }
+
+  async commit(): Promise<void> {
+    const { plans, index } = this;
+    if (plans.length === 0) return;
+    this.plans = [];
+    this.tickets = 0;
+    const dropped = await this.session.run((tx) =>
+      plans.filter((plan) => !commitPlan(tx, index, plan)),
+    );
+    if (dropped.length === 0) return;
+    this.wasOvertaken = true;
+    const known = (this.known ??= new Set(this.view.tickets.map(({ id }) => id)));
+    if (this.blamed || dropped.every((plan) => plan.tickets.every(({ id }) => known.has(id))))
+      return;
+    this.blamed = true;
+    this.session.tx.report(
+      strategyFailed(index.mode, new Error('a proposal holds a ticket that is not in the view')),
+    );
+  }
+}

@@ -1,0 +1,159 @@
+import {
+  freezeJson,
+  idSchema,
+  parseInput,
+  quote,
+  type ModeShape,
+  type Proposal,
+  type SearchView,
+  type Ticket,
+} from '@lobby-sdk/core';
+import { z } from 'zod';
+import type { ModeIndex } from '../lobby/indexes.js';
+import type { Mode } from '../lobby/settings.js';
+import type { LobbyTransaction } from '../lobby/transaction.js';
+import { hasLeft } from '../matches/backfill.js';
+import { isBacklogged } from '../matches/launch.js';
+import type { Lineup } from '../matches/start.js';
+import { strategyFailed } from '../rooms/placement.js';
+import { seatTogether, takeEmptyRoom } from '../rooms/seats.js';
+import { freeSeats, splitIntoTeams, takes } from '../rooms/teams.js';
+import { isHeld } from '../tickets/removal.js';
+import { headcount, inMode, playerIdsOf, playersOf, type TicketRecord } from '../tickets/ticket.js';
+
+/** A proposal that made sense in its view. It must still be checked against current state. */
+export interface Plan {
+  readonly tickets: readonly Ticket[];
+  readonly roomId: string | undefined;
+  readonly lineup: Lineup;
+}
+
+const qualitySchema = z.object({
+  spread: z.number(),
+  teamGap: z.number(),
+  worstPingMs: z.number().optional(),
+  longestWaitMs: z.number(),
+  partyBalance: z.number(),
+  score: z.number(),
+  forced: z.boolean(),
+});
+
+/** Checks a proposal by the mode's rules, and copies it. Throws the reason if it is nonsense. */
+export function planOf(proposal: Proposal, view: SearchView): Plan {
+  const { teams: given, roomId, region, roles, quality } = proposal;
+  const tickets = given ? ([] as Ticket[]).concat(...given) : [...(proposal.tickets ?? [])];
+  if (tickets.length === 0) throw new Error('a proposal has no tickets');
+  const ids = new Set<string>();
+  for (const ticket of tickets) {
+    if (!Array.isArray(ticket?.players))
+      throw new Error('a proposal holds something that is not a ticket');
+    if (ids.size === ids.add(ticket.id).size) throw new Error('a proposal holds a ticket twice');
+    if (region !== undefined && ticket.regions?.includes(region) === false) {
+      throw new Error(`a ticket does not play in the proposed region ${quote(region)}`);
+    }
+  }
+
+  const opening =
+    roomId === undefined ? undefined : view.openings.find((each) => each.roomId === roomId);
+  if (roomId !== undefined && !opening)
+    throw new Error(`the room ${quote(String(roomId))} is not an opening`);
+  const space = opening?.free ?? view.mode.teams ?? [view.mode.capacity];
+  const teams = given && view.mode.teams ? given.map(playerIdsOf) : undefined;
+  const lineup: { -readonly [K in keyof Lineup]: Lineup[K] } = {
+    teams: teams ?? (view.mode.teams && splitIntoTeams(tickets, space)),
+  };
+  const fits = view.mode.teams
+    ? lineup.teams?.length === space.length &&
+      lineup.teams.every((team, i) => team.length <= space[i]!)
+    : headcount(tickets) <= space[0]!;
+  if (!fits)
+    throw new Error(
+      `a proposal does not fit ${view.mode.teams ? 'teams' : 'a room'} of ${space.join(', ')}`,
+    );
+  if (!opening) requireEnough(tickets, lineup, view.mode, view.now);
+
+  if (region !== undefined) lineup.region = parseInput(idSchema, region, 'region');
+  if (roles) lineup.roles = rolesOf(tickets, roles);
+  if (quality) lineup.quality = parseInput(qualitySchema, quality, 'quality');
+  return { tickets, roomId, lineup };
+}
+
+function requireEnough(tickets: Ticket[], { teams }: Lineup, mode: ModeShape, now: number): void {
+  const count = headcount(tickets);
+  if (count === mode.capacity) return;
+  const { minPlayers, startAfterMs = Infinity } = mode;
+  const isLate = tickets.some((ticket) => now - ticket.enqueuedAt >= startAfterMs);
+  const sides = teams?.filter((team) => team.length > 0).length;
+  const isOneSided = sides === 1 && teams!.length > 1 && minPlayers > 1;
+  if (count < minPlayers || !isLate || isOneSided) {
+    throw new Error(`a proposal has ${count} of ${mode.capacity} players, and may not start short`);
+  }
+}
+
+function rolesOf(tickets: Ticket[], roles: ReadonlyMap<string, string>): [string, string][] {
+  return playersOf(tickets).map(({ id, roles: willing }) => {
+    const role = roles.get(id);
+    if (typeof role === 'string' && (!willing?.length || willing.includes(role))) return [id, role];
+    throw new Error(`the player ${quote(id)} was given no role, or one that they do not play`);
+  });
+}
+
+/** Seats a plan if it still holds. Returns false if the lobby has moved on since its view. */
+export function commitPlan(tx: LobbyTransaction, index: ModeIndex, plan: Plan): boolean {
+  const tickets: TicketRecord[] = [];
+  for (const proposed of plan.tickets) {
+    const ticket = tx.queued(proposed.id);
+    if (!ticket || isHeld(tx, ticket) || !ticket.modes.includes(index.mode.name)) return false;
+    if (ticket !== proposed && !haveSamePlayers(ticket, proposed)) return false;
+    tickets.push(ticket);
+  }
+  if (plan.roomId === undefined && isBacklogged(tx)) return false;
+  const room = plan.roomId === undefined ? takeEmptyRoom(tx, index, 1) : tx.room(plan.roomId);
+  if (!room) return false;
+  if (plan.roomId !== undefined) {
+    const { match } = room;
+    const free = match?.teams ? freeSeats(room) : [room.capacity - room.seated];
+    const needed = plan.lineup.teams?.map((team) => team.length) ?? [headcount(tickets)];
+    const fits =
+      takes(room, 1) &&
+      needed.length === free.length &&
+      needed.every((count, i) => count <= free[i]!);
+    if (!match || !fits || tickets.some((ticket) => hasLeft(match, ticket))) return false;
+  }
+
+  // A permanent room may have been laid out by a process with other options.
+  const { capacity, teams } = index.mode.shape;
+  seatTogether(
+    tx,
+    room.match || room.kind === 'dynamic' ? room : { ...room, capacity, teams },
+    tickets,
+    plan.lineup,
+  );
+  for (const { id } of tickets) tx.base.delete(tx.tables.queue, id);
+  return true;
+}
+
+function haveSamePlayers({ players }: Ticket, other: Ticket): boolean {
+  return (
+    players.length === other.players.length &&
+    players.every(({ id }, i) => id === other.players[i]?.id)
+  );
+}
+
+/** Asks the strategy where a party that fills a room by itself should play. */
+export function lineupOfFullParty(tx: LobbyTransaction, mode: Mode, ticket: TicketRecord): Lineup {
+  const tickets = [freezeJson(inMode(ticket, mode.name))];
+  const isCoop = mode.shape.teams?.length === 1;
+  const shape = isCoop ? mode.shape : { ...mode.shape, teams: undefined };
+  const view = { now: tx.now, mode: shape, tickets, openings: [], roomsAvailable: 1 };
+  try {
+    for (const proposal of mode.strategy.search!(view)) {
+      if (!proposal) continue;
+      const { region, roles } = planOf(proposal, view).lineup;
+      return { region, roles };
+    }
+  } catch (cause) {
+    tx.report(strategyFailed(mode, cause));
+  }
+  return {};
+}

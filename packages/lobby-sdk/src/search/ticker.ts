@@ -1,0 +1,122 @@
+import { LEASE_TABLE, type Commit } from '@lobby-sdk/core';
+import type { ModeIndex } from '../lobby/indexes.js';
+import type { Session } from '../lobby/session.js';
+import { runPass } from './pass.js';
+import { searcherOf, settleTurn } from './turns.js';
+
+/** Decides when each mode is searched: on `tick()`, and by itself whenever that could seat anyone. */
+export class Ticker {
+  private readonly modes: readonly ModeIndex[];
+  private readonly nextRunAt = new Map<ModeIndex, number>();
+  private readonly alive = new Set<string>();
+  private readonly leaveClock: (() => void) | undefined;
+  private timer: { readonly at: number; cancel(): void } | undefined;
+  private running: Promise<void> | undefined;
+  private stopped = false;
+
+  constructor(private readonly session: Session) {
+    this.modes = [...session.tx.index.modes.values()];
+    this.leaveClock = session.clock.waitFor?.(() => this.running);
+    session.partition.subscribe({
+      onCommit: (commit) => this.hear(commit),
+      onLoad: () => this.schedule(),
+    });
+  }
+
+  tick(): Promise<void> {
+    const release = this.session.partition.hold();
+    return this.inTurn(async () => {
+      await this.session.run(() => {});
+      await this.session.partition.runDeadlines();
+      for (const mode of this.modes) await this.search(mode);
+    }).finally(release);
+  }
+
+  async stop(): Promise<void> {
+    this.stopped = true;
+    this.timer?.cancel();
+    this.leaveClock?.();
+    await this.running;
+  }
+
+  /** Passes never overlap on one process. */
+  private inTurn(work: () => Promise<void>): Promise<void> {
+    const done = this.running ? this.running.then(work) : work();
+    const ended = (): void => {
+      if (this.running !== running) return;
+      this.running = undefined;
+      this.schedule();
+    };
+    const running = (this.running = done.then(ended, ended));
+    return done;
+  }
+
+  private async search(index: ModeIndex): Promise<void> {
+    if (index.queue.size === 0 || this.dueAt(index) > this.session.partition.now()) return;
+    index.changed = false;
+    // Until the pass says otherwise, in case it fails.
+    this.nextRunAt.set(index, 0);
+    this.nextRunAt.set(index, await runPass(this.session, index, () => this.stopped));
+  }
+
+  private dueAt(index: ModeIndex): number {
+    return index.changed ? 0 : (this.nextRunAt.get(index) ?? 0);
+  }
+
+  private hear({ changes }: Commit): void {
+    const { tx, partition } = this.session;
+    // A stalled process that comes back frees its tickets without touching them.
+    for (const { table, key, value } of changes) {
+      if (table !== LEASE_TABLE) continue;
+      if (!value || !partition.isAlive(key)) this.alive.delete(key);
+      else if (this.alive.size < this.alive.add(key).size) tx.index.touchAll();
+    }
+    this.schedule();
+  }
+
+  private schedule(): void {
+    const { tx, partition, clock } = this.session;
+    if (this.running || this.stopped || !tx.settings.background) return;
+    let dueAt = Infinity;
+    for (const index of this.modes) dueAt = Math.min(dueAt, this.wantsTimerAt(index));
+    if (dueAt === Infinity || (this.timer && this.timer.at <= dueAt)) return;
+
+    const now = partition.now();
+    const at = Math.max(dueAt, now + tx.settings.tickMs);
+    if (this.timer && this.timer.at <= at) return;
+    this.timer?.cancel();
+    // Tickets that were never searched are pending work, which holds the process open.
+    const isNews = this.modes.some((index) => index.changed && index.queue.size > 0);
+    const release = isNews && !tx.settings.clock ? partition.hold() : undefined;
+    const cancel = clock.schedule(at - now, () => {
+      this.timer = undefined;
+      // A failing store is reported by the partition, and the pass is due again.
+      this.inTurn(() => this.runDue()).then(release, release);
+    });
+    this.timer = { at, cancel: () => (cancel(), release?.()) };
+  }
+
+  private wantsTimerAt(index: ModeIndex): number {
+    const { tx, partition } = this.session;
+    const searcher = searcherOf(tx, index.mode.name);
+    if (index.queue.size === 0) return searcher === partition.processId ? 0 : Infinity;
+    return searcher === undefined || searcher === partition.processId
+      ? this.dueAt(index)
+      : Infinity;
+  }
+
+  private async runDue(): Promise<void> {
+    const { session } = this;
+    const { tx, partition } = session;
+    for (const index of this.modes) {
+      const { name, strategy } = index.mode;
+      if (this.wantsTimerAt(index) > partition.now()) continue;
+      // Placing is cheap and mostly a no-op, so only searches take turns.
+      const mustSettle =
+        index.queue.size === 0 || (strategy.search && searcherOf(tx, name) === undefined);
+      if (mustSettle) await session.run(() => settleTurn(tx, name));
+      if ((searcherOf(tx, name) ?? partition.processId) === partition.processId)
+        await this.search(index);
+    }
+  }
+}

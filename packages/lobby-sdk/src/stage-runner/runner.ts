@@ -1,0 +1,210 @@
+import {
+  copyJson,
+  defineJob,
+  freezeJson,
+  jsonSchema,
+  LobbyError,
+  messageOf,
+  parseInput,
+  quote,
+  type Job,
+  type Json,
+  type Match,
+  type Table,
+} from '@lobby-sdk/core';
+import { z } from 'zod';
+import { limits } from '../lobby/limits.js';
+import type { LobbyTransaction } from '../lobby/transaction.js';
+import { cancelMatch } from '../matches/end.js';
+import { toMatch, withMatch, type MatchedRoom } from '../matches/match.js';
+import { startMatch } from '../matches/start.js';
+import { isRoom } from '../rooms/room.js';
+import { hasPlayer } from '../tickets/ticket.js';
+import type { Stage, StageAction, StageContext, StageStep, StageView } from './stage.js';
+
+const REST_AFTER_FAULT_MS = 5000;
+
+/** The stage that a match is in. It is apart from the room, so that an action writes little. */
+export interface StageRecord {
+  readonly name: string;
+  readonly state: Json;
+  readonly setAt: number;
+  readonly dueAt: number;
+}
+
+export interface StageWork {
+  readonly mode: string;
+  readonly stage: string;
+  readonly request: Json;
+}
+
+type Step = StageStep<unknown, unknown>;
+
+const stateJson = jsonSchema(limits.resultLength);
+const stepSchema = z.union([
+  z.strictObject({
+    state: stateJson,
+    timeoutMs: z.number().positive().optional(),
+    work: stateJson.optional(),
+  }),
+  z.strictObject({ result: stateJson }),
+  z.strictObject({ dodgers: z.array(z.string()) }),
+]);
+
+export function stageTable(tx: LobbyTransaction): Table<StageRecord> {
+  return {
+    name: 'stages',
+    deadline: {
+      dueAt: (record) => record.dueAt,
+      setAt: (record) => record.setAt,
+      onDue(base, record, matchId) {
+        const room = tx.enter(base).match(matchId)!;
+        advance(tx, room, record.name, undefined, (stage, context) =>
+          stage.onTimeout(freezeJson(record.state), context),
+        );
+      },
+    },
+  };
+}
+
+/** Runs a stage's `work`. Its key is the match's id, so a stage has one request out at a time. */
+export function stageJob(tx: LobbyTransaction): Job<StageWork> {
+  const report = (matchId: string, outcome: { result: Json } | { error: string }): void => {
+    const record = tx.base.get(tx.tables.stages, matchId)!;
+    advance(tx, tx.match(matchId)!, record.name, record, (stage, context) =>
+      stage.onWork!(freezeJson(record.state), outcome, context),
+    );
+  };
+  return defineJob<StageWork, Json>({
+    name: 'stage',
+    attempts: 3,
+    run: ({ mode, stage, request }, context) =>
+      stageNamed(tx, mode, stage).work!(copyJson(request), context),
+    onDone(base, result, _work, matchId) {
+      tx.enter(base);
+      report(matchId, { result });
+    },
+    onFail(base, error, _work, matchId) {
+      tx.enter(base);
+      report(matchId, { error: error.message });
+    },
+  });
+}
+
+export function beginStages(tx: LobbyTransaction, room: MatchedRoom): void {
+  const next = tx.settings.modes
+    .get(room.mode)!
+    .stages.find(({ name }) => !Object.hasOwn(room.match.stages ?? {}, name));
+  if (next) advance(tx, room, next.name, undefined, (stage, context) => stage.start(context));
+  else startMatch(tx, room);
+}
+
+export function dropStages({ base, tables }: LobbyTransaction, matchId: string): void {
+  base.delete(tables.stages, matchId);
+  base.cancelJob(tables.stageWork, matchId);
+}
+
+export function act(tx: LobbyTransaction, playerId: string, action: StageAction): void {
+  const holder = tx.placeOf(playerId);
+  if (!holder || !isRoom(holder) || holder.state !== 'full') {
+    const message = `the player ${quote(playerId)} is not in a stage, so ${quote(action.type)} does nothing. It may have ended; locate tells where they are.`;
+    throw new LobbyError('NOT_IN_STAGE', message);
+  }
+  const room = holder as MatchedRoom;
+  const record = tx.base.get(tx.tables.stages, room.match.id)!;
+  const stage = stageNamed(tx, room.mode, record.name);
+  let step: Step;
+  try {
+    step = stage.act(freezeJson(record.state), playerId, action, contextOf(tx, room));
+  } catch (cause) {
+    if (cause instanceof LobbyError) throw cause;
+    throw new LobbyError(
+      'INVALID_ACTION',
+      `${quote(stage.name)} refused the action: ${messageOf(cause)}`,
+      { cause },
+    );
+  }
+  advance(tx, room, record.name, record, () => step);
+}
+
+/** Calls a match off because of these players. Their parties go with them, but without blame. */
+export function dodge(tx: LobbyTransaction, room: MatchedRoom, dodgers: readonly string[]): void {
+  const tickets = room.tickets.filter((ticket) => dodgers.some((id) => hasPlayer(ticket, id)));
+  const blamed = dodgers.filter((id) => tickets.some((ticket) => hasPlayer(ticket, id)));
+  if (blamed.length > 0) tx.tables.outcomes.report('dodge', room, [...new Set(blamed)]);
+  // With nobody removed the same match would form again at once.
+  const restMs = tickets.length === 0 ? REST_AFTER_FAULT_MS : undefined;
+  cancelMatch(tx, room, {
+    reason: 'dodged',
+    requeue: true,
+    restMs,
+    except: { tickets, reason: 'dodged' },
+  });
+}
+
+export function stageViewOf(tx: LobbyTransaction, room: MatchedRoom, playerId: string): StageView {
+  const { name, state, dueAt } = tx.base.get(tx.tables.stages, room.match.id)!;
+  const stage = tx.settings.modes.get(room.mode)?.stages.find((other) => other.name === name);
+  const view = stage?.view?.(freezeJson(state), playerId, contextOf(tx, room));
+  return { name, deadline: dueAt, view: copyJson(view) as Json | undefined };
+}
+
+/** Takes one step. A stage that throws or answers nonsense costs the players only this match. */
+function advance(
+  tx: LobbyTransaction,
+  room: MatchedRoom,
+  name: string,
+  running: StageRecord | undefined,
+  decide: (stage: Stage, context: StageContext) => Step,
+): void {
+  const matchId = room.match.id;
+  let step: z.output<typeof stepSchema>;
+  try {
+    step = parseInput(
+      stepSchema,
+      decide(stageNamed(tx, room.mode, name), contextOf(tx, room)),
+      'its step',
+    );
+    if ('state' in step && !running && step.timeoutMs === undefined)
+      throw new Error('it set no timeoutMs');
+  } catch (cause) {
+    const message = `the stage ${quote(name)} failed: ${messageOf(cause)}. The match is cancelled and its players wait again.`;
+    tx.report(new LobbyError('STAGE_FAILED', message, { cause, details: { matchId } }));
+    return cancelMatch(tx, room, {
+      reason: 'stage-failed',
+      requeue: true,
+      restMs: REST_AFTER_FAULT_MS,
+    });
+  }
+
+  if ('dodgers' in step) return dodge(tx, room, step.dodgers);
+  if ('result' in step) {
+    dropStages(tx, matchId);
+    const further = withMatch(room, { stages: { ...room.match.stages, [name]: step.result } });
+    tx.putRoom(further);
+    return beginStages(tx, further);
+  }
+  const { state, timeoutMs, work: request } = step;
+  const timer = timeoutMs === undefined ? running! : { setAt: tx.now, dueAt: tx.now + timeoutMs };
+  tx.base.put(tx.tables.stages, matchId, { name, state, setAt: timer.setAt, dueAt: timer.dueAt });
+  if (request !== undefined)
+    tx.base.startJob(tx.tables.stageWork, matchId, { mode: room.mode, stage: name, request });
+  tx.emit({ type: 'stage', matchId, stage: name });
+}
+
+function stageNamed(tx: LobbyTransaction, mode: string, name: string): Stage {
+  const stage = tx.settings.modes.get(mode)?.stages.find((other) => other.name === name);
+  if (stage) return stage;
+  const message = `this process has no stage ${quote(name)} in the mode ${quote(mode)}. Give every process the same stages.`;
+  throw new LobbyError('UNKNOWN_STAGE', message);
+}
+
+function contextOf(tx: LobbyTransaction, room: MatchedRoom): StageContext {
+  let match: Match | undefined;
+  return {
+    now: tx.now,
+    get match() {
+      return (match ??= toMatch(room));
+    },
+  };
+}

@@ -1,0 +1,163 @@
+import { copyJson, LobbyError, messageOf, parseInput, quote, type Player } from '@lobby-sdk/core';
+import { z } from 'zod';
+import type { Session } from '../lobby/session.js';
+import type { AdmitContext, Plugin, TicketChanges } from '../plugins/plugin.js';
+import { requestedRoom } from '../rooms/hosted.js';
+import { enqueueOptionsSchema, playerSchema, type TicketRequest } from './input.js';
+import { join, modesOf, rejoin, type Joined } from './join.js';
+
+const ADMIT_TIMEOUT_MS = 10_000;
+
+const playerChanges = z.array(playerSchema.partial().optional());
+const changesSchema = enqueueOptionsSchema.pick({ priority: true, regions: true }).extend({
+  players: playerChanges.optional(),
+  byMode: z.array(playerChanges.optional()).optional(),
+});
+
+/** Takes requests through the plugins' `admit` hooks and into the lobby. */
+export class Admission {
+  private readonly plugins: readonly Plugin[];
+  /** For each player, the last of their requests that is still with the hooks. */
+  private readonly pending = new Map<string, Promise<void>>();
+  private count = 0;
+
+  constructor(private readonly session: Session) {
+    this.plugins = session.tx.settings.plugins.filter((plugin) => plugin.admit);
+  }
+
+  enter<Result>(
+    request: TicketRequest,
+    then: (joined: Joined) => Result | Promise<Result>,
+  ): Promise<Result> {
+    if (this.plugins.length === 0) return this.session.run((tx) => join(tx, request), then);
+    if (this.count >= this.session.tx.settings.maxPendingCalls) {
+      const message = `${this.count} tickets are already with the admit hooks. Wait for some to settle, then try again.`;
+      return Promise.reject(new LobbyError('OVERLOADED', message));
+    }
+
+    let done!: () => void;
+    const mine = new Promise<void>((resolve) => (done = resolve));
+    const earlier = request.players.flatMap(({ id }) => this.pending.get(id) ?? []);
+    for (const { id } of request.players) this.pending.set(id, mine);
+    this.count++;
+    const release = this.session.partition.hold();
+    // The result is boxed, since a pending seat must not keep the player's later calls waiting.
+    return this.admitAndJoin(request, earlier, (joined) => [then(joined)] as const)
+      .finally(() => {
+        for (const { id } of request.players)
+          if (this.pending.get(id) === mine) this.pending.delete(id);
+        this.count--;
+        release();
+        done();
+      })
+      .then(([result]) => result);
+  }
+
+  /** Keeps a player's calls in the order made: a `leave` must not overtake the `join` before it. */
+  after<Result>(playerId: string, call: () => Promise<Result>): Promise<Result> {
+    const pending = this.pending.size > 0 ? this.pending.get(playerId) : undefined;
+    return pending ? pending.then(call) : call();
+  }
+
+  private async admitAndJoin<Boxed extends readonly unknown[]>(
+    request: TicketRequest,
+    earlier: Promise<void>[],
+    then: (joined: Joined) => Boxed,
+  ): Promise<Boxed> {
+    const { session } = this;
+    const { tx } = session;
+    if (earlier.length > 0) await Promise.all(earlier);
+    const repeat = (): Promise<Boxed | undefined> =>
+      session.run(
+        () => rejoin(tx, request),
+        (joined) => {
+          if (joined) return caught(then(joined));
+        },
+      );
+
+    // A repeat is a reconnect, which no hook may refuse.
+    const { roomId, code } = request.options;
+    const seemsPresent = request.players.some(({ id }) => tx.placeOf(id));
+    const repeated = seemsPresent || (roomId ?? code) !== undefined ? await repeat() : undefined;
+    if (repeated) return repeated;
+
+    let admitted: TicketRequest;
+    try {
+      const target =
+        (roomId ?? code) === undefined
+          ? undefined
+          : await session.run(() => requestedRoom(tx, request));
+      admitted = { ...request, modes: modesOf(tx, request, target) };
+      for (const plugin of this.plugins) admitted = await this.admit(plugin, admitted);
+    } catch (refusal) {
+      return (await repeat()) ?? Promise.reject(refusal);
+    }
+    return session.run(
+      () => join(tx, admitted),
+      (joined) => caught(then(joined)),
+    );
+  }
+
+  private async admit(plugin: Plugin, request: TicketRequest): Promise<TicketRequest> {
+    const { session } = this;
+    const { players, options } = request;
+    const modes = request.modes!;
+    const ticket = copyJson({
+      players,
+      modes,
+      priority: options.priority,
+      regions: options.regions,
+    });
+    const context: AdmitContext = {
+      lobby: session.tx.settings.name,
+      settleOutcomes: () => session.tx.tables.outcomes.settle(session, plugin, players),
+    };
+    const name = `the plugin ${quote(plugin.name)}`;
+    let cancel: (() => void) | undefined;
+    let changes: TicketChanges | void;
+    try {
+      changes = await new Promise((resolve, reject) => {
+        Promise.resolve(plugin.admit!(ticket, context)).then(resolve, reject);
+        cancel = session.ioClock.schedule(ADMIT_TIMEOUT_MS, () => {
+          const message = `${name} did not admit the ticket within ${ADMIT_TIMEOUT_MS} ms. Try again.`;
+          reject(new LobbyError('ADMIT_TIMEOUT', message));
+        });
+      });
+    } catch (cause) {
+      if (cause instanceof LobbyError) throw cause;
+      throw new LobbyError('TICKET_REFUSED', `${name} refused the ticket: ${messageOf(cause)}`, {
+        cause,
+      });
+    } finally {
+      cancel?.();
+    }
+    if (!changes) return request;
+    const subject = `${plugin.name}.admit()`;
+    return applyChanges(request, parseInput(changesSchema, changes, subject, 'PLUGIN_FAILED'));
+  }
+}
+
+// The caller picks the seat's promise up a few microtasks later; it may reject before that.
+function caught<Boxed extends readonly unknown[]>(boxed: Boxed): Boxed {
+  if (boxed[0] instanceof Promise) boxed[0].catch(() => {});
+  return boxed;
+}
+
+function applyChanges(
+  request: TicketRequest,
+  changes: z.output<typeof changesSchema>,
+): TicketRequest {
+  const { players: common, byMode, ...options } = changes;
+  const patch = (players: readonly Player[], patches: typeof common): readonly Player[] =>
+    patches ? players.map((player, i) => ({ ...player, ...patches[i], id: player.id })) : players;
+  const views = request.modes!.map((_mode, i) =>
+    patch(patch(request.variants?.[i] ?? request.players, common), byMode?.[i]),
+  );
+  const differ = views.length > 1 && (byMode ?? request.variants);
+  return {
+    ...request,
+    players: views[0]!,
+    variants: differ ? views : undefined,
+    options: { ...request.options, ...options },
+  };
+}

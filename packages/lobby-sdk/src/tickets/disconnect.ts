@@ -1,0 +1,49 @@
+import type { Table } from '@lobby-sdk/core';
+import type { LobbyTransaction } from '../lobby/transaction.js';
+import { refill } from '../rooms/refill.js';
+import { isRoom } from '../rooms/room.js';
+import { depart } from './leave.js';
+
+/** A player whose connection dropped, and who may still come back. */
+export interface Disconnect {
+  readonly at: number;
+  readonly until: number;
+}
+
+export function disconnectTable(tx: LobbyTransaction): Table<Disconnect> {
+  return {
+    name: 'disconnects',
+    index: () => ({ update: (_before, after) => void (after ?? tx.index.touchAll()) }),
+    deadline: {
+      dueAt: ({ until }) => until,
+      setAt: ({ at }) => at,
+      onDue(base, _disconnect, playerId) {
+        base.delete(tx.tables.disconnects, playerId);
+        depart(tx.enter(base), playerId, 'disconnected', 'disconnected');
+      },
+    },
+  };
+}
+
+/** Starts a player's grace time. A second disconnect can shorten it, but never extends it. */
+export function disconnect(tx: LobbyTransaction, playerId: string, graceMs: number): boolean {
+  if (graceMs === 0) return depart(tx, playerId, 'disconnected', 'disconnected');
+  if (!tx.placeOf(playerId)) return false;
+  const earlier = tx.base.get(tx.tables.disconnects, playerId);
+  const until = tx.now + graceMs;
+  if (earlier && earlier.until <= until) return true;
+  tx.base.put(tx.tables.disconnects, playerId, { at: tx.now, until });
+  if (!earlier) tx.emit({ type: 'disconnected', playerId });
+  return true;
+}
+
+/** Ends a player's grace time. Returns false if they are not in the lobby. */
+export function reconnect(tx: LobbyTransaction, playerId: string): boolean {
+  const holder = tx.placeOf(playerId);
+  if (!holder) return false;
+  if (!tx.base.get(tx.tables.disconnects, playerId)) return true;
+  tx.base.delete(tx.tables.disconnects, playerId);
+  tx.emit({ type: 'reconnected', playerId });
+  if (!isRoom(holder)) for (const mode of holder.modes) refill(tx, mode);
+  return true;
+}

@@ -1,0 +1,135 @@
+import {
+  idSchema,
+  jsonSchema,
+  LobbyError,
+  MAX_ID_LENGTH,
+  parseInput,
+  quote,
+  type Player,
+} from '@lobby-sdk/core';
+import { z } from 'zod';
+import { limits } from '../lobby/limits.js';
+import type { Mode, Settings } from '../lobby/settings.js';
+
+const MAX_MAGNITUDE = 1e9;
+const amount = z.number().min(0).max(MAX_MAGNITUDE);
+
+// Lengths are checked first, so that a huge list is refused without being read.
+const listOf = <Item extends z.ZodType>(item: Item, max: number) =>
+  z
+    .custom((list) => !Array.isArray(list) || list.length <= max, `It has over ${max} entries`)
+    .pipe(z.array(item));
+const recordOf = <Value extends z.ZodType>(value: Value) =>
+  z
+    .custom(
+      (record) => Object.keys(record ?? {}).length <= limits.listLength,
+      `It has over ${limits.listLength} entries`,
+    )
+    .pipe(z.record(idSchema, value));
+const names = listOf(idSchema, limits.listLength);
+
+export const playerSchema = z.strictObject({
+  id: idSchema,
+  name: idSchema.optional(),
+  rating: z.number().min(-MAX_MAGNITUDE).max(MAX_MAGNITUDE).optional(),
+  deviation: amount.optional(),
+  pings: recordOf(amount).optional(),
+  roles: names.optional(),
+  platform: idSchema.optional(),
+  crossPlay: z.boolean().optional(),
+  avoid: names.optional(),
+  prefer: names.optional(),
+  attributes: recordOf(z.union([idSchema, z.number(), z.boolean()])).optional(),
+  data: jsonSchema(limits.dataLength).optional(),
+});
+
+const partySchema = z.array(playerSchema).min(1, 'A party needs at least one player');
+
+const ticketOptions = z.strictObject({
+  mode: z.union([idSchema, z.array(idSchema).min(1).max(limits.listLength)]).optional(),
+  roomId: z.string().optional(),
+  code: idSchema.optional(),
+  regions: names.refine((list) => list.length > 0, 'List at least one region').optional(),
+  priority: z.number().min(-MAX_MAGNITUDE).max(MAX_MAGNITUDE).optional(),
+  ttlMs: z.number().positive().optional(),
+});
+export const enqueueOptionsSchema = ticketOptions;
+export const joinOptionsSchema = ticketOptions.extend({
+  signal: z.instanceof(AbortSignal).optional(),
+});
+
+export type ParsedOptions = z.output<typeof joinOptionsSchema>;
+
+/** A checked request for a ticket. */
+export interface TicketRequest {
+  readonly players: readonly Player[];
+  /** Absent when the request leaves the mode to a room, or to the ticket that it repeats. */
+  readonly modes: readonly string[] | undefined;
+  readonly options: ParsedOptions;
+  /** Whether the caller waits for a seat, which ties a queued ticket to this process. */
+  readonly awaited: boolean;
+  readonly variants?: readonly (readonly Player[])[];
+}
+
+const NO_OPTIONS: ParsedOptions = {};
+
+export function parseRequest(
+  settings: Settings,
+  who: unknown,
+  given: unknown,
+  awaited: boolean,
+): TicketRequest {
+  const players = parsePlayers(who);
+  const schema = awaited ? joinOptionsSchema : enqueueOptionsSchema;
+  const options: ParsedOptions =
+    given === undefined ? NO_OPTIONS : parseInput(schema, given, 'options');
+  if (options.roomId !== undefined && options.code !== undefined) {
+    throw new LobbyError('INVALID_ARGUMENT', 'options has both roomId and code. Give only one.');
+  }
+  return { players, modes: parseModes(settings, options.mode), options, awaited };
+}
+
+export function parsePlayers(who: unknown): Player[] {
+  if (!Array.isArray(who)) return [parseInput(playerSchema, who, 'player')];
+  if (who.length > limits.capacity) {
+    const message = `a party of ${who.length} is larger than any room can be. Queue with fewer players.`;
+    throw new LobbyError('PARTY_TOO_LARGE', message);
+  }
+  const players = parseInput(partySchema, who, 'party');
+  const seen = new Set<string>();
+  for (const [i, { id }] of players.entries()) {
+    if (seen.has(id)) {
+      const field = `party[${i}].id`;
+      const message = `${field} is not valid. The party lists the player ${quote(id)} twice.`;
+      throw new LobbyError('INVALID_ARGUMENT', message, { details: { field } });
+    }
+    seen.add(id);
+  }
+  return players;
+}
+
+/** Checks an argument that names a player or a match. */
+export function parseId(value: unknown, subject: string): string {
+  const isValid = typeof value === 'string' && value.length <= MAX_ID_LENGTH;
+  return isValid ? value : parseInput(idSchema, value, subject);
+}
+
+function parseModes(
+  settings: Settings,
+  given: ParsedOptions['mode'],
+): readonly string[] | undefined {
+  if (given === undefined) return undefined;
+  if (typeof given === 'string') return modeNamed(settings, given).alone;
+  return [...new Set(given)].map((name) => modeNamed(settings, name).name);
+}
+
+/** The mode with this name or, without a name, the lobby's only one. */
+export function modeNamed({ modes }: Settings, name: string | undefined): Mode {
+  const only = name === undefined && modes.size === 1 ? modes.values().next().value : undefined;
+  const mode = name === undefined ? only : modes.get(name);
+  if (mode) return mode;
+  const choices = `Set "mode" to one of ${[...modes.keys()].map(quote).join(', ')}.`;
+  throw name === undefined
+    ? new LobbyError('MODE_REQUIRED', `this lobby has several modes. ${choices}`)
+    : new LobbyError('UNKNOWN_MODE', `this lobby has no mode ${quote(name)}. ${choices}`);
+}

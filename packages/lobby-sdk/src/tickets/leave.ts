@@ -1,0 +1,40 @@
+import { LobbyError, quote } from '@lobby-sdk/core';
+import type { LobbyTransaction } from '../lobby/transaction.js';
+import { leaveMatch } from '../matches/abandon.js';
+import type { MatchedRoom } from '../matches/match.js';
+import { isRoom, ticketIn } from '../rooms/room.js';
+import { vacateSeats } from '../rooms/seats.js';
+import { dodge } from '../stage-runner/runner.js';
+import { removeQueued } from './removal.js';
+import type { RemovalReason } from './ticket.js';
+
+/** Takes a player's ticket out of the lobby. Returns false if they hold none. */
+export function leave(tx: LobbyTransaction, playerId: string, reason: RemovalReason): boolean {
+  const holder = tx.placeOf(playerId);
+  if (holder && isRoom(holder) && holder.state === 'in-progress' && !holder.match!.dropIn) {
+    const matchId = holder.match!.id;
+    throw new LobbyError(
+      'MATCH_IN_PROGRESS',
+      `the player ${quote(playerId)} is already in the match ${quote(matchId)}. Call abandon to leave it.`,
+      { details: { matchId } },
+    );
+  }
+  return depart(tx, playerId, reason, reason);
+}
+
+/** Takes a player out of the lobby, wherever they are. Returns false if they were not in it. */
+export function depart(
+  tx: LobbyTransaction,
+  playerId: string,
+  ifWaiting: RemovalReason,
+  ifPlaying: RemovalReason,
+): boolean {
+  const holder = tx.placeOf(playerId);
+  if (!holder) return false;
+  if (!isRoom(holder)) removeQueued(tx, holder, ifWaiting);
+  else if (holder.state === 'waiting')
+    vacateSeats(tx, holder, [ticketIn(holder, playerId)], ifWaiting);
+  else if (holder.state === 'full') dodge(tx, holder as MatchedRoom, [playerId]);
+  else leaveMatch(tx, holder as MatchedRoom, playerId, ifPlaying);
+  return true;
+}

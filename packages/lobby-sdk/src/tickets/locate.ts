@@ -1,0 +1,67 @@
+import { copyJson, type Json, type Match, type Room, type Ticket } from '@lobby-sdk/core';
+import type { LobbyTransaction } from '../lobby/transaction.js';
+import { toMatch, type MatchedRoom } from '../matches/match.js';
+import { isRoom, ticketIn, toRoom } from '../rooms/room.js';
+import { stageViewOf } from '../stage-runner/runner.js';
+import type { StageView } from '../stage-runner/stage.js';
+import { toTicket, type RemovalReason } from './ticket.js';
+
+/** Where a player is on their way through the lobby. Send clients only its `publicView`. */
+export interface Location<Data = unknown> {
+  /**
+   * `queued` has no seat, `seated` waits for its room to fill, `stage` is between a full room and
+   * its match, and `loading` waits for the launch. `post-match` and `removed` last for `historyMs`.
+   */
+  state: 'queued' | 'seated' | 'stage' | 'loading' | 'in-match' | 'post-match' | 'removed';
+  /** Their ticket, while they are in the lobby. */
+  ticket?: Ticket<Data>;
+  /** Their room, while they have a seat. */
+  room?: Room<Data>;
+  /** Their match, from its first stage until after it ends. `match.connection` says how to get in. */
+  match?: Match<Data>;
+  /** The stage under way, as this player may see it. */
+  stage?: StageView;
+  /** Why they were removed. */
+  reason?: RemovalReason;
+  /** When their grace time ends, if they are disconnected. In epoch milliseconds. */
+  disconnectedUntil?: number;
+  /** What plugins have to tell this player, by the plugin's name. */
+  plugins?: Record<string, Json>;
+}
+
+export function locate(tx: LobbyTransaction, playerId: string): Location | undefined {
+  const location = findPresent(tx, playerId) ?? findPast(tx, playerId);
+  if (!location) return undefined;
+  for (const parts of tx.extensions) parts.onLocate?.(tx.base, playerId, location);
+  return location.plugins ? { ...location, plugins: copyJson(location.plugins) } : location;
+}
+
+function findPresent(tx: LobbyTransaction, playerId: string): Location | undefined {
+  const holder = tx.placeOf(playerId);
+  if (!holder) return undefined;
+  const disconnect = tx.base.get(tx.tables.disconnects, playerId);
+  const grace = disconnect && { disconnectedUntil: disconnect.until };
+  if (!isRoom(holder)) return { state: 'queued', ticket: toTicket(holder), ...grace };
+
+  const seat = { ticket: toTicket(ticketIn(holder, playerId)), room: toRoom(holder), ...grace };
+  if (!holder.match) return { state: 'seated', ...seat };
+  const match = toMatch(holder as MatchedRoom);
+  if (holder.state === 'full') {
+    return {
+      state: 'stage',
+      ...seat,
+      match,
+      stage: stageViewOf(tx, holder as MatchedRoom, playerId),
+    };
+  }
+  const isLoading = tx.base.get(tx.tables.launches.table, match.id) !== undefined;
+  return { state: isLoading ? 'loading' : 'in-match', ...seat, match };
+}
+
+function findPast({ base, tables }: LobbyTransaction, playerId: string): Location | undefined {
+  const removal = base.get(tables.removals, playerId);
+  const played = base.index(tables.ended).lastMatchOf(playerId);
+  // A new ticket clears a removal, so one that is still here is the later of the two.
+  if (removal) return { state: 'removed', reason: removal.reason };
+  return played && { state: 'post-match', match: toMatch(played) };
+}

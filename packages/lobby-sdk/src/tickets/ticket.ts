@@ -1,0 +1,67 @@
+import { copyJson, type Player, type Ticket } from '@lobby-sdk/core';
+
+/** A ticket as it is stored, in the queue or inside a room. */
+export interface TicketRecord extends Ticket {
+  /** Breaks ties of `enqueuedAt`. */
+  readonly order: number;
+  /** The process on which its `join` is pending. */
+  readonly owner?: string;
+  /** It is not matched before this, so that a failing `onMatch` is not retried in a hot loop. */
+  readonly restUntil?: number;
+  /** The players as each of `modes` sees them, where a plugin made those differ. */
+  readonly variants?: readonly (readonly Player[])[];
+}
+
+/** Why a ticket was taken out of the queue or out of its seat. */
+export type RemovalReason =
+  | 'left'
+  | 'aborted'
+  | 'expired'
+  | 'disconnected'
+  | 'process-lost'
+  | 'dodged'
+  | 'abandoned'
+  | 'no-show'
+  | 'cancelled';
+
+/** The ticket with the ratings and other details that hold in one of its modes. */
+export function inMode(ticket: TicketRecord, mode: string): TicketRecord {
+  const players = ticket.variants?.[ticket.modes.indexOf(mode)];
+  return players ? { ...ticket, players } : ticket;
+}
+
+export function hasPlayer(ticket: Ticket, playerId: string): boolean {
+  return ticket.players.some((player) => player.id === playerId);
+}
+
+export function withoutPlayer(ticket: TicketRecord, playerId: string): TicketRecord {
+  const others = (players: readonly Player[]): Player[] =>
+    players.filter(({ id }) => id !== playerId);
+  return { ...ticket, players: others(ticket.players), variants: ticket.variants?.map(others) };
+}
+
+// Indexed loops: tickets are frozen, and V8's array methods are slow on frozen arrays.
+export function playersOf(tickets: readonly Ticket[]): Player[] {
+  const all: Player[] = [];
+  for (let t = 0; t < tickets.length; t++) {
+    const { players } = tickets[t]!;
+    for (let p = 0; p < players.length; p++) all.push(players[p]!);
+  }
+  return all;
+}
+
+export function playerIdsOf(tickets: readonly Ticket[]): string[] {
+  return playersOf(tickets).map((player) => player.id);
+}
+
+export function headcount(tickets: readonly Ticket[]): number {
+  let count = 0;
+  for (let t = 0; t < tickets.length; t++) count += tickets[t]!.players.length;
+  return count;
+}
+
+/** A copy for users, without the lobby's bookkeeping. */
+export function toTicket(record: TicketRecord): Ticket {
+  const { order, owner, restUntil, variants, ...ticket } = record;
+  return copyJson(ticket);
+}

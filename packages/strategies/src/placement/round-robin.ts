@@ -1,0 +1,19 @@
+import type { RoomPosition, Strategy } from '@lobby-sdk/core';
+
+/**
+ * Deals consecutive tickets over the rooms with space, in turn. The turn is stored with each seat,
+ * so every process agrees on it. A dynamic room is still made only when no room has space.
+ */
+export function roundRobin(): Strategy {
+  return {
+    name: 'roundRobin',
+    place(_ticket, view) {
+      const first = view.nextRoom();
+      if (!first) return {};
+      const last = view.memory as RoomPosition | undefined;
+      const next = last && view.nextRoom(last);
+      const room = next && (next.running || !first.running) ? next : first;
+      return { roomId: room.id, remember: room.position };
+    },
+  };
+}
