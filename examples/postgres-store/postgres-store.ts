@@ -1,0 +1,168 @@
+import { createHash } from 'node:crypto';
+import type { Socket } from 'node:net';
+import type { Commit, Entry, Head, Reading, Store } from 'lobby-sdk';
+import pg from 'pg';
+
+const PAGE_RECORDS = 2000;
+const PAGE_COMMITS = 100;
+const LOG_SECONDS = 30;
+const RECONNECT_MS = 500;
+
+// JSON is kept as text: jsonb would reorder fields, and refuses \0 and lone surrogates.
+const SCHEMA = `
+  SELECT pg_advisory_xact_lock(hashtext('lobby schema'));
+  CREATE TABLE IF NOT EXISTS lobby_heads (part text PRIMARY KEY, head text NOT NULL);
+  CREATE TABLE IF NOT EXISTS lobby_records (
+    part text, id text, entry text NOT NULL, PRIMARY KEY (part, id));
+  CREATE TABLE IF NOT EXISTS lobby_log (
+    part text, seq bigint, entry text NOT NULL, at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    PRIMARY KEY (part, seq));
+  CREATE INDEX IF NOT EXISTS lobby_log_at ON lobby_log (at)`;
+
+// Each read is one statement, and so one snapshot.
+const withHead = (rows: string): string => `
+  SELECT (SELECT head FROM lobby_heads WHERE part = $1), ARRAY(${rows}) AS entries,
+    (extract(epoch FROM clock_timestamp()) * 1000)::float8 AS time`;
+const READ_LOG = withHead(`SELECT entry FROM lobby_log
+  WHERE part = $1 AND seq > $2 ORDER BY seq LIMIT ${PAGE_COMMITS}`);
+const READ_RECORDS = withHead(`SELECT entry FROM lobby_records
+  WHERE part = $1 AND id > $2 ORDER BY id LIMIT ${PAGE_RECORDS}`);
+
+const APPLY = `
+  WITH head AS (
+    INSERT INTO lobby_heads VALUES ($1, $2) ON CONFLICT (part) DO UPDATE SET head = $2
+  ), logged AS (
+    INSERT INTO lobby_log (part, seq, entry) VALUES ($1, $3, $4)
+  ), deleted AS (
+    DELETE FROM lobby_records WHERE part = $1 AND id = ANY ($5)
+  )
+  INSERT INTO lobby_records SELECT $1, * FROM unnest($6::text[], $7::text[])
+  ON CONFLICT (part, id) DO UPDATE SET entry = excluded.entry`;
+const DROP = `
+  WITH head AS (DELETE FROM lobby_heads WHERE part = $1),
+    logged AS (DELETE FROM lobby_log WHERE part = $1)
+  DELETE FROM lobby_records WHERE part = $1`;
+const TRIM = `DELETE FROM lobby_log WHERE at < now() - interval '${LOG_SECONDS} seconds'`;
+
+/** Turns any strings into a key that is safe and short enough for an index. */
+const hash = (...texts: string[]): string =>
+  createHash('sha256').update(JSON.stringify(texts)).digest('base64url');
+const idOf = ({ table, key }: Entry): string => hash(table, key);
+
+async function select<Row>(db: pg.Pool | pg.PoolClient, sql: string, values: unknown[]) {
+  type Reply = { head: string | null; entries: string[]; time: number };
+  const { head, entries, time } = (await db.query<Reply>(sql, values)).rows[0]!;
+  const rows = entries.map((entry) => JSON.parse(entry) as Row);
+  return { head: head === null ? undefined : (JSON.parse(head) as Head), time, rows };
+}
+
+async function readLog(db: pg.Pool | pg.PoolClient, part: string, seq: number): Promise<Reading> {
+  const { rows, ...reading } = await select<Commit>(db, READ_LOG, [part, seq]);
+  return { ...reading, commits: rows };
+}
+
+async function write(db: pg.PoolClient, part: string, commit: Commit): Promise<void> {
+  const { parent, head, changes, events } = commit;
+  const puts = changes.filter(({ value }) => value !== undefined);
+  const deletions = changes.filter(({ value }) => value === undefined);
+  await db.query(APPLY, [
+    part,
+    JSON.stringify(head),
+    head.seq,
+    JSON.stringify({ parent, head, changes, events }),
+    deletions.map(idOf),
+    puts.map(idOf),
+    puts.map((entry) => JSON.stringify(entry)),
+  ]);
+}
+
+/** A store in three tables of a PostgreSQL database, which it creates. */
+export function postgresStore(connectionString: string): Store {
+  const config = { connectionString, connectionTimeoutMillis: 2000 };
+  // The timeout frees a partition whose writer stalls while it holds the lock.
+  const limits = { idle_in_transaction_session_timeout: 3000, allowExitOnIdle: true };
+  const pool = new pg.Pool({ ...config, ...limits });
+  // A broken connection also fails its query, which is where that is dealt with.
+  pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
+  const trimmer = setInterval(() => pool.query(TRIM).catch(() => {}), LOG_SECONDS * 1000).unref();
+  const watchers = new Map<string, Set<() => void>>();
+  let subscriber: pg.Client | undefined;
+  let schema: Promise<unknown> | undefined;
+
+  function ready(): Promise<unknown> {
+    return (schema ??= pool.query(SCHEMA).catch((error: unknown) => {
+      schema = undefined;
+      throw error;
+    }));
+  }
+
+  function tell(part: string): void {
+    for (const listener of watchers.get(part) ?? []) listener();
+  }
+
+  async function subscribe(): Promise<void> {
+    if (pool.ending) return;
+    const client = (subscriber = new pg.Client(config));
+    client.on('error', () => {}).on('notification', ({ payload }) => tell(payload!));
+    client.once('end', () => setTimeout(subscribe, RECONNECT_MS).unref());
+    try {
+      await client.connect();
+      await client.query('LISTEN lobby');
+      (client.connection.stream as Socket).unref();
+      for (const part of watchers.keys()) tell(part);
+    } catch {
+      await client.end();
+    }
+  }
+
+  return {
+    address: 'PostgreSQL',
+
+    async read(name, request) {
+      await ready();
+      if (request.kind === 'log') return readLog(pool, hash(name), request.afterSeq);
+      const values = [hash(name), request.cursor ?? ''];
+      const { rows, ...reading } = await select<Entry>(pool, READ_RECORDS, values);
+      const cursor = rows.length === PAGE_RECORDS ? idOf(rows.at(-1)!) : undefined;
+      return { ...reading, records: rows, cursor };
+    },
+
+    async commit(name, commit) {
+      await ready();
+      const part = hash(name);
+      const db = await pool.connect();
+      try {
+        await db.query('BEGIN ISOLATION LEVEL READ COMMITTED');
+        // A lock on the name, because a new partition has no row to lock.
+        await db.query('SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', [part]);
+        const missed = await readLog(db, part, commit.head.seq - 1);
+        const committed = (missed.head?.id ?? '') === commit.parent;
+        if (committed) {
+          await (commit.drop ? db.query(DROP, [part]) : write(db, part, commit));
+          await db.query(`SELECT pg_notify('lobby', $1)`, [part]);
+        }
+        await db.query('COMMIT');
+        db.release();
+        return committed ? { committed, time: missed.time } : { committed, ...missed };
+      } catch (error) {
+        db.release(true); // Closing the connection rolls back.
+        throw error;
+      }
+    },
+
+    watch(name, listener) {
+      if (!subscriber) void subscribe();
+      const part = hash(name);
+      const listeners = watchers.get(part) ?? new Set();
+      const own = (): void => listener();
+      watchers.set(part, listeners.add(own));
+      return () => void (listeners.delete(own) && listeners.size === 0 && watchers.delete(part));
+    },
+
+    async close() {
+      clearInterval(trimmer);
+      (subscriber?.connection.stream as Socket | undefined)?.ref();
+      if (!pool.ending) await Promise.all([pool.end(), subscriber?.end()]);
+    },
+  };
+}
