@@ -1,0 +1,92 @@
+import {
+  clockSchema,
+  functionSchema,
+  idSchema,
+  openPartitions,
+  parseInput,
+  storeSchema,
+  storeTimingSchema,
+  type Clock,
+  type HostOptions,
+  type LobbyError,
+  type PartitionPool,
+  type Store,
+  type StoreTiming,
+} from '@lobby-sdk/core';
+import { memoryStore } from 'lobby-sdk';
+import { z } from 'zod';
+
+/** What every part takes. One object of these can be spread into the options of all of them. */
+export interface PartOptions {
+  /**
+   * Where the part keeps its records. It may be the lobby's, and closing the part leaves it open.
+   * @defaultValue a new `memoryStore()`
+   */
+  store?: Store;
+  /**
+   * Keeps games apart on one store. The same namespace on the same store is the same data.
+   * @defaultValue the empty string
+   */
+  namespace?: string;
+  /**
+   * The time of expiries and deadlines.
+   * @defaultValue the store's clock
+   */
+  clock?: Clock;
+  /**
+   * The source of ids, for runs that repeat exactly.
+   * @defaultValue cryptographically secure
+   */
+  random?: () => number;
+  /**
+   * Whether this process runs deadlines and finishes the work of processes that died. At least one
+   * process must.
+   * @defaultValue true
+   */
+  background?: boolean;
+  /**
+   * Roughly how many idle players, parties or channels stay in memory, of each kind.
+   * @defaultValue 10000
+   */
+  maxIdle?: number;
+  /** Timeouts and polling of the store. */
+  storeTiming?: StoreTiming;
+  /**
+   * Hears of failures that no caller is waiting for, such as a listener that threw.
+   * @defaultValue a process warning
+   */
+  onError?: (error: LobbyError) => void;
+}
+
+/** The schema of {@link PartOptions}, to spread into a part's own `z.strictObject`. */
+export const partShape = {
+  store: storeSchema.default(() => memoryStore()),
+  namespace: idSchema.default(''),
+  clock: clockSchema.optional(),
+  random: functionSchema<() => number>().optional(),
+  background: z.boolean().default(true),
+  maxIdle: z.int().min(2).optional(),
+  storeTiming: storeTimingSchema.optional(),
+  onError: functionSchema<(error: LobbyError) => void>().default(
+    () => (error: LobbyError) => process.emitWarning(error),
+  ),
+};
+
+/** {@link PartOptions} once checked, with the defaults filled in. */
+export type PartSettings = z.output<z.ZodObject<typeof partShape>>;
+
+/** Opens one of a part's families of partitions. `kind` is unique in this package. */
+export function openPool(
+  settings: PartSettings,
+  kind: string,
+  layout: Pick<HostOptions, 'format' | 'tables' | 'jobs'>,
+): PartitionPool {
+  const { store, namespace, clock, random, background, maxIdle, storeTiming, onError } = settings;
+  const shared = { store, clock, random, background, maxIdle, storeTiming, onError };
+  return openPartitions({ ...shared, ...layout, kind: `social:${kind}:${namespace}` });
+}
+
+/** Checks arguments that are ids, given by name: `checkIds({ playerId, partyId })`. */
+export function checkIds(ids: Record<string, unknown>): void {
+  for (const name in ids) parseInput(idSchema, ids[name], name);
+}
