@@ -51,7 +51,7 @@ function* groupFor(
   const headcount = (team: readonly Ticket[]) => team.reduce((n, t) => n + t.players.length, 0);
   const seating = new Seating(
     opening.teams.map((team, at) => headcount(team) + opening.free[at]!),
-    roster.roles,
+    roster.roles?.layout,
   );
   const finder = new GroupFinder(roster, seating, plan.referee, pace);
   const pinnedTeams = opening.teams.flatMap((team, at) => team.map(() => at));
@@ -73,7 +73,14 @@ function* groupFor(
       if (!forced) near.sort((a, b) => a - b);
       const candidates = [...playing, ...near];
       const required = playing.length;
-      const group = finder.find({ candidates, required, windows, fewest, pinnedTeams });
+      const group = finder.find({
+        candidates,
+        required,
+        windows,
+        fewest,
+        pinnedTeams,
+        inOrder: true,
+      });
       if (group) fewest = 1 + group.members.reduce((sum, member) => sum + size[member]!, 0);
       best = group ?? best;
       if (pace.due()) yield;

@@ -13,12 +13,15 @@ export interface Brief {
   readonly windows: Float64Array;
   /** The fewest players that will do. The largest group found wins. */
   readonly fewest: number;
+  /** Whether the order of the candidates outranks quality, so that the first group found wins. */
+  readonly inOrder?: boolean;
   /** For backfill, the team of each required ticket. */
   readonly pinnedTeams?: readonly number[];
 }
 
-// Where rules put a cost on matches, this many groups are compared.
-const GROUPS_COMPARED = 12;
+// Nearness in rating says little of how parties will split, and nothing of a rule's cost. For
+// those, up to this many groups are compared.
+const GROUPS_COMPARED = 16;
 
 /**
  * Picks a group by depth-first search. After each pick it drops the candidates that no longer fit
@@ -29,9 +32,12 @@ export class GroupFinder {
   private readonly teams: number[] = [];
   /** How many parties of each size are in the group. */
   private readonly parties: number[];
+  /** For each role, its seats less the players in the group who take it. */
+  private readonly seatsFor: number[];
   private readonly effort: number;
   private readonly canMirror: boolean;
-  private readonly compares: boolean;
+  private readonly hasCosts: boolean;
+  private readonly comparisons: number;
 
   private brief!: Brief;
   /** Each depth's candidates, one list after another. */
@@ -39,7 +45,8 @@ export class GroupFinder {
   private solos = 0;
   private target = 0;
   private stopAt = 0;
-  private toCompare = 0;
+  private compared = 0;
+  private bestCost = 0;
   private mirroring = false;
   private mirrorMattered = false;
   private best: Group | undefined;
@@ -52,8 +59,11 @@ export class GroupFinder {
   ) {
     const { teamSizes } = seating;
     this.parties = new Array<number>(Math.max(...teamSizes) + 1).fill(0);
-    this.effort = Math.min(100_000, Math.max(2000, 4_000_000 / roster.waiting));
-    this.compares = roster.book.judges.some((rule) => rule.cost);
+    this.seatsFor = seating.roles?.seats.map((seats) => seats * teamSizes.length) ?? [];
+    this.effort = Math.min(100_000, Math.max(1500, 4_000_000 / roster.waiting));
+    this.hasCosts = roster.book.judges.some((rule) => rule.cost);
+    const affordable = this.hasCosts ? Infinity : Math.floor(10_000 / roster.waiting);
+    this.comparisons = Math.min(GROUPS_COMPARED, affordable);
     this.canMirror =
       roster.hasParties &&
       roster.book.prices.partyBalance > 0 &&
@@ -80,9 +90,10 @@ export class GroupFinder {
     this.mirrorMattered = false;
     this.target = brief.fewest;
     this.best = undefined;
-    this.toCompare = this.compares ? GROUPS_COMPARED : 1;
+    this.compared = 0;
+    this.bestCost = Infinity;
     const descent = count * this.seating.capacity * (this.roster.hasPicky ? 6 : 3);
-    this.stopAt = this.pace.steps + descent + this.effort;
+    this.stopAt = this.pace.steps + descent + this.effort + (mirroring ? 0 : descent);
     this.extend(0, count, brief.required, Infinity, -Infinity, Infinity);
     return this.best;
   }
@@ -97,10 +108,12 @@ export class GroupFinder {
     window: number,
   ): void {
     const { roster, seating, stack, pace } = this;
-    const { rating, size, masks, firstPlayer } = roster;
+    const { rating, size, roles } = roster;
+    const masks = roles?.masks ?? NO_ROLES;
     const { windows, pinnedTeams } = this.brief;
 
-    for (let at = from; at < to && pace.steps < this.stopAt && this.canFinish(at, to); at++) {
+    let promising = this.canFinish(from, to);
+    for (let at = from; at < to && promising && pace.steps < this.stopAt; at++) {
       const ticket = stack[at]!;
       const players = size[ticket]!;
       const newLow = Math.min(low, rating[ticket]!);
@@ -112,7 +125,7 @@ export class GroupFinder {
 
       for (const team of choices) {
         pace.steps += seating.roles ? 8 : 2;
-        if (!seating.add(players, team, masks, firstPlayer[ticket]!)) continue;
+        if (!seating.add(players, team, masks, roles?.firstPlayer[ticket] ?? 0)) continue;
         if (end < 0) {
           end = to;
           const seats = seating.capacity - seating.players;
@@ -138,12 +151,17 @@ export class GroupFinder {
         if (pace.steps >= this.stopAt) break;
       }
       if (required > 0) break;
+      // A ticket that could not even be seated was no loss.
+      if (end >= 0 && pace.steps < this.stopAt) promising = this.canFinish(at + 1, to);
     }
-    if (required <= 0 && seating.players >= this.target && this.toCompare > 0) this.consider();
+    if (required <= 0 && seating.players >= this.target && this.stopAt > 0) this.consider();
   }
 
   private enlist(ticket: number, team: number, change: 1 | -1): void {
     const players = this.roster.size[ticket]!;
+    for (let role = 0; role < this.seatsFor.length; role++) {
+      this.seatsFor[role]! -= change * this.roster.roles!.playersFor(ticket, role);
+    }
     if (players > 1) this.parties[players]! += change;
     else if (team === ANY_TEAM) this.solos += change;
     if (change > 0) {
@@ -192,17 +210,14 @@ export class GroupFinder {
   }
 
   private hasRoles(from: number, to: number): boolean {
-    const { roster, stack, members } = this;
-    const { roles, teamSizes } = this.seating;
+    const { stack, seatsFor } = this;
+    const { supply } = this.roster.roles!;
     // An opening may have fewer seats than its roles.
     if (this.brief.pinnedTeams) return true;
-    for (let role = 0; role < roles!.seats.length; role++) {
-      let missing = roles!.seats[role]! * teamSizes.length;
-      for (let at = 0; at < members.length && missing > 0; at++) {
-        missing -= roster.playersFor(members[at]!, 1 << role);
-      }
+    for (let role = 0; role < seatsFor.length; role++) {
+      let missing = seatsFor[role]!;
       let at = from;
-      while (at < to && missing > 0) missing -= roster.playersFor(stack[at++]!, 1 << role);
+      while (at < to && missing > 0) missing -= supply[stack[at++]! * seatsFor.length + role]!;
       this.pace.steps += at - from;
       if (missing > 0) return false;
     }
@@ -243,26 +258,48 @@ export class GroupFinder {
   }
 
   private consider(): void {
-    const { seating, members, teams, best } = this;
+    const { seating, referee, brief } = this;
     if (this.mirroring && !this.canBeMirrored(0, 0)) return;
-    if (seating.teamSizes.length > 1 && members.length < 2) return;
-    const group = this.referee.approve({
-      members: [...members],
-      teams: [...teams],
-      teamSizes: seating.teamSizes,
-      pinned: this.brief.pinnedTeams?.length ?? 0,
-    });
+    if (seating.teamSizes.length > 1 && this.members.length < 2) return;
+    const full = seating.players === seating.capacity;
+    const comparing = full && !brief.inOrder && (this.hasCosts || this.solos < seating.players);
+    const group = referee.approve(this.group(), comparing && this.comparisons > 1);
     if (!group) return;
-    if (seating.players < seating.capacity) {
+    if (!full) {
       this.best = group;
       this.target = seating.players + 1;
       return;
     }
-    const wasFull = this.toCompare < (this.compares ? GROUPS_COMPARED : 1);
-    if (!wasFull || group.lineup!.quality.score > best!.lineup!.quality.score) this.best = group;
+
+    // A long wait lowers the score, but is no reason to pass a group over.
+    const quality = group.lineup?.quality;
+    const waitCost = (quality?.longestWaitMs ?? 0) * this.roster.book.prices.wait;
+    const cost = quality ? 1 / quality.score - waitCost : 0;
+    if (cost < this.bestCost - 1e-9) {
+      this.best = group;
+      this.bestCost = cost;
+    }
     this.target = seating.capacity;
-    if (--this.toCompare === 0) this.stopAt = 0;
+    if (!comparing || ++this.compared >= this.comparisons) this.stopAt = 0;
+  }
+
+  /** The members so far, those playing first and then by wait, so that no team is favoured. */
+  private group(): Group {
+    const pinned = this.brief.pinnedTeams?.length ?? 0;
+    const members: number[] = [];
+    const teams: number[] = [];
+    this.members.forEach((member, next) => {
+      let at = next;
+      for (; at > pinned && members[at - 1]! > member; at--) {
+        members[at] = members[at - 1]!;
+        teams[at] = teams[at - 1]!;
+      }
+      members[at] = member;
+      teams[at] = this.teams[next]!;
+    });
+    return { members, teams, teamSizes: this.seating.teamSizes, pinned };
   }
 }
 
 const SOLO = [ANY_TEAM];
+const NO_ROLES: number[] = [];

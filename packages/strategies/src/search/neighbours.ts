@@ -74,7 +74,7 @@ export class Neighbours {
     private readonly pace: Pace,
   ) {
     const { capacity, teams } = roster.view.mode;
-    const shares = roster.roles?.seats.map((seats) => 2 * seats * (teams?.length ?? 1));
+    const shares = roster.roles?.layout.seats.map((seats) => 2 * seats * (teams?.length ?? 1));
     this.soloShelves = (shares ?? [capacity]).map((share) => new Shelf(Math.min(share, capacity)));
     this.shelves = [...this.soloShelves];
     // A short queue is searched in full. In a long one, near neighbours are enough.
@@ -107,7 +107,7 @@ export class Neighbours {
   }
 
   private shelve(ticket: number): void {
-    const { size, roles, masks, firstPlayer, view } = this.roster;
+    const { size, roles, view } = this.roster;
     const players = size[ticket]!;
     if (players > 1) {
       if (!this.partyShelves[players]) {
@@ -116,7 +116,7 @@ export class Neighbours {
       }
       return this.partyShelves[players].add(ticket);
     }
-    const mask = roles ? masks[firstPlayer[ticket]!]! : 1;
+    const mask = roles ? roles.masks[roles.firstPlayer[ticket]!]! : 1;
     for (let role = 0; mask >> role; role++) {
       if (mask & (1 << role)) this.soloShelves[role]!.add(ticket);
     }

@@ -24,7 +24,7 @@ export function* packLanes(plan: Plan, lanes: readonly Lane[]): Paced {
       continue;
     }
     // A guest whose home has yet to have its turn will probably do better there.
-    const isDue = (ticket: number) => !taken[ticket] && roster.lanesOf[ticket]![0]!.served;
+    const isDue = (ticket: number) => !taken[ticket] && roster.homeOf[ticket]!.served;
     const due = yield* pace.filter(lane.tickets, isDue);
     yield* pack(plan, lane, due);
     const free = yield* plan.free(lane.tickets);
@@ -51,7 +51,7 @@ export function* pack(plan: Plan, lane: Lane, tickets: readonly number[]): Paced
     const turns = [
       wishes.size > 0 && ((ticket: number) => wishes.has(ticket)),
       roster.hasParties && ((ticket: number) => size[ticket]! > 1),
-      scarceRole && ((ticket: number) => roster.playersFor(ticket, scarceRole) > 0),
+      scarceRole !== undefined && ((ticket: number) => roles!.playersFor(ticket, scarceRole) > 0),
     ];
     for (const hasTurn of turns) {
       if (!hasTurn) continue;
@@ -73,7 +73,8 @@ function* packRuns(plan: Plan, tickets: readonly number[]): Paced {
   if (solos.length < capacity) return;
   const teams = new Array<number>(capacity).fill(ANY_TEAM);
   for (const start of yield* bestRuns(solos, roster, pace)) {
-    const members = solos.slice(start, start + capacity);
+    // By wait, or the weakest player would always be on the first team.
+    const members = solos.slice(start, start + capacity).sort((a, b) => a - b);
     const group = plan.referee.approve({ members, teams, teamSizes, pinned: 0 });
     if (group) plan.add(group);
     pace.steps += capacity * 2;
@@ -81,21 +82,21 @@ function* packRuns(plan: Plan, tickets: readonly number[]): Paced {
   }
 }
 
-/** The mask of the role that will run out first, or 0 if players will run out before any does. */
-function* scarcestRole(plan: Plan, tickets: readonly number[]): Paced<number> {
+/** The role that will run out first, unless players will run out before any does. */
+function* scarcestRole(plan: Plan, tickets: readonly number[]): Paced<number | undefined> {
   const { roster } = plan;
-  const { seats, teamSize } = roster.roles!;
+  const { seats, teamSize } = roster.roles!.layout;
   const supply = seats.map(() => 0);
   let players = 0;
   yield* plan.pace.over(tickets.length, 2 * seats.length, (from, to) => {
     for (let at = from; at < to; at++) {
       players += roster.size[tickets[at]!]!;
       for (let role = 0; role < seats.length; role++) {
-        supply[role]! += roster.playersFor(tickets[at]!, 1 << role);
+        supply[role]! += roster.roles!.playersFor(tickets[at]!, role);
       }
     }
   });
   const teams = supply.map((able, role) => able / seats[role]!);
   const fewest = Math.min(...teams);
-  return fewest <= players / teamSize && seats.length > 1 ? 1 << teams.indexOf(fewest) : 0;
+  return fewest <= players / teamSize && seats.length > 1 ? teams.indexOf(fewest) : undefined;
 }

@@ -1,10 +1,11 @@
 import type { Proposal, SearchEnd, SearchView } from '@lobby-sdk/core';
 import { fillOpenings } from './backfill.js';
 import type { Lane } from './lanes.js';
-import { favourLongWaits, seatOverdue, startShort } from './long-waits.js';
+import { seatOverdue, startShort } from './late-matches.js';
 import { Pace, type Paced } from './pace.js';
 import { packLanes } from './packing.js';
 import { Plan } from './plan.js';
+import { Regrouping } from './regroup.js';
 import { Roster } from './roster.js';
 import type { Rulebook } from './rulebook.js';
 
@@ -33,7 +34,11 @@ export function* searchPass(
     });
     yield* seatOverdue(plan, lanes);
     yield* packLanes(plan, lanes);
-    yield* favourLongWaits(plan);
+    if (plan.taken.includes(1)) {
+      const regrouping = new Regrouping(plan);
+      yield* regrouping.doubleUp();
+      yield* regrouping.favourLongWaits();
+    }
     yield* startShort(plan);
     yield* propose(plan);
   }

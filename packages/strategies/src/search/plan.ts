@@ -14,7 +14,7 @@ export interface Gathering {
   readonly upward?: boolean;
   /** The fewest players that will do, if not a full match. */
   readonly fewest?: number;
-  /** A role, as a mask, whose players should not be spent on other roles. */
+  /** A role whose players should not be spent on other roles. */
   readonly scarceRole?: number;
 }
 
@@ -38,7 +38,7 @@ export class Plan {
     this.taken = new Uint8Array(roster.tickets.length);
     this.groupOf = new Array<undefined>(roster.waiting);
     this.referee = new Referee(roster, pace);
-    const seating = new Seating(this.teamSizes, roster.roles);
+    const seating = new Seating(this.teamSizes, roster.roles?.layout);
     this.finder = new GroupFinder(roster, seating, this.referee, pace);
   }
 
@@ -86,8 +86,8 @@ export class Plan {
     const { roster } = this;
     const windows = forced ? roster.limit : roster.window;
     let near = neighbours.around({ anchor, windows, upward });
-    if (scarceRole) {
-      const isScarce = (ticket: number) => roster.playersFor(ticket, scarceRole) > 0;
+    if (scarceRole !== undefined) {
+      const isScarce = (ticket: number) => roster.roles!.playersFor(ticket, scarceRole) > 0;
       near = [...near.filter((ticket) => !isScarce(ticket)), ...near.filter(isScarce)];
     }
     const friends = roster.wishes

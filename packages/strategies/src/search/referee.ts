@@ -1,10 +1,10 @@
 import type { MatchQuality, Ticket } from '@lobby-sdk/core';
 import type { Lineup } from '../rules/rule.js';
+import { Casting, nameRoles } from '../teams/casting.js';
 import { ExactSplit, isSmall, type Surcharge } from '../teams/exact-split.js';
 import { greedySplit, teamsInUse } from '../teams/greedy-split.js';
 import { partyBalanceOf, scoreOf, UNMET_WISH_COST } from '../teams/quality.js';
 import { headcounts, roleSeatsLeft, teamGapOf, type Split } from '../teams/split.js';
-import { castRoles, nameRoles } from './casting.js';
 import type { Pace } from './pace.js';
 import type { Roster } from './roster.js';
 import { badAnswer } from './rulebook.js';
@@ -26,6 +26,7 @@ const NONE: readonly never[] = [];
 /** Turns a group into a match: its roles, teams, region and quality. */
 export class Referee {
   private readonly exact: ExactSplit;
+  private readonly casting: Casting | undefined;
 
   constructor(
     private readonly roster: Roster,
@@ -33,11 +34,12 @@ export class Referee {
   ) {
     // Even when the gap counts for nothing in the score, it breaks ties.
     this.exact = new ExactSplit(roster.book.prices.teamGap || 1e-9);
+    this.casting = roster.roles && new Casting(roster.roles, roster.view.mode.teams?.length ?? 1);
   }
 
   /** The group, unless a rule that looks at whole matches forbids it. */
-  approve(group: Group): Group | undefined {
-    if (this.roster.book.judges.length === 0) return group;
+  approve(group: Group, withLineup = false): Group | undefined {
+    if (!withLineup && this.roster.book.judges.length === 0) return group;
     const lineup = this.arrange(group);
     return lineup && { ...group, lineup };
   }
@@ -59,8 +61,8 @@ export class Referee {
       teamSizes: group.teamSizes,
       pinned: group.pinned,
       wishes: roster.wishes.size > 0 ? this.wishesIn(members) : NONE,
-      roles: roster.roles && castRoles(roster, group),
-      roleSeats: roster.roles?.seats ?? NONE,
+      roles: this.casting?.cast(members, sizes, group.teams),
+      roleSeats: roster.roles?.layout.seats ?? NONE,
     };
     this.pace.steps += members.length * (roster.roles ? 8 * members.length : 10);
 
@@ -166,13 +168,13 @@ export class Referee {
     };
     if (region?.worstPingMs !== undefined) quality.worstPingMs = region.worstPingMs;
     quality.score = scoreOf(quality, roster.book.prices, 0);
-    const roles = roster.roles && nameRoles(roster.roles, tickets, split, teamOf);
+    const roles = roster.roles && nameRoles(roster.roles.layout, tickets, split, teamOf);
     return { tickets, teams, region: region?.name, roles, quality };
   }
 
   /** Of the regions that all accept, the one with the lowest worst ping, then the lowest total. */
   private regionFor(members: readonly number[]): Region {
-    const { regions, tickets, book } = this.roster;
+    const { regions, book } = this.roster;
     let best = { name: '', worst: Infinity, total: Infinity };
     let found = false;
     for (const name of regions[members[0]!]!) {
@@ -180,7 +182,7 @@ export class Referee {
       let worst = 0;
       let total = 0;
       for (const member of members) {
-        const ping = book.locator!.pingMs?.(tickets[member]!, name) ?? 0;
+        const ping = this.roster.pingMs(member, name);
         worst = Math.max(worst, ping);
         total += ping;
       }

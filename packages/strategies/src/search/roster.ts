@@ -1,6 +1,6 @@
 import { waitedMs, type Opening, type SearchView, type Ticket } from '@lobby-sdk/core';
 import type { TicketTest } from '../rules/rule.js';
-import type { RoleLayout } from '../teams/role-layout.js';
+import { RoleTable } from '../teams/role-table.js';
 import { LaneMap, type Lane } from './lanes.js';
 import type { Pace, Paced } from './pace.js';
 import type { Rulebook } from './rulebook.js';
@@ -14,7 +14,7 @@ export class Roster {
   readonly tickets: Ticket[];
   /** How many tickets are waiting. */
   readonly waiting: number;
-  readonly roles: RoleLayout | undefined;
+  readonly roles: RoleTable | undefined;
   readonly rating: Float64Array;
   readonly waited: Float64Array;
   /** The spread that each accepts. */
@@ -24,14 +24,13 @@ export class Roster {
   readonly size: Int32Array;
   /** Each waiting ticket's place in order of rating. */
   readonly rank: Int32Array;
-  /** The roles of every player. A ticket's start at its `firstPlayer`. */
-  readonly masks: number[] = [];
-  readonly firstPlayer: Int32Array;
   /** Whether each has a test of other tickets. */
   readonly picky: Uint8Array;
-  readonly regions: (readonly string[])[] = [];
+  readonly regions: (readonly string[])[];
   /** The lanes that each may play in, favourite first. */
   readonly lanesOf: (readonly Lane[])[];
+  /** The first of each one's lanes. */
+  readonly homeOf: (Lane | undefined)[];
   /** The waiting tickets that a ticket would like on its team. */
   readonly wishes = new Map<number, number[]>();
   readonly lanes: readonly Lane[];
@@ -39,6 +38,7 @@ export class Roster {
   hasPicky = false;
 
   private readonly tests: (TicketTest[] | undefined)[];
+  private readonly bestPing: Float64Array;
   private readonly laneMap: LaneMap;
 
   constructor(
@@ -49,16 +49,19 @@ export class Roster {
     this.waiting = view.tickets.length;
     const count = this.waiting + playing;
     this.tickets = new Array<Ticket>(count);
-    this.roles = book.rolesIn(view.mode);
+    const layout = book.rolesIn(view.mode);
+    this.roles = layout && new RoleTable(layout, count);
     this.rating = new Float64Array(count);
     this.waited = new Float64Array(count);
     this.window = new Float64Array(count);
     this.limit = new Float64Array(count);
     this.size = new Int32Array(count);
     this.rank = new Int32Array(count);
-    this.firstPlayer = new Int32Array(count);
     this.picky = new Uint8Array(count);
     this.lanesOf = new Array<Lane[]>(count);
+    this.regions = new Array<string[]>(book.locator ? count : 0);
+    this.homeOf = new Array<Lane>(count);
+    this.bestPing = new Float64Array(book.locator ? count : 0);
     this.tests = new Array<undefined>(count);
     this.laneMap = new LaneMap(book);
     this.lanes = this.laneMap.lanes;
@@ -111,33 +114,27 @@ export class Roster {
       this.hasPicky = true;
     }
 
-    this.firstPlayer[at] = this.masks.length;
-    for (let member = 0; roles && member < players.length; member++) {
-      const playing = opening?.roles?.get(players[member]!.id);
-      const held = playing === undefined ? 0 : roles.bitOf(playing);
-      this.masks.push(held || (opening ? roles.any : roles.maskOf(players[member]!)));
-    }
+    roles?.enter(at, players, opening && (opening.roles ?? new Map()));
 
     const regions =
       book.locator &&
       (opening?.region === undefined ? book.locator.regions(ticket, waited) : [opening.region]);
-    if (regions) this.regions[at] = regions;
     this.lanesOf[at] = this.laneMap.lanesOf(ticket, waited, regions);
+    this.homeOf[at] = this.lanesOf[at][0];
+    if (!regions?.length) return;
+    this.regions[at] = regions;
+    this.bestPing[at] = book.locator!.pingMs?.(ticket, regions[0]!) ?? 0;
+  }
+
+  /** A ticket's ping to one of its regions. The usual answer was read with the rest of its row. */
+  pingMs(at: number, region: string): number {
+    if (region === this.regions[at]![0]) return this.bestPing[at]!;
+    return this.book.locator!.pingMs?.(this.tickets[at]!, region) ?? 0;
   }
 
   /** Whether each of two tickets passes the other's tests. */
   getOn(a: number, b: number): boolean {
     return (this.picky[a]! | this.picky[b]!) === 0 || (this.passes(a, b) && this.passes(b, a));
-  }
-
-  /** How many of a ticket's players would take one of the roles in `mask`. */
-  playersFor(ticket: number, mask: number): number {
-    let players = 0;
-    const first = this.firstPlayer[ticket]!;
-    for (let at = first + this.size[ticket]! - 1; at >= first; at--) {
-      if (this.masks[at]! & mask) players++;
-    }
-    return players;
   }
 
   private passes(judge: number, other: number): boolean {

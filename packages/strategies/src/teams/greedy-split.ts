@@ -68,13 +68,14 @@ function swapTowardsBalance(split: Split, teams: number[]): void {
   const movable = [...teams.keys()].filter((at) => at >= pinned && !together.has(at));
   const kinds = sizes.map((size, at) => roles?.[at]!.toSorted().join() ?? size);
 
-  for (let tried = 0, improved = true; improved && tried < MAX_SWAPS_TRIED;) {
+  for (let sweep = 0, tried = 0, improved = true; improved; sweep++) {
     improved = false;
     for (let next = 0; next < movable.length && tried < MAX_SWAPS_TRIED; next++) {
       const a = movable[next]!;
       const from = teams[a]!;
       let partner = -1;
-      let bestGain = 1e-9;
+      // Evenly spaced ratings can trap the search, so one sweep also takes swaps that gain nothing.
+      let bestGain = sweep === 1 ? -1e-9 : 1e-9;
       tried += movable.length;
       for (const b of movable) {
         const to = teams[b]!;
@@ -82,7 +83,7 @@ function swapTowardsBalance(split: Split, teams: number[]): void {
         const moved = (ratings[a]! - ratings[b]!) * sizes[a]!;
         const shift = moved / players[from]! + moved / players[to]!;
         const gain = moved * (2 * (means[from]! - means[to]!) - shift);
-        if (gain <= bestGain) continue;
+        if (gain <= bestGain || moved === 0) continue;
         bestGain = gain;
         partner = b;
       }

@@ -1,0 +1,64 @@
+import type { Lane } from './lanes.js';
+import type { Neighbours } from './neighbours.js';
+import type { Paced } from './pace.js';
+import { pack } from './packing.js';
+import type { Gathering, Plan } from './plan.js';
+import type { Group } from './referee.js';
+
+/** Seats those whose patience has run out, before anyone else and by force where it takes that. */
+export function* seatOverdue(plan: Plan, lanes: readonly Lane[]): Paced {
+  const { roster, pace, taken } = plan;
+  const { waited, waiting, book } = roster;
+  const isOverdue = (ticket: number) => !taken[ticket] && waited[ticket]! >= book.patienceMs;
+  let count = 0;
+  while (count < waiting && waited[count]! >= book.patienceMs) count++;
+  if (count === 0) return;
+
+  for (const lane of lanes) {
+    const isHome = (ticket: number) => isOverdue(ticket) && roster.homeOf[ticket] === lane;
+    yield* pack(plan, lane, yield* pace.filter(lane.tickets, isHome));
+  }
+  const indexOf = plan.laneIndexes();
+  for (let ticket = 0; ticket < count; ticket++) {
+    if (!taken[ticket]) yield* seatInBestLane(plan, ticket, indexOf, {});
+    if (!taken[ticket]) yield* seatInBestLane(plan, ticket, indexOf, { forced: true });
+  }
+}
+
+/** Starts matches short for those who have waited `startAfterMs`, with everyone who fits. */
+export function* startShort(plan: Plan): Paced {
+  const { roster, pace, taken } = plan;
+  const { now, mode } = roster.view;
+  if (mode.startAfterMs === undefined || mode.minPlayers >= mode.capacity) return;
+  const indexOf = plan.laneIndexes();
+  for (let ticket = 0; ticket < roster.waiting; ticket++) {
+    if (!taken[ticket] && now - roster.tickets[ticket]!.enqueuedAt >= mode.startAfterMs) {
+      const forced = roster.waited[ticket]! >= roster.book.patienceMs;
+      yield* seatInBestLane(plan, ticket, indexOf, { forced, fewest: mode.minPlayers });
+    }
+    pace.steps += 2;
+    if (pace.due()) yield;
+  }
+}
+
+/** Seats a ticket in the first of its lanes that gives the largest match. */
+export function* seatInBestLane(
+  plan: Plan,
+  ticket: number,
+  indexOf: (lane: Lane) => Paced<Neighbours>,
+  gathering: Gathering,
+): Paced {
+  const { size, lanesOf } = plan.roster;
+  let fewest = gathering.fewest ?? plan.capacity;
+  let best: Group | undefined;
+  for (const lane of lanesOf[ticket]!) {
+    if (lane.redundant || lane.players < fewest || fewest > plan.capacity) continue;
+    const group = plan.gather(ticket, lane, yield* indexOf(lane), { ...gathering, fewest });
+    if (group) fewest = 1 + group.members.reduce((sum, member) => sum + size[member]!, 0);
+    best = group ?? best;
+    if (plan.pace.due()) yield;
+  }
+  if (best) plan.add(best);
+  plan.pace.steps += 10;
+  if (plan.pace.due()) yield;
+}

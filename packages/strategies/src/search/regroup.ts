@@ -1,0 +1,146 @@
+import type { Lane } from './lanes.js';
+import { placeOf, type Neighbours } from './neighbours.js';
+import type { Paced } from './pace.js';
+import type { Plan } from './plan.js';
+import type { Group } from './referee.js';
+import { seatInBestLane } from './late-matches.js';
+
+// How many planned matches a ticket that was left out may try to enter.
+const MATCHES_TRIED = 3;
+// The work that a pass may spend on finding two matches where it had planned one.
+const DOUBLING_STEPS = 300_000;
+
+/** Takes planned matches apart for the sake of the tickets that were left out. */
+export class Regrouping {
+  private readonly indexOf: (lane: Lane) => Paced<Neighbours>;
+  private readonly seatedIn = new Map<Lane, number[]>();
+
+  constructor(private readonly plan: Plan) {
+    this.indexOf = plan.laneIndexes();
+  }
+
+  /** Seats more players, where a planned match holds someone whom a second match needs. */
+  *doubleUp(): Paced {
+    const { roster, pace, taken, capacity } = this.plan;
+    let free = 0;
+    for (let ticket = 0; ticket < roster.waiting && free < capacity; ticket++) {
+      if (!taken[ticket]) free += roster.size[ticket]!;
+    }
+    if (free < capacity) return;
+
+    const stopAt = pace.steps + DOUBLING_STEPS;
+    for (let ticket = 0; ticket < roster.waiting && pace.steps < stopAt; ticket++) {
+      if (taken[ticket]) continue;
+      for (const [lane, match] of yield* this.matchesNear(ticket)) {
+        for (const kept of match.members) {
+          if (taken[ticket] || pace.steps >= stopAt) break;
+          yield* this.splitInTwo(match, kept, ticket, lane);
+        }
+      }
+    }
+  }
+
+  /**
+   * Lets each ticket that was left out, longest wait first, take the place of later arrivals in a
+   * nearby match. This is what keeps anyone from starving.
+   */
+  *favourLongWaits(): Paced {
+    const { plan } = this;
+    const { roster, taken, pace } = plan;
+    const { waited, lanesOf } = roster;
+    const displaced = new Set<number>();
+    // Those whom this does not reach are nearer the front by the next pass.
+    let attempts = 500 + roster.waiting / 100;
+
+    for (let ticket = 0; ticket < roster.waiting && attempts > 0; ticket++) {
+      if (taken[ticket]) continue;
+      if (displaced.has(ticket)) yield* seatInBestLane(plan, ticket, this.indexOf, {});
+      for (const [lane, match] of yield* this.matchesNear(ticket)) {
+        if (taken[ticket]) break;
+        const seniors = match.members.filter((member) => waited[member]! >= waited[ticket]!);
+        const juniors = match.members.filter((member) => waited[member]! < waited[ticket]!);
+        if (juniors.length === 0 || !seniors.every((one) => lanesOf[one]!.includes(lane))) continue;
+        attempts--;
+        juniors.sort((a, b) => a - b);
+        const others = yield* this.freeAround(ticket, lane);
+        const group = this.find([ticket, ...seniors], [...juniors, ...others], lane);
+        if (group) {
+          plan.remove(match);
+          plan.add(group);
+          for (const member of juniors) if (!taken[member]) displaced.add(member);
+        }
+        if (pace.due()) yield;
+      }
+    }
+  }
+
+  /** Replaces a match with two if it can: one around `ticket`, and one around its member `kept`. */
+  private *splitInTwo(match: Group, kept: number, ticket: number, lane: Lane): Paced {
+    const { plan } = this;
+    const spare = match.members.filter((member) => member !== kept);
+    const free = yield* this.freeAround(ticket, lane);
+    const first = this.find([ticket], [...free, ...spare], lane);
+    if (plan.pace.due()) yield;
+    if (!first) return;
+
+    for (const home of plan.roster.lanesOf[kept]!) {
+      if (home.redundant) continue;
+      const others = [...spare, ...(yield* this.freeAround(kept, home))];
+      const rest = others.filter((other) => !first.members.includes(other));
+      const second = this.find([kept], rest, home);
+      if (plan.pace.due()) yield;
+      if (!second) continue;
+      plan.remove(match);
+      plan.add(first);
+      return plan.add(second);
+    }
+  }
+
+  private find(required: number[], optional: number[], lane: Lane): Group | undefined {
+    const { roster, finder, capacity, pace } = this.plan;
+    const inLane = optional.filter((ticket) => roster.lanesOf[ticket]!.includes(lane));
+    pace.steps += 50 + 5 * optional.length;
+    return finder.find({
+      candidates: [...required, ...inLane],
+      required: required.length,
+      windows: roster.window,
+      fewest: capacity,
+      inOrder: true,
+    });
+  }
+
+  private *freeAround(anchor: number, lane: Lane): Paced<number[]> {
+    const neighbours = yield* this.indexOf(lane);
+    return neighbours.around({ anchor, windows: this.plan.roster.window });
+  }
+
+  /** The planned matches nearest in rating to a ticket and within its window, in each lane. */
+  private *matchesNear(ticket: number): Paced<[Lane, Group][]> {
+    const { roster, pace, taken, groupOf, capacity } = this.plan;
+    const { rating, window } = roster;
+    const found: [Lane, Group][] = [];
+    for (const lane of roster.lanesOf[ticket]!) {
+      if (lane.redundant || lane.players <= capacity) continue;
+      let seated = this.seatedIn.get(lane);
+      seated ??= yield* pace.filter(lane.tickets, (other) => taken[other] === 1);
+      this.seatedIn.set(lane, seated);
+
+      const distance = (at: number) =>
+        at >= 0 && at < seated.length ? Math.abs(rating[seated[at]!]! - rating[ticket]!) : Infinity;
+      const matches: Group[] = [];
+      let above = placeOf(roster, seated, ticket);
+      let below = above - 1;
+      for (let looks = 0; matches.length < MATCHES_TRIED && looks < 4 * capacity; looks++) {
+        const at = distance(above) <= distance(below) ? above++ : below--;
+        if (distance(at) > window[ticket]! || distance(at) === Infinity) break;
+        const match = groupOf[seated[at]!];
+        if (match && !matches.includes(match)) matches.push(match);
+      }
+      for (const match of matches) found.push([lane, match]);
+      pace.steps += 20 + 10 * capacity * matches.length;
+    }
+    pace.steps += 10;
+    if (pace.due()) yield;
+    return found;
+  }
+}

@@ -1,0 +1,75 @@
+import type { Ticket } from '@lobby-sdk/core';
+import { Assignment } from './assignment.js';
+import type { RoleLayout } from './role-layout.js';
+import type { RoleTable } from './role-table.js';
+import { ANY_TEAM } from './seating.js';
+import { ANY_ROLE, roleSeatsLeft, type Split } from './split.js';
+
+const FORBIDDEN = 1_000_000;
+
+/** Decides who plays what, with as many as can be near the front of their lists. */
+export class Casting {
+  private readonly assignment: Assignment;
+
+  constructor(
+    private readonly table: RoleTable,
+    private readonly teamCount: number,
+  ) {
+    this.assignment = new Assignment(table.layout.teamSize * teamCount);
+  }
+
+  /** The role of each member's players, given a team for each member that is not a solo. */
+  cast(members: readonly number[], sizes: readonly number[], teams: readonly number[]): number[][] {
+    const { table, assignment, teamCount } = this;
+    const { seatRoles, teamSize } = table.layout;
+    let cell = 0;
+    for (let at = 0; at < members.length; at++) {
+      const first = table.firstPlayer[members[at]!]!;
+      for (let player = first; player < first + sizes[at]!; player++) {
+        for (let team = 0; team < teamCount; team++) {
+          const mask = teams[at] === ANY_TEAM || teams[at] === team ? table.masks[player]! : 0;
+          for (let seat = 0; seat < teamSize; seat++) {
+            const role = seatRoles[seat]!;
+            assignment.costs[cell++] = mask & (1 << role) ? table.rank(player, role) : FORBIDDEN;
+          }
+        }
+      }
+    }
+
+    const seats = assignment.solve(cell / (teamSize * teamCount));
+    const cast: number[][] = [];
+    for (let at = 0, row = 0; at < members.length; row += sizes[at++]!) {
+      // Leaving it open gives the split more ways to balance the teams.
+      const open = teams[at] === ANY_TEAM && table.isIndifferent(members[at]!);
+      const roles = [open ? ANY_ROLE : seatRoles[seats[row]! % teamSize]!];
+      while (roles.length < sizes[at]!)
+        roles.push(seatRoles[seats[row + roles.length]! % teamSize]!);
+      cast.push(roles);
+    }
+    return cast;
+  }
+}
+
+/** Who plays what once the teams are known, by player id. */
+export function nameRoles(
+  { names }: RoleLayout,
+  tickets: readonly Ticket[],
+  split: Split,
+  teams: readonly number[],
+): Map<string, string> {
+  const seatsLeft = roleSeatsLeft(split, teams);
+  const named = new Map<string, string>();
+  for (let at = 0; at < tickets.length; at++) {
+    const { players } = tickets[at]!;
+    const first = teams[at]! * names.length;
+    for (let player = 0; player < players.length; player++) {
+      let role = split.roles![at]![player]!;
+      if (role === ANY_ROLE) {
+        for (role = 0; seatsLeft[first + role] === 0;) role++;
+        seatsLeft[first + role]!--;
+      }
+      named.set(players[player]!.id, names[role]!);
+    }
+  }
+  return named;
+}
