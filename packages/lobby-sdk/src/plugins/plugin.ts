@@ -27,6 +27,12 @@ export interface Plugin<Data = unknown> {
     context: AdmitContext,
   ): TicketChanges<Data> | void | Promise<TicketChanges<Data> | void>;
   /**
+   * Says that `admit` needs no earlier plugin's changes. It then starts at once, side by side with
+   * the others, and its changes still apply in the order listed.
+   * @defaultValue false
+   */
+  readonly independent?: boolean;
+  /**
    * Hears what became of a match or a player. It is stored with the change that caused it and runs
    * at least once, on one of the processes that have the plugin, again and again until it succeeds.
    * Outcomes run side by side, so they may arrive out of order.

@@ -4,3 +4,5 @@ export { faultyStore, type FaultOptions, type FaultyStore } from './faults/fault
 export type { StoreView } from './faults/view.js';
 export { checkStore, type CheckStoreOptions } from './store-suite/check-store.js';
 export { checkStrategy, type StrategySuiteOptions } from './strategy-suite.js';
+export { checkGuarantees, type Evidence } from './guarantees.js';
+export { recordCalls, recordEvents, type CallRecord, type EventRecord } from './history.js';

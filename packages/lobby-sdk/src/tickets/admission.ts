@@ -14,6 +14,8 @@ const changesSchema = enqueueOptionsSchema.pick({ priority: true, regions: true 
   byMode: z.array(playerChanges.optional()).optional(),
 });
 
+type Changes = z.output<typeof changesSchema>;
+
 /** Takes requests through the plugins' `admit` hooks and into the lobby. */
 export class Admission {
   private readonly plugins: readonly Plugin[];
@@ -88,7 +90,7 @@ export class Admission {
           ? undefined
           : await session.run(() => requestedRoom(tx, request));
       admitted = { ...request, modes: modesOf(tx, request, target) };
-      for (const plugin of this.plugins) admitted = await this.admit(plugin, admitted);
+      admitted = await this.runHooks(admitted);
     } catch (refusal) {
       return (await repeat()) ?? Promise.reject(refusal);
     }
@@ -98,7 +100,21 @@ export class Admission {
     );
   }
 
-  private async admit(plugin: Plugin, request: TicketRequest): Promise<TicketRequest> {
+  private async runHooks(request: TicketRequest): Promise<TicketRequest> {
+    const early = this.plugins.map((plugin) =>
+      plugin.independent ? this.admit(plugin, request) : undefined,
+    );
+    // An earlier hook may refuse first, and leave these unheard.
+    for (const changes of early) changes?.catch(() => {});
+    let admitted = request;
+    for (const [i, plugin] of this.plugins.entries()) {
+      const changes = await (early[i] ?? this.admit(plugin, admitted));
+      if (changes) admitted = applyChanges(admitted, changes);
+    }
+    return admitted;
+  }
+
+  private async admit(plugin: Plugin, request: TicketRequest): Promise<Changes | undefined> {
     const { session } = this;
     const { players, options } = request;
     const modes = request.modes!;
@@ -131,9 +147,8 @@ export class Admission {
     } finally {
       cancel?.();
     }
-    if (!changes) return request;
-    const subject = `${plugin.name}.admit()`;
-    return applyChanges(request, parseInput(changesSchema, changes, subject, 'PLUGIN_FAILED'));
+    if (!changes) return undefined;
+    return parseInput(changesSchema, changes, `${plugin.name}.admit()`, 'PLUGIN_FAILED');
   }
 }
 
@@ -143,10 +158,7 @@ function caught<Boxed extends readonly unknown[]>(boxed: Boxed): Boxed {
   return boxed;
 }
 
-function applyChanges(
-  request: TicketRequest,
-  changes: z.output<typeof changesSchema>,
-): TicketRequest {
+function applyChanges(request: TicketRequest, changes: Changes): TicketRequest {
   const { players: common, byMode, ...options } = changes;
   const patch = (players: readonly Player[], patches: typeof common): readonly Player[] =>
     patches ? players.map((player, i) => ({ ...player, ...patches[i], id: player.id })) : players;
