@@ -78,7 +78,10 @@ export class Emitter {
         return this.emit('ticket:removed', () => ({
           ...toTicket(event.ticket),
           reason: event.reason,
+          ...(event.roomId !== undefined && { roomId: event.roomId }),
         }));
+      case 'preparing':
+        return;
       case 'stage': {
         const { matchId, stage } = event;
         return this.emit('stage:changed', () => ({

@@ -15,7 +15,11 @@ export interface LobbyEvents<Data = unknown> {
   /** A ticket got a seat. */
   'ticket:seated': Ticket<Data> & { roomId: string; mode: string };
   /** These players are out of the lobby, for another reason than that their match was played. */
-  'ticket:removed': Ticket<Data> & { reason: RemovalReason };
+  'ticket:removed': Ticket<Data> & {
+    reason: RemovalReason;
+    /** The waiting room in which they gave up seats, if they did. */
+    roomId?: string;
+  };
   /** A stage began or changed. Each player's view of it comes from `locate`. */
   'stage:changed': { matchId: string; stage: string; playerIds: string[] };
   /** A match began, after its stages and before `onMatch`. */

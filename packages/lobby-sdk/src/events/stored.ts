@@ -10,8 +10,9 @@ export type LobbyEvent =
   | { type: 'created' | 'destroyed'; room: RoomRecord }
   | { type: 'queued'; ticket: TicketRecord; again?: true }
   | { type: 'seated'; roomId: string; mode: string; tickets: readonly TicketRecord[] }
-  | { type: 'removed'; ticket: TicketRecord; reason: RemovalReason }
+  | { type: 'removed'; ticket: TicketRecord; reason: RemovalReason; roomId?: string }
   | { type: 'started' | 'launched' | 'released' | 'finished' | 'cancelled'; matchId: string }
+  | { type: 'preparing'; matchId: string }
   | { type: 'stage'; matchId: string; stage: string }
   | { type: 'entered'; matchId: string; playerIds: readonly string[] }
   | { type: 'abandoned'; matchId: string; playerId: string }

@@ -6,6 +6,7 @@ import { closeBackfill } from '../matches/backfill.js';
 import { cancel, finish, release } from '../matches/end.js';
 import { toMatch } from '../matches/match.js';
 import { parseReport } from '../matches/result.js';
+import { Recorder } from '../metrics/recorder.js';
 import { setUpPlugins } from '../plugins/set-up.js';
 import { createRoom, createRoomSchema, startRoom } from '../rooms/hosted.js';
 import { listRooms, roomQuerySchema } from '../rooms/list.js';
@@ -16,6 +17,7 @@ import { Ticker } from '../search/ticker.js';
 import { act } from '../stage-runner/runner.js';
 import type { StageAction } from '../stage-runner/stage.js';
 import { Admission } from '../tickets/admission.js';
+import { Connections, connectOptionsSchema } from '../tickets/connections.js';
 import { disconnect, reconnect } from '../tickets/disconnect.js';
 import { parseId, parseRequest } from '../tickets/input.js';
 import { depart, leave } from '../tickets/leave.js';
@@ -53,6 +55,7 @@ export function createLobby<Data = unknown>(options: LobbyOptions<Data>): Lobby<
   const settings = resolveSettings(options);
   const emitter = new Emitter(settings.plugins.map(({ name }) => name));
   const tx = new LobbyTransaction(settings, emitter.report);
+  const recorder = new Recorder(tx);
   let closing: Promise<void> | undefined;
 
   type Command<Result> = (tx: LobbyTransaction, id: string) => Result;
@@ -78,6 +81,11 @@ export function createLobby<Data = unknown>(options: LobbyOptions<Data>): Lobby<
       admission.enter(parseRequest(settings, who, given, false), ({ ticket }) => toTicket(ticket)),
     leave: (playerId) => forPlayer(playerId, () => leave(tx, playerId, 'left')),
     abandon: (playerId) => forPlayer(playerId, () => depart(tx, playerId, 'left', 'abandoned')),
+    connect: (playerId, given) =>
+      connections.open(
+        parseId(playerId, 'playerId'),
+        parseInput(connectOptionsSchema, given, 'options'),
+      ),
     disconnect(playerId, given) {
       const { graceMs = settings.reconnectMs } = parseInput(graceSchema, given, 'options');
       return forPlayer(playerId, () => disconnect(tx, playerId, graceMs));
@@ -114,6 +122,7 @@ export function createLobby<Data = unknown>(options: LobbyOptions<Data>): Lobby<
       return session.run(() => listRooms(tx, query));
     },
     status: () => statusOf(session),
+    metrics: (given) => recorder.read(session, given),
     tick: () => ticker.tick(),
     idle: () => idleWatch.wait(),
     close: () => (closing ??= close()),
@@ -128,14 +137,16 @@ export function createLobby<Data = unknown>(options: LobbyOptions<Data>): Lobby<
     },
   };
 
-  setUpPlugins(tx, lobby, (command) => session.run(() => command(tx.base)));
+  setUpPlugins(tx, lobby, recorder.measurements, (command) => session.run(() => command(tx.base)));
   const session = new Session(tx);
   const admission = new Admission(session);
+  const connections = new Connections(session, admission);
   const waiters = new Waiters(session);
   const recentWaits = new RecentWaits(session);
-  const ticker = new Ticker(session);
+  const ticker = new Ticker(session, (mode, ms) => recorder.tallyOf(mode).passes.add(ms));
   session.partition.subscribe({
     onEvent: (event) => emitter.hear(tx, event as LobbyEvent),
+    onCommit: settings.metrics ? (commit) => recorder.hear(commit) : undefined,
     onLoad: (reason) => reason && emitter.emit('resync', () => ({ reason })),
   });
   const idleWatch = new IdleWatch(session);

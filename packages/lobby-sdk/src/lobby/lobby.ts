@@ -1,10 +1,12 @@
 import type { Json, Match, Player, Room, Ticket } from '@lobby-sdk/core';
 import type { LobbyEvents } from '../events/events.js';
 import type { MatchReport } from '../matches/result.js';
+import type { LobbyMetrics, MetricsRequest } from '../metrics/metrics.js';
 import type { CreateRoomOptions } from '../rooms/hosted.js';
 import type { RoomPage, RoomQuery } from '../rooms/list.js';
 import type { Explanation } from '../search/explain.js';
 import type { StageAction } from '../stage-runner/stage.js';
+import type { Connection, ConnectOptions } from '../tickets/connections.js';
 import type { Location } from '../tickets/locate.js';
 
 /** What a ticket asks for. */
@@ -82,6 +84,11 @@ export interface Lobby<Data = unknown, Action extends StageAction = StageAction>
    */
   abandon(playerId: string): Promise<boolean>;
   /**
+   * Ties a player to a socket on this process, and ends their grace time. They are disconnected when
+   * the connection is closed or this process is lost, unless they have connected again by then.
+   */
+  connect(playerId: string, options?: ConnectOptions): Promise<Connection>;
+  /**
    * Leaves or abandons after `graceMs` (by default the lobby's `reconnectMs`), unless the player
    * joins again or reconnects. Meanwhile a queued ticket keeps its place but is not matched.
    * @returns Whether they were there.
@@ -125,6 +132,8 @@ export interface Lobby<Data = unknown, Action extends StageAction = StageAction>
   listRooms(query?: RoomQuery): Promise<RoomPage<Data>>;
   /** Copies every room, so its cost grows with the lobby. */
   status(): Promise<LobbyStatus<Data>>;
+  /** Waits, quality and rates as this process has counted them, and the whole lobby's gauges. */
+  metrics(options?: MetricsRequest): Promise<LobbyMetrics>;
   /** Runs due deadlines and one search pass now, and resolves when they are committed. */
   tick(): Promise<void>;
   /** Resolves once no match is running or in its stages. */

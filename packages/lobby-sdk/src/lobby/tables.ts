@@ -3,11 +3,13 @@ import { endedTable, releasedTable, type PastPlayers } from '../matches/history.
 import { launchJob } from '../matches/launch.js';
 import type { MatchedRoom } from '../matches/match.js';
 import { OutcomeJobs } from '../matches/outcomes.js';
+import { reporterTable } from '../metrics/gauges.js';
 import { roomTable } from '../rooms/deadlines.js';
 import { refillTable } from '../rooms/refill.js';
 import type { RoomRecord } from '../rooms/room.js';
 import { searcherTable } from '../search/turns.js';
 import { stageJob, stageTable, type StageRecord, type StageWork } from '../stage-runner/runner.js';
+import { connectionTable, type ConnectionRecord } from '../tickets/connections.js';
 import { disconnectTable, type Disconnect } from '../tickets/disconnect.js';
 import { queueTable, removalTable, type Removal } from '../tickets/removal.js';
 import type { TicketRecord } from '../tickets/ticket.js';
@@ -28,6 +30,7 @@ export interface Tables {
   readonly ended: Table<MatchedRoom, PastPlayers>;
   readonly stages: Table<StageRecord>;
   /** By player id. */
+  readonly connections: Table<ConnectionRecord>;
   readonly disconnects: Table<Disconnect>;
   readonly removals: Table<Removal>;
   /** By mode. */
@@ -38,6 +41,8 @@ export interface Tables {
   readonly hooks: Table<Hook>;
   /** One record: a digest of the options of the process that opened the lobby last. */
   readonly shape: Table<string>;
+  /** One record: the process that reports the lobby's gauges. */
+  readonly reporter: Table<string>;
   readonly launches: Job<null>;
   readonly stageWork: Job<StageWork>;
   readonly outcomes: OutcomeJobs;
@@ -50,6 +55,7 @@ export function defineTables(tx: LobbyTransaction): Tables {
     released: releasedTable(tx),
     ended: endedTable(tx),
     stages: stageTable(tx),
+    connections: connectionTable(tx),
     disconnects: disconnectTable(tx),
     removals: removalTable(tx),
     memory: { name: 'memory' },
@@ -57,6 +63,7 @@ export function defineTables(tx: LobbyTransaction): Tables {
     searchers: searcherTable(tx),
     hooks: hookTable(tx),
     shape: { name: 'shape' },
+    reporter: reporterTable(tx),
     launches: launchJob(tx),
     stageWork: stageJob(tx),
     outcomes: new OutcomeJobs(tx),

@@ -80,7 +80,7 @@ export function vacateSeats(
   leaving: readonly TicketRecord[],
   reason: RemovalReason,
 ): void {
-  for (const ticket of leaving) announceRemoval(tx, ticket, reason);
+  for (const ticket of leaving) announceRemoval(tx, ticket, reason, room.id);
   const tickets = room.tickets.filter((ticket) => !leaving.includes(ticket));
   if (tickets.length === 0) emptyRoom(tx, room);
   else tx.putRoom({ ...room, tickets, seated: headcount(tickets) });

@@ -62,6 +62,7 @@ export function announceRemoval(
   tx: LobbyTransaction,
   ticket: TicketRecord,
   reason: RemovalReason,
+  roomId?: string,
 ): void {
   const { base, tables } = tx;
   const removal = { reason, at: tx.now };
@@ -70,7 +71,7 @@ export function announceRemoval(
     base.put(tables.removals, id, removal);
     base.delete(tables.disconnects, id);
   }
-  tx.emit({ type: 'removed', ticket, reason });
+  tx.emit({ type: 'removed', ticket, reason, roomId });
 }
 
 /** Whether a queued ticket keeps its place but cannot be matched just now. */
