@@ -51,6 +51,14 @@ const plugin = z.custom<Plugin>((value) => {
   return hooks.length > 0 && hooks.every((hook) => typeof hook === 'function');
 }, 'Expected a plugin: an object with a name and an admit, onOutcome or setup method');
 
+const metrics = z.strictObject({
+  ratingBands: z
+    .array(z.number())
+    .max(20)
+    .refine((list) => list.every((at, i) => i === 0 || list[i - 1]! < at), 'List them lowest first')
+    .default([1000, 1250, 1500, 1750, 2000, 2250]),
+});
+
 export const modeSchema = z.strictObject({
   capacity: seats.optional(),
   rooms: z
@@ -101,5 +109,6 @@ export const lobbySchema = modeSchema.extend({
   historySize: z.int().min(2000).default(5000),
   maxWaiting: count.default(1_000_000),
   maxPendingCalls: count.default(200_000),
+  metrics: z.union([metrics, z.literal(false)]).prefault({}),
   storeTiming: storeTimingSchema.optional(),
 });

@@ -1,4 +1,5 @@
 import type { Clock, Json, Match, RoomData, Store, StoreTiming, Strategy } from '@lobby-sdk/core';
+import type { MetricsOptions } from '../metrics/metrics.js';
 import type { Plugin } from '../plugins/plugin.js';
 import type { Stage } from '../stage-runner/stage.js';
 
@@ -194,6 +195,11 @@ export interface LobbyOptions<Data = unknown> extends ModeOptions<Data> {
    * @defaultValue 200000
    */
   maxPendingCalls?: number;
+  /**
+   * How `lobby.metrics()` groups waits, or `false` to count nothing.
+   * @defaultValue on
+   */
+  metrics?: MetricsOptions | false;
   /** Timeouts and polling toward the store. */
   storeTiming?: StoreTiming;
 }

@@ -31,6 +31,7 @@ export function formMatch(tx: LobbyTransaction, room: RoomRecord, lineup?: Lineu
 
   const formed: MatchedRoom = { ...room, state: hasStages ? 'full' : 'in-progress', match };
   tx.putRoom(formed);
+  if (hasStages) tx.emit({ type: 'preparing', matchId: match.id });
   if (hasStages) beginStages(tx, formed);
   else announceStart(tx, formed);
   return formed;

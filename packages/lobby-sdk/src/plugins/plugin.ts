@@ -107,6 +107,11 @@ export interface PluginContext<Data = unknown> {
   readonly commands: LobbyCommands<Data>;
   /** Runs a command in the lobby's partition, and resolves once it is committed. */
   run<Result>(command: Command<Result>): Promise<Result>;
+  /**
+   * Adds a value to this process's `lobby.metrics()`. Call it once the change that it describes is
+   * committed, never in a command. `name` must start with the plugin's name and a colon.
+   */
+  measure(name: string, value: number, labels?: Readonly<Record<string, string>>): void;
 }
 
 /** The lobby's own commands, which commit together with the plugin's writes. */

@@ -3,6 +3,7 @@ import type { Lobby } from '../lobby/lobby.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { cancel } from '../matches/end.js';
 import { toMatch } from '../matches/match.js';
+import type { Measurements } from '../metrics/measurements.js';
 import { depart } from '../tickets/leave.js';
 import { locate } from '../tickets/locate.js';
 import type { LobbyCommands, Plugin } from './plugin.js';
@@ -11,6 +12,7 @@ import type { LobbyCommands, Plugin } from './plugin.js';
 export function setUpPlugins(
   tx: LobbyTransaction,
   lobby: Lobby,
+  measurements: Measurements,
   run: <Result>(command: Command<Result>) => Promise<Result>,
 ): void {
   const { plugins, name, clock } = tx.settings;
@@ -23,6 +25,10 @@ export function setUpPlugins(
       clock,
       run,
       commands: commandsOf(tx, plugin),
+      measure(name, value, labels) {
+        requireOwnName(plugin, name);
+        measurements.add(name, value, labels);
+      },
     });
     if (!parts) continue;
     for (const table of parts.tables ?? []) requireOwnName(plugin, table.name);

@@ -1,6 +1,7 @@
-import { DEFAULT_RATING, type Commit, type Ticket } from '@lobby-sdk/core';
+import type { Commit, Ticket } from '@lobby-sdk/core';
 import type { LobbyEvent } from '../events/stored.js';
 import type { Session } from '../lobby/session.js';
+import { meanRating } from '../tickets/ticket.js';
 
 const SAMPLES = 2048;
 const NEIGHBOURS = 32;
@@ -46,8 +47,4 @@ export class RecentWaits {
       }
     }
   }
-}
-
-function meanRating({ players }: Ticket): number {
-  return players.reduce((sum, { rating }) => sum + (rating ?? DEFAULT_RATING), 0) / players.length;
 }

@@ -14,7 +14,10 @@ export class Ticker {
   private running: Promise<void> | undefined;
   private stopped = false;
 
-  constructor(private readonly session: Session) {
+  constructor(
+    private readonly session: Session,
+    private readonly onPass: (mode: string, tookMs: number) => void,
+  ) {
     this.modes = [...session.tx.index.modes.values()];
     this.leaveClock = session.clock.waitFor?.(() => this.running);
     session.partition.subscribe({
@@ -56,7 +59,9 @@ export class Ticker {
     index.changed = false;
     // Until the pass says otherwise, in case it fails.
     this.nextRunAt.set(index, 0);
+    const startedAt = performance.now();
     this.nextRunAt.set(index, await runPass(this.session, index, () => this.stopped));
+    this.onPass(index.mode.name, performance.now() - startedAt);
   }
 
   private dueAt(index: ModeIndex): number {

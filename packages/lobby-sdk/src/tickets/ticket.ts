@@ -1,4 +1,4 @@
-import { copyJson, type Player, type Ticket } from '@lobby-sdk/core';
+import { copyJson, DEFAULT_RATING, type Player, type Ticket } from '@lobby-sdk/core';
 
 /** A ticket as it is stored, in the queue or inside a room. */
 export interface TicketRecord extends Ticket {
@@ -58,6 +58,12 @@ export function headcount(tickets: readonly Ticket[]): number {
   let count = 0;
   for (let t = 0; t < tickets.length; t++) count += tickets[t]!.players.length;
   return count;
+}
+
+export function meanRating({ players }: Ticket): number {
+  let sum = 0;
+  for (let p = 0; p < players.length; p++) sum += players[p]!.rating ?? DEFAULT_RATING;
+  return sum / players.length;
 }
 
 /** A copy for users, without the lobby's bookkeeping. */
