@@ -1,0 +1,197 @@
+import { CLOSE_CODES, PROTOCOL_VERSION, type ServerFrame } from '../protocol/frames.js';
+import type { Welcome } from '../protocol/messages.js';
+import { GatewayError } from './error.js';
+import type { ClientOptions, ClientSocket, ClientStatus } from './options.js';
+
+/** Doing these twice is the same as once, so they are sent again after a lost connection. */
+const REPEATABLE = /^(ping|join|leave|abandon|explain|listRooms)$/;
+
+const FAREWELLS: Record<number, [code: string, message: string]> = {
+  [CLOSE_CODES.REPLACED]: ['REPLACED', 'this player connected again somewhere else.'],
+  [CLOSE_CODES.KICKED]: ['KICKED', 'the server ended this session.'],
+};
+
+interface Pending {
+  readonly text: string;
+  readonly method: string;
+  isSent: boolean;
+  settle(error: GatewayError | undefined, result?: unknown): void;
+}
+
+export interface LinkListener {
+  onPush(event: string, data: unknown): void;
+  onStatus(status: ClientStatus): void;
+}
+
+/** Requests and pushes over a socket that is replaced whenever it fails. */
+export class Link {
+  status: ClientStatus = 'reconnecting';
+  welcome!: Welcome;
+  /** Why it is closed. */
+  error: GatewayError | undefined;
+  /** The gateway's clock minus this one's. */
+  skewMs = 0;
+  private readonly pending = new Map<number, Pending>();
+  private socket: ClientSocket | undefined;
+  private lastId = 0;
+  private turn = 0;
+  private failures = 0;
+  private wasHeard = false;
+  /** For whichever is next: giving up on an attempt, making another, or a heartbeat. */
+  private timer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(
+    private readonly urls: readonly string[],
+    private readonly options: Required<ClientOptions>,
+    private readonly listener: LinkListener,
+  ) {}
+
+  request(method: string, params?: unknown): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      if (this.error) throw this.error;
+      const id = ++this.lastId;
+      const text = JSON.stringify({ id, method, params });
+      const timer = setTimeout(
+        () => request.settle(request.isSent ? unanswered() : unreachable()),
+        this.options.timeoutMs,
+      );
+      const request: Pending = {
+        text,
+        method,
+        isSent: this.status === 'online',
+        settle: (error, result) => {
+          clearTimeout(timer);
+          this.pending.delete(id);
+          if (error) reject(error);
+          else resolve(result);
+        },
+      };
+      this.pending.set(id, request);
+      if (request.isSent) this.socket!.send(text);
+    });
+  }
+
+  async open(): Promise<void> {
+    const { token, openSocket, timeoutMs } = this.options;
+    const turn = this.turn;
+    const lose = (error: GatewayError, isFinal?: boolean): void => {
+      if (turn === this.turn) this.lose(error, isFinal);
+    };
+    this.setTimer(timeoutMs, () => lose(unreachable()));
+    try {
+      const params = {
+        version: PROTOCOL_VERSION,
+        token: typeof token === 'string' ? token : await token(),
+      };
+      if (turn !== this.turn) return;
+      const socket = (this.socket = openSocket(this.urls[turn % this.urls.length]!));
+      socket.addEventListener('open', () =>
+        socket.send(JSON.stringify({ id: 0, method: 'hello', params })),
+      );
+      socket.addEventListener('message', ({ data }: { data: string }) => {
+        if (turn === this.turn) this.hear(data);
+      });
+      socket.addEventListener('error', () => lose(unreachable()));
+      socket.addEventListener('close', ({ code }: { code: number }) => {
+        if (code === 1009) this.refuseLargest();
+        const farewell = FAREWELLS[code];
+        lose(farewell ? new GatewayError(...farewell) : unreachable(), code >= 4000 && code < 4100);
+      });
+    } catch (cause) {
+      lose(new GatewayError('UNREACHABLE', `the connection could not be opened: ${String(cause)}`));
+    }
+  }
+
+  close(error: GatewayError): void {
+    if (this.error) return;
+    this.error = error;
+    this.hangUp();
+    for (const request of this.pending.values()) request.settle(error);
+    this.setStatus('closed');
+  }
+
+  private hear(text: string): void {
+    this.wasHeard = true;
+    let frame: ServerFrame;
+    try {
+      frame = { ...JSON.parse(text) };
+    } catch {
+      return this.lose(new GatewayError('UNREACHABLE', 'the server is no gateway. Check the URL.'));
+    }
+    if ('event' in frame) return this.listener.onPush(frame.event, frame.data);
+    const { id, result, error: wire } = frame;
+    const error = wire && new GatewayError(wire.code, wire.message, wire.details);
+    if (id !== 0) this.pending.get(id)?.settle(error, result);
+    else if (error) this.lose(error, /^(UNAUTHENTICATED|UNSUPPORTED_VERSION)$/.test(error.code));
+    else this.resume(result as Welcome);
+  }
+
+  private resume(welcome: Welcome): void {
+    this.welcome = welcome;
+    this.skewMs = welcome.now - Date.now();
+    this.failures = 0;
+    this.beat();
+    for (const request of this.pending.values()) {
+      request.isSent = true;
+      this.socket!.send(request.text);
+    }
+    this.setStatus('online');
+  }
+
+  // Browsers hide WebSocket pings, so a dead connection has to be found with a request.
+  private beat(wasAsked = false): void {
+    this.wasHeard = false;
+    this.setTimer(this.welcome.heartbeatMs, () => {
+      if (this.wasHeard) return this.beat();
+      if (wasAsked) return this.lose(unreachable());
+      this.socket!.send('{"id":-1,"method":"ping"}');
+      this.beat(true);
+    });
+  }
+
+  private lose(error: GatewayError, isFinal = false): void {
+    // The first connection tries each address once, so that a wrong one is an error and not a hang.
+    const hasTriedAll = !this.welcome && this.failures + 1 >= this.urls.length;
+    if (isFinal || hasTriedAll) return this.close(error);
+    this.hangUp();
+    for (const request of this.pending.values()) {
+      if (request.isSent && !REPEATABLE.test(request.method)) request.settle(unanswered());
+    }
+    const { retryMs, maxRetryMs } = this.options;
+    const waitMs = Math.min(maxRetryMs, retryMs * 2 ** this.failures++);
+    this.setTimer(waitMs * (1 - Math.random() / 2), () => void this.open());
+    this.setStatus('reconnecting');
+  }
+
+  // Or it would be sent again after every reconnection.
+  private refuseLargest(): void {
+    const [largest] = [...this.pending.values()].sort((a, b) => b.text.length - a.text.length);
+    const message = 'the request is over the gateway’s maxFrameBytes. Send less.';
+    largest?.settle(new GatewayError('FRAME_TOO_LARGE', message));
+  }
+
+  private hangUp(): void {
+    this.turn++;
+    clearTimeout(this.timer);
+    this.socket?.close(1000);
+    this.socket = undefined;
+  }
+
+  private setTimer(delayMs: number, task: () => void): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(task, delayMs);
+  }
+
+  private setStatus(status: ClientStatus): void {
+    if (status !== this.status) this.listener.onStatus((this.status = status));
+  }
+}
+
+function unreachable(): GatewayError {
+  return new GatewayError('UNREACHABLE', 'no gateway answered. Check the URL and the network.');
+}
+
+function unanswered(): GatewayError {
+  const message = 'the request was sent, but no reply came. It may or may not have been applied.';
+  return new GatewayError('OUTCOME_UNKNOWN', message);
+}

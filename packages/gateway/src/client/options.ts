@@ -1,0 +1,73 @@
+import { GatewayError } from './error.js';
+
+/** `reconnecting` clients hold their requests until they are `online`. `closed` is final. */
+export type ClientStatus = 'online' | 'reconnecting' | 'closed';
+
+/** The part of a standard WebSocket that the client uses. */
+export interface ClientSocket {
+  /** Sends a text frame. */
+  send(text: string): void;
+  /** Starts the closing handshake. */
+  close(code?: number): void;
+  /** Listens to `open`, `message`, `error` and `close`. */
+  addEventListener(
+    type: 'open' | 'message' | 'error' | 'close',
+    listener: (event: never) => void,
+  ): void;
+}
+
+/** What {@link connect} takes. */
+export interface ClientOptions {
+  /** What the gateway's `authenticate` gets. Give a function to fetch a fresh one for each attempt. */
+  token: string | (() => string | Promise<string>);
+  /**
+   * How long an attempt to connect, or a request, may take. Waiting for a seat does not count.
+   * @defaultValue 15000
+   */
+  timeoutMs?: number;
+  /**
+   * The wait before the first attempt to reconnect. It doubles each time, and is cut by up to half
+   * at random so that a gateway's clients do not all return at once.
+   * @defaultValue 250
+   */
+  retryMs?: number;
+  /**
+   * The longest wait between attempts. Keep it well under the gateway's grace time.
+   * @defaultValue 5000
+   */
+  maxRetryMs?: number;
+  /**
+   * Opens the socket, for custom agents or certificates.
+   * @defaultValue the global `WebSocket` or, where Node has none, the `ws` package
+   */
+  openSocket?: (url: string) => ClientSocket;
+}
+
+const DEFAULTS = { timeoutMs: 15_000, retryMs: 250, maxRetryMs: 5000 };
+
+type SocketClass = new (url: string) => ClientSocket;
+let fromWs: Promise<SocketClass> | undefined;
+
+// Checked by hand, since a schema library would be most of the bundle.
+export async function resolveOptions(given: ClientOptions): Promise<Required<ClientOptions>> {
+  const { token, openSocket, ...times } = given ?? {};
+  if (typeof token !== 'string' && typeof token !== 'function') {
+    throw invalidOption('token', 'a string, or a function that returns one');
+  }
+  const resolved = { ...DEFAULTS, token };
+  for (const [name, value] of Object.entries(times)) {
+    if (!Object.hasOwn(DEFAULTS, name)) throw invalidOption(name, 'left out, as it is unknown');
+    if (value === undefined) continue;
+    if (!(value > 0 && value < 2 ** 31)) throw invalidOption(name, 'a positive number');
+    resolved[name as keyof typeof DEFAULTS] = value;
+  }
+  if (openSocket) return { ...resolved, openSocket };
+  const Socket =
+    (globalThis as { WebSocket?: SocketClass }).WebSocket ??
+    (await (fromWs ??= import('ws').then((ws) => ws.default as SocketClass)));
+  return { ...resolved, openSocket: (url) => new Socket(url) };
+}
+
+export function invalidOption(name: string, expected: string): GatewayError {
+  return new GatewayError('INVALID_OPTION', `${name} must be ${expected}.`, { field: name });
+}

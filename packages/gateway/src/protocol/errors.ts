@@ -1,0 +1,56 @@
+import { LobbyError, messageOf } from '@lobby-sdk/core';
+import type { WireError } from './frames.js';
+
+// Their messages are for operators, and may name hosts, keys or the game's own exceptions.
+const PASSING = /^(STORE_.*|OVERLOADED|CLOSED|ADMIT_TIMEOUT)$/;
+const FAULTS = /^(.*_FAILED|.*_MISMATCH|FORMAT_.*|UNSAFE_.*|INVALID_(OPTION|RULE|CONNECTION))$/;
+
+/** What the other end may know of a failure. Anything that is the server's own fault is reported. */
+export function toWireError(thrown: unknown, report: (cause: unknown) => void): WireError {
+  if (!(thrown instanceof LobbyError) || FAULTS.test(thrown.code)) {
+    report(thrown);
+    return { code: 'INTERNAL', message: 'the server failed. Its operator has the details.' };
+  }
+  const { code, message, details } = thrown;
+  if (PASSING.test(code)) {
+    return { code: 'UNAVAILABLE', message: 'the server cannot do this just now. Try again.' };
+  }
+  if (code === 'OUTCOME_UNKNOWN') {
+    return { code, message: 'the request may or may not have been applied. Repeat it.' };
+  }
+  return { code, message: message.slice(code.length + 2), details };
+}
+
+/** Wraps `onError` so that it always gets a `LobbyError`, and cannot harm its caller. */
+export function reporterFor(onError: (error: LobbyError) => void): (cause: unknown) => void {
+  return (cause) => {
+    const error =
+      cause instanceof LobbyError
+        ? cause
+        : new LobbyError('REQUEST_FAILED', `a request failed: ${messageOf(cause)}`, { cause });
+    try {
+      onError(error);
+    } catch {
+      process.emitWarning(error);
+    }
+  };
+}
+
+/** Calls the game's `authenticate`. What it throws may quote the token, so that is blanked. */
+export async function identify<Identity>(
+  authenticate: (token: string) => Identity | Promise<Identity>,
+  token: string,
+): Promise<NonNullable<Identity>> {
+  let identity: Identity;
+  try {
+    identity = await authenticate(token);
+  } catch (cause) {
+    const reason = token ? messageOf(cause).replaceAll(token, '<token>') : messageOf(cause);
+    const message = `authenticate threw: ${reason}. Return nothing to refuse a token.`;
+    throw new LobbyError('AUTHENTICATE_FAILED', message);
+  }
+  if (identity === undefined || identity === null || identity === false) {
+    throw new LobbyError('UNAUTHENTICATED', 'the token was refused. Get a new one.');
+  }
+  return identity;
+}

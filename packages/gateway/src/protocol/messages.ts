@@ -1,0 +1,67 @@
+import type {
+  Explanation,
+  Json,
+  PublicLocation,
+  PublicPlayer,
+  PublicRoom,
+  PublicTicket,
+  RoomQuery,
+  TicketOptions,
+} from 'lobby-sdk';
+
+/** What a player may choose for themselves. Whatever `authenticate` set comes first. */
+export interface Preferences {
+  /** Round trips in milliseconds, by region. */
+  pings?: Record<string, number>;
+  /** The roles they will play, favourite first. */
+  roles?: readonly string[];
+}
+
+/** Where a client asks to play. Priority and lifetime are not a client's to choose. */
+export type Destination = Pick<TicketOptions, 'mode' | 'roomId' | 'code' | 'regions'>;
+
+/** The reply to `hello`. */
+export interface Welcome {
+  /** Who the token belongs to. */
+  player: PublicPlayer;
+  /** The gateway's time in epoch milliseconds, to read deadlines by. */
+  now: number;
+  /** How often a quiet client should send `ping`, to learn that its connection is dead. */
+  heartbeatMs: number;
+  /** An HTTP URL to time, for each region. */
+  regions: Record<string, string>;
+}
+
+/** Every request by its method, as a function from its `params` to its `result`. */
+export interface Requests {
+  /** Proves that the connection works, and gives the gateway's time. */
+  ping(): { now: number };
+  /** Stores a ticket. Seats and matches follow as `location` events. Safe to repeat. */
+  join(params?: Destination & Preferences): PublicTicket;
+  /** Leaves the queue, a room or a stage. `false` if the player was not there. */
+  leave(): boolean;
+  /** Leaves a running match too. */
+  abandon(): boolean;
+  /** Why the player still waits, or `null` if they do not. */
+  explain(): Explanation | null;
+  /** A page of up to 100 open rooms. */
+  listRooms(params?: RoomQuery): { rooms: PublicRoom[]; cursor?: string };
+  /** Takes an action in the stage under way. */
+  act(params: { type: string; [field: string]: Json }): null;
+  /** Runs one of the game's own `calls`. */
+  call(params: { name: string; data?: Json }): Json;
+}
+
+/** Every push by its event, with its `data`. */
+export interface Pushes {
+  /** Where the player is, whole, on connecting and after each change. `null` is nowhere. */
+  location: PublicLocation | null;
+  /** What the game passed to `gateway.send`. */
+  message: Json;
+}
+
+/** The `params` of a request. */
+export type ParamsOf<Method extends keyof Requests> = Parameters<Requests[Method]>;
+
+/** The `result` of a request. */
+export type ResultOf<Method extends keyof Requests> = ReturnType<Requests[Method]>;
