@@ -1,16 +1,14 @@
 import type { Opening, Proposal, Ticket } from '@lobby-sdk/core';
 import { Seating } from '../teams/seating.js';
 import { GroupFinder } from './group-finder.js';
-import type { Lane } from './lanes.js';
-import type { Neighbours } from './neighbours.js';
 import type { Paced } from './pace.js';
-import type { Plan } from './plan.js';
+import { LaneIndexes, type Plan } from './plan.js';
 import type { Group } from './referee.js';
 
 /** Offers the seats of running matches to waiting tickets, longest wait first. */
 export function* fillOpenings(plan: Plan): Generator<Proposal | undefined, void> {
   const { roster, pace } = plan;
-  const indexOf = plan.laneIndexes();
+  const indexes = new LaneIndexes(plan);
   let row = roster.waiting;
   for (const opening of roster.view.openings) {
     const playing: number[] = [];
@@ -19,7 +17,7 @@ export function* fillOpenings(plan: Plan): Generator<Proposal | undefined, void>
       playing.push(row++);
     }
     pace.steps += 200 + 100 * playing.length;
-    const group = yield* groupFor(plan, opening, playing, indexOf);
+    const group = yield* groupFor(plan, opening, playing, indexes);
     const lineup = group && plan.referee.arrange(group);
     if (lineup) {
       const joining = group.members.slice(playing.length);
@@ -43,7 +41,7 @@ function* groupFor(
   plan: Plan,
   opening: Opening,
   playing: readonly number[],
-  indexOf: (lane: Lane) => Paced<Neighbours>,
+  indexes: LaneIndexes,
 ): Paced<Group | undefined> {
   const { roster, pace } = plan;
   const { rating, waited, size, lanesOf, book } = roster;
@@ -69,7 +67,7 @@ function* groupFor(
     for (const lane of lanesOf[anchor]!) {
       if (fewest > seating.capacity) return best;
       if (!playing.every((member) => lanesOf[member]!.includes(lane))) continue;
-      const near = (yield* indexOf(lane)).around({ anchor, windows, test });
+      const near = (yield* indexes.of(lane)).around({ anchor, windows, test });
       if (!forced) near.sort((a, b) => a - b);
       const candidates = [...playing, ...near];
       const required = playing.length;

@@ -46,7 +46,7 @@ export class GroupFinder {
   private target = 0;
   private stopAt = 0;
   private compared = 0;
-  private bestCost = 0;
+  private bestCost = Infinity;
   private mirroring = false;
   private mirrorMattered = false;
   private best: Group | undefined;
@@ -60,7 +60,7 @@ export class GroupFinder {
     const { teamSizes } = seating;
     this.parties = new Array<number>(Math.max(...teamSizes) + 1).fill(0);
     this.seatsFor = seating.roles?.seats.map((seats) => seats * teamSizes.length) ?? [];
-    this.effort = Math.min(100_000, Math.max(1500, 4_000_000 / roster.waiting));
+    this.effort = Math.min(100_000, Math.max(1500, Math.ceil(4_000_000 / roster.waiting)));
     this.hasCosts = roster.book.judges.some((rule) => rule.cost);
     const affordable = this.hasCosts ? Infinity : Math.floor(10_000 / roster.waiting);
     this.comparisons = Math.min(GROUPS_COMPARED, affordable);

@@ -1,8 +1,7 @@
 import type { Lane } from './lanes.js';
-import type { Neighbours } from './neighbours.js';
 import type { Paced } from './pace.js';
 import { pack } from './packing.js';
-import type { Gathering, Plan } from './plan.js';
+import { LaneIndexes, type Gathering, type Plan } from './plan.js';
 import type { Group } from './referee.js';
 
 /** Seats those whose patience has run out, before anyone else and by force where it takes that. */
@@ -18,10 +17,10 @@ export function* seatOverdue(plan: Plan, lanes: readonly Lane[]): Paced {
     const isHome = (ticket: number) => isOverdue(ticket) && roster.homeOf[ticket] === lane;
     yield* pack(plan, lane, yield* pace.filter(lane.tickets, isHome));
   }
-  const indexOf = plan.laneIndexes();
+  const indexes = new LaneIndexes(plan);
   for (let ticket = 0; ticket < count; ticket++) {
-    if (!taken[ticket]) yield* seatInBestLane(plan, ticket, indexOf, {});
-    if (!taken[ticket]) yield* seatInBestLane(plan, ticket, indexOf, { forced: true });
+    if (!taken[ticket]) yield* seatInBestLane(plan, ticket, indexes, {});
+    if (!taken[ticket]) yield* seatInBestLane(plan, ticket, indexes, { forced: true });
   }
 }
 
@@ -30,11 +29,11 @@ export function* startShort(plan: Plan): Paced {
   const { roster, pace, taken } = plan;
   const { now, mode } = roster.view;
   if (mode.startAfterMs === undefined || mode.minPlayers >= mode.capacity) return;
-  const indexOf = plan.laneIndexes();
+  const indexes = new LaneIndexes(plan);
   for (let ticket = 0; ticket < roster.waiting; ticket++) {
     if (!taken[ticket] && now - roster.tickets[ticket]!.enqueuedAt >= mode.startAfterMs) {
       const forced = roster.waited[ticket]! >= roster.book.patienceMs;
-      yield* seatInBestLane(plan, ticket, indexOf, { forced, fewest: mode.minPlayers });
+      yield* seatInBestLane(plan, ticket, indexes, { forced, fewest: mode.minPlayers });
     }
     pace.steps += 2;
     if (pace.due()) yield;
@@ -45,7 +44,7 @@ export function* startShort(plan: Plan): Paced {
 export function* seatInBestLane(
   plan: Plan,
   ticket: number,
-  indexOf: (lane: Lane) => Paced<Neighbours>,
+  indexes: LaneIndexes,
   gathering: Gathering,
 ): Paced {
   const { size, lanesOf } = plan.roster;
@@ -53,7 +52,7 @@ export function* seatInBestLane(
   let best: Group | undefined;
   for (const lane of lanesOf[ticket]!) {
     if (lane.redundant || lane.players < fewest || fewest > plan.capacity) continue;
-    const group = plan.gather(ticket, lane, yield* indexOf(lane), { ...gathering, fewest });
+    const group = plan.gather(ticket, lane, yield* indexes.of(lane), { ...gathering, fewest });
     if (group) fewest = 1 + group.members.reduce((sum, member) => sum + size[member]!, 0);
     best = group ?? best;
     if (plan.pace.due()) yield;

@@ -79,7 +79,7 @@ export class Neighbours {
     this.shelves = [...this.soloShelves];
     // A short queue is searched in full. In a long one, near neighbours are enough.
     this.spare = Math.min(48, Math.ceil(10_000 / roster.waiting) + 1);
-    this.patience = Math.max(4 * capacity, 48, Math.ceil(4_000_000 / roster.waiting));
+    this.patience = Math.max(4 * capacity, 48, Math.ceil(4_000_000 / (roster.waiting + 1)));
   }
 
   /** Indexes `tickets`, which are by rating. */
@@ -91,9 +91,7 @@ export class Neighbours {
   ): Paced<Neighbours> {
     const neighbours = new Neighbours(roster, taken, pace);
     pace.steps += 100;
-    yield* pace.over(tickets.length, 8, (from, to) => {
-      for (let at = from; at < to; at++) if (!taken[tickets[at]!]) neighbours.shelve(tickets[at]!);
-    });
+    yield* pace.over(tickets.length, 8, (from, to) => neighbours.shelveFree(tickets, from, to));
     return neighbours;
   }
 
@@ -104,6 +102,10 @@ export class Neighbours {
       found = this.merge(found, this.walk(shelf, outlook), outlook.anchor);
     }
     return found;
+  }
+
+  private shelveFree(tickets: readonly number[], from: number, to: number): void {
+    for (let at = from; at < to; at++) if (!this.taken[tickets[at]!]) this.shelve(tickets[at]!);
   }
 
   private shelve(ticket: number): void {

@@ -18,13 +18,16 @@ export class Pace {
     return true;
   }
 
-  /** Runs `work` over `0..count` in ranges, where each item takes `cost` steps. */
+  /**
+   * Runs `work` over `0..count` in ranges, where each item takes `cost` steps. A hot loop belongs in
+   * a named function that `work` calls, because a closure's compiled code dies with the pass.
+   */
   *over(count: number, cost: number, work: (from: number, to: number) => void): Paced {
     const length = Math.ceil(STEPS_PER_SLICE / cost / 2);
     for (let from = 0; from < count; from += length) {
       const to = Math.min(count, from + length);
       work(from, to);
-      this.steps += (to - from) * cost;
+      this.steps += Math.ceil((to - from) * cost);
       if (this.due()) yield;
     }
   }
@@ -32,9 +35,17 @@ export class Pace {
   /** The items that pass `test`, in order. */
   *filter(items: ArrayLike<number>, test: (item: number) => boolean): Paced<number[]> {
     const kept: number[] = [];
-    yield* this.over(items.length, 2, (from, to) => {
-      for (let at = from; at < to; at++) if (test(items[at]!)) kept.push(items[at]!);
-    });
+    yield* this.over(items.length, 2, (from, to) => keep(items, test, kept, from, to));
     return kept;
   }
+}
+
+function keep(
+  items: ArrayLike<number>,
+  test: (item: number) => boolean,
+  kept: number[],
+  from: number,
+  to: number,
+): void {
+  for (let at = from; at < to; at++) if (test(items[at]!)) kept.push(items[at]!);
 }

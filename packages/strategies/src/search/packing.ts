@@ -11,10 +11,7 @@ import { sortedIndexes } from './sort.js';
  */
 export function* packLanes(plan: Plan, lanes: readonly Lane[]): Paced {
   const { roster, pace, taken } = plan;
-  const order = yield* sortedIndexes(
-    lanes.map((lane) => lane.homePlayers),
-    pace,
-  );
+  const order = yield* sortedIndexes(new Float64Array(lanes.map((lane) => lane.homePlayers)), pace);
   const withGuests: Lane[] = [];
   for (const at of order) {
     const lane = lanes[at]!;
@@ -74,7 +71,7 @@ function* packRuns(plan: Plan, tickets: readonly number[]): Paced {
   const teams = new Array<number>(capacity).fill(ANY_TEAM);
   for (const start of yield* bestRuns(solos, roster, pace)) {
     // By wait, or the weakest player would always be on the first team.
-    const members = solos.slice(start, start + capacity).sort((a, b) => a - b);
+    const members = solos.slice(start, start + capacity).sort(byWait);
     const group = plan.referee.approve({ members, teams, teamSizes, pinned: 0 });
     if (group) plan.add(group);
     pace.steps += capacity * 2;
@@ -100,3 +97,5 @@ function* scarcestRole(plan: Plan, tickets: readonly number[]): Paced<number | u
   const fewest = Math.min(...teams);
   return fewest <= players / teamSize && seats.length > 1 ? teams.indexOf(fewest) : undefined;
 }
+
+const byWait = (a: number, b: number): number => a - b;

@@ -1,5 +1,6 @@
 import type { Proposal, SearchEnd, SearchView } from '@lobby-sdk/core';
 import { fillOpenings } from './backfill.js';
+import { keepWarm } from './keep-warm.js';
 import type { Lane } from './lanes.js';
 import { seatOverdue, startShort } from './late-matches.js';
 import { Pace, type Paced } from './pace.js';
@@ -17,6 +18,7 @@ export function* searchPass(
   const hasSeats = view.roomsAvailable > 0 || view.openings.length > 0;
   if (!hasSeats || view.tickets.length === 0) return { nextRunAt: Infinity };
 
+  keepWarm();
   const pace = new Pace();
   let playing = 0;
   for (const { teams } of view.openings) for (const team of teams) playing += team.length;

@@ -66,16 +66,6 @@ export class Plan {
     return Neighbours.of(tickets, this.roster, this.taken, this.pace);
   }
 
-  /** Finds the index of a lane's free tickets, made when it is first asked for. */
-  laneIndexes(): (lane: Lane) => Paced<Neighbours> {
-    const made = new Map<Lane, Neighbours>();
-    const index = (lane: Lane) => this.index(lane.tickets);
-    return function* (lane) {
-      if (!made.has(lane)) made.set(lane, yield* index(lane));
-      return made.get(lane)!;
-    };
-  }
-
   /** The best group around a ticket. The plan is not changed. */
   gather(
     anchor: number,
@@ -113,5 +103,17 @@ export class Plan {
       if (group) this.add(group);
       if (this.pace.due()) yield;
     }
+  }
+}
+
+/** An index of each lane's free tickets, made when it is first needed. */
+export class LaneIndexes {
+  private readonly made = new Map<Lane, Neighbours>();
+
+  constructor(private readonly plan: Plan) {}
+
+  *of(lane: Lane): Paced<Neighbours> {
+    if (!this.made.has(lane)) this.made.set(lane, yield* this.plan.index(lane.tickets));
+    return this.made.get(lane)!;
   }
 }

@@ -1,7 +1,7 @@
 import type { Lane } from './lanes.js';
-import { placeOf, type Neighbours } from './neighbours.js';
+import { placeOf } from './neighbours.js';
 import type { Paced } from './pace.js';
-import type { Plan } from './plan.js';
+import { LaneIndexes, type Plan } from './plan.js';
 import type { Group } from './referee.js';
 import { seatInBestLane } from './late-matches.js';
 
@@ -12,11 +12,11 @@ const DOUBLING_STEPS = 300_000;
 
 /** Takes planned matches apart for the sake of the tickets that were left out. */
 export class Regrouping {
-  private readonly indexOf: (lane: Lane) => Paced<Neighbours>;
+  private readonly indexes: LaneIndexes;
   private readonly seatedIn = new Map<Lane, number[]>();
 
   constructor(private readonly plan: Plan) {
-    this.indexOf = plan.laneIndexes();
+    this.indexes = new LaneIndexes(plan);
   }
 
   /** Seats more players, where a planned match holds someone whom a second match needs. */
@@ -54,7 +54,7 @@ export class Regrouping {
 
     for (let ticket = 0; ticket < roster.waiting && attempts > 0; ticket++) {
       if (taken[ticket]) continue;
-      if (displaced.has(ticket)) yield* seatInBestLane(plan, ticket, this.indexOf, {});
+      if (displaced.has(ticket)) yield* seatInBestLane(plan, ticket, this.indexes, {});
       for (const [lane, match] of yield* this.matchesNear(ticket)) {
         if (taken[ticket]) break;
         const seniors = match.members.filter((member) => waited[member]! >= waited[ticket]!);
@@ -110,7 +110,7 @@ export class Regrouping {
   }
 
   private *freeAround(anchor: number, lane: Lane): Paced<number[]> {
-    const neighbours = yield* this.indexOf(lane);
+    const neighbours = yield* this.indexes.of(lane);
     return neighbours.around({ anchor, windows: this.plan.roster.window });
   }
 

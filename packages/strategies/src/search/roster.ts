@@ -69,19 +69,11 @@ export class Roster {
 
   /** Asks the rules about every waiting ticket, and lines the tickets up by rating. */
   *read(pace: Pace): Paced {
-    const { book, view, waiting, rank, size, lanesOf } = this;
-    yield* pace.over(waiting, book.rules.length * 10 + (book.locator ? 150 : 0), (from, to) => {
-      for (let at = from; at < to; at++) this.enter(at, view.tickets[at]!);
-    });
+    const { book, waiting } = this;
+    const cost = book.rules.length * 10 + (book.locator ? 150 : 0);
+    yield* pace.over(waiting, cost, (from, to) => this.enterWaiting(from, to));
     const order = yield* sortedIndexes(this.rating.subarray(0, waiting), pace);
-    yield* pace.over(waiting, book.locator ? 30 : 5, (from, to) => {
-      for (let place = from; place < to; place++) {
-        const ticket = order[place]!;
-        const lanes = lanesOf[ticket]!;
-        rank[ticket] = place;
-        for (const lane of lanes) lane.add(ticket, size[ticket]!, lanes[0]!);
-      }
-    });
+    yield* pace.over(waiting, book.locator ? 30 : 5, (from, to) => this.lineUp(order, from, to));
     if (book.wishers.length > 0) yield* this.readWishes(pace);
   }
 
@@ -135,6 +127,19 @@ export class Roster {
   /** Whether each of two tickets passes the other's tests. */
   getOn(a: number, b: number): boolean {
     return (this.picky[a]! | this.picky[b]!) === 0 || (this.passes(a, b) && this.passes(b, a));
+  }
+
+  private enterWaiting(from: number, to: number): void {
+    for (let at = from; at < to; at++) this.enter(at, this.view.tickets[at]!);
+  }
+
+  private lineUp(order: Int32Array, from: number, to: number): void {
+    for (let place = from; place < to; place++) {
+      const ticket = order[place]!;
+      const lanes = this.lanesOf[ticket]!;
+      this.rank[ticket] = place;
+      for (const lane of lanes) lane.add(ticket, this.size[ticket]!, lanes[0]!);
+    }
   }
 
   private passes(judge: number, other: number): boolean {

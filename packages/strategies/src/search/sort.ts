@@ -7,27 +7,14 @@ const DIGITS = 1 << DIGIT_BITS;
  * The indexes of `keys` from the lowest key to the highest, ties in their first order. A radix
  * sort on the floats' bits, because the built-in sort cannot pause.
  */
-export function* sortedIndexes(keys: ArrayLike<number>, pace: Pace): Paced<Int32Array> {
+export function* sortedIndexes(keys: Float64Array, pace: Pace): Paced<Int32Array> {
   const count = keys.length;
   const halves = [new Int32Array(count), new Int32Array(count)] as const;
-  const varying = [0, 0];
+  const varying = new Int32Array(2);
   let order = new Int32Array(count);
   let spare = new Int32Array(count);
 
-  const bits = new DataView(new ArrayBuffer(8));
-  yield* pace.over(count, 2, (from, to) => {
-    const [low, high] = halves;
-    for (let at = from; at < to; at++) {
-      bits.setFloat64(0, keys[at]! + 0);
-      // Flipped so that the bits of negative and positive numbers rise with their values.
-      const sign = bits.getInt32(0) >> 31;
-      high[at] = bits.getInt32(0) ^ (sign | (1 << 31));
-      low[at] = bits.getInt32(4) ^ sign;
-      varying[0]! |= low[at]! ^ low[0]!;
-      varying[1]! |= high[at]! ^ high[0]!;
-      order[at] = at;
-    }
-  });
+  yield* pace.over(count, 2, (from, to) => encode(keys, halves, varying, order, from, to));
 
   const starts = new Int32Array(DIGITS + 1);
   for (const [half, words] of halves.entries()) {
@@ -41,6 +28,29 @@ export function* sortedIndexes(keys: ArrayLike<number>, pace: Pace): Paced<Int32
     }
   }
   return order;
+}
+
+const bits = new DataView(new ArrayBuffer(8));
+
+/** Writes each key as two words that rise with it, and notes which of their bits ever differ. */
+function encode(
+  keys: Float64Array,
+  [low, high]: readonly [Int32Array, Int32Array],
+  varying: Int32Array,
+  order: Int32Array,
+  from: number,
+  to: number,
+) {
+  for (let at = from; at < to; at++) {
+    // Adding 0 turns -0 into 0.
+    bits.setFloat64(0, keys[at]! + 0);
+    const sign = bits.getInt32(0) >> 31;
+    high[at] = bits.getInt32(0) ^ (sign | (1 << 31));
+    low[at] = bits.getInt32(4) ^ sign;
+    varying[0]! |= low[at]! ^ low[0]!;
+    varying[1]! |= high[at]! ^ high[0]!;
+    order[at] = at;
+  }
 }
 
 function tally(words: Int32Array, shift: number, starts: Int32Array, from: number, to: number) {

@@ -26,14 +26,14 @@ export class ExactSplit {
   private surcharge: Surcharge | undefined;
   private interchangeable = false;
   private best: number[] | undefined;
-  private bestCost = 0;
+  private bestCost = Infinity;
 
   // The team being filled, and what was known when it was begun.
   private team = 0;
-  private restSum = 0;
+  private restSum = NaN;
   private restPlayers = 0;
-  private weakest = 0;
-  private strongest = 0;
+  private weakest = NaN;
+  private strongest = NaN;
 
   constructor(private readonly gapPrice: number) {}
 
