@@ -21,6 +21,7 @@ export type { CreateRoomOptions } from './rooms/hosted.js';
 export type { RoomPage, RoomQuery } from './rooms/list.js';
 export type { Explanation } from './search/explain.js';
 export type * from './stage-runner/stage.js';
+export type * from './stage-runner/typing.js';
 export type { Connection, ConnectOptions } from './tickets/connections.js';
 export type { Location } from './tickets/locate.js';
 export type { RemovalReason } from './tickets/ticket.js';

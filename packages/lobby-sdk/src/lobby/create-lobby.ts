@@ -15,7 +15,8 @@ import { explain } from '../search/explain.js';
 import { RecentWaits } from '../search/recent-waits.js';
 import { Ticker } from '../search/ticker.js';
 import { act } from '../stage-runner/runner.js';
-import type { StageAction } from '../stage-runner/stage.js';
+import type { Stage, StageAction } from '../stage-runner/stage.js';
+import type { ActionOf } from '../stage-runner/typing.js';
 import { Admission } from '../tickets/admission.js';
 import { Connections, connectOptionsSchema } from '../tickets/connections.js';
 import { disconnect, reconnect } from '../tickets/disconnect.js';
@@ -51,7 +52,9 @@ const actionSchema = jsonSchema(limits.dataLength).pipe(z.looseObject({ type: id
  * ```
  * @throws `INVALID_OPTION`, naming the option that is wrong.
  */
-export function createLobby<Data = unknown>(options: LobbyOptions<Data>): Lobby<Data> {
+export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<string, Stage>>(
+  options: LobbyOptions<Data, Stages, ByMode>,
+): Lobby<Data, NoInfer<ActionOf<Stages, ByMode>>> {
   const settings = resolveSettings(options);
   const emitter = new Emitter(settings.plugins.map(({ name }) => name));
   const tx = new LobbyTransaction(settings, emitter.report);

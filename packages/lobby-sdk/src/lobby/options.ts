@@ -1,7 +1,8 @@
-import type { Clock, Json, Match, RoomData, Store, StoreTiming, Strategy } from '@lobby-sdk/core';
+import type { Clock, Json, RoomData, Store, StoreTiming, Strategy } from '@lobby-sdk/core';
 import type { MetricsOptions } from '../metrics/metrics.js';
 import type { Plugin } from '../plugins/plugin.js';
 import type { Stage } from '../stage-runner/stage.js';
+import type { StagedMatch } from '../stage-runner/typing.js';
 
 /** What a room looks like. */
 export interface RoomTemplate {
@@ -31,7 +32,7 @@ export interface RoomDescription extends RoomTemplate {
 }
 
 /** One kind of game. Given beside `modes`, each of these but `rooms` is a default for every mode. */
-export interface ModeOptions<Data = unknown> {
+export interface ModeOptions<Data = unknown, Stages = Stage> {
   /** The players in a full room, at most 1,000. */
   capacity?: number;
   /**
@@ -52,7 +53,7 @@ export interface ModeOptions<Data = unknown> {
    */
   strategy?: Strategy<Data>;
   /** What happens between a full room and its match, in order. */
-  stages?: readonly Stage[];
+  stages?: readonly (Stages & Stage)[];
   /**
    * The most rooms of this mode, permanent ones included. Past it tickets wait in order of arrival.
    * @defaultValue no limit
@@ -123,11 +124,15 @@ export interface LaunchContext {
 }
 
 /** Everything that {@link createLobby} takes. Only `capacity` is required, here or in each mode. */
-export interface LobbyOptions<Data = unknown> extends ModeOptions<Data> {
+export interface LobbyOptions<
+  Data = unknown,
+  Stages = Stage,
+  ByMode = Record<string, Stage>,
+> extends ModeOptions<Data, Stages> {
   /** The same name on the same store is the same lobby. Name any lobby whose options may change. */
   name?: string;
   /** Several kinds of game in one lobby, by name. Without it there is one, called `default`. */
-  modes?: Record<string, ModeOptions<Data>>;
+  modes?: { [Name in keyof ByMode]: ModeOptions<Data, ByMode[Name]> };
   /**
    * Where state lives. The lobby never closes it, as others may share it.
    * @defaultValue a new `memoryStore()`
@@ -138,7 +143,10 @@ export interface LobbyOptions<Data = unknown> extends ModeOptions<Data> {
    * becomes `match.connection`, which the players see. It runs at least once for each match, on one
    * process at a time, so treat `match.id` as an idempotency key.
    */
-  onMatch?: (match: Match<Data>, context: LaunchContext) => Json | unknown;
+  onMatch?: (
+    match: StagedMatch<Data, NoInfer<Stages>, NoInfer<ByMode>>,
+    context: LaunchContext,
+  ) => Json | unknown;
   /** Limits on `onMatch`. */
   launch?: LaunchOptions;
   /** Hooks on admission and outcomes, run in the order listed. */

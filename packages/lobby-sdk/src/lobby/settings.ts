@@ -98,6 +98,7 @@ function resolveMode(name: string, options: ParsedMode, path: string): Mode {
   const teams = teamSizes(options.teams, capacity, `${path}.teams`);
   const shape = freezeJson({ name, capacity, teams, minPlayers, startAfterMs });
   strategy.check?.(shape);
+  for (const stage of stages) for (const layout of reachable) stage.check?.({ ...layout, name });
   return {
     name,
     alone: Object.freeze([name]),

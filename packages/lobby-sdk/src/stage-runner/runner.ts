@@ -2,25 +2,22 @@ import {
   copyJson,
   defineJob,
   freezeJson,
-  jsonSchema,
   LobbyError,
   messageOf,
-  parseInput,
   quote,
   type Job,
   type Json,
-  type Match,
   type Table,
 } from '@lobby-sdk/core';
-import { z } from 'zod';
-import { limits } from '../lobby/limits.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { cancelMatch } from '../matches/end.js';
-import { toMatch, withMatch, type MatchedRoom } from '../matches/match.js';
+import { withMatch, type MatchedRoom } from '../matches/match.js';
 import { startMatch } from '../matches/start.js';
 import { isRoom } from '../rooms/room.js';
 import { hasPlayer } from '../tickets/ticket.js';
+import { Context } from './context.js';
 import type { Stage, StageAction, StageContext, StageStep, StageView } from './stage.js';
+import { checkStep, type CheckedStep } from './step.js';
 
 const REST_AFTER_FAULT_MS = 5000;
 
@@ -30,6 +27,8 @@ export interface StageRecord {
   readonly state: Json;
   readonly setAt: number;
   readonly dueAt: number;
+  /** Set when the stage called the match off as it started. */
+  readonly ending?: CheckedStep;
 }
 
 export interface StageWork {
@@ -40,17 +39,6 @@ export interface StageWork {
 
 type Step = StageStep<unknown, unknown>;
 
-const stateJson = jsonSchema(limits.resultLength);
-const stepSchema = z.union([
-  z.strictObject({
-    state: stateJson,
-    timeoutMs: z.number().positive().optional(),
-    work: stateJson.optional(),
-  }),
-  z.strictObject({ result: stateJson }),
-  z.strictObject({ dodgers: z.array(z.string()) }),
-]);
-
 export function stageTable(tx: LobbyTransaction): Table<StageRecord> {
   return {
     name: 'stages',
@@ -59,6 +47,7 @@ export function stageTable(tx: LobbyTransaction): Table<StageRecord> {
       setAt: (record) => record.setAt,
       onDue(base, record, matchId) {
         const room = tx.enter(base).match(matchId)!;
+        if (record.ending) return take(tx, room, record.name, undefined, record.ending);
         advance(tx, room, record.name, undefined, (stage, context) =>
           stage.onTimeout(freezeJson(record.state), context),
         );
@@ -95,8 +84,13 @@ export function beginStages(tx: LobbyTransaction, room: MatchedRoom): void {
   const next = tx.settings.modes
     .get(room.mode)!
     .stages.find(({ name }) => !Object.hasOwn(room.match.stages ?? {}, name));
-  if (next) advance(tx, room, next.name, undefined, (stage, context) => stage.start(context));
-  else startMatch(tx, room);
+  if (!next) return startMatch(tx, room);
+  const { name } = next;
+  const step = decide(tx, room, name, undefined, (stage, context) => stage.start(context));
+  if ('state' in step || 'result' in step) return take(tx, room, name, undefined, step);
+  // Whoever filled the room is still moving its tickets, so it is emptied only by the next batch.
+  const record = { name, state: null, setAt: tx.now, dueAt: tx.now, ending: step };
+  tx.base.put(tx.tables.stages, room.match.id, record);
 }
 
 export function dropStages({ base, tables }: LobbyTransaction, matchId: string): void {
@@ -106,16 +100,21 @@ export function dropStages({ base, tables }: LobbyTransaction, matchId: string):
 
 export function act(tx: LobbyTransaction, playerId: string, action: StageAction): void {
   const holder = tx.placeOf(playerId);
-  if (!holder || !isRoom(holder) || holder.state !== 'full') {
+  const room = holder && isRoom(holder) && holder.state === 'full' && (holder as MatchedRoom);
+  const record = room && tx.base.get(tx.tables.stages, room.match.id);
+  if (!room || !record || record.ending) {
     const message = `the player ${quote(playerId)} is not in a stage, so ${quote(action.type)} does nothing. It may have ended; locate tells where they are.`;
     throw new LobbyError('NOT_IN_STAGE', message);
   }
-  const room = holder as MatchedRoom;
-  const record = tx.base.get(tx.tables.stages, room.match.id)!;
   const stage = stageNamed(tx, room.mode, record.name);
   let step: Step;
   try {
-    step = stage.act(freezeJson(record.state), playerId, action, contextOf(tx, room));
+    step = stage.act(
+      freezeJson(record.state),
+      playerId,
+      action,
+      new Context(room, stage.name, tx.now),
+    );
   } catch (cause) {
     if (cause instanceof LobbyError) throw cause;
     throw new LobbyError(
@@ -143,40 +142,54 @@ export function dodge(tx: LobbyTransaction, room: MatchedRoom, dodgers: readonly
 }
 
 export function stageViewOf(tx: LobbyTransaction, room: MatchedRoom, playerId: string): StageView {
-  const { name, state, dueAt } = tx.base.get(tx.tables.stages, room.match.id)!;
+  const { name, state, dueAt, ending } = tx.base.get(tx.tables.stages, room.match.id)!;
   const stage = tx.settings.modes.get(room.mode)?.stages.find((other) => other.name === name);
-  const view = stage?.view?.(freezeJson(state), playerId, contextOf(tx, room));
+  const context = new Context(room, name, tx.now);
+  const view = ending ? undefined : stage?.view?.(freezeJson(state), playerId, context);
   return { name, deadline: dueAt, view: copyJson(view) as Json | undefined };
 }
 
-/** Takes one step. A stage that throws or answers nonsense costs the players only this match. */
+/** Asks a stage for its step. One that throws or answers nonsense costs the players only this match. */
+function decide(
+  tx: LobbyTransaction,
+  room: MatchedRoom,
+  name: string,
+  running: StageRecord | undefined,
+  ask: (stage: Stage, context: StageContext) => Step,
+): CheckedStep {
+  try {
+    const stage = stageNamed(tx, room.mode, name);
+    return checkStep(ask(stage, new Context(room, name, tx.now)), stage, running !== undefined);
+  } catch (cause) {
+    const message = `the stage ${quote(name)} failed: ${messageOf(cause)}. The match is cancelled and its players wait again.`;
+    const details = { matchId: room.match.id };
+    tx.report(new LobbyError('STAGE_FAILED', message, { cause, details }));
+    return { failed: true };
+  }
+}
+
 function advance(
   tx: LobbyTransaction,
   room: MatchedRoom,
   name: string,
   running: StageRecord | undefined,
-  decide: (stage: Stage, context: StageContext) => Step,
+  ask: (stage: Stage, context: StageContext) => Step,
+): void {
+  take(tx, room, name, running, decide(tx, room, name, running, ask));
+}
+
+function take(
+  tx: LobbyTransaction,
+  room: MatchedRoom,
+  name: string,
+  running: StageRecord | undefined,
+  step: CheckedStep,
 ): void {
   const matchId = room.match.id;
-  let step: z.output<typeof stepSchema>;
-  try {
-    step = parseInput(
-      stepSchema,
-      decide(stageNamed(tx, room.mode, name), contextOf(tx, room)),
-      'its step',
-    );
-    if ('state' in step && !running && step.timeoutMs === undefined)
-      throw new Error('it set no timeoutMs');
-  } catch (cause) {
-    const message = `the stage ${quote(name)} failed: ${messageOf(cause)}. The match is cancelled and its players wait again.`;
-    tx.report(new LobbyError('STAGE_FAILED', message, { cause, details: { matchId } }));
-    return cancelMatch(tx, room, {
-      reason: 'stage-failed',
-      requeue: true,
-      restMs: REST_AFTER_FAULT_MS,
-    });
+  if ('failed' in step) {
+    const restMs = REST_AFTER_FAULT_MS;
+    return cancelMatch(tx, room, { reason: 'stage-failed', requeue: true, restMs });
   }
-
   if ('dodgers' in step) return dodge(tx, room, step.dodgers);
   if ('result' in step) {
     dropStages(tx, matchId);
@@ -197,14 +210,4 @@ function stageNamed(tx: LobbyTransaction, mode: string, name: string): Stage {
   if (stage) return stage;
   const message = `this process has no stage ${quote(name)} in the mode ${quote(mode)}. Give every process the same stages.`;
   throw new LobbyError('UNKNOWN_STAGE', message);
-}
-
-function contextOf(tx: LobbyTransaction, room: MatchedRoom): StageContext {
-  let match: Match | undefined;
-  return {
-    now: tx.now,
-    get match() {
-      return (match ??= toMatch(room));
-    },
-  };
 }

@@ -1,4 +1,4 @@
-import type { Json, Match } from '@lobby-sdk/core';
+import type { Json, Match, ModeShape } from '@lobby-sdk/core';
 
 /** What a player does in a stage. Each stage defines its own types and fields. */
 export interface StageAction {
@@ -19,6 +19,8 @@ export interface Stage<
 > {
   /** Unique among a mode's stages. Its result appears under this name in `match.stages`. */
   readonly name: Name;
+  /** Called by `createLobby` for each size of room. Throw if the stage could never end in one. */
+  check?(room: Pick<ModeShape, 'name' | 'capacity' | 'teams'>): void;
   /** The first step. If it has a `state` it must also have a `timeoutMs`. */
   start(context: StageContext): StageStep<State, Result>;
   /**
@@ -51,6 +53,13 @@ export interface StageContext {
   readonly match: Match;
   /** The lobby's time, in epoch milliseconds. */
   readonly now: number;
+  /** The ids in `match.teams`, without the cost of copying the players. They never change. */
+  readonly teams: readonly (readonly string[])[];
+  /**
+   * A whole number below `count`, drawn from the match's seed. In one stage of one match, the same
+   * label always gives the same number.
+   */
+  draw(count: number, label?: string): number;
 }
 
 /** What a stage does next: goes on, ends with a result, or calls the match off. */

@@ -1,0 +1,34 @@
+import type { Match } from '@lobby-sdk/core';
+import type { Stage, StageAction } from './stage.js';
+
+/** The union of a lobby's stages: those given beside `modes`, and those of each mode. */
+export type StagesOf<Stages, ByMode> = string extends keyof ByMode
+  ? Stages
+  : | (Stage extends Stages ? never : Stages)
+    | { [Mode in keyof ByMode]: Extract<ByMode[Mode], Stage> }[keyof ByMode];
+
+/** What `lobby.act` takes, given the lobby's stages. */
+export type ActionOf<Stages, ByMode = Record<string, Stage>> =
+  StagesOf<Stages, ByMode> extends infer Each
+    ? Each extends {
+        act(state: never, playerId: string, action: infer Action, context: never): unknown;
+      }
+      ? Action & StageAction
+      : never
+    : never;
+
+/** The results of some stages, by name. */
+export type ResultsOf<Stages> = {
+  [Each in Extract<Stages, Stage> as string extends Each['name'] ? never : Each['name']]: Extract<
+    ReturnType<Each['start']>,
+    { result: unknown }
+  >['result'];
+};
+
+/** A match whose stages are over. With several modes, any stage's result may be absent. */
+export type StagedMatch<Data, Stages, ByMode = Record<string, Stage>> = Match<Data> &
+  (string extends keyof ByMode
+    ? Stage extends Stages
+      ? unknown
+      : { stages: ResultsOf<Stages> }
+    : { stages?: Partial<ResultsOf<StagesOf<Stages, ByMode>>> });

@@ -1,0 +1,79 @@
+import { idSchema, LobbyError, parseInput, quote } from '@lobby-sdk/core';
+import { z } from 'zod';
+
+const MAX_OPTIONS = 1000;
+
+/** What every built-in stage takes. */
+export interface StageOptions<Name extends string> {
+  /**
+   * Its key in `match.stages`. Set it to use one kind of stage twice.
+   * @defaultValue the name of the function that made it
+   */
+  name?: Name;
+}
+
+export const stageOptions = (
+  name: string,
+  timeoutMs: number,
+): z.ZodObject<
+  { name: z.ZodDefault<z.ZodString>; timeoutMs: z.ZodDefault<z.ZodNumber> },
+  z.core.$strict
+> =>
+  z.strictObject({
+    name: idSchema.default(name),
+    timeoutMs: z.number().positive().default(timeoutMs),
+  });
+
+export const optionList = z
+  .array(idSchema)
+  .min(1)
+  .max(MAX_OPTIONS)
+  .refine((list) => new Set(list).size === list.length, 'It lists an option twice');
+
+/** Checks an action against the types that a stage takes. */
+export function parseAction<Schema extends z.ZodType>(
+  schema: Schema,
+  action: unknown,
+): z.output<Schema> {
+  return parseInput(schema, action, 'action', 'INVALID_ACTION');
+}
+
+export function requireOffered(options: ReadonlySet<string>, option: string): void {
+  if (options.has(option)) return;
+  const message = `${quote(option)} is not on offer. Choose from the options in the stage's view.`;
+  throw new LobbyError('UNKNOWN_OPTION', message);
+}
+
+export function alreadyActed(playerId: string, did: string): LobbyError {
+  return new LobbyError(
+    'ALREADY_ACTED',
+    `the player ${quote(playerId)} has already ${did}, and that stands.`,
+  );
+}
+
+export function notYourTurn(playerId: string, verb: string): LobbyError {
+  const message = `it is not the turn of ${quote(playerId)} to ${verb}. The stage's view says whose turn it is.`;
+  return new LobbyError('NOT_YOUR_TURN', message);
+}
+
+export function optionTaken(option: string, how: 'banned' | 'picked'): LobbyError {
+  return new LobbyError('OPTION_TAKEN', `${quote(option)} is already ${how}. Choose another.`);
+}
+
+type Teams = readonly (readonly string[])[];
+
+/** Everyone, team by team. A player's place here is their seat, by which states list them. */
+export function seatsOf(teams: Teams): string[] {
+  const ids: string[] = [];
+  // Indexed loops: `flat` is slow, and most of all on frozen arrays.
+  for (let t = 0; t < teams.length; t++) {
+    for (let p = 0; p < teams[t]!.length; p++) ids.push(teams[t]![p]!);
+  }
+  return ids;
+}
+
+export function replaced<T>(list: readonly T[], index: number, value: T): T[] {
+  const copy = [...list];
+  copy[index] = value;
+  return copy;
+}
