@@ -38,6 +38,7 @@ interface Answer {
   readonly primary: Primary;
   readonly connection: Connection;
   readonly order: number;
+  readonly willWait: boolean;
 }
 
 class RedisStore implements Store {
@@ -64,14 +65,19 @@ class RedisStore implements Store {
   async read(partition: string, request: ReadRequest): Promise<Reading> {
     const isLog = request.kind === 'log';
     const args = [request.kind, isLog ? request.afterSeq : (request.cursor ?? '0')];
-    const { reply } = await this.run(keyOf(this.prefix, partition), args, false);
-    return (isLog ? decodeLog : decodePage)(reply as string);
+    const answer = await this.run(keyOf(this.prefix, partition), args, false);
+    const reading = (isLog ? decodeLog : decodePage)(answer.reply as string);
+    // What a failover could still undo is shown to nobody: a pending join might resolve on it.
+    const isNews = reading.head && (!isLog || reading.head.seq !== request.afterSeq);
+    if (isNews) await answer.primary.replicated(answer.connection, answer.order);
+    return reading;
   }
 
   async commit(partition: string, commit: Commit): Promise<CommitResult> {
     const key = keyOf(this.prefix, partition);
     const { seq, id } = commit.head;
     const head = JSON.stringify(commit.head);
+    const listening = this.watchers.isSubscribed(key) ? '1' : '0';
     const args = [
       commit.drop ? 'drop' : 'commit',
       quoted(commit.parent),
@@ -79,17 +85,18 @@ class RedisStore implements Store {
       quoted(id),
       head,
       commit.writer === undefined ? '' : quoted(commit.writer),
-      this.watchers.isSubscribed(key) ? '1' : '0',
+      listening,
       encodeCommit(this.opening, commit, head),
     ];
-    const { reply, primary, connection, order } = await this.run(key, args, true);
+    const { reply, primary, connection, order, willWait } = await this.run(key, args, true);
     const result: CommitResult =
       typeof reply === 'number'
         ? { committed: true, time: reply }
         : { committed: false, ...decodeLog(reply as string) };
+    if (primary.mayHaveReplicas) await primary.replicated(connection, order);
     // A refusal that shows an earlier copy of this commit is an acknowledgement too.
     if (result.committed || (result.commits?.[0]?.head ?? result.head)?.id === id) {
-      if (primary.mayHaveReplicas) await primary.replicated(connection, order);
+      if (willWait) this.run(key, ['announce', seq, listening], false).catch(() => {});
       this.watchers.tell(key, commit);
     }
     return result;
@@ -120,9 +127,11 @@ class RedisStore implements Store {
         primary.check(connection, isWrite);
         if (asking) connection.send('asking', []).catch(() => {});
         const call = [isCached ? this.script.sha : this.script.source, '2', key, logKeyOf(key)];
-        const sent = connection.send(isCached ? 'evalsha' : 'eval', call.concat(args as string[]));
+        const willWait = primary.replicasNeeded > 0;
+        const words = call.concat(args as string[], willWait ? '1' : '0');
+        const sent = connection.send(isCached ? 'evalsha' : 'eval', words);
         const order = connection.sent;
-        return { reply: await sent, primary, connection, order };
+        return { reply: await sent, primary, connection, order, willWait };
       } catch (error) {
         const reason = reasonOf(error);
         const redirection = this.router.redirect(primary, reason);

@@ -23,9 +23,13 @@ interface ScriptSettings {
 /**
  * The one script. KEYS are a partition's hash and its log, and ARGV is one of:
  *
- *   records cursor
- *   log     afterSeq
- *   commit  parentId seq id head writer listening text      (or `drop` in place of `commit`)
+ *   records  cursor
+ *   log      afterSeq
+ *   commit   parentId seq id head writer listening text      (or `drop` in place of `commit`)
+ *   announce seq listening
+ *
+ * A last argument says whether the caller will `WAIT` for replicas. If so, a commit is announced
+ * only afterwards, and a read with news makes a write, since `WAIT` covers nothing else.
  *
  * In the hash, a record's field starts with a quote. The others are `head`, `turns`, and `state`,
  * which starts with the version of this layout.
@@ -34,6 +38,7 @@ export function partitionScript({ db, logTtlMs, maxLogBytes }: ScriptSettings): 
   const source = `
 local call, find, sub, concat = redis.call, string.find, string.sub, table.concat
 local hash, log, operation = KEYS[1], KEYS[2], ARGV[1]
+local willWait = ARGV[#ARGV] == '1'
 local clock = call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
 local state, head, turns = unpack(call('HMGET', hash, 'state', 'head', 'turns'))
@@ -60,6 +65,24 @@ local function commitsAfter(after)
     left = left - step
   end
   return entries
+end
+
+-- Nothing is sent when only the writer listens. A user who may not publish still commits.
+local function announce(listening, entryOf)
+  local channel = hash .. '${channelSuffix(db)}'
+  local listeners = redis.pcall('PUBSUB', 'SHARDNUMSUB', channel)[2]
+  if listeners and listeners <= tonumber(listening) then return end
+  local entry = entryOf() or ''
+  redis.pcall('SPUBLISH', channel, #entry <= ${MAX_HINT_BYTES} and entry or '')
+end
+
+if operation == 'announce' then
+  local index = ARGV[2] - seq - 1
+  return announce(ARGV[3], function() return index < 0 and call('LINDEX', log, index) end)
+end
+
+if willWait and state and (operation == 'records' or operation == 'log' and ARGV[2] ~= seq) then
+  redis.pcall('HSET', hash, 'state', state)
 end
 
 if operation == 'log' then return reply(commitsAfter(ARGV[2]), '') end
@@ -102,7 +125,7 @@ if id ~= ARGV[2] or (queue[1] and queue[1] ~= writer and writer ~= '') then
       while queue[place] and queue[place] ~= writer do place = place + 1 end
       queue[place], ahead = writer, ',' .. (place - 1)
     end
-    -- Written in any case: a WAIT that follows then covers an earlier copy of this commit.
+    -- Written in any case: a WAIT that follows then covers the commits in the reply.
     call('HSET', hash, 'turns', since .. '\\n' .. concat(queue, '\\n'))
   end
   return reply(commitsAfter(ARGV[3] - 1), ahead)
@@ -157,12 +180,7 @@ else
   end
 end
 
--- Nothing is sent when only the writer listens. A user who may not publish still commits.
-local channel = hash .. '${channelSuffix(db)}'
-local listeners = redis.pcall('PUBSUB', 'SHARDNUMSUB', channel)[2]
-if not listeners or listeners > tonumber(ARGV[7]) then
-  redis.pcall('SPUBLISH', channel, #text <= ${MAX_HINT_BYTES} and text or '')
-end
+if not willWait then announce(ARGV[7], function() return text end) end
 return now
 `;
   return { source, sha: createHash('sha1').update(source).digest('hex') };

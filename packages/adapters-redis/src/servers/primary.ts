@@ -7,6 +7,7 @@ import { Line } from './line.js';
 import { surveyOf, type Survey } from './survey.js';
 
 const SURVEY_MS = 1000;
+const SUSPECT_SURVEY_MS = 250;
 const WAIT_MS = 500;
 /** Long enough for Sentinel to announce a promotion, short enough for a call to outlast it. */
 const DEPOSED_MS = 2500;
@@ -57,9 +58,15 @@ export class Primary {
   /** Throws unless the server is fit for a command, and keeps that knowledge fresh. */
   check(connection: Connection, isWrite: boolean): void {
     const now = performance.now();
-    if (now - this.surveyedAt > SURVEY_MS) this.resurvey(connection);
+    const isSuspect = now < this.suspectUntil;
+    if (now - this.surveyedAt > (isSuspect ? SUSPECT_SURVEY_MS : SURVEY_MS))
+      this.resurvey(connection);
     if (this.survey?.refusal) throw this.survey.refusal;
-    if (isWrite && now < this.suspectUntil) throw this.mayBeDeposed();
+    if (isWrite && isSuspect) throw this.mayBeDeposed();
+  }
+
+  get replicasNeeded(): number {
+    return this.settings.minReplicas ?? Math.min(1, this.survey?.replicas ?? 0);
   }
 
   /** Whether a write that was just answered needs {@link Primary.replicated}. */
@@ -88,10 +95,6 @@ export class Primary {
   close(): void {
     this.commands.close();
     this.notifications.close();
-  }
-
-  private get replicasNeeded(): number {
-    return this.settings.minReplicas ?? Math.min(1, this.survey?.replicas ?? 0);
   }
 
   // Sent ahead of a command and not awaited, so it costs no round trip.

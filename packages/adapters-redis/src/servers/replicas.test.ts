@@ -21,12 +21,14 @@ import { startRedis } from '../../../../test/redis-server.js';
 const seqOn = async (server) => JSON.parse(await command(server, 'hget', 'lobby:{p}', 'head')).seq;
 
 describe('a primary with a replica', () => {
-  it('acknowledges a commit, first or resent, only once the replica has it', async () => {
+  it('acknowledges, announces or shows a commit only once the replica has it', async () => {
     const primary = await forTest(startRedis());
     const replica = await forTest(startReplica(primary));
     const store = openStore({ url: primary.url });
     await store.commit('p', commitOf(1));
     expect(await seqOn(replica)).toBe(1);
+    const other = openStore({ url: primary.url });
+    const heard = await listen(other);
 
     replica.signal('SIGSTOP');
     await expect(store.commit('p', commitOf(2))).rejects.toThrow(/STORE_UNAVAILABLE.*0 of 1/);
@@ -34,12 +36,15 @@ describe('a primary with a replica', () => {
     await expect(openStore({ url: primary.url }).commit('p', commitOf(2))).rejects.toThrow(
       /0 of 1/,
     );
+    await expect(logOf(other, 'p', 1)).rejects.toThrow(/0 of 1/);
+    expect(heard).toEqual([]);
     const hasty = openStore({ url: primary.url, minReplicas: 0 });
     expect((await hasty.commit('q', commitOf(1))).committed).toBe(true);
 
     replica.signal('SIGCONT');
     await insist(store, commitOf(2));
     expect(await seqOn(replica)).toBe(2);
+    await until('the commit is announced', () => heard.includes(2));
     await expect(logOf(openStore({ url: replica.url }))).rejects.toThrow(/is a replica/);
 
     await command(primary, 'config', 'resetstat');
