@@ -1,2 +1,16 @@
 export type { PartOptions } from './part/options.js';
 export type { Part, PlayerDataHolder } from './part/part.js';
+export type { ChannelGroup, ChannelSources, GroupSource } from './channels/membership.js';
+export type { MatchSource, SpeechGuard } from './channels/membership.js';
+export { channels } from './channels/names.js';
+export type * from './chat/chat.js';
+export { createChat } from './chat/create-chat.js';
+export type { ChatChannels, ChatDraft, ChatFilter, ChatFriends } from './chat/options.js';
+export type { ChatOptions } from './chat/options.js';
+export type * from './conduct/conduct.js';
+export { createConduct } from './conduct/create-conduct.js';
+export type { ConductCosts, ConductOptions } from './conduct/options.js';
+export { LOW_CONDUCT } from './conduct/plugin.js';
+export { createVoice } from './voice/create-voice.js';
+export type * from './voice/provider.js';
+export type * from './voice/voice.js';

@@ -1,0 +1,163 @@
+import { contractSchema, LobbyError, MAX_ID_LENGTH, quote, type Match } from '@lobby-sdk/core';
+import type { Lobby } from 'lobby-sdk';
+import { z } from 'zod';
+import { addressOf, channels } from './names.js';
+
+/** A party or a clan, as far as its channel cares. */
+export interface ChannelGroup {
+  /** Names its channel. */
+  readonly id: string;
+  /** Who is admitted. */
+  readonly members: readonly { readonly id: string }[];
+}
+
+/** What channels use of parties and of clans. A guild system of your own can stand in. */
+export interface GroupSource {
+  /** The group as it is now, if it exists. */
+  get(id: string): Promise<ChannelGroup | undefined>;
+  /** The group that a player is in. */
+  of(playerId: string): Promise<ChannelGroup | undefined>;
+  /** Calls `listener` when a player's group may have changed, until the result is called. */
+  watchPlayer(playerId: string, listener: () => void): () => void;
+}
+
+/** What channels use of a lobby. */
+export type MatchSource = Pick<Lobby, 'getMatch' | 'locate' | 'on'>;
+
+/** What chat and voice use of conduct. */
+export interface SpeechGuard {
+  /** Rejects with `CHAT_RESTRICTED` or `BANNED` while a player may not speak. */
+  checkChat(playerId: string): Promise<void>;
+}
+
+/** Where channels get their members from. A kind of channel without its source admits nobody. */
+export interface ChannelSources {
+  /** The lobby, or lobbies, whose matches and teams have channels. */
+  lobby?: MatchSource | readonly MatchSource[];
+  /** Gives each party a channel. */
+  parties?: GroupSource;
+  /** Gives each clan a channel. */
+  clans?: GroupSource;
+  /** Keeps restricted and banned players from speaking. */
+  conduct?: SpeechGuard;
+}
+
+const lobbySchema = contractSchema<MatchSource>('lobby', 'getMatch', 'locate', 'on');
+const groupsSchema = contractSchema<GroupSource>('group source', 'get', 'of', 'watchPlayer');
+
+export const sourcesShape = {
+  lobby: z.union([lobbySchema, z.array(lobbySchema)]).optional(),
+  parties: groupsSchema.optional(),
+  clans: groupsSchema.optional(),
+  conduct: contractSchema<SpeechGuard>('conduct', 'checkChat').optional(),
+};
+
+/** Whether a match has a kind of channel at present. */
+export type MatchPolicy = (match: Match, kind: 'match' | 'team') => boolean;
+
+/** Who is admitted to a channel, as of one reading. */
+export interface Roster {
+  has(playerId: string): boolean;
+  readonly mode?: string;
+}
+
+const EVERYONE: Roster = { has: () => true };
+const NOBODY: Roster = { has: () => false };
+
+/** Reads membership from where it lives. Nothing is copied, so nothing can fall out of step. */
+export class Membership {
+  private readonly lobbies: readonly MatchSource[];
+  private readonly watchers = new Map<string, Set<() => void>>();
+  private stopListening: (() => void)[] = [];
+
+  constructor(
+    private readonly sources: ChannelSources,
+    private readonly policy: MatchPolicy,
+  ) {
+    this.lobbies = [sources.lobby ?? []].flat();
+  }
+
+  async rosterOf(channel: string): Promise<Roster> {
+    const { kind, id, team } = addressOf(channel);
+    if (kind === 'open') return EVERYONE;
+    if (kind === 'inbox') return new Set([id]);
+    if (id.length > MAX_ID_LENGTH) return NOBODY;
+    if (kind === 'party' || kind === 'clan') {
+      const group = await this.sources[kind === 'party' ? 'parties' : 'clans']?.get(id);
+      return new Set(group?.members.map((member) => member.id));
+    }
+    const found = await Promise.all(this.lobbies.map((lobby) => lobby.getMatch(id)));
+    const match = found.find(Boolean);
+    return match ? this.rosterIn(match, team) : NOBODY;
+  }
+
+  async require(channel: string, playerId: string): Promise<Roster> {
+    const roster = await this.rosterOf(channel);
+    if (roster.has(playerId)) return roster;
+    throw new LobbyError(
+      'NOT_A_MEMBER',
+      `${quote(channel)} does not admit ${quote(playerId)}. It is only for its members, while it exists, and needs the "lobby", "parties" or "clans" option that it belongs to.`,
+    );
+  }
+
+  /** The party, clan, match and team channels that admit a player. */
+  async channelsOf(playerId: string): Promise<string[]> {
+    const [party, clan, locations] = await Promise.all([
+      this.sources.parties?.of(playerId),
+      this.sources.clans?.of(playerId),
+      Promise.all(this.lobbies.map((lobby) => lobby.locate(playerId))),
+    ]);
+    const names = [party && channels.party(party.id), clan && channels.clan(clan.id)];
+    for (const location of locations) {
+      const match = location?.match;
+      if (!match) continue;
+      const team = match.teams.findIndex((players) => players.some(({ id }) => id === playerId));
+      if (this.rosterIn(match).has(playerId)) names.push(channels.match(match.id));
+      if (this.rosterIn(match, team).has(playerId)) names.push(channels.team(match.id, team));
+    }
+    return names.filter((name) => name !== undefined);
+  }
+
+  /** Calls `listener` whenever a player's channels may have changed. */
+  watch(playerId: string, listener: () => void): () => void {
+    const stops = [this.sources.parties, this.sources.clans].map((source) =>
+      source?.watchPlayer(playerId, listener),
+    );
+    if (this.watchers.size === 0) this.stopListening = this.lobbies.flatMap(this.listenTo);
+    const listeners = this.watchers.get(playerId) ?? new Set();
+    this.watchers.set(playerId, listeners.add(listener));
+    return () => {
+      if (!listeners.delete(listener)) return;
+      for (const stop of stops) stop?.();
+      if (listeners.size === 0) this.watchers.delete(playerId);
+      if (this.watchers.size === 0) for (const stop of this.stopListening.splice(0)) stop();
+    };
+  }
+
+  private rosterIn(match: Match, team?: number): Roster {
+    const players = team === undefined ? match.players : match.teams[team];
+    // Opponents stay hidden until the start, and teams of one have nobody to talk to.
+    const exists =
+      team === undefined
+        ? match.state !== 'preparing' && this.policy(match, 'match')
+        : match.teams.some(({ length }) => length > 1) && this.policy(match, 'team');
+    if (!players || !exists || match.state === 'cancelled') return NOBODY;
+    const ids = new Set(players.map(({ id }) => id));
+    for (const id of match.abandoned) ids.delete(id);
+    return { has: (id) => ids.has(id), mode: match.mode };
+  }
+
+  private readonly listenTo = (lobby: MatchSource): (() => void)[] => {
+    const tell = (playerId: string): void => this.watchers.get(playerId)?.forEach((call) => call());
+    const tellAll = ({ players }: { players: readonly { id: string }[] }): void =>
+      players.forEach(({ id }) => tell(id));
+    return [
+      ...(['ticket:queued', 'ticket:seated', 'ticket:removed'] as const).map((event) =>
+        lobby.on(event, tellAll),
+      ),
+      ...(['match:started', 'match:cancelled'] as const).map((event) => lobby.on(event, tellAll)),
+      lobby.on('stage:changed', ({ playerIds }) => playerIds.forEach(tell)),
+      lobby.on('resync', () => [...this.watchers.keys()].forEach(tell)),
+    ];
+  };
+}

@@ -1,0 +1,208 @@
+import { functionSchema, idSchema, LobbyError, parseInput, parseOptions } from '@lobby-sdk/core';
+import { z } from 'zod';
+import { Membership } from '../channels/membership.js';
+import { channels, channelSchema } from '../channels/names.js';
+import { byName } from '../part/by-name.js';
+import { checkIds } from '../part/options.js';
+import type { Chat, ChatConnectOptions, ChatJoinOptions, ChatListener, ChatMutes } from './chat.js';
+import { Following } from './following.js';
+import { Listening } from './listening.js';
+import { eraseLines, logs, readAfter } from './log.js';
+import { chatSchema, type ChatOptions } from './options.js';
+import { Outbox } from './outbox.js';
+import { keysOf } from './profiles.js';
+import { seats } from './seats.js';
+import { Sending } from './sending.js';
+import { Turns } from './turns.js';
+
+const listenerSchema = functionSchema<ChatListener>();
+const positionSchema = z.strictObject({ after: z.int().min(0), epoch: idSchema.optional() });
+const historySchema = z.strictObject({ after: z.int().min(0).default(0) });
+const joinSchema = positionSchema.partial().extend({
+  onEnd: functionSchema<ChatJoinOptions['onEnd']>().optional(),
+});
+const connectSchema = z.strictObject({
+  resume: byName(positionSchema),
+  onJoin: functionSchema<ChatConnectOptions['onJoin']>().optional(),
+  onEnd: functionSchema<ChatConnectOptions['onEnd']>().optional(),
+});
+
+/**
+ * Opens chat on a store. Processes that share the store share its channels.
+ * @throws A `LobbyError` with the code `INVALID_OPTION`, which names the wrong field.
+ */
+export function createChat(options: ChatOptions = {}): Chat {
+  const settings = parseOptions(chatSchema, options, 'createChat options');
+  const { modes, defaults, historySize } = settings;
+  const membership = new Membership(
+    settings,
+    ({ mode }, kind) => modes.get(mode)?.[kind] ?? defaults[kind] ?? true,
+  );
+  const listening = new Listening(settings, membership);
+  const { pool, profiles, seating } = listening;
+  const outbox = new Outbox(pool, historySize);
+  const turns = new Turns();
+  const sending = new Sending(settings, outbox, turns, membership, profiles);
+  const followings = new Set<Following>();
+  let closing: Promise<void> | undefined;
+
+  function check(ids: { playerId: string; otherId?: string }): void {
+    if (closing) throw closed();
+    checkIds(ids);
+  }
+
+  function checkSeat(channel: string, playerId: string): void {
+    check({ playerId });
+    parseInput(channelSchema, channel, 'channel');
+  }
+
+  const setter =
+    (list: keyof ChatMutes, isListed: boolean) => async (playerId: string, otherId: string) => {
+      check({ playerId, otherId });
+      if (playerId !== otherId) return profiles.set(playerId, list, otherId, isListed);
+      throw new LobbyError('INVALID_ARGUMENT', 'otherId is the player’s own id. Name another.');
+    };
+
+  async function close(): Promise<void> {
+    for (const following of followings) following.stop();
+    await turns.settled();
+    await outbox.settled();
+    sending.close();
+    await listening.close();
+  }
+
+  const chat: Chat = {
+    async join(channel, playerId, listener, given = {}) {
+      checkSeat(channel, playerId);
+      parseInput(listenerSchema, listener, 'listener');
+      const options = parseInput(joinSchema, given, 'options');
+      return turns.take(playerId, () => listening.join(channel, playerId, listener, options));
+    },
+
+    async connect(playerId, listener, given = {}) {
+      check({ playerId });
+      parseInput(listenerSchema, listener, 'listener');
+      const options = parseInput(connectSchema, given, 'options');
+      const following = new Following(chat, listening, membership, playerId, listener, options);
+      followings.add(following);
+      const close = (): Promise<void> => {
+        followings.delete(following);
+        return following.close();
+      };
+      await following.sync().catch(async (error: unknown) => {
+        await close().catch(() => {});
+        throw error;
+      });
+      return {
+        get channels() {
+          return following.channels;
+        },
+        close,
+      };
+    },
+
+    // Not async: the two extra promises would cost more than the rest of a send.
+    send(channel, playerId, text, options) {
+      try {
+        if (closing) throw closed();
+        return sending.send(channel, playerId, text, options);
+      } catch (error) {
+        return Promise.reject(error);
+      }
+    },
+
+    async sendDirect(playerId, toId, text, options) {
+      check({ playerId });
+      return sending.sendDirect(playerId, toId, text, options);
+    },
+
+    async leave(channel, playerId) {
+      checkSeat(channel, playerId);
+      return turns.take(playerId, async () => {
+        await outbox.settled(channel);
+        return listening.leave(channel, playerId);
+      });
+    },
+
+    async history(channel, playerId, given = {}) {
+      checkSeat(channel, playerId);
+      const { after } = parseInput(historySchema, given, 'options');
+      const [messages, hidden] = await Promise.all([
+        pool.run(channel, (tx) => {
+          const oldest = (tx.get(logs, '')?.seq ?? 0) - historySize;
+          return readAfter(tx, channel, Math.max(after, oldest));
+        }),
+        profiles.hiddenFrom(playerId),
+      ]);
+      // Last, so that it cannot include what was said after the player's removal.
+      await membership.require(channel, playerId);
+      return messages.filter(({ from }) => !hidden?.has(from));
+    },
+
+    async members(channel, playerId) {
+      checkSeat(channel, playerId);
+      const [roster, ids] = await Promise.all([
+        membership.require(channel, playerId),
+        pool.run(channel, (tx) => keysOf(tx, seats)),
+      ]);
+      return ids.filter((id) => roster.has(id)).sort();
+    },
+
+    mute: setter('muted', true),
+    unmute: setter('muted', false),
+    block: setter('blocked', true),
+    unblock: setter('blocked', false),
+
+    async mutes(playerId) {
+      check({ playerId });
+      const { muted, blocked } = await profiles.read(playerId);
+      return { muted, blocked };
+    },
+
+    async exportPlayer(playerId) {
+      check({ playerId });
+      const { visited, ...mutes } = await profiles.read(playerId);
+      const inbox = channels.inbox(playerId);
+      const found = await Promise.all(
+        [...new Set([...visited, inbox])].map((channel) =>
+          pool.run(channel, (tx) => ({
+            joined: tx.get(seats, playerId) ? [channel] : [],
+            messages: readAfter(tx, channel, 0).filter(
+              ({ from }) => from === playerId || channel === inbox,
+            ),
+          })),
+        ),
+      );
+      return {
+        ...mutes,
+        channels: found.flatMap(({ joined }) => joined),
+        messages: found.flatMap(({ messages }) => messages),
+      };
+    },
+
+    async erasePlayer(playerId) {
+      check({ playerId });
+      await turns.take(playerId, async () => {
+        const [{ visited }] = await Promise.all([profiles.read(playerId), outbox.settled()]);
+        await Promise.all(
+          visited.map((channel) =>
+            pool.run(channel, (tx) => {
+              eraseLines(tx, playerId);
+              seating.vacate(tx, playerId, false);
+            }),
+          ),
+        );
+        await pool.run(channels.inbox(playerId), (tx) => tx.erase());
+        // Last, so that a repeat after a failure still finds the channels.
+        await profiles.erase(playerId);
+      });
+    },
+
+    close: () => (closing ??= close()),
+  };
+  return chat;
+}
+
+function closed(): LobbyError {
+  return new LobbyError('CLOSED', 'this chat was closed. Make a new one with createChat.');
+}

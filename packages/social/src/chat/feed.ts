@@ -1,0 +1,126 @@
+import type { Commit, RecordReader, ResyncReason, Subscriber } from '@lobby-sdk/core';
+import type { Roster } from '../channels/membership.js';
+import { hasRoster } from '../channels/names.js';
+import type { ChatMessage } from './chat.js';
+import { logs, readAfter, type Log } from './log.js';
+import type { Receiver } from './receiver.js';
+import { isSameSeat, seats } from './seats.js';
+
+const MAX_HELD = 10_000;
+
+export interface Doorman {
+  /** Reads who is admitted. It waits, and resolves with nothing, if that failed. */
+  rosterOf(channel: string): Promise<Roster | undefined>;
+}
+
+interface Parcel {
+  readonly messages: readonly ChatMessage[];
+  /** Set for history, which is for one receiver. */
+  readonly to?: Receiver;
+}
+
+/** Passes one channel's commits on to this process's listeners. */
+export class Feed {
+  readonly receivers = new Map<string, Receiver>();
+  private seq = 0;
+  private epoch: string | undefined;
+  /** What waits for the next reading of the roster, while one is under way or wanted. */
+  private held: Parcel[] | undefined;
+  private isReviewDue = false;
+
+  constructor(
+    private readonly channel: string,
+    private readonly doorman: Doorman,
+  ) {}
+
+  get subscriber(): Subscriber {
+    return {
+      onCommit: (commit, records) => this.hear(commit, records),
+      onLoad: (reason, records) => this.reload(reason, records),
+    };
+  }
+
+  /** Call at the instant of the commit that seated it, with the log as the join saw it. */
+  add(receiver: Receiver, log: Log, history: readonly ChatMessage[]): void {
+    const earlier = this.receivers.get(receiver.playerId);
+    if (this.receivers.size === 0 || this.epoch !== log.epoch) this.seq = log.seq;
+    this.epoch = log.epoch;
+    receiver.joinedAt = log.seq;
+    this.receivers.set(receiver.playerId, receiver);
+    earlier?.end('replaced');
+    this.dispatch({ messages: history, to: receiver });
+  }
+
+  /** Ends the listeners of those who are no longer admitted. */
+  review(): void {
+    this.isReviewDue = true;
+    if (!this.held) void this.release((this.held = []));
+  }
+
+  private hear(commit: Commit, records: RecordReader): void {
+    if (this.receivers.size === 0) return;
+    this.advance(records);
+    for (const { table, key } of commit.changes) {
+      if (table === seats.name) this.checkSeat(this.receivers.get(key), records);
+    }
+  }
+
+  private reload(reason: ResyncReason | undefined, records: RecordReader): void {
+    const log = records.get(logs, '');
+    const isWhole = reason !== 'rewound' && log && log.epoch === this.epoch;
+    if (!isWhole || log.first > this.seq + 1) return this.endAll();
+    this.advance(records);
+    for (const receiver of this.receivers.values()) this.checkSeat(receiver, records);
+  }
+
+  private advance(records: RecordReader): void {
+    const log = records.get(logs, '');
+    if (!log || log.seq <= this.seq) return;
+    const messages = readAfter(records, this.channel, this.seq);
+    this.seq = log.seq;
+    if (messages.length > 0) this.dispatch({ messages });
+  }
+
+  private checkSeat(receiver: Receiver | undefined, records: RecordReader): void {
+    if (!receiver) return;
+    const seat = records.get(seats, receiver.playerId);
+    if (!isSameSeat(seat, receiver.seat)) receiver.end(seat ? 'replaced' : 'left');
+  }
+
+  private dispatch(parcel: Parcel): void {
+    if (!hasRoster(this.channel)) return this.deliver(parcel);
+    if (this.held?.length === MAX_HELD) return this.endAll();
+    if (this.held) this.held.push(parcel);
+    else void this.release((this.held = [parcel]));
+  }
+
+  // The roster is read after the messages were stored, so one sent after a kick cannot reach the
+  // kicked player, however late the news of the kick is.
+  private async release(held: Parcel[]): Promise<void> {
+    while ((held.length > 0 || this.isReviewDue) && this.receivers.size > 0) {
+      const count = held.length;
+      const judged = [...this.receivers.values()];
+      this.isReviewDue = false;
+      const roster = await this.doorman.rosterOf(this.channel);
+      if (!roster) {
+        this.isReviewDue = true;
+        continue;
+      }
+      for (const receiver of judged) if (!roster.has(receiver.playerId)) receiver.end('removed');
+      for (const parcel of held.splice(0, count)) this.deliver(parcel);
+    }
+    this.held = undefined;
+  }
+
+  private deliver({ messages, to }: Parcel): void {
+    if (to) return to.hear(messages);
+    const { seq } = messages[0]!;
+    for (const receiver of this.receivers.values()) {
+      if (seq > receiver.joinedAt) receiver.hear(messages);
+    }
+  }
+
+  private endAll(): void {
+    for (const receiver of this.receivers.values()) receiver.end('behind');
+  }
+}

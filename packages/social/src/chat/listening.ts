@@ -1,0 +1,179 @@
+import { randomBytes } from 'node:crypto';
+import { LobbyError, messageOf, quote, systemClock } from '@lobby-sdk/core';
+import type { PartitionPool, Transaction } from '@lobby-sdk/core';
+import type { Membership, Roster } from '../channels/membership.js';
+import { hasRoster } from '../channels/names.js';
+import { openPool } from '../part/options.js';
+import type { ChatEndReason, ChatJoinOptions, ChatListener, ChatSubscription } from './chat.js';
+import { Feed } from './feed.js';
+import { hasWritten, logOf, logs, readAfter } from './log.js';
+import type { ChatSettings } from './options.js';
+import { Profiles } from './profiles.js';
+import { Receiver } from './receiver.js';
+import { isSameSeat, Seating, seats, type Seat } from './seats.js';
+import { SharedWatches } from './shared-watches.js';
+
+export const RETRY_MS = 1000;
+
+/** This process's listeners, and the stored seats that stand for them. */
+export class Listening {
+  readonly pool: PartitionPool;
+  readonly profiles: Profiles;
+  readonly seating: Seating;
+  private readonly feeds: SharedWatches<Feed>;
+  private joins = 0;
+
+  constructor(
+    private readonly settings: ChatSettings,
+    private readonly membership: Membership,
+  ) {
+    this.seating = new Seating(
+      randomBytes(9).toString('base64url'),
+      settings,
+      (channel, playerId) => this.feeds.get(channel)?.receivers.has(playerId) ?? false,
+    );
+    this.pool = openPool(settings, 'chat', { format: 1, tables: [logs, this.seating.hosts] });
+    this.profiles = new Profiles(settings, (channel, playerId) =>
+      this.pool.run(channel, (tx) => !!tx.get(seats, playerId) || hasWritten(tx, playerId)),
+    );
+    this.feeds = new SharedWatches((channel) => {
+      const feed = new Feed(channel, this);
+      return [feed, this.pool.subscribe(channel, feed.subscriber)];
+    });
+  }
+
+  async join(
+    channel: string,
+    playerId: string,
+    listener: ChatListener,
+    { after, epoch, onEnd }: ChatJoinOptions,
+  ): Promise<ChatSubscription> {
+    await this.membership.require(channel, playerId);
+    const receiver = this.open(channel, playerId, listener, onEnd);
+    try {
+      await this.profiles.visit(playerId, channel);
+      return await this.pool.run(
+        channel,
+        (tx) => {
+          this.seating.take(tx, playerId, receiver.seat);
+          return resume(tx, this.settings.historySize, after, epoch);
+        },
+        ({ log, history, missed }) => {
+          this.feeds.get(channel)!.add(receiver, log, history);
+          return this.subscription(channel, receiver, log.seq, log.epoch, missed);
+        },
+      );
+    } catch (error) {
+      receiver.end('closed');
+      throw error;
+    }
+  }
+
+  /** Frees a player's seat or, given one, only that seat. */
+  async leave(channel: string, playerId: string, only?: Seat): Promise<boolean> {
+    const { left, isTraceless } = await this.pool.run(channel, (tx) => {
+      const isMeant = !only || isSameSeat(tx.get(seats, playerId), only);
+      const left = isMeant && this.seating.vacate(tx, playerId, only !== undefined);
+      return { left, isTraceless: left && !hasWritten(tx, playerId) };
+    });
+    // If this fails, the visit's own check clears it later.
+    if (isTraceless) await this.profiles.unvisit(playerId, channel).catch(() => {});
+    return left;
+  }
+
+  async rosterOf(channel: string): Promise<Roster | undefined> {
+    try {
+      return await this.membership.rosterOf(channel);
+    } catch (cause) {
+      this.report(`read the members of ${quote(channel)}`, cause);
+      await new Promise<void>((resolve) => this.later(resolve));
+      return undefined;
+    }
+  }
+
+  later(task: () => void): () => void {
+    return (this.settings.clock ?? systemClock).schedule(RETRY_MS, task);
+  }
+
+  report(what: string, cause: unknown): void {
+    const message = `chat could not ${what}, and will try again: ${messageOf(cause)}`;
+    this.settings.onError(new LobbyError('CHAT_DELAYED', message, { cause }));
+  }
+
+  async close(): Promise<void> {
+    const { seating } = this;
+    // A seat that cannot be freed now lapses by itself.
+    await Promise.allSettled(
+      this.feeds.entries().map(([channel, { receivers }]) => {
+        for (const receiver of receivers.values()) receiver.end('closed');
+        return this.pool.run(channel, (tx) => seating.vacateHost(tx, seating.hostId));
+      }),
+    );
+    await this.profiles.close();
+    await this.pool.close();
+  }
+
+  private open(
+    channel: string,
+    playerId: string,
+    listener: ChatListener,
+    onEnd: ChatJoinOptions['onEnd'],
+  ): Receiver {
+    const { settings, feeds, profiles } = this;
+    const unwatch = hasRoster(channel)
+      ? this.membership.watch(playerId, () => feeds.get(channel)?.review())
+      : undefined;
+    const feed = feeds.acquire(channel);
+    const seat = { host: this.seating.hostId, join: ++this.joins };
+    const ears = profiles.ears.acquire(playerId);
+    const receiver = new Receiver(playerId, seat, listener, ears, settings, (reason) => {
+      const wasHeard = reason === 'replaced' || feed.receivers.get(playerId) === receiver;
+      if (feed.receivers.get(playerId) === receiver) feed.receivers.delete(playerId);
+      unwatch?.();
+      feeds.release(channel);
+      profiles.ears.release(playerId);
+      if (wasHeard) this.ended(channel, receiver, reason, onEnd);
+    });
+    return receiver;
+  }
+
+  private ended(
+    channel: string,
+    { playerId, seat }: Receiver,
+    reason: ChatEndReason,
+    onEnd: ChatJoinOptions['onEnd'],
+  ): void {
+    if (reason === 'removed' || reason === 'behind') {
+      // If this fails, the next renewal frees the seat.
+      this.leave(channel, playerId, seat).catch(() => {});
+    }
+    if (onEnd) onEnd(reason);
+    else if (reason === 'behind') {
+      const message = `the listener of ${quote(playerId)} fell too far behind ${quote(channel)}, and was taken out. Join again with "after".`;
+      this.settings.onError(new LobbyError('LISTENER_BEHIND', message));
+    }
+  }
+
+  private subscription(
+    channel: string,
+    receiver: Receiver,
+    seq: number,
+    epoch: string,
+    missed: boolean,
+  ): ChatSubscription {
+    const close = async (): Promise<void> => {
+      if (receiver.isEnded) return;
+      receiver.end('left');
+      await this.leave(channel, receiver.playerId, receiver.seat);
+    };
+    return { channel, seq, epoch, missed, close };
+  }
+}
+
+function resume(tx: Transaction, historySize: number, after?: number, epoch?: string) {
+  const log = logOf(tx);
+  if (after === undefined) return { log, history: [], missed: false };
+  const isSameLog = after <= log.seq && (epoch ?? log.epoch) === log.epoch;
+  const from = Math.max(isSameLog ? after : 0, log.seq - historySize, log.first - 1);
+  return { log, history: readAfter(tx, tx.key, from), missed: !isSameLog || from > after };
+}

@@ -1,0 +1,111 @@
+import type { RecordReader, Table, Transaction } from '@lobby-sdk/core';
+import type { ChatMessage } from './chat.js';
+
+/** The one record that says where a channel's messages begin and end. */
+export interface Log {
+  readonly epoch: string;
+  /** The key of the oldest page. */
+  readonly first: number;
+  /** The latest message. */
+  readonly seq: number;
+  /** Until when somebody may reconnect. */
+  readonly heldUntil?: number;
+  /** When the channel vanishes. Set only while it has no members. */
+  readonly closesAt?: number;
+}
+
+export type Line = readonly [from: string, text: string, id?: string];
+
+/**
+ * The messages of one commit, keyed by the first one's `seq`. A page is both the history and the
+ * news, so a busy channel costs one write a commit and none a message. Erased lines are `null`.
+ */
+interface Page {
+  readonly at: number;
+  readonly lines: readonly (Line | null)[];
+}
+
+export const logs: Table<Log> = {
+  name: 'log',
+  deadline: { dueAt: (log) => log.closesAt, onDue: (tx) => tx.erase() },
+};
+
+const pages: Table<Page> = { name: 'pages' };
+
+export function logOf(tx: Transaction): Log {
+  return tx.get(logs, '') ?? { epoch: tx.newId(), first: 1, seq: 0 };
+}
+
+/** Stores a page, and drops those that the history no longer needs. */
+export function append(tx: Transaction, lines: readonly Line[], historySize: number): void {
+  const log = logOf(tx);
+  const seq = log.seq + lines.length;
+  let { first } = log;
+  while (first <= log.seq) {
+    const next = first + tx.get(pages, String(first))!.lines.length;
+    if (next - 1 > seq - historySize) break;
+    tx.delete(pages, String(first));
+    first = next;
+  }
+  tx.put(pages, String(log.seq + 1), { at: tx.now, lines });
+  tx.put(logs, '', { ...log, first, seq });
+}
+
+export function toMessage(channel: string, line: Line, seq: number, at: number): ChatMessage {
+  return Object.freeze({ channel, from: line[0], text: line[1], seq, at });
+}
+
+/** The stored messages past `after`, oldest first. */
+export function readAfter(records: RecordReader, channel: string, after: number): ChatMessage[] {
+  const messages: ChatMessage[] = [];
+  eachLine(records, after, (line, seq, at) => messages.push(toMessage(channel, line, seq, at)));
+  return messages;
+}
+
+export const sendKey = (from: string, id: string): string => `${from.length}:${from}${id}`;
+
+/** The stored messages that were sent with an id, by {@link sendKey}. */
+export function sentWithIds(tx: Transaction): Map<string, ChatMessage> {
+  const sent = new Map<string, ChatMessage>();
+  eachLine(tx, 0, (line, seq, at) => {
+    if (line[2] !== undefined)
+      sent.set(sendKey(line[0], line[2]), toMessage(tx.key, line, seq, at));
+  });
+  return sent;
+}
+
+export function hasWritten(tx: Transaction, playerId: string): boolean {
+  for (const [, { lines }] of tx.entries(pages)) {
+    if (lines.some((line) => line?.[0] === playerId)) return true;
+  }
+  return false;
+}
+
+export function eraseLines(tx: Transaction, playerId: string): void {
+  const isTheirs = (line: Line | null): boolean => line?.[0] === playerId;
+  for (const [key, page] of tx.entries(pages)) {
+    if (!page.lines.some(isTheirs)) continue;
+    tx.put(pages, key, {
+      ...page,
+      lines: page.lines.map((line) => (isTheirs(line) ? null : line)),
+    });
+  }
+}
+
+function eachLine(
+  records: RecordReader,
+  after: number,
+  visit: (line: Line, seq: number, at: number) => void,
+): void {
+  const log = records.get(logs, '');
+  if (!log || after >= log.seq) return;
+  // A listener that is level wants exactly the next page.
+  let seq = records.get(pages, String(after + 1)) ? after + 1 : log.first;
+  while (seq <= log.seq) {
+    const { at, lines } = records.get(pages, String(seq))!;
+    for (const line of lines) {
+      if (line && seq > after) visit(line, seq, at);
+      seq++;
+    }
+  }
+}

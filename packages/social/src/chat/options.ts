@@ -1,0 +1,122 @@
+import { contractSchema, functionSchema } from '@lobby-sdk/core';
+import { z } from 'zod';
+import { sourcesShape, type ChannelSources } from '../channels/membership.js';
+import { byName } from '../part/by-name.js';
+import { partShape, type PartOptions } from '../part/options.js';
+
+/** A message that has not been sent yet. */
+export interface ChatDraft {
+  /** For a direct message, the receiver's inbox. */
+  readonly channel: string;
+  /** The sender's id. */
+  readonly from: string;
+  /** What they typed. */
+  readonly text: string;
+}
+
+/** Returns `false` to refuse a message, a string to send instead, or nothing. It has 5 seconds. */
+export type ChatFilter = (
+  draft: ChatDraft,
+) => string | boolean | void | Promise<string | boolean | void>;
+
+/** Which channels a match has. */
+export interface ChatChannels {
+  /**
+   * One for all of its players.
+   * @defaultValue true
+   */
+  match?: boolean;
+  /**
+   * One for each team, unless all play alone.
+   * @defaultValue true
+   */
+  team?: boolean;
+}
+
+/** What chat uses of friends. */
+export interface ChatFriends {
+  /** Decides on direct messages when those are for friends only. */
+  areFriends(playerId: string, otherId: string): Promise<boolean>;
+  /** A block in either direction refuses a direct message. */
+  hasBlocked(blockerId: string, otherId: string): Promise<boolean>;
+}
+
+/** What {@link createChat} takes. Give every process the same. */
+export interface ChatOptions extends PartOptions, ChannelSources {
+  /** Applies the friend list's blocks to direct messages. */
+  friends?: ChatFriends;
+  /**
+   * Who may send a player direct messages.
+   * @defaultValue `anyone`
+   */
+  directMessages?: 'anyone' | 'friends';
+  /** The channels of modes that `modes` does not speak for. */
+  defaults?: ChatChannels;
+  /** The channels of each mode, by its name. */
+  modes?: Record<string, ChatChannels>;
+  /** Sees every message before it is stored. If it throws, the message is refused. */
+  filter?: ChatFilter;
+  /**
+   * The longest message, in UTF-16 code units.
+   * @defaultValue 2000
+   */
+  maxLength?: number;
+  /**
+   * How much a player may send through one process: this many at once, refilled evenly.
+   * @defaultValue 50 messages per 10000 ms
+   */
+  rateLimit?: { messages: number; perMs: number } | false;
+  /**
+   * How many of a channel's latest messages can be read again.
+   * @defaultValue 100
+   */
+  historySize?: number;
+  /**
+   * How many messages may wait for one slow listener before it ends as `behind`.
+   * @defaultValue 1000
+   */
+  maxQueued?: number;
+  /**
+   * How many players one channel holds.
+   * @defaultValue 10000
+   */
+  maxMembers?: number;
+  /**
+   * How long an emptied channel keeps its history for a player whose connection dropped.
+   * @defaultValue 120000
+   */
+  reconnectMs?: number;
+}
+
+const channelsSchema = z.strictObject({
+  match: z.boolean().optional(),
+  team: z.boolean().optional(),
+});
+
+export const chatSchema = z
+  .strictObject({
+    ...partShape,
+    ...sourcesShape,
+    friends: contractSchema<ChatFriends>('friends', 'areFriends', 'hasBlocked').optional(),
+    directMessages: z.enum(['anyone', 'friends']).default('anyone'),
+    defaults: channelsSchema.default({}),
+    modes: byName(channelsSchema),
+    filter: functionSchema<ChatFilter>().optional(),
+    maxLength: z.int().min(1).max(100_000).default(2000),
+    rateLimit: z
+      .union([
+        z.strictObject({ messages: z.int().min(1), perMs: z.number().positive() }),
+        z.literal(false),
+      ])
+      .default({ messages: 50, perMs: 10_000 }),
+    historySize: z.int().min(0).max(10_000).default(100),
+    maxQueued: z.int().min(1).default(1000),
+    maxMembers: z.int().min(1).default(10_000),
+    reconnectMs: z.number().min(0).default(120_000),
+  })
+  .refine(({ directMessages, friends }) => directMessages === 'anyone' || friends, {
+    path: ['directMessages'],
+    error: 'It needs the "friends" option',
+  });
+
+export type ChatSettings = z.output<typeof chatSchema>;

@@ -1,0 +1,138 @@
+import { defineJob, LobbyError, quote } from '@lobby-sdk/core';
+import type { PartitionPool, RecordReader, Table, Transaction } from '@lobby-sdk/core';
+import { openPool, type PartSettings } from '../part/options.js';
+import type { ChatMutes } from './chat.js';
+import type { Ears } from './receiver.js';
+import { SharedWatches } from './shared-watches.js';
+
+const MAX_HIDDEN = 1000;
+const MAX_VISITS = 10_000;
+const FIRST_CHECK_MS = 60 * 60_000;
+
+const lists: Record<keyof ChatMutes, Table<true>> = {
+  muted: { name: 'muted' },
+  blocked: { name: 'blocked' },
+};
+
+/** Says that a channel may hold a player's seat or words. It is stored before either is. */
+interface Visit {
+  readonly at: number;
+  /** How many uses may have left something there. It can be too high, but never too low. */
+  readonly uses: number;
+  /** When to ask the channel. Absent while that is under way. */
+  readonly checkAt?: number;
+}
+
+/** Each player's own records: whom they do not hear, and where their messages may be. */
+export class Profiles {
+  readonly ears: SharedWatches<Ears>;
+  private readonly pool: PartitionPool;
+  private readonly visits: Table<Visit>;
+
+  constructor(settings: PartSettings, hasTrace: (channel: string, id: string) => Promise<boolean>) {
+    const check = defineJob<null, boolean>({
+      name: 'check',
+      run: (_payload, { key, partition }) => hasTrace(key, partition),
+      onDone: (tx, isThere, _payload, channel) => {
+        const visit = tx.get(this.visits, channel);
+        if (!visit || visit.checkAt !== undefined) return;
+        if (isThere) tx.put(this.visits, channel, { ...visit, checkAt: 2 * tx.now - visit.at });
+        else tx.delete(this.visits, channel);
+      },
+    });
+    this.visits = {
+      name: 'visits',
+      deadline: {
+        dueAt: (visit) => visit.checkAt,
+        onDue: (tx, { at, uses }, channel) => {
+          tx.put(this.visits, channel, { at, uses });
+          tx.startJob(check, channel, null);
+        },
+      },
+    };
+    const layout = { format: 1, tables: [this.visits], jobs: [check] };
+    this.pool = openPool(settings, 'chat-players', layout);
+    this.ears = new SharedWatches((playerId) => {
+      const ears: { hidden: Ears['hidden'] } = { hidden: undefined };
+      const refresh = (_news: unknown, records: RecordReader): void => {
+        ears.hidden = hiddenIn(records);
+      };
+      return [ears, this.pool.subscribe(playerId, { onCommit: refresh, onLoad: refresh })];
+    });
+  }
+
+  /** Its commit also brings the player's `ears` up to date. */
+  visit(playerId: string, channel: string): Promise<void> {
+    return this.pool.run(playerId, (tx) => {
+      const uses = tx.get(this.visits, channel)?.uses ?? 0;
+      if (uses === 0 && tx.count(this.visits) >= MAX_VISITS) {
+        const message = `${quote(playerId)} is in, or has lately written in, ${MAX_VISITS} channels. Leave some, and try again in an hour.`;
+        throw new LobbyError('TOO_MANY_CHANNELS', message);
+      }
+      const checkAt = tx.now + FIRST_CHECK_MS;
+      tx.put(this.visits, channel, { at: tx.now, uses: uses + 1, checkAt });
+    });
+  }
+
+  /** Takes back one visit that left nothing in the channel. */
+  unvisit(playerId: string, channel: string): Promise<void> {
+    return this.pool.run(playerId, (tx) => {
+      const visit = tx.get(this.visits, channel);
+      if (!visit) return;
+      if (visit.uses > 1) tx.put(this.visits, channel, { ...visit, uses: visit.uses - 1 });
+      else tx.delete(this.visits, channel);
+      this.eraseIfEmpty(tx);
+    });
+  }
+
+  set(playerId: string, list: keyof ChatMutes, otherId: string, isListed: boolean): Promise<void> {
+    const table = lists[list];
+    return this.pool.run(playerId, (tx) => {
+      if (!isListed) {
+        tx.delete(table, otherId);
+        return this.eraseIfEmpty(tx);
+      }
+      tx.put(table, otherId, true);
+      if (tx.count(table) <= MAX_HIDDEN) return;
+      const message = `${quote(playerId)} has already ${list} ${MAX_HIDDEN} players. Remove one first.`;
+      throw new LobbyError('TOO_MANY_MUTES', message);
+    });
+  }
+
+  hasBlocked(playerId: string, otherId: string): Promise<boolean> {
+    return this.pool.run(playerId, (tx) => tx.get(lists.blocked, otherId) ?? false);
+  }
+
+  hiddenFrom(playerId: string): Promise<Ears['hidden']> {
+    return this.pool.run(playerId, hiddenIn);
+  }
+
+  read(playerId: string): Promise<ChatMutes & { visited: string[] }> {
+    return this.pool.run(playerId, (tx) => ({
+      muted: keysOf(tx, lists.muted).sort(),
+      blocked: keysOf(tx, lists.blocked).sort(),
+      visited: keysOf(tx, this.visits).sort(),
+    }));
+  }
+
+  erase(playerId: string): Promise<void> {
+    return this.pool.run(playerId, (tx) => tx.erase());
+  }
+
+  close(): Promise<void> {
+    return this.pool.close();
+  }
+
+  private eraseIfEmpty(tx: Transaction): void {
+    if (tx.count(this.visits) === 0 && !hiddenIn(tx)) tx.erase();
+  }
+}
+
+export function keysOf<T>(records: RecordReader, table: Table<T>): string[] {
+  return Array.from(records.entries(table), ([key]) => key);
+}
+
+function hiddenIn(records: RecordReader): Ears['hidden'] {
+  if (records.count(lists.muted) + records.count(lists.blocked) === 0) return undefined;
+  return new Set([...keysOf(records, lists.muted), ...keysOf(records, lists.blocked)]);
+}

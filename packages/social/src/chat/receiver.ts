@@ -1,0 +1,103 @@
+import { LobbyError, messageOf, quote } from '@lobby-sdk/core';
+import type { ChatEndReason, ChatListener, ChatMessage } from './chat.js';
+import type { Seat } from './seats.js';
+
+/** Whom a player does not hear. It is kept current while they listen. */
+export interface Ears {
+  readonly hidden: ReadonlySet<string> | undefined;
+}
+
+export interface ReceiverSettings {
+  readonly maxQueued: number;
+  onError(error: LobbyError): void;
+}
+
+/** One listener and its own queue, which only fills while that listener is busy. */
+export class Receiver {
+  /** Messages up to this one were sent before it joined. */
+  joinedAt = 0;
+  isEnded = false;
+  /** Lists that all receivers share, and how many messages in them this one has yet to hear. */
+  private backlog: (readonly ChatMessage[])[] | undefined;
+  private queued = 0;
+  private isSuspect = false;
+
+  constructor(
+    readonly playerId: string,
+    readonly seat: Seat,
+    private readonly listener: ChatListener,
+    private readonly ears: Ears,
+    private readonly settings: ReceiverSettings,
+    private readonly onEnd: (reason: ChatEndReason) => void,
+  ) {}
+
+  hear(messages: readonly ChatMessage[]): void {
+    if (!this.backlog) return this.deliver(messages);
+    this.backlog.push(messages);
+    this.queued += messages.length;
+    if (this.queued > this.settings.maxQueued && !this.isSuspect) this.judgeSoon();
+  }
+
+  end(reason: ChatEndReason): void {
+    if (this.isEnded) return;
+    this.isEnded = true;
+    this.backlog = undefined;
+    try {
+      this.onEnd(reason);
+    } catch (cause) {
+      this.report(cause);
+    }
+  }
+
+  private deliver(messages: readonly ChatMessage[]): void {
+    for (let at = 0; at < messages.length && !this.isEnded; at++) {
+      const busy = this.call(messages[at]!);
+      if (busy) return void this.catchUp(busy, messages.slice(at + 1));
+    }
+  }
+
+  private async catchUp(first: PromiseLike<unknown>, rest: readonly ChatMessage[]): Promise<void> {
+    const backlog = (this.backlog = [rest]);
+    this.queued = rest.length;
+    await this.outlast(first);
+    for (let messages; (messages = backlog.shift());) {
+      for (const message of messages) {
+        if (this.isEnded) return;
+        this.queued--;
+        const busy = this.call(message);
+        if (busy) await this.outlast(busy);
+      }
+    }
+    this.backlog = undefined;
+  }
+
+  private call(message: ChatMessage): PromiseLike<unknown> | undefined {
+    const { listener, ears } = this;
+    if (ears.hidden?.has(message.from)) return undefined;
+    try {
+      const result = listener(message) as PromiseLike<unknown> | undefined;
+      if (result && typeof result.then === 'function') return result;
+    } catch (cause) {
+      this.report(cause);
+    }
+    return undefined;
+  }
+
+  private outlast(busy: PromiseLike<unknown>): PromiseLike<unknown> {
+    return Promise.resolve(busy).catch((cause) => this.report(cause));
+  }
+
+  // A burst may outrun a quick async listener for a few microtasks, which does not make it slow.
+  private judgeSoon(): void {
+    this.isSuspect = true;
+    setImmediate(() => {
+      this.isSuspect = false;
+      if (this.queued > this.settings.maxQueued) this.end('behind');
+    });
+  }
+
+  private report(cause: unknown): void {
+    const message = `a chat listener of ${quote(this.playerId)} threw: ${messageOf(cause)}`;
+    this.settings.onError(new LobbyError('LISTENER_FAILED', message, { cause }));
+  }
+}

@@ -1,0 +1,148 @@
+import { idSchema, LobbyError, messageOf, parseInput, quote, systemClock } from '@lobby-sdk/core';
+import { z } from 'zod';
+import type { Membership } from '../channels/membership.js';
+import { addressOf, channels, channelSchema, hasRoster } from '../channels/names.js';
+import { checkIds } from '../part/options.js';
+import type { ChatMessage, ChatSendOptions } from './chat.js';
+import type { Line } from './log.js';
+import type { ChatDraft, ChatSettings } from './options.js';
+import type { Outbox } from './outbox.js';
+import type { Profiles } from './profiles.js';
+import { RateLimit } from './rate-limit.js';
+import type { Turns } from './turns.js';
+
+const FILTER_TIMEOUT_MS = 5000;
+
+const textSchema = z.string().min(1);
+const sendSchema = z.strictObject({ id: idSchema.optional() });
+
+/** Takes a message through every check, cheapest first, and into the outbox. */
+export class Sending {
+  private readonly rateLimit: RateLimit | undefined;
+
+  constructor(
+    private readonly settings: ChatSettings,
+    private readonly outbox: Outbox,
+    private readonly turns: Turns,
+    private readonly membership: Membership,
+    private readonly profiles: Profiles,
+  ) {
+    const { rateLimit, clock = systemClock } = settings;
+    this.rateLimit = rateLimit ? new RateLimit(rateLimit, clock) : undefined;
+  }
+
+  send(
+    channel: string,
+    from: string,
+    text: string,
+    options?: ChatSendOptions,
+  ): Promise<ChatMessage> {
+    parseInput(channelSchema, channel, 'channel');
+    if (channel.startsWith('@') && addressOf(channel).kind === 'inbox') {
+      const message = `${quote(channel)} is an inbox. Write to it with sendDirect.`;
+      throw new LobbyError('INVALID_ARGUMENT', message);
+    }
+    const line = this.lineOf(from, text, options);
+    if (hasRoster(channel)) return this.vet(channel, line, this.membership.require(channel, from));
+    const { filter, conduct } = this.settings;
+    const isPlain = !filter && !conduct && this.turns.isFree(from);
+    return isPlain ? this.outbox.add(channel, line) : this.vet(channel, line);
+  }
+
+  sendDirect(
+    from: string,
+    to: string,
+    text: string,
+    options?: ChatSendOptions,
+  ): Promise<ChatMessage> {
+    checkIds({ toId: to });
+    const line = this.lineOf(from, text, options);
+    const inbox = channels.inbox(to);
+    return this.vet(inbox, line, this.requireWelcome(from, to), () =>
+      this.profiles.visit(from, inbox),
+    );
+  }
+
+  close(): void {
+    this.rateLimit?.close();
+  }
+
+  private lineOf(from: string, text: string, options: ChatSendOptions | undefined): Line {
+    parseInput(idSchema, from, 'playerId');
+    this.checkText(text, 'text');
+    const id = options === undefined ? undefined : parseInput(sendSchema, options, 'options').id;
+    this.rateLimit?.take(from);
+    return id === undefined ? [from, text] : [from, text, id];
+  }
+
+  private checkText(text: unknown, subject: string): string {
+    const { length } = parseInput(textSchema, text, subject);
+    const { maxLength } = this.settings;
+    if (length <= maxLength) return text as string;
+    const message = `${subject} has ${length} characters, and the limit is ${maxLength}. Shorten it.`;
+    throw new LobbyError('MESSAGE_TOO_LONG', message, { details: { maxLength } });
+  }
+
+  // The checks of a player's messages run side by side, and only their entry takes turns.
+  private async vet(
+    channel: string,
+    [from, text, id]: Line,
+    right?: Promise<unknown>,
+    prepare?: () => Promise<void>,
+  ): Promise<ChatMessage> {
+    const vetted = Promise.all([right, this.settings.conduct?.checkChat(from)]).then(async () => {
+      const filtered = await this.filter({ channel, from, text });
+      await prepare?.();
+      return filtered;
+    });
+    vetted.catch(() => {});
+    const [sent] = await this.turns.take(from, async () => {
+      const final = await vetted;
+      return [
+        this.outbox.add(channel, id === undefined ? [from, final] : [from, final, id]),
+      ] as const;
+    });
+    return sent;
+  }
+
+  private async filter(draft: ChatDraft): Promise<string> {
+    const { filter, clock = systemClock } = this.settings;
+    if (!filter) return draft.text;
+    let verdict: unknown;
+    let cancel: (() => void) | undefined;
+    try {
+      verdict = filter({ ...draft });
+      if (typeof verdict === 'object') {
+        verdict = await new Promise((resolve, reject) => {
+          const giveUp = (): void => reject(`it took over ${FILTER_TIMEOUT_MS} ms`);
+          cancel = clock.schedule(FILTER_TIMEOUT_MS, giveUp);
+          Promise.resolve(verdict).then(resolve, reject);
+        });
+      }
+    } catch (cause) {
+      if (cause instanceof LobbyError) throw cause;
+      const message = `the message was not sent, because the filter failed: ${messageOf(cause)}`;
+      throw new LobbyError('FILTER_FAILED', message, { cause });
+    } finally {
+      cancel?.();
+    }
+    if (verdict === undefined || verdict === true) return draft.text;
+    if (verdict !== false && verdict !== '') return this.checkText(verdict, 'the filtered text');
+    throw new LobbyError('MESSAGE_FILTERED', 'the filter refused the message. Reword it.');
+  }
+
+  private async requireWelcome(from: string, to: string): Promise<void> {
+    const { friends, directMessages } = this.settings;
+    const [isWelcome, ...blocks] = await Promise.all([
+      directMessages === 'anyone' || friends!.areFriends(to, from),
+      ...[this.profiles, friends].flatMap((list) => [
+        list?.hasBlocked(to, from),
+        list?.hasBlocked(from, to),
+      ]),
+    ]);
+    if (isWelcome && !blocks.includes(true)) return;
+    // One error for every cause, so that it does not give a block away.
+    const message = `${quote(from)} cannot send direct messages to ${quote(to)}: they are not friends, or one has blocked the other.`;
+    throw new LobbyError('DIRECT_REFUSED', message);
+  }
+}

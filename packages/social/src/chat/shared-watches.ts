@@ -1,0 +1,37 @@
+interface Watch<Value> {
+  readonly value: Value;
+  readonly stop: () => void;
+  users: number;
+}
+
+/** One watch for each key, which lasts while anything uses it. */
+export class SharedWatches<Value> {
+  private readonly watches = new Map<string, Watch<Value>>();
+
+  constructor(private readonly start: (key: string) => [value: Value, stop: () => void]) {}
+
+  get(key: string): Value | undefined {
+    return this.watches.get(key)?.value;
+  }
+
+  entries(): [key: string, value: Value][] {
+    return Array.from(this.watches, ([key, { value }]) => [key, value]);
+  }
+
+  acquire(key: string): Value {
+    let watch = this.watches.get(key);
+    if (!watch) {
+      const [value, stop] = this.start(key);
+      this.watches.set(key, (watch = { value, stop, users: 0 }));
+    }
+    watch.users++;
+    return watch.value;
+  }
+
+  release(key: string): void {
+    const watch = this.watches.get(key)!;
+    if (--watch.users > 0) return;
+    this.watches.delete(key);
+    watch.stop();
+  }
+}

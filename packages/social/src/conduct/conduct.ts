@@ -1,0 +1,186 @@
+import type { Plugin } from 'lobby-sdk';
+import type { Part } from '../part/part.js';
+
+/** What a player can be reported for. */
+export type ReportCategory = 'cheating' | 'griefing' | 'leaving' | 'hate-speech' | 'boosting';
+
+/** The kinds of rung on the ladder, mildest first. A ban stops both play and speech. */
+export type PenaltyKind =
+  'warning' | 'chat-restriction' | 'queue-cooldown' | 'temporary-ban' | 'permanent-ban';
+
+/** One rung of the ladder. */
+export type PenaltyStep =
+  | { kind: 'warning' | 'permanent-ban' }
+  | { kind: 'chat-restriction' | 'queue-cooldown' | 'temporary-ban'; durationMs: number };
+
+/** A penalty that was given. It is safe to show to its player. */
+export interface Penalty {
+  /** What `lift` takes. Unique for ever. */
+  id: string;
+  /** What it stops. */
+  kind: PenaltyKind;
+  /** Such as `dodge`, `abandon`, `idleMs`, `reports: griefing`, or a moderator's words. */
+  reason: string;
+  /** When it was given, in epoch milliseconds. */
+  at: number;
+  /** When it ends or, for a warning, stops being shown. Absent for a permanent ban. */
+  until?: number;
+}
+
+/** Where a player stands. It is safe to show to that player. */
+export interface Standing {
+  /** From 0 to 100, where everyone starts. */
+  score: number;
+  /** Whether their tickets are marked for the separate pool. */
+  isLow: boolean;
+  /** How many rungs of the ladder they have climbed, less those forgiven. */
+  strikes: number;
+  /** The penalties in force, oldest first. */
+  penalties: Penalty[];
+}
+
+/** One line of a player's audit trail. It is for moderators, and never names a reporter. */
+export interface AuditEntry {
+  /** When it was written, in epoch milliseconds. */
+  at: number;
+  /** What kind of thing happened. */
+  type: 'report' | 'offence' | 'anti-cheat' | 'ping' | 'penalty' | 'lift';
+  /** The category, offence, verdict or moderator's reason. */
+  reason: string;
+  /** Their score afterwards. */
+  score: number;
+  /** The match that it concerns. */
+  matchId?: string;
+  /** The penalty that was given or lifted. */
+  penalty?: Penalty;
+  /** The moderator or service that acted. */
+  by?: string;
+  /** A reporter's comment or a measurement, as plain text. */
+  detail?: string;
+}
+
+/** One player's complaint about another. */
+export interface ConductReport {
+  /** A match that both played in. */
+  matchId: string;
+  /** Who complains. */
+  reporterId: string;
+  /** About whom. */
+  targetId: string;
+  /** About what. */
+  category: ReportCategory;
+  /** For moderators, in at most 500 characters. */
+  comment?: string;
+}
+
+/** An anti-cheat service's finding. */
+export interface CheatFlag {
+  /** The service's id for it, which makes a repeat harmless. */
+  id: string;
+  /** The service's name. */
+  source: string;
+  /** `suspected` lowers the score. `confirmed` gives the top rung of the ladder. */
+  verdict: 'suspected' | 'confirmed';
+  /** For moderators, in at most 500 characters. */
+  detail?: string;
+}
+
+/** Who acts by hand, and why. Both go in the audit trail. */
+export interface Ruling {
+  /** The moderator. Players never see this. */
+  by: string;
+  /** A penalty's reason is shown to its player. */
+  reason: string;
+}
+
+/** How often a player has been commended. */
+export interface Commendations {
+  /** Those that counted. */
+  count: number;
+  /** How many of `commendationLevels` they have reached. */
+  level: number;
+  /** The count at which the next level comes. Absent at the top. */
+  nextLevelAt?: number;
+}
+
+/** A level that a player has reached. */
+export interface Reward {
+  /** The same each time that this reward is delivered. */
+  id: string;
+  /** Who earned it. */
+  playerId: string;
+  /** Counts from 1. */
+  level: number;
+}
+
+/** News for one player. It is safe to send to them. */
+export type ConductEvent =
+  { type: 'penalty' | 'lifted'; penalty: Penalty } | { type: 'reward'; reward: Reward };
+
+/** How a claimed ping compared with the one that the game server saw. */
+export interface PingCheck {
+  /** `false` if the claim was far too low. */
+  plausible: boolean;
+  /** What they were matched with. Absent if they claimed none, or the match has no region. */
+  claimedMs?: number;
+}
+
+/** Everything that conduct keeps about a player. */
+export interface ConductExport {
+  /** Their score and penalties. */
+  standing: Standing;
+  /** Their audit trail, without moderators' names or what others wrote. */
+  audit: Omit<AuditEntry, 'by' | 'detail'>[];
+  /** Their count and level. */
+  commendations: Commendations;
+  /** The pings that stand in for their claims, by region. */
+  pings: Record<string, number>;
+}
+
+/** Keeps track of how players behave. List it in a lobby's `plugins`, and pass it to chat and voice. */
+export interface Conduct extends Part, Plugin {
+  /** Files a report. A second one by the same player in the same match is `ALREADY_REPORTED`. */
+  report(report: ConductReport): Promise<void>;
+  /**
+   * Takes a player's totals for a match so far, such as `{ idleMs: 200_000 }`. Call it as often as
+   * suits the game: a match costs a player at most one rung.
+   * @returns The names of the signals that reached their mode's threshold.
+   */
+  signal(matchId: string, playerId: string, totals: Record<string, number>): Promise<string[]>;
+  /** Takes a finding from an anti-cheat service. */
+  flagCheat(playerId: string, flag: CheatFlag): Promise<void>;
+  /**
+   * Compares the ping that a player was matched with to the one that the game server measured. After
+   * a claim that was far too low, their tickets carry the measured ping for an hour.
+   */
+  checkPing(matchId: string, playerId: string, observedMs: number): Promise<PingCheck>;
+  /**
+   * Commends a player of a finished match. One from a friend, a party mate, a low-scoring player, or
+   * someone who commended them in the last week does not count.
+   */
+  commend(matchId: string, playerId: string, targetId: string): Promise<{ counted: boolean }>;
+  /** A player's count and level. Anyone may see them. */
+  commendations(playerId: string): Promise<Commendations>;
+  /** A player's score and penalties. */
+  standing(playerId: string): Promise<Standing>;
+  /** Rejects with `CHAT_RESTRICTED` or `BANNED` while a player may not speak. */
+  checkChat(playerId: string): Promise<void>;
+  /** Gives a penalty by hand, without moving the score or the ladder. */
+  penalize(playerId: string, penalty: PenaltyStep & Ruling): Promise<Penalty>;
+  /**
+   * Ends a penalty, and gives back the rung and the score that its offence cost.
+   * @returns Whether it was in force.
+   */
+  lift(playerId: string, penaltyId: string, ruling: Ruling): Promise<boolean>;
+  /** A player's audit trail, oldest first. */
+  audit(playerId: string): Promise<AuditEntry[]>;
+  /**
+   * Hears a player's penalties and rewards, from every process.
+   * @returns The function that stops it.
+   */
+  watch(playerId: string, listener: (event: ConductEvent) => void): () => void;
+  /** Their standing, audit trail, commendations and corrected pings. */
+  exportPlayer(playerId: string): Promise<ConductExport>;
+  /** Deletes all of that, bans included, so call it only when the account goes too. */
+  erasePlayer(playerId: string): Promise<void>;
+}

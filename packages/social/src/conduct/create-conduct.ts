@@ -1,0 +1,181 @@
+import { copyJson, functionSchema, idSchema, LobbyError, quote } from '@lobby-sdk/core';
+import { parseInput, parseOptions, type Command } from '@lobby-sdk/core';
+import { z } from 'zod';
+import { byName } from '../part/by-name.js';
+import { checkIds, openPool } from '../part/options.js';
+import { Praise, praiseKey } from './commendations.js';
+import type { Conduct, ConductEvent } from './conduct.js';
+import { Ladder } from './ladder.js';
+import { conductSchema, noteSchema, rulingPenaltySchema, rulingShape } from './options.js';
+import type { ConductOptions } from './options.js';
+import { judgePing } from './pings.js';
+import { conductPlugin } from './plugin.js';
+import { auditOf, enforce, playerKey, recordOf } from './record.js';
+import { rosters as rosterTable, Rosters } from './rosters.js';
+
+const reportSchema = z.strictObject({
+  matchId: idSchema,
+  reporterId: idSchema,
+  targetId: idSchema,
+  category: z.enum(['cheating', 'griefing', 'leaving', 'hate-speech', 'boosting']),
+  comment: noteSchema.optional(),
+});
+const flagSchema = z.strictObject({
+  id: idSchema,
+  source: idSchema,
+  verdict: z.enum(['suspected', 'confirmed']),
+  detail: noteSchema.optional(),
+});
+const amountSchema = z.number().min(0);
+const totalsSchema = byName(amountSchema);
+const rulingSchema = z.strictObject(rulingShape);
+const pingSchema = amountSchema.max(60_000);
+
+/**
+ * Opens conduct on a store. One instance can serve several lobbies.
+ * @throws A `LobbyError` with the code `INVALID_OPTION`, which names the wrong field.
+ */
+export function createConduct(options: ConductOptions = {}): Conduct {
+  const settings = parseOptions(conductSchema, options, 'createConduct options');
+  const { thresholds, modes } = settings;
+  const ladder = new Ladder(settings);
+  const praise = new Praise(settings);
+  const pool = openPool(settings, 'conduct', {
+    format: 1,
+    tables: [rosterTable],
+    jobs: [
+      ...(settings.onPenalty ? [ladder.announcement] : []),
+      ...(settings.onReward ? [praise.delivery] : []),
+    ],
+  });
+  const rosters = new Rosters(pool, settings.reportWindowMs);
+  const signals = new Set(
+    [...modes.values(), settings].flatMap((own) => [...own.thresholds.keys()]),
+  );
+
+  async function run<Result>(playerId: string, command: Command<Result>, keyOf = playerKey) {
+    checkIds({ playerId });
+    return pool.run(keyOf(playerId), command);
+  }
+
+  const conduct: Conduct = {
+    ...conductPlugin(settings, pool, ladder, rosters),
+
+    async report(given) {
+      const report = parseInput(reportSchema, given, 'report');
+      const { matchId, reporterId, targetId } = report;
+      requireAnother(reporterId, targetId);
+      const [, reporter] = await rosters.require(matchId, reporterId, targetId);
+      await run(targetId, (tx) => ladder.report(tx, report, reporter));
+    },
+
+    async signal(matchId, playerId, given) {
+      checkIds({ matchId, playerId });
+      const totals = [...parseInput(totalsSchema, given, 'totals')];
+      const unknown = totals.find(([name]) => !signals.has(name));
+      if (unknown) {
+        const message = `there is no signal ${quote(unknown[0])}. Choose from ${[...signals].join(', ')}, or add it to "thresholds".`;
+        throw new LobbyError('INVALID_ARGUMENT', message);
+      }
+      const [{ mode }] = await rosters.require(matchId, playerId);
+      const own = modes.get(mode)?.thresholds;
+      const reached = totals.filter(
+        ([name, total]) => total >= (own?.get(name) ?? thresholds.get(name) ?? Infinity),
+      );
+      if (reached.length === 0) return [];
+      const names = reached.map(([name]) => name);
+      const detail = reached.map((total) => total.join(' ')).join(', ');
+      const offence = { matchId, reason: names.join(', '), cost: settings.costs.signal, detail };
+      await run(playerId, (tx) => ladder.offend(tx, { ...offence, ceiling: 'temporary-ban' }));
+      return names;
+    },
+
+    async flagCheat(playerId, given) {
+      const flag = parseInput(flagSchema, given, 'flag');
+      await run(playerId, (tx) => ladder.flag(tx, flag));
+    },
+
+    async checkPing(matchId, playerId, observedMs) {
+      checkIds({ matchId, playerId });
+      parseInput(pingSchema, observedMs, 'observedMs');
+      const [{ region }, { claimedMs }] = await rosters.require(matchId, playerId);
+      if (region === undefined || claimedMs === undefined) return { plausible: true };
+      const measurement = { matchId, region, claimedMs, observedMs };
+      return { plausible: await run(playerId, (tx) => judgePing(tx, measurement)), claimedMs };
+    },
+
+    async commend(matchId, playerId, targetId) {
+      checkIds({ matchId, playerId, targetId });
+      requireAnother(playerId, targetId);
+      const [[{ isFinished }, giver, target], areFriends, { isLow }] = await Promise.all([
+        rosters.require(matchId, playerId, targetId),
+        settings.friends?.areFriends(playerId, targetId),
+        conduct.standing(playerId),
+      ]);
+      if (!isFinished) {
+        const message = `the match ${quote(matchId)} has not been played to its end. Commend after it has.`;
+        throw new LobbyError('MATCH_NOT_FINISHED', message);
+      }
+      if (areFriends || isLow || giver.group === target.group) return { counted: false };
+      const counted = await run(targetId, (tx) => praise.add(tx, playerId, giver.group), praiseKey);
+      return { counted };
+    },
+
+    commendations: (playerId) => run(playerId, (tx) => praise.read(tx), praiseKey),
+
+    standing: (playerId) => run(playerId, (tx) => ladder.standing(tx)),
+
+    checkChat: async (playerId) =>
+      enforce(playerId, await run(playerId, recordOf), 'chat-restriction'),
+
+    async penalize(playerId, given) {
+      const { by, reason, ...step } = parseInput(rulingPenaltySchema, given, 'penalty');
+      return run(playerId, (tx) => ladder.impose(tx, step, { by, reason }));
+    },
+
+    async lift(playerId, penaltyId, given) {
+      checkIds({ penaltyId });
+      const ruling = parseInput(rulingSchema, given, 'ruling');
+      return run(playerId, (tx) => ladder.lift(tx, penaltyId, ruling));
+    },
+
+    audit: async (playerId) => copyJson(await run(playerId, auditOf)),
+
+    watch(playerId, listener) {
+      checkIds({ playerId });
+      parseInput(functionSchema(), listener, 'listener');
+      const onEvent = (event: unknown): void => listener(copyJson(event as ConductEvent));
+      const stops = [playerKey, praiseKey].map((key) => pool.subscribe(key(playerId), { onEvent }));
+      return () => stops.forEach((stop) => stop());
+    },
+
+    async exportPlayer(playerId) {
+      const [standing, audit, commendations, { pings }] = await Promise.all([
+        conduct.standing(playerId),
+        conduct.audit(playerId),
+        conduct.commendations(playerId),
+        run(playerId, recordOf),
+      ]);
+      return {
+        standing,
+        audit: audit.map(({ by, detail, ...entry }) => entry),
+        commendations,
+        pings: Object.fromEntries(pings.map(([region, ms]) => [region, ms])),
+      };
+    },
+
+    async erasePlayer(playerId) {
+      await Promise.all(
+        [playerKey, praiseKey].map((key) => run(playerId, (tx) => tx.erase(), key)),
+      );
+    },
+
+    close: () => pool.close(),
+  };
+  return conduct;
+}
+
+function requireAnother(playerId: string, targetId: string): void {
+  if (playerId !== targetId) return;
+  throw new LobbyError('INVALID_ARGUMENT', 'targetId is the player’s own id. Name another.');
+}

@@ -1,0 +1,90 @@
+import type { Match, PartitionPool, Player } from '@lobby-sdk/core';
+import type { Outcome, OutcomeContext, Plugin } from 'lobby-sdk';
+import type { Ladder } from './ladder.js';
+import type { ConductSettings } from './options.js';
+import { correctPings } from './pings.js';
+import { enforce, playerKey, recordOf, TOP_SCORE } from './record.js';
+import { hasBegun, type Rosters } from './rosters.js';
+
+/** The attribute that is `true` on tickets with a low score. Pass it to `keepApart`. */
+export const LOW_CONDUCT = 'lowConduct';
+
+const BLAMED = new Set(['dodged', 'abandoned', 'no-show', 'disconnected']);
+const MAX_SUSPECTS = 10_000;
+
+const OFFENCES = {
+  dodge: { cost: 'dodge', ceiling: 'queue-cooldown' },
+  'no-show': { cost: 'noShow', ceiling: 'queue-cooldown' },
+  abandon: { cost: 'abandon', ceiling: 'temporary-ban' },
+} as const;
+
+/** Conduct's part in a lobby: it checks tickets, and hears what became of matches. */
+export function conductPlugin(
+  settings: ConductSettings,
+  pool: PartitionPool,
+  ladder: Ladder,
+  rosters: Rosters,
+): Plugin {
+  // Those who were just blamed for something. Only they pay a round trip to wait for their penalty.
+  const suspects = new Set<string>();
+
+  function suspect({ players, reason }: { players: readonly Player[]; reason: string }): void {
+    if (!BLAMED.has(reason)) return;
+    for (const { id } of players) suspects.add(id);
+    for (const oldest of suspects) {
+      if (suspects.size <= MAX_SUSPECTS) break;
+      suspects.delete(oldest);
+    }
+  }
+
+  function credit(match: Match, { delivery }: OutcomeContext): Promise<void>[] {
+    // A party that plays by itself, or a lone player, could mend a score in seconds.
+    const { players, parties, abandoned } = match;
+    if (players.length <= (parties[0]?.length ?? 1)) return [];
+    return players
+      .filter(({ id }) => !abandoned.includes(id))
+      .map(({ id }) =>
+        pool.run(playerKey(id), (tx) => {
+          if (recordOf(tx).score < TOP_SCORE && tx.once(delivery)) ladder.credit(tx, match.id);
+        }),
+      );
+  }
+
+  function work({ type, match, playerIds }: Outcome, context: OutcomeContext): Promise<void>[] {
+    if (type === 'result') return [rosters.keep(match), ...credit(match, context)];
+    if (type === 'cancel') return hasBegun(match) ? [rosters.keep(match)] : [];
+    const { cost, ceiling } = OFFENCES[type];
+    const offence = { matchId: match.id, reason: type, cost: settings.costs[cost], ceiling };
+    return playerIds.map((id) => pool.run(playerKey(id), (tx) => ladder.offend(tx, offence)));
+  }
+
+  return {
+    name: 'conduct',
+    independent: true,
+
+    setup({ lobby }) {
+      rosters.lobbies.push(lobby);
+      queueMicrotask(() => lobby.on('ticket:removed', suspect));
+    },
+
+    async admit({ players }, context) {
+      if (players.filter(({ id }) => suspects.delete(id)).length > 0) {
+        await context.settleOutcomes();
+      }
+      const records = await Promise.all(players.map(({ id }) => pool.run(playerKey(id), recordOf)));
+      players.forEach(({ id }, at) => enforce(id, records[at]!, 'queue-cooldown'));
+      // A party is never split, so it goes where its lowest member does.
+      const isLow = records.some(({ score }) => score < settings.lowScore);
+      if (!isLow && records.every(({ pings }) => pings.length === 0)) return undefined;
+      return {
+        players: players.map((player, at) => {
+          const pings = correctPings(player, records[at]!);
+          const attributes = { ...player.attributes, [LOW_CONDUCT]: true };
+          return { ...(pings && { pings }), ...(isLow && { attributes }) };
+        }),
+      };
+    },
+
+    onOutcome: (outcome, context) => Promise.all(work(outcome, context)),
+  };
+}

@@ -1,0 +1,177 @@
+import { createHash } from 'node:crypto';
+import { contractSchema, LobbyError, messageOf, parseInput, parseOptions } from '@lobby-sdk/core';
+import type { Json, Table } from '@lobby-sdk/core';
+import { z } from 'zod';
+import { Membership, sourcesShape, type Roster } from '../channels/membership.js';
+import { addressOf, channelSchema } from '../channels/names.js';
+import { byName } from '../part/by-name.js';
+import { checkIds, openPool, partShape } from '../part/options.js';
+import type { VoiceProvider } from './provider.js';
+import { Rooms } from './rooms.js';
+import type { Voice, VoiceAccess, VoiceOptions } from './voice.js';
+
+const DEFAULT_ACCESS = { match: 'off', team: 'speak' } as const;
+
+const accessSchema = z.enum(['speak', 'listen', 'off']).optional();
+const channelsSchema = z.strictObject({ match: accessSchema, team: accessSchema });
+const voiceSchema = z.strictObject({
+  ...partShape,
+  ...sourcesShape,
+  provider: contractSchema<VoiceProvider<unknown>>(
+    'voice provider',
+    'authorize',
+    'participants',
+    'update',
+    'remove',
+  ).refine((provider) => Number.isFinite(provider?.reentryMs), 'It needs a number "reentryMs"'),
+  defaults: channelsSchema.default({}),
+  modes: byName(channelsSchema),
+  recheckMs: z.number().min(100).default(5000),
+});
+const voiceChannelSchema = channelSchema.refine(
+  (channel) => addressOf(channel).kind !== 'inbox',
+  'An inbox has no voice',
+);
+const muteSchema = z.strictObject({
+  durationMs: z
+    .number()
+    .positive()
+    .default(60 * 60_000),
+});
+
+/** In a player's partition: when their mute in each channel ends. */
+const mutes: Table<number> = {
+  name: 'mutes',
+  deadline: { dueAt: (until) => until, onDue: (tx, _until, channel) => tx.delete(mutes, channel) },
+};
+
+/**
+ * Opens voice on a store and a provider.
+ * @throws A `LobbyError` with the code `INVALID_OPTION`, which names the wrong field.
+ */
+export function createVoice<Credentials = Json>(
+  options: VoiceOptions<Credentials>,
+): Voice<Credentials> {
+  const settings = parseOptions(voiceSchema, options, 'createVoice options');
+  const { modes, defaults, conduct, recheckMs, namespace } = settings;
+  const { provider } = options;
+  const accessOf = (mode: string, kind: 'match' | 'team'): VoiceAccess =>
+    modes.get(mode)?.[kind] ?? defaults[kind] ?? DEFAULT_ACCESS[kind];
+  const membership = new Membership(
+    settings,
+    ({ mode, state }, kind) => state !== 'finished' && accessOf(mode, kind) !== 'off',
+  );
+  const players = openPool(settings, 'voice-players', { format: 1, tables: [mutes] });
+  const rooms = new Rooms(settings, { recheckMs, reentryMs: provider.reentryMs }, enforce);
+
+  const roomOf = (channel: string): string =>
+    createHash('sha256')
+      .update(JSON.stringify([namespace, channel]))
+      .digest('base64url');
+
+  /** Rejects with `BANNED` for a player who may not even listen. */
+  async function maySpeak(channel: string, playerId: string, { mode }: Roster): Promise<boolean> {
+    const [isMuted, isRestricted] = await Promise.all([
+      players.run(playerId, (tx) => tx.get(mutes, channel) !== undefined),
+      conduct?.checkChat(playerId).then(() => false, instead('CHAT_RESTRICTED', true)),
+    ]);
+    const kind = addressOf(channel).kind === 'team' ? 'team' : 'match';
+    return !isMuted && !isRestricted && (mode === undefined || accessOf(mode, kind) === 'speak');
+  }
+
+  async function enforce(channel: string): Promise<boolean> {
+    const room = roomOf(channel);
+    const present = await ask(() => provider.participants(room));
+    if (present.length === 0) return false;
+    const roster = await membership.rosterOf(channel);
+    await Promise.all(
+      present.map(async ({ playerId, canSpeak: can }) => {
+        const canSpeak = roster.has(playerId)
+          ? await maySpeak(channel, playerId, roster).catch(instead('BANNED', undefined))
+          : undefined;
+        if (canSpeak === undefined) await ask(() => provider.remove(room, playerId));
+        else if (canSpeak !== can) await ask(() => provider.update(room, { playerId, canSpeak }));
+      }),
+    );
+    return true;
+  }
+
+  async function setMute(channel: string, playerId: string, durationMs?: number): Promise<void> {
+    check(channel, playerId);
+    await players.run(playerId, (tx) => {
+      if (durationMs === undefined) tx.delete(mutes, channel);
+      else tx.put(mutes, channel, tx.now + durationMs);
+    });
+    await enforce(channel);
+  }
+
+  return {
+    async join(channel, playerId) {
+      check(channel, playerId);
+      const roster = await membership.require(channel, playerId);
+      const canSpeak = await maySpeak(channel, playerId, roster);
+      await rooms.use(channel);
+      const permission = { playerId, canSpeak };
+      const credentials = await ask(() => provider.authorize(roomOf(channel), permission));
+      return { channel, canSpeak, credentials };
+    },
+
+    async leave(channel, playerId) {
+      check(channel, playerId);
+      await ask(() => provider.remove(roomOf(channel), playerId));
+    },
+
+    async channels(playerId) {
+      checkIds({ playerId });
+      return membership.channelsOf(playerId);
+    },
+
+    mute: async (channel, playerId, given = {}) =>
+      setMute(channel, playerId, parseInput(muteSchema, given, 'options').durationMs),
+
+    unmute: (channel, playerId) => setMute(channel, playerId),
+
+    async recheck(channel) {
+      await enforce(parseInput(voiceChannelSchema, channel, 'channel'));
+    },
+
+    async exportPlayer(playerId) {
+      checkIds({ playerId });
+      return players.run(playerId, (tx) => ({
+        mutes: Array.from(tx.entries(mutes), ([channel, until]) => ({ channel, until })),
+      }));
+    },
+
+    async erasePlayer(playerId) {
+      checkIds({ playerId });
+      await players.run(playerId, (tx) => tx.erase());
+    },
+
+    async close() {
+      await rooms.close();
+      await players.close();
+    },
+  };
+}
+
+function check(channel: string, playerId: string): void {
+  parseInput(voiceChannelSchema, channel, 'channel');
+  checkIds({ playerId });
+}
+
+/** Turns one kind of refusal into a value, and lets other failures through. */
+function instead<Value>(code: string, value: Value): (error: unknown) => Value {
+  return (error) => {
+    if (error instanceof LobbyError && error.code === code) return value;
+    throw error;
+  };
+}
+
+async function ask<Result>(call: () => Promise<Result>): Promise<Result> {
+  try {
+    return await call();
+  } catch (cause) {
+    const message = `the voice provider failed: ${messageOf(cause)}. Check that it is reachable, then try again.`;
+    throw new LobbyError('VOICE_UNAVAILABLE', message, { cause });
+  }
+}

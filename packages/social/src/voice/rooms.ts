@@ -1,0 +1,60 @@
+import { defineJob, type PartitionPool, type Table } from '@lobby-sdk/core';
+import { openPool, type PartSettings } from '../part/options.js';
+
+interface Room {
+  /** Until when somebody may hold credentials for it. */
+  readonly usedUntil: number;
+  /** Absent during a check. */
+  readonly checkAt?: number;
+}
+
+/**
+ * Has each room that is in use checked again and again, by whichever process is alive. Removing a
+ * player once would not do, since their credentials may let them straight back in.
+ */
+export class Rooms {
+  private readonly pool: PartitionPool;
+  private readonly rooms: Table<Room>;
+
+  constructor(
+    settings: PartSettings,
+    private readonly timing: { recheckMs: number; reentryMs: number },
+    /** Puts a room right, and says whether anyone was in it. */
+    enforce: (channel: string) => Promise<boolean>,
+  ) {
+    const { recheckMs, reentryMs } = timing;
+    const check = defineJob<null, boolean>({
+      name: 'check',
+      run: (_payload, { partition }) => enforce(partition),
+      onDone: (tx, wasInUse) => {
+        const usedUntil = wasInUse ? tx.now + reentryMs : tx.get(this.rooms, '')!.usedUntil;
+        if (usedUntil < tx.now) tx.erase();
+        else tx.put(this.rooms, '', { usedUntil, checkAt: tx.now + recheckMs });
+      },
+    });
+    this.rooms = {
+      name: 'room',
+      deadline: {
+        dueAt: (room) => room.checkAt,
+        onDue: (tx, { usedUntil }) => {
+          tx.put(this.rooms, '', { usedUntil });
+          tx.startJob(check, '', null);
+        },
+      },
+    };
+    this.pool = openPool(settings, 'voice', { format: 1, tables: [this.rooms], jobs: [check] });
+  }
+
+  /** Call before handing out credentials. */
+  use(channel: string): Promise<void> {
+    const { recheckMs, reentryMs } = this.timing;
+    return this.pool.run(channel, (tx) => {
+      const room = tx.get(this.rooms, '') ?? { checkAt: tx.now + recheckMs };
+      tx.put(this.rooms, '', { ...room, usedUntil: tx.now + reentryMs + recheckMs });
+    });
+  }
+
+  close(): Promise<void> {
+    return this.pool.close();
+  }
+}

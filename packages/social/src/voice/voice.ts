@@ -1,0 +1,78 @@
+import type { Json } from '@lobby-sdk/core';
+import type { ChannelSources } from '../channels/membership.js';
+import type { PartOptions } from '../part/options.js';
+import type { Part } from '../part/part.js';
+import type { VoiceProvider } from './provider.js';
+
+/** What a channel's members may do. With `off` the channel does not exist. */
+export type VoiceAccess = 'speak' | 'listen' | 'off';
+
+/** The voice channels of a match. */
+export interface VoiceChannels {
+  /**
+   * The one for all of its players.
+   * @defaultValue `off`
+   */
+  match?: VoiceAccess;
+  /**
+   * The one for each team.
+   * @defaultValue `speak`
+   */
+  team?: VoiceAccess;
+}
+
+/** What {@link createVoice} takes. Give every process the same. */
+export interface VoiceOptions<Credentials = Json> extends PartOptions, ChannelSources {
+  /** Who carries the audio, such as `liveKit()` from `@lobby-sdk/social/livekit`. */
+  provider: VoiceProvider<Credentials>;
+  /** The channels of modes that `modes` does not speak for. */
+  defaults?: VoiceChannels;
+  /** The channels of each mode, by its name. */
+  modes?: Record<string, VoiceChannels>;
+  /**
+   * How often a room in use is compared with who may be in it.
+   * @defaultValue 5000
+   */
+  recheckMs?: number;
+}
+
+/** A player's way into a voice channel. It is safe to send to that player. */
+export interface VoiceGrant<Credentials = Json> {
+  /** The channel's name. */
+  channel: string;
+  /** `false` if they are muted or restricted, or the mode only lets them listen. */
+  canSpeak: boolean;
+  /** What the provider's client connects with. */
+  credentials: Credentials;
+}
+
+/** A player's loss of speech in one channel. */
+export interface VoiceMute {
+  /** The channel's name. */
+  channel: string;
+  /** When it ends, in epoch milliseconds. */
+  until: number;
+}
+
+/** Decides who may speak and listen where, and holds a provider to that. It carries no audio. */
+export interface Voice<Credentials = Json> extends Part {
+  /** Lets a player into a channel, named as in chat. Rejects with `NOT_A_MEMBER` or `BANNED`. */
+  join(channel: string, playerId: string): Promise<VoiceGrant<Credentials>>;
+  /** Disconnects a player from a channel. They may join it again. */
+  leave(channel: string, playerId: string): Promise<void>;
+  /** The party, clan, match and team channels that a player may join now. */
+  channels(playerId: string): Promise<string[]>;
+  /**
+   * Stops a player from speaking in a channel, by default for an hour. It is a moderator's call:
+   * check the caller's right first.
+   */
+  mute(channel: string, playerId: string, options?: { durationMs?: number }): Promise<void>;
+  /** Ends a mute early. */
+  unmute(channel: string, playerId: string): Promise<void>;
+  /** Applies changes of membership and penalties to a channel now, ahead of `recheckMs`. */
+  recheck(channel: string): Promise<void>;
+  /** The mutes in force against them, which are all that is kept. */
+  exportPlayer(playerId: string): Promise<{ mutes: VoiceMute[] }>;
+  /** Deletes those mutes. */
+  erasePlayer(playerId: string): Promise<void>;
+}
