@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { createGateway, type Gateway, type GatewayOptions } from '@lobby-sdk/gateway';
-import { connect, type Client, type ClientOptions } from '@lobby-sdk/gateway/client';
+import { createGateway, type Gateway, type GatewayOptions } from '../index.js';
+import { connect, type Client, type ClientOptions } from '../client/index.js';
 import { createLobby, type Lobby, type LobbyOptions } from 'lobby-sdk';
 import { onTestFinished, vi } from 'vitest';
 import WebSocket from 'ws';

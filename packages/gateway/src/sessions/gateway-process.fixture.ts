@@ -1,6 +1,6 @@
 // A gateway in a process of its own, for tests to kill. It sends its port to its parent.
 import { createServer } from 'node:http';
-import { createGateway } from '@lobby-sdk/gateway';
+import { createGateway } from '../index.js';
 import { createLobby } from 'lobby-sdk';
 // eslint-disable-next-line no-restricted-imports -- only tests run this file
 import { redisStore } from '@lobby-sdk/adapters-redis';
