@@ -135,7 +135,10 @@ export class Link {
       request.isSent = true;
       this.socket!.send(request.text);
     }
-    this.setStatus('online');
+    this.status = 'online';
+    this.listener.onPush('location', welcome.location);
+    // A listener may have closed it.
+    if (!this.error) this.listener.onStatus('online');
   }
 
   // Browsers hide WebSocket pings, so a dead connection has to be found with a request.

@@ -24,6 +24,8 @@ export type Destination = Pick<TicketOptions, 'mode' | 'roomId' | 'code' | 'regi
 export interface Welcome {
   /** Who the token belongs to. */
   player: PublicPlayer;
+  /** Where they are. Changes follow as `location` events. */
+  location: PublicLocation | null;
   /** The gateway's time in epoch milliseconds, to read deadlines by. */
   now: number;
   /** How often a quiet client should send `ping`, to learn that its connection is dead. */
@@ -54,7 +56,7 @@ export interface Requests {
 
 /** Every push by its event, with its `data`. */
 export interface Pushes {
-  /** Where the player is, whole, on connecting and after each change. `null` is nowhere. */
+  /** Where the player is, whole, after each change. `null` is nowhere. */
   location: PublicLocation | null;
   /** What the game passed to `gateway.send`. */
   message: Json;

@@ -1,5 +1,5 @@
 import { systemClock, type Player } from '@lobby-sdk/core';
-import { publicView, type Lobby } from 'lobby-sdk';
+import { publicView, type Lobby, type PublicLocation } from 'lobby-sdk';
 import type { Settings } from '../gateway/options.js';
 
 const RETRY_MS = 500;
@@ -45,8 +45,8 @@ export class LocationFeed {
     ];
   }
 
-  track(playerId: string, send: (text: string) => void): Tracker {
-    const tracker = new Tracker(this, playerId, send);
+  track(playerId: string): Tracker {
+    const tracker = new Tracker(this, playerId);
     this.trackers.set(playerId, tracker);
     tracker.start();
     return tracker;
@@ -86,7 +86,9 @@ export class Tracker {
   /** Whether their room has changed since the last read began. */
   isStale = false;
   private roomId: string | undefined;
-  private sent: string | undefined;
+  /** The last location read, as JSON. */
+  private text = 'null';
+  private send: ((text: string) => void) | undefined;
   private reading: Promise<void> | undefined;
   private next: Promise<void> | undefined;
   private isStopped = false;
@@ -94,7 +96,6 @@ export class Tracker {
   constructor(
     private readonly feed: LocationFeed,
     private readonly playerId: string,
-    private readonly send: (text: string) => void,
   ) {}
 
   start(): void {
@@ -111,6 +112,12 @@ export class Tracker {
   /** Resolves once every change to the player that was heard so far has been pushed. */
   caughtUp(): Promise<void> {
     return this.next ?? this.reading!;
+  }
+
+  /** Starts to push, and gives the location that the pushes follow on from. */
+  pushTo(send: (text: string) => void): PublicLocation | null {
+    this.send = send;
+    return JSON.parse(this.text) as PublicLocation | null;
   }
 
   enter(roomId: string | undefined): void {
@@ -141,9 +148,9 @@ export class Tracker {
       if (roomId !== undefined && roomId !== this.roomId) this.refresh();
       this.enter(roomId);
 
-      const data = location ? publicView(location, playerId) : null;
-      const text = JSON.stringify({ event: 'location', data });
-      if (text !== this.sent) this.send((this.sent = text));
+      const text = location ? JSON.stringify(publicView(location, playerId)) : 'null';
+      if (text !== this.text) this.send?.(`{"event":"location","data":${text}}`);
+      this.text = text;
       return;
     }
   }

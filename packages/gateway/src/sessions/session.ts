@@ -1,6 +1,6 @@
 import type { Duplex } from 'node:stream';
 import { copyJson, idSchema, LobbyError, parseInput, quote, type Player } from '@lobby-sdk/core';
-import type { Connection } from 'lobby-sdk';
+import type { Connection, PublicPlayer } from 'lobby-sdk';
 import type { WebSocket } from 'ws';
 import { z } from 'zod';
 import type { Settings } from '../gateway/options.js';
@@ -91,8 +91,11 @@ export class Session implements PeerListener {
   private async greet(frame: Frame): Promise<void> {
     this.phase = 'greeting';
     try {
-      const welcome = await this.signIn(frame);
-      if (!welcome) return;
+      const player = await this.signIn(frame);
+      if (!player) return;
+      const { heartbeatMs, regions = {}, clock } = this.services.settings;
+      const location = this.tracker.pushTo((text) => this.peer.send(text));
+      const welcome: Welcome = { player, location, now: clock.now(), heartbeatMs, regions };
       this.peer.send(JSON.stringify({ id: frame.id, result: welcome }));
       this.peer.admit();
       this.phase = 'ready';
@@ -104,7 +107,7 @@ export class Session implements PeerListener {
     }
   }
 
-  private async signIn({ method, params }: Frame): Promise<Welcome | undefined> {
+  private async signIn({ method, params }: Frame): Promise<PublicPlayer | undefined> {
     const { settings, feed, players } = this.services;
     if (method !== 'hello') {
       throw new LobbyError('UNAUTHENTICATED', 'the first request must be "hello", with a token.');
@@ -122,10 +125,9 @@ export class Session implements PeerListener {
       abandon: settings.abandonOnDisconnect,
       onReplaced: () => this.peer.close('REPLACED'),
     });
-    this.tracker = feed.track(player.id, (text) => this.peer.send(text));
+    this.tracker = feed.track(player.id);
     await Promise.all([this.connecting, this.tracker.caughtUp()]);
-    const { heartbeatMs, regions = {}, clock } = settings;
-    return { player, now: clock.now(), heartbeatMs, regions };
+    return player;
   }
 
   private async answer(frame: Frame): Promise<void> {

@@ -1,11 +1,4 @@
-import {
-  copyJson,
-  type Json,
-  type Match,
-  type Player,
-  type Room,
-  type Ticket,
-} from '@lobby-sdk/core';
+import { copyJson, type Match, type Player, type Room, type Ticket } from '@lobby-sdk/core';
 import type { Location } from '../tickets/locate.js';
 
 /** What anyone may know of a player. */
@@ -101,9 +94,7 @@ function publicPlayer(player: Player): PublicPlayer {
 }
 
 function pick<T, Key extends keyof T>(source: T, keys: readonly Key[]): Pick<T, Key> {
-  const present = keys.filter((key) => source[key] !== undefined);
-  return Object.fromEntries(present.map((key) => [key, copyJson(source[key] as Json)])) as Pick<
-    T,
-    Key
-  >;
+  const picked = {} as Pick<T, Key>;
+  for (const key of keys) if (source[key] !== undefined) picked[key] = copyJson(source[key]);
+  return picked;
 }
