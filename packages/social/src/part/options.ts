@@ -34,7 +34,7 @@ export interface PartOptions {
    */
   clock?: Clock;
   /**
-   * The source of ids, for runs that repeat exactly.
+   * The source of random numbers. Ids of parties and clans are always unpredictable.
    * @defaultValue cryptographically secure
    */
   random?: () => number;

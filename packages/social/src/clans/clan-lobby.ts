@@ -1,0 +1,96 @@
+import { LobbyError, quote, type Player, type Ticket } from '@lobby-sdk/core';
+import type { GroupInfo } from '../groups/records.js';
+import type { Roster } from '../groups/roster.js';
+import type { ClanProfile, ClansOptions } from './clan.js';
+import type { Roles } from './roles.js';
+
+const MAX_ATTEMPTS = 20;
+
+export type HostLobby = NonNullable<ClansOptions['lobby']>;
+
+interface ClanRoom {
+  /** The mode as it was asked for, which a lobby with only one lets callers leave out. */
+  readonly asked: string | undefined;
+  readonly mode: string;
+  readonly id: string;
+  readonly code: string;
+}
+
+export interface ClanInfo extends GroupInfo, Readonly<ClanProfile> {
+  readonly name: string;
+  /** The latest room in each mode. */
+  readonly rooms?: readonly ClanRoom[];
+}
+
+function roomFor({ rooms }: ClanInfo, mode: string | undefined): ClanRoom | undefined {
+  return rooms?.find((room) => room.mode === mode || room.asked === mode);
+}
+
+/** A clan's lobby is a private room whose code the clan keeps, and uses for its members. */
+export class ClanLobbies {
+  private readonly opening = new Map<string, Promise<void>>();
+
+  constructor(
+    private readonly given: HostLobby | undefined,
+    private readonly roster: Roster<ClanInfo>,
+    private readonly roles: Roles,
+  ) {}
+
+  private get lobby(): HostLobby {
+    if (this.given) return this.given;
+    throw new LobbyError('INVALID_OPTION', 'clans have no lobby. Give createClans a "lobby".');
+  }
+
+  async join(player: Player, mode: string | undefined): Promise<Ticket> {
+    const { lobby } = this;
+    for (let attempt = 1; ; attempt++) {
+      const { clanId, room } = await this.roster.act(player.id, (tx, info) => ({
+        clanId: tx.key,
+        room: roomFor(info, mode),
+      }));
+      try {
+        if (room) return await lobby.enqueue(player, { code: room.code });
+      } catch (error) {
+        const { code } = error as LobbyError;
+        const isSpent = code === 'ROOM_NOT_FOUND' || code === 'ROOM_FULL';
+        if (!isSpent || attempt >= MAX_ATTEMPTS) throw error;
+      }
+      // Members who arrive together share one new room.
+      const key = JSON.stringify([clanId, mode]);
+      const opened =
+        this.opening.get(key) ??
+        this.replace(clanId, mode, room).finally(() => this.opening.delete(key));
+      this.opening.set(key, opened);
+      await opened;
+    }
+  }
+
+  async start(playerId: string): Promise<string> {
+    const { lobby } = this;
+    const rooms = await this.roster.act(playerId, (_tx, info, actor) => {
+      this.roles.require(info, actor, 'start-lobby');
+      return info.rooms;
+    });
+    const roomId = (await lobby.locate(playerId))?.room?.id;
+    if (rooms?.some(({ id }) => id === roomId)) return lobby.startRoom(roomId!);
+    const message = `${quote(playerId)} is not in the clan's lobby. Call joinLobby first.`;
+    throw new LobbyError('ROOM_NOT_FOUND', message);
+  }
+
+  private async replace(clanId: string, asked: string | undefined, spent?: ClanRoom) {
+    const infos = this.roster.rules.info;
+    const isWanted = (info: ClanInfo | undefined): info is ClanInfo =>
+      info !== undefined && roomFor(info, asked)?.id === spent?.id;
+    if (!(await this.roster.change(clanId, (tx) => isWanted(tx.get(infos, ''))))) return;
+    const { id, mode, code } = await this.lobby.createRoom({ mode: asked, private: true });
+    await this.roster.change(clanId, (tx) => {
+      const info = tx.get(infos, '');
+      if (!isWanted(info)) return;
+      // Asked for without its mode, a room that was opened with it is the one meant.
+      const twin = spent ? undefined : roomFor(info, mode);
+      const others = (info.rooms ?? []).filter((room) => room.mode !== mode);
+      const room = { id, mode, code: code!, ...twin, asked };
+      tx.put(infos, '', { ...info, rooms: [...others, room] });
+    });
+  }
+}

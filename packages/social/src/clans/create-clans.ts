@@ -1,0 +1,107 @@
+import { contractSchema, idSchema, parseInput, parseOptions } from '@lobby-sdk/core';
+import { z } from 'zod';
+import { approachShape } from '../groups/group.js';
+import { groupPart, requireOther } from '../groups/group-part.js';
+import { members } from '../groups/records.js';
+import { Roster } from '../groups/roster.js';
+import { Errands } from '../part/errands.js';
+import { checkIds } from '../part/options.js';
+import { parsePlayer, type PlayerOrId } from '../part/player.js';
+import type { Clan, Clans, ClansOptions } from './clan.js';
+import { ClanLobbies, type ClanInfo, type HostLobby } from './clan-lobby.js';
+import { Roles, rolesSchema } from './roles.js';
+
+const optionsSchema = z.strictObject({
+  ...approachShape,
+  lobby: contractSchema<HostLobby>('lobby', 'createRoom', 'enqueue', 'startRoom').optional(),
+  roles: rolesSchema,
+  maxMembers: z.int().min(1).max(500).default(100),
+  inviteTtlMs: z
+    .number()
+    .positive()
+    .default(7 * 24 * 60 * 60_000),
+});
+const profileSchema = z.strictObject({
+  name: idSchema,
+  tag: z.string().max(16).optional(),
+  description: z.string().max(2000).optional(),
+});
+const changesSchema = profileSchema.partial();
+const lobbySchema = z.strictObject({ mode: idSchema.optional() });
+
+// A membership lasts for years, so it keeps no ratings or pings that would go stale.
+function identityOf(who: PlayerOrId): { id: string; name?: string } {
+  const { id, name } = parsePlayer(who);
+  return name === undefined ? { id } : { id, name };
+}
+
+/** Opens the clans of a store. Nothing is read until a clan or a player is used. */
+export function createClans(options: ClansOptions = {}): Clans {
+  const settings = parseOptions(optionsSchema, options, 'createClans');
+  const roles = new Roles(settings.roles);
+  const roster = new Roster<ClanInfo>(settings, {
+    noun: 'clan',
+    info: { name: 'clan' },
+    errands: new Errands(),
+    inviteTtlMs: settings.inviteTtlMs,
+    capacity: () => settings.maxMembers,
+    successor: (remaining) =>
+      remaining.reduce((best, next) => (roles.rankOf(next) < roles.rankOf(best) ? next : best)),
+  });
+  const lobbies = new ClanLobbies(settings.lobby, roster, roles);
+  const { part, found } = groupPart<ClanInfo, Clan>(settings, roster, {
+    authorise: (info, actor, action, target) => roles.require(info, actor, action, target),
+    onPromote: (tx, former) =>
+      tx.put(members, former.player.id, { ...former, role: settings.roles[0]!.name }),
+    view({ id, info, members, invited }) {
+      const { rooms, ...shown } = info;
+      return {
+        id,
+        ...shown,
+        members: members.map((member) => ({
+          ...member.player,
+          role: roles.nameOf(info, member),
+          joinedAt: member.joinedAt,
+        })),
+        invited,
+      };
+    },
+  });
+
+  return {
+    ...part,
+    async create(who, profile) {
+      const player = identityOf(who);
+      return found(player, {
+        ...parseInput(profileSchema, profile, 'profile'),
+        leaderId: player.id,
+      });
+    },
+    accept: async (who, clanId) => part.accept(identityOf(who), clanId),
+    async edit(playerId, given) {
+      checkIds({ playerId });
+      const changes = parseInput(changesSchema, given, 'changes');
+      await roster.act(playerId, (tx, info, actor) => {
+        roles.require(info, actor, 'edit');
+        const { name = info.name, tag = info.tag, description = info.description } = changes;
+        tx.put(roster.rules.info, '', { ...info, name, tag, description });
+      });
+    },
+    async setRole(playerId, memberId, role) {
+      checkIds({ playerId, memberId, role });
+      const granted = roles.rankNamed(role);
+      await roster.act(playerId, (tx, info, actor) => {
+        const target = requireOther(tx, actor, memberId);
+        roles.require(info, actor, 'set-role', target, granted);
+        tx.put(members, memberId, { ...target, role });
+      });
+    },
+    async joinLobby(who, given = {}) {
+      return lobbies.join(parsePlayer(who), parseInput(lobbySchema, given, 'options').mode);
+    },
+    async startLobby(playerId) {
+      checkIds({ playerId });
+      return lobbies.start(playerId);
+    },
+  };
+}

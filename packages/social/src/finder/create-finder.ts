@@ -1,0 +1,227 @@
+import {
+  contractSchema,
+  copyJson,
+  idSchema,
+  LobbyError,
+  parseInput,
+  parseOptions,
+  quote,
+  type Command,
+  type Table,
+} from '@lobby-sdk/core';
+import { z } from 'zod';
+import { approachShape } from '../groups/group.js';
+import { requireUnblocked } from '../groups/group-part.js';
+import { Followers, Signals } from '../part/follow.js';
+import { checkIds, openPool } from '../part/options.js';
+import { parsePlayer } from '../part/player.js';
+import type { Parties, Party } from '../parties/party.js';
+import type { Finder, FinderOptions, Post } from './finder.js';
+import {
+  activityOf,
+  appliedTo,
+  apply,
+  fill,
+  listings,
+  postGone,
+  putUp,
+  requirePost,
+  takeDown,
+  withdraw,
+} from './listings.js';
+
+const MAX_ROLES = 16;
+
+const optionsSchema = z.strictObject({
+  ...approachShape,
+  parties: contractSchema<Parties>('set of parties', 'create', 'of', 'invite', 'accept'),
+  postTtlMs: z
+    .number()
+    .positive()
+    .default(30 * 60_000),
+  maxPosts: z.int().positive().default(200_000),
+});
+const noteSchema = z.string().max(280).optional();
+const detailsSchema = z
+  .strictObject({
+    mode: idSchema,
+    roles: z
+      .custom((roles) => !Array.isArray(roles) || roles.length <= MAX_ROLES, 'It has over 16 roles')
+      .pipe(z.array(idSchema).min(1))
+      .optional(),
+    minRating: z.number().optional(),
+    maxRating: z.number().optional(),
+    language: idSchema.optional(),
+    microphone: z.boolean().default(false),
+    note: noteSchema,
+  })
+  .refine(({ minRating = -Infinity, maxRating = Infinity }) => minRating <= maxRating, {
+    path: ['minRating'],
+    error: 'It is above maxRating',
+  });
+const querySchema = z.strictObject({
+  mode: idSchema.optional(),
+  role: idSchema.optional(),
+  rating: z.number().optional(),
+  language: idSchema.optional(),
+  microphone: z.boolean().optional(),
+  limit: z.int().min(1).max(100).default(20),
+  cursor: z
+    .string()
+    .regex(/^\d{1,15}$/, 'Pass the cursor of the page before')
+    .optional(),
+});
+const offerSchema = z.strictObject({ role: idSchema.optional(), note: noteSchema });
+
+const isFull = (party: Party): boolean => party.members.length >= party.maxSize;
+
+/** Opens the group finder of a store. Its posts are loaded on first use, and then kept current. */
+export function createFinder(options: FinderOptions): Finder {
+  const settings = parseOptions(optionsSchema, options, 'createFinder');
+  const { parties } = settings;
+  const pool = openPool(settings, 'finder', { format: 1, tables: [listings as Table<unknown>] });
+  const followers = new Followers(settings);
+  const changes = new Signals(() => () => {});
+  let following: (() => void) | undefined;
+
+  // Loading every post again after a quiet spell would cost far more than following them.
+  async function run<Result>(command: Command<Result>): Promise<Result> {
+    following ??= pool.subscribe('', {
+      onEvent: (playerIds) => changes.wake(playerIds as string[]),
+      onLoad: (reason) => void (reason && changes.wake()),
+    });
+    return pool.run('', command);
+  }
+
+  /** A post whose party has ended, filled or passed to another leader comes down when it is used. */
+  async function requireOpenParty({ id, ownerId, partyId }: Post, playerId: string) {
+    const party = await parties.get(partyId);
+    const isMember = party?.members.some((member) => member.id === playerId);
+    if (party?.leaderId === ownerId && (isMember || !isFull(party))) return { party, isMember };
+    await run((tx) => tx.index(listings).byId.has(id) && takeDown(tx, ownerId));
+    throw postGone(id);
+  }
+
+  return {
+    async post(who, given) {
+      const player = parsePlayer(who);
+      const details = parseInput(detailsSchema, given, 'details');
+      const party =
+        (await parties.of(player.id)) ?? (await parties.create(player, { mode: details.mode }));
+      if (party.leaderId !== player.id) {
+        const message = `only the leader may post for a party. Ask ${quote(party.leaderId)}.`;
+        throw new LobbyError('NOT_LEADER', message);
+      }
+      if (isFull(party)) throw new LobbyError('PARTY_FULL', 'the party has no space to offer.');
+      return run((tx) => {
+        const times = { createdAt: tx.now, expiresAt: tx.now + settings.postTtlMs };
+        const post = {
+          id: tx.newId(),
+          ownerId: player.id,
+          partyId: party.id,
+          ...details,
+          ...times,
+        };
+        putUp(tx, post, settings.maxPosts);
+        return copyJson(post);
+      });
+    },
+    async remove(playerId) {
+      checkIds({ playerId });
+      return run((tx) => takeDown(tx, playerId));
+    },
+    async get(postId) {
+      checkIds({ postId });
+      return run((tx) => copyJson(tx.index(listings).byId.get(postId)?.post));
+    },
+    async search(given = {}) {
+      const query = parseInput(querySchema, given, 'query');
+      const below = Number(query.cursor ?? Infinity);
+      const found = await run((tx) => tx.index(listings).search(query, below, query.limit + 1));
+      const posts = found.slice(0, query.limit).map(({ post }) => copyJson(post));
+      return found.length > query.limit ? { posts, cursor: `${found.at(-2)!.number}` } : { posts };
+    },
+    async apply(who, postId, given = {}) {
+      const player = parsePlayer(who);
+      checkIds({ postId });
+      const offer = parseInput(offerSchema, given, 'offer');
+      const { post } = await run((tx) => requirePost(tx, postId));
+      const [current] = await Promise.all([
+        parties.of(player.id),
+        requireOpenParty(post, player.id),
+        requireUnblocked(settings.friends, player.id, post.ownerId),
+      ]);
+      if (current) {
+        const message = `${quote(player.id)} is already in a party. Leave it first.`;
+        throw new LobbyError('ALREADY_IN_PARTY', message, { details: { groupId: current.id } });
+      }
+      await run((tx) => apply(tx, postId, { ...offer, player }));
+    },
+    async withdraw(playerId, postId) {
+      checkIds({ playerId, postId });
+      return run((tx) => withdraw(tx, tx.index(listings).byId.get(postId), playerId));
+    },
+    // Each step can be repeated, so after a crash the owner only has to accept again.
+    async accept(playerId, applicantId) {
+      checkIds({ playerId, applicantId });
+      const listing = await run((tx) => tx.get(listings, playerId));
+      const application = listing?.applications.find(({ player }) => player.id === applicantId);
+      if (!listing || !application) {
+        const message = `${quote(applicantId)} has no open application to a post of ${quote(playerId)}.`;
+        throw new LobbyError('NO_APPLICATION', message);
+      }
+      const { post } = listing;
+      const { isMember } = await requireOpenParty(post, applicantId);
+      if (!isMember) await parties.invite(playerId, applicantId);
+      const party = await parties
+        .accept(application.player, post.partyId)
+        .catch(async (error: LobbyError) => {
+          await parties.decline(applicantId, post.partyId);
+          if (error.code === 'ALREADY_IN_PARTY') {
+            await run((tx) => withdraw(tx, tx.get(listings, playerId), applicantId));
+          }
+          throw error;
+        });
+      await run((tx) => fill(tx, post.id, applicantId, isFull(party)));
+      return party;
+    },
+    async decline(playerId, applicantId) {
+      checkIds({ playerId, applicantId });
+      return run((tx) => withdraw(tx, tx.get(listings, playerId), applicantId));
+    },
+    async of(playerId) {
+      checkIds({ playerId });
+      return run((tx) => activityOf(tx, playerId));
+    },
+    watch(playerId, listener) {
+      checkIds({ playerId });
+      return followers.follow((depend) => {
+        depend(changes, playerId);
+        return run((tx) => activityOf(tx, playerId));
+      }, listener);
+    },
+    async exportPlayer(playerId) {
+      checkIds({ playerId });
+      return run((tx) =>
+        copyJson({
+          post: tx.get(listings, playerId)?.post ?? null,
+          applications: appliedTo(tx, playerId).map(({ post, applications }) => ({
+            postId: post.id,
+            ...applications.find(({ player }) => player.id === playerId),
+          })),
+        }),
+      );
+    },
+    async erasePlayer(playerId) {
+      checkIds({ playerId });
+      await run((tx) => {
+        takeDown(tx, playerId);
+        for (const listing of appliedTo(tx, playerId)) withdraw(tx, listing, playerId);
+      });
+    },
+    close() {
+      followers.close();
+      return pool.close();
+    },
+  };
+}

@@ -1,0 +1,136 @@
+import { LobbyError, parseInput, parseOptions, quote, type Table } from '@lobby-sdk/core';
+import { limits } from 'lobby-sdk';
+import { z } from 'zod';
+import { changesOf, Followers } from '../part/follow.js';
+import { checkIds, openPool, partShape } from '../part/options.js';
+import { sessions } from './board.js';
+import { Connections, invisibility } from './connections.js';
+import { Encounters } from './encounters.js';
+import type { FriendList, Friends, FriendsOptions } from './friends.js';
+import { listOf } from './links.js';
+import { Onlookers } from './onlookers.js';
+import { Relations } from './relations.js';
+
+const countSchema = z.int().min(0).max(5000);
+const wishesSchema = z.int().min(0).max(limits.listLength);
+const optionsSchema = z.strictObject({
+  ...partShape,
+  maxFriends: countSchema.default(1000),
+  maxRequests: countSchema.default(200),
+  maxBlocked: countSchema.default(1000),
+  maxAvoided: wishesSchema.default(3),
+  maxPreferred: wishesSchema.default(20),
+  avoidTtlMs: z
+    .number()
+    .positive()
+    .default(7 * 24 * 60 * 60_000),
+});
+const statusSchema = z.enum(['online', 'away', 'in-queue', 'in-match', 'invisible']);
+
+/** Wraps a call about one player with the check of their id. */
+function about<Result>(call: (playerId: string) => Promise<Result>) {
+  return async (playerId: string): Promise<Result> => {
+    checkIds({ playerId });
+    return call(playerId);
+  };
+}
+
+/** Wraps an action of one player on another with the check of their ids. */
+function between<Result>(call: (playerId: string, otherId: string) => Promise<Result>) {
+  return async (playerId: string, otherId: string): Promise<Result> => {
+    checkIds({ playerId, otherId });
+    if (playerId !== otherId) return call(playerId, otherId);
+    const message = `${quote(playerId)} cannot do this to themselves. Name another player.`;
+    throw new LobbyError('INVALID_ARGUMENT', message);
+  };
+}
+
+/** Opens the friends, presence and recent players of a store. Profiles are read only when used. */
+export function createFriends(options: FriendsOptions = {}): Friends {
+  const settings = parseOptions(optionsSchema, options, 'createFriends');
+  const followers = new Followers(settings);
+  const relations = new Relations(settings);
+  const { profiles } = relations;
+  const profileChanges = changesOf(profiles);
+  const encounters = new Encounters(settings);
+  const boards = openPool(settings, 'presence', {
+    format: 1,
+    tables: [sessions as Table<unknown>],
+  });
+  const connections = new Connections(boards, profiles, followers);
+  const onlookers = new Onlookers(boards, followers);
+  const list = (playerId: string): Promise<FriendList> => profiles.run(playerId, listOf);
+
+  const friends: Friends = {
+    plugin: {
+      name: 'friends',
+      independent: true,
+      admit: async ({ players }) => ({ players: await encounters.listsFor(players) }),
+      onOutcome: ({ type, match, at }) => type === 'result' && encounters.record(match, at),
+      setup: ({ lobby }) => connections.addLobby(lobby),
+    },
+    request: between((a, b) => relations.request(a, b)),
+    accept: between((a, b) => relations.accept(a, b)),
+    decline: between((a, b) => relations.decline(a, b)),
+    remove: between((a, b) => relations.remove(a, b)),
+    block: between((a, b) => relations.block(a, b)),
+    unblock: between((a, b) => relations.unblock(a, b)),
+    async areFriends(playerId, otherId) {
+      checkIds({ playerId, otherId });
+      return relations.areFriends(playerId, otherId);
+    },
+    async hasBlocked(blockerId, otherId) {
+      checkIds({ blockerId, otherId });
+      return relations.hasBlocked(blockerId, otherId);
+    },
+    list: about(list),
+    watch(playerId, listener) {
+      checkIds({ playerId });
+      return followers.follow((depend) => {
+        depend(profileChanges, playerId);
+        return list(playerId);
+      }, listener);
+    },
+    connect: about((playerId) => connections.connect(playerId)),
+    disconnect: about((playerId) => connections.disconnect(playerId)),
+    async setStatus(playerId, status) {
+      checkIds({ playerId });
+      return connections.setStatus(playerId, parseInput(statusSchema, status, 'status'));
+    },
+    presence: about(async (playerId) => onlookers.read((await list(playerId)).friends)),
+    watchPresence(playerId, listener) {
+      followers.check(listener);
+      const hearOf = onlookers.add(listener);
+      const stop = friends.watch(playerId, (current) => hearOf(current.friends));
+      return () => {
+        stop();
+        hearOf([], true);
+      };
+    },
+    recent: about((playerId) => encounters.recent(playerId)),
+    prefer: between(async (a, b) =>
+      encounters.wish(a, b, 'prefer', await relations.areFriends(a, b)),
+    ),
+    avoid: between((a, b) => encounters.wish(a, b, 'avoid', false)),
+    clearPreference: between((a, b) => encounters.clear(a, b)),
+    preferences: about((playerId) => encounters.preferences(playerId)),
+    exportPlayer: about(async (playerId) => {
+      const [profile, recent, preferences] = await Promise.all([
+        profiles.run(playerId, (tx) => ({ ...listOf(tx), invisible: !!tx.get(invisibility, '') })),
+        encounters.recent(playerId),
+        encounters.preferences(playerId),
+      ]);
+      return { ...profile, recent, ...preferences };
+    }),
+    erasePlayer: about(async (playerId) => {
+      await connections.erase(playerId);
+      await Promise.all([relations.erase(playerId), encounters.erase(playerId)]);
+    }),
+    async close() {
+      followers.close();
+      connections.close();
+      await Promise.all([boards.close(), profiles.close(), encounters.pool.close()]);
+    },
+  };
+  return friends;
+}

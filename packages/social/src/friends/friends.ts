@@ -1,0 +1,144 @@
+import type { Plugin } from 'lobby-sdk';
+import type { PartOptions } from '../part/options.js';
+import type { Part } from '../part/part.js';
+
+/** What {@link createFriends} takes. */
+export interface FriendsOptions extends PartOptions {
+  /**
+   * The most friends of one player, counting the requests that they have sent. At most 5,000.
+   * @defaultValue 1000
+   */
+  maxFriends?: number;
+  /**
+   * The most requests that may wait for one player's answer.
+   * @defaultValue 200
+   */
+  maxRequests?: number;
+  /**
+   * The most players that one player may block.
+   * @defaultValue 1000
+   */
+  maxBlocked?: number;
+  /**
+   * The most players that one player may avoid. It is small, so that nobody can pick their opponents.
+   * @defaultValue 3
+   */
+  maxAvoided?: number;
+  /**
+   * The most players that one player may prefer.
+   * @defaultValue 20
+   */
+  maxPreferred?: number;
+  /**
+   * How long an avoid lasts.
+   * @defaultValue 7 days
+   */
+  avoidTtlMs?: number;
+}
+
+/** A player's relations, as they may see them. Each list holds player ids, oldest first. */
+export interface FriendList {
+  /** Both have agreed. */
+  friends: string[];
+  /** They wait for this player's answer. */
+  incoming: string[];
+  /** This player waits for their answer. */
+  outgoing: string[];
+  /** This player has blocked them. Nobody is shown who blocked them. */
+  blocked: string[];
+}
+
+/** What a player can set. To friends, `invisible` looks exactly like `offline`. */
+export type PresenceStatus = 'online' | 'away' | 'in-queue' | 'in-match' | 'invisible';
+
+/** How a friend appears. */
+export interface Presence {
+  /** The friend. */
+  playerId: string;
+  /** Being in a queue or a match outranks `online` and `away`. */
+  status: Exclude<PresenceStatus, 'invisible'> | 'offline';
+}
+
+/** Somebody whom a player met in a finished match. */
+export interface RecentPlayer {
+  /** Their id. */
+  playerId: string;
+  /** Their name in that match. */
+  name?: string;
+  /** The last match that the two shared. */
+  matchId: string;
+  /** Whether they were on the same team. */
+  teammate: boolean;
+  /** When it ended, in epoch milliseconds. */
+  at: number;
+}
+
+/** Whom a player wants to meet again, and whom not. The others are never told. */
+export interface Preferences {
+  /** Ids, oldest first. */
+  prefer: string[];
+  /** Ids, oldest first. */
+  avoid: string[];
+}
+
+/** Friends, blocks, presence and recent players. The first argument is the player who acts. */
+export interface Friends extends Part {
+  /**
+   * For a lobby's `plugins`. It records recent players, puts prefer and avoid lists on tickets, and
+   * shows connected players as in a queue or a match. One plugin may serve several lobbies.
+   */
+  readonly plugin: Plugin;
+  /** Asks to be friends. If the other has already asked, that makes them friends. */
+  request(playerId: string, otherId: string): Promise<'requested' | 'friends'>;
+  /** Agrees to a request. It fails with `NO_REQUEST` if there is none. */
+  accept(playerId: string, otherId: string): Promise<void>;
+  /** Turns a request down, and resolves with whether there was one. */
+  decline(playerId: string, otherId: string): Promise<boolean>;
+  /** Ends a friendship or a request for both, and resolves with whether there was one. */
+  remove(playerId: string, otherId: string): Promise<boolean>;
+  /** Ends any friendship, and refuses requests in both directions. It does not affect matchmaking. */
+  block(playerId: string, otherId: string): Promise<void>;
+  /** Lifts a block, and resolves with whether there was one. A friendship does not come back. */
+  unblock(playerId: string, otherId: string): Promise<boolean>;
+  /** Whether both have agreed. It takes one read. */
+  areFriends(playerId: string, otherId: string): Promise<boolean>;
+  /** Whether the first has blocked the second. It takes one read. */
+  hasBlocked(blockerId: string, otherId: string): Promise<boolean>;
+  /** A player's friends, requests and blocks. */
+  list(playerId: string): Promise<FriendList>;
+  /**
+   * Calls `listener` with a player's list, now and after each change on any process.
+   * @returns The function that ends the watch.
+   */
+  watch(playerId: string, listener: (list: FriendList) => unknown): () => void;
+  /**
+   * Shows a player as present, until `disconnect` is called here or this process dies. They may be
+   * connected on several processes, and are offline when all have let go.
+   */
+  connect(playerId: string): Promise<void>;
+  /** Undoes this process's `connect`, however often that was called. */
+  disconnect(playerId: string): Promise<void>;
+  /**
+   * Sets a status, from any process. `invisible` lasts until another is set, even while offline; the
+   * others last until the player goes offline.
+   */
+  setStatus(playerId: string, status: PresenceStatus): Promise<void>;
+  /** The presence of each of a player's friends, in the order of their list. */
+  presence(playerId: string): Promise<Presence[]>;
+  /**
+   * Calls `listener` for each of a player's friends who is not offline, and then for each change.
+   * One who stops being a friend goes offline.
+   * @returns The function that ends the watch.
+   */
+  watchPresence(playerId: string, listener: (presence: Presence) => unknown): () => void;
+  /** The last 50 players whom a player met within 30 days, latest first. */
+  recent(playerId: string): Promise<RecentPlayer[]>;
+  /** Asks to have a recent player or a friend as a teammate. It replaces an avoid. */
+  prefer(playerId: string, otherId: string): Promise<void>;
+  /** Keeps a recent player out of this player's matches for `avoidTtlMs`. It replaces a prefer. */
+  avoid(playerId: string, otherId: string): Promise<void>;
+  /** Takes back a prefer or an avoid, and resolves with whether there was one. */
+  clearPreference(playerId: string, otherId: string): Promise<boolean>;
+  /** Whom a player prefers and avoids now. */
+  preferences(playerId: string): Promise<Preferences>;
+}

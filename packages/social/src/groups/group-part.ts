@@ -1,0 +1,224 @@
+import { randomUUID } from 'node:crypto';
+import { copyJson, LobbyError, quote, type Player, type Transaction } from '@lobby-sdk/core';
+import { changesOf, Followers, type Depend } from '../part/follow.js';
+import { checkIds, type PartSettings } from '../part/options.js';
+import { parsePlayer } from '../part/player.js';
+import type { BlockList, GroupPart, Invite } from './group.js';
+import {
+  invites,
+  members,
+  notices,
+  openInvite,
+  rosterOf,
+  type GroupInfo,
+  type Member,
+  type StoredInvite,
+} from './records.js';
+import type { Roster } from './roster.js';
+
+/** A group's stored records at one instant. */
+export interface Snapshot<Info> {
+  readonly id: string;
+  readonly info: Info;
+  readonly members: readonly Member[];
+  readonly invited: string[];
+}
+
+/** How parties and clans differ in what they allow and show. */
+export interface GroupRules<Info, Group> {
+  /** Throws unless `actor` may do this, to `target` if there is one. */
+  authorise(info: Info, actor: Member, action: 'invite' | 'kick', target?: Member): void;
+  view(snapshot: Snapshot<Info>, depend?: Depend): Group | Promise<Group>;
+  /** Runs in the commit that hands the lead on. */
+  onPromote?(tx: Transaction, former: Member): void;
+}
+
+export function requireLeader(info: GroupInfo, { player }: Member, action: string): void {
+  if (info.leaderId === player.id) return;
+  const message = `only the leader may ${action}, and ${quote(player.id)} is not. Ask ${quote(info.leaderId)}.`;
+  throw new LobbyError('NOT_LEADER', message);
+}
+
+/** Another member than the one who acts. */
+export function requireOther(tx: Transaction, actor: Member, memberId: string): Member {
+  const member = tx.get(members, memberId);
+  if (!member) throw new LobbyError('NOT_A_MEMBER', `${quote(memberId)} is not a member.`);
+  if (member !== actor) return member;
+  const message = `${quote(memberId)} cannot do this to themselves. Name another member.`;
+  throw new LobbyError('INVALID_ARGUMENT', message);
+}
+
+export async function requireUnblocked(
+  blocks: BlockList | undefined,
+  from: string,
+  to: string,
+): Promise<void> {
+  if (await blocks?.hasBlocked(to, from)) throw blockedError(from, to);
+}
+
+export function blockedError(from: string, to: string): LobbyError {
+  return new LobbyError('BLOCKED', `${quote(from)} cannot reach ${quote(to)} past a block.`);
+}
+
+/** The calls that parties and clans share, and `found`, on which each builds its `create`. */
+export function groupPart<Info extends GroupInfo, Group>(
+  settings: PartSettings & { friends?: BlockList },
+  roster: Roster<Info>,
+  rules: GroupRules<Info, Group>,
+): { part: GroupPart<Group>; found(player: Player, info: Info): Promise<Group> } {
+  const { groups, players } = roster;
+  const followers = new Followers(settings);
+  const [groupChanges, playerChanges] = [changesOf(groups), changesOf(players)];
+
+  function snapshot(tx: Transaction): Snapshot<Info> | undefined {
+    const info = tx.get(roster.rules.info, '');
+    const invited = Array.from(tx.entries(invites), ([to]) => to).filter((to) =>
+      openInvite(tx, to),
+    );
+    return info && { id: tx.key, info, members: rosterOf(tx), invited: invited.sort() };
+  }
+
+  function toInvite(tx: Transaction, to: string, { from, expiresAt }: StoredInvite): Invite {
+    const { name } = tx.get(roster.rules.info, '')!;
+    return { groupId: tx.key, ...(name !== undefined && { name }), from, to, expiresAt };
+  }
+
+  async function read(id: string, depend?: Depend, memberId?: string): Promise<Group | undefined> {
+    depend?.(groupChanges, id);
+    const found = await groups.run(id, (tx) =>
+      memberId === undefined || tx.get(members, memberId) ? snapshot(tx) : undefined,
+    );
+    return found && rules.view(found, depend);
+  }
+
+  async function readOf(playerId: string, depend?: Depend): Promise<Group | undefined> {
+    depend?.(playerChanges, playerId);
+    const claim = await roster.claimOf(playerId);
+    return claim && read(claim.groupId, depend, playerId);
+  }
+
+  function invitersOf(playerId: string): Promise<string[]> {
+    return players.run(playerId, (tx) => [
+      ...new Set(Array.from(tx.entries(notices), ([, { groupId }]) => groupId)),
+    ]);
+  }
+
+  // A notice may be late or stale, so the group has the last word.
+  async function readInvites(playerId: string, depend?: Depend): Promise<Invite[]> {
+    depend?.(playerChanges, playerId);
+    const asked = (await invitersOf(playerId)).map((groupId) =>
+      groups.run(groupId, (tx) => {
+        const invite = openInvite(tx, playerId);
+        return invite ? [toInvite(tx, playerId, invite)] : [];
+      }),
+    );
+    return (await Promise.all(asked)).flat().sort((a, b) => a.expiresAt - b.expiresAt);
+  }
+
+  async function enter(groupId: string, player: Player, founding?: Info): Promise<Group> {
+    return rules.view((await roster.enter(groupId, { player, founding }, snapshot))!);
+  }
+
+  const part: GroupPart<Group> = {
+    async get(groupId) {
+      checkIds({ groupId });
+      return read(groupId);
+    },
+    async of(playerId) {
+      checkIds({ playerId });
+      return readOf(playerId);
+    },
+    async invite(playerId, inviteeId) {
+      checkIds({ playerId, inviteeId });
+      await requireUnblocked(settings.friends, playerId, inviteeId);
+      return roster.act(playerId, (tx, info, actor) => {
+        rules.authorise(info, actor, 'invite');
+        return toInvite(tx, inviteeId, roster.invite(tx, playerId, inviteeId));
+      });
+    },
+    async revoke(playerId, inviteeId) {
+      checkIds({ playerId, inviteeId });
+      return roster.act(playerId, (tx, info, actor) => {
+        rules.authorise(info, actor, 'invite');
+        return roster.withdraw(tx, inviteeId);
+      });
+    },
+    async invites(playerId) {
+      checkIds({ playerId });
+      return readInvites(playerId);
+    },
+    async accept(player, groupId) {
+      checkIds({ groupId });
+      return enter(groupId, parsePlayer(player));
+    },
+    async decline(playerId, groupId) {
+      checkIds({ playerId, groupId });
+      return roster.change(groupId, (tx) => roster.withdraw(tx, playerId));
+    },
+    async kick(playerId, memberId) {
+      checkIds({ playerId, memberId });
+      await roster.act(playerId, (tx, info, actor) => {
+        rules.authorise(info, actor, 'kick', requireOther(tx, actor, memberId));
+        roster.remove(tx, [memberId], playerId);
+      });
+    },
+    async leave(playerId) {
+      checkIds({ playerId });
+      return roster.exit(playerId);
+    },
+    async promote(playerId, memberId) {
+      checkIds({ playerId, memberId });
+      await roster.act(playerId, (tx, info, actor) => {
+        requireLeader(info, actor, 'hand over the lead');
+        requireOther(tx, actor, memberId);
+        tx.put(roster.rules.info, '', { ...info, leaderId: memberId });
+        rules.onPromote?.(tx, actor);
+      });
+    },
+    async disband(playerId) {
+      checkIds({ playerId });
+      await roster.act(playerId, (tx, info, actor) => {
+        requireLeader(info, actor, 'disband');
+        roster.disband(tx, playerId);
+      });
+    },
+    watch(groupId, listener) {
+      checkIds({ groupId });
+      return followers.follow((depend) => read(groupId, depend), listener);
+    },
+    watchPlayer(playerId, listener) {
+      checkIds({ playerId });
+      return followers.follow((depend) => readOf(playerId, depend), listener);
+    },
+    watchInvites(playerId, listener) {
+      checkIds({ playerId });
+      return followers.follow((depend) => readInvites(playerId, depend), listener);
+    },
+    async exportPlayer(playerId) {
+      checkIds({ playerId });
+      const claim = await roster.claimOf(playerId);
+      const membership =
+        claim &&
+        (await groups.run(claim.groupId, (tx) => {
+          const member = tx.get(members, playerId);
+          if (!member) return undefined;
+          const { token, order, ...details } = copyJson(member);
+          const { leaderId, name } = tx.get(roster.rules.info, '')!;
+          return { groupId: tx.key, name, isLeader: leaderId === playerId, ...details };
+        }));
+      return { membership: membership ?? null, invites: await readInvites(playerId) };
+    },
+    async erasePlayer(playerId) {
+      await part.leave(playerId);
+      await Promise.all((await invitersOf(playerId)).map((id) => part.decline(playerId, id)));
+      await players.run(playerId, (tx) => {
+        for (const [token] of tx.entries(notices)) tx.delete(notices, token);
+      });
+    },
+    close() {
+      followers.close();
+      return roster.close();
+    },
+  };
+  return { part, found: (player, info) => enter(randomUUID(), player, info) };
+}

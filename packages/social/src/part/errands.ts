@@ -1,0 +1,61 @@
+import {
+  defineJob,
+  type Command,
+  type Job,
+  type JobOptions,
+  type PartitionPool,
+  type Transaction,
+} from '@lobby-sdk/core';
+
+/** Stores an errand with the command's other writes. It replaces one with the same key. */
+export type StartErrand<Payload> = (tx: Transaction, key: string, payload: Payload) => void;
+
+/**
+ * The second half of a change that spans two partitions. It is a durable job, so a crash only delays
+ * it; the call that started it also waits for it, so that callers read their own writes.
+ */
+export class Errands {
+  readonly jobs: Job<unknown>[] = [];
+  private started: (() => Promise<unknown>)[] | undefined;
+
+  /** `run` may run twice, and late. */
+  define<Payload extends object, Result = void>(
+    name: string,
+    run: (payload: Payload, partition: string) => Promise<Result>,
+    onDone?: JobOptions<Payload, Result>['onDone'],
+  ): StartErrand<Payload> {
+    // The job and the waiting call share one run.
+    const running = new WeakMap<Payload, Promise<Result>>();
+    const share = (payload: Payload, partition: string): Promise<Result> => {
+      const result =
+        running.get(payload) ?? run(payload, partition).finally(() => running.delete(payload));
+      running.set(payload, result);
+      return result;
+    };
+    const job = defineJob<Payload, Result>({
+      name,
+      run: (payload, { partition }) => share(payload, partition),
+      onDone,
+    });
+    this.jobs.push(job as Job<unknown>);
+    return (tx, key, payload) => {
+      const partition = tx.key;
+      tx.startJob(job, key, payload);
+      this.started?.push(() => share(payload, partition));
+    };
+  }
+
+  /** Runs a command, and then its errands. One that fails is left to its job. */
+  async run<Result>(pool: PartitionPool, key: string, command: Command<Result>): Promise<Result> {
+    const { result, started } = await pool.run(key, (tx) => {
+      const started = (this.started = [] as (() => Promise<unknown>)[]);
+      try {
+        return { result: command(tx), started };
+      } finally {
+        this.started = undefined;
+      }
+    });
+    await Promise.allSettled(started.map((errand) => errand()));
+    return result;
+  }
+}

@@ -1,0 +1,20 @@
+import { idSchema, jsonSchema, parseInput, type Json, type Player } from '@lobby-sdk/core';
+import { limits } from 'lobby-sdk';
+import { z } from 'zod';
+
+/** A player as the lobby takes one, or only their id. */
+export type PlayerOrId = Player | string;
+
+// The lobby checks the other fields when the player queues.
+const playerSchema = jsonSchema(2 * limits.dataLength).pipe(
+  z.looseObject({
+    id: idSchema,
+    name: idSchema.optional(),
+    rating: z.number().optional(),
+  }) as unknown as z.ZodType<Player, Json>,
+);
+
+/** Checks a player, and returns a copy that is safe to store. */
+export function parsePlayer(player: PlayerOrId): Player {
+  return parseInput(playerSchema, typeof player === 'string' ? { id: player } : player, 'player');
+}

@@ -1,0 +1,86 @@
+import type { Player, Ticket } from '@lobby-sdk/core';
+import type { Lobby, TicketOptions } from 'lobby-sdk';
+import type { ApproachOptions, GroupPart } from '../groups/group.js';
+import type { PlayerOrId } from '../part/player.js';
+
+/** What {@link createParties} takes. */
+export interface PartiesOptions extends ApproachOptions {
+  /**
+   * Where parties queue. Give every process the same one.
+   * @defaultValue none, and `queue` fails
+   */
+  lobby?: Pick<Lobby, 'enqueue' | 'leave' | 'locate' | 'on'>;
+  /**
+   * The most members of a party whose mode has no limit of its own. At most 100.
+   * @defaultValue 8
+   */
+  maxSize?: number;
+  /** The most members by mode, such as `{ duos: 2, squads: 4 }`. */
+  maxSizeByMode?: Record<string, number>;
+  /**
+   * Whether `queue` needs every member but the leader to be ready.
+   * @defaultValue true
+   */
+  requireReady?: boolean;
+  /**
+   * How long an invite stays open.
+   * @defaultValue 60000
+   */
+  inviteTtlMs?: number;
+  /**
+   * How long a party lasts in which nobody joins, leaves, gets ready or queues.
+   * @defaultValue 12 hours
+   */
+  idleMs?: number;
+}
+
+/** Players who queue together. It holds nothing that its members may not see. */
+export interface Party {
+  /** Unique for ever, and not guessable. */
+  id: string;
+  /** When the leader goes, the longest-serving member takes over. */
+  leaderId: string;
+  /** In order of arrival. */
+  members: PartyMember[];
+  /** The ids of the players with an open invite. */
+  invited: string[];
+  /** What it means to play, which sets its size limit. */
+  mode?: string;
+  /** The most members that it may have now. */
+  maxSize: number;
+  /** Where the lobby has its ticket. It is `in-match` from the first stage on. */
+  state: 'idle' | 'queueing' | 'in-match';
+  /** The match, while it is in one. */
+  matchId?: string;
+}
+
+/** One player in a party. */
+export interface PartyMember {
+  /** The player's id. */
+  id: string;
+  /** The name that they joined with. */
+  name?: string;
+  /** It stays set from match to match, until they clear it. */
+  ready: boolean;
+  /** In epoch milliseconds. */
+  joinedAt: number;
+}
+
+/** Parties. Only the leader may invite, kick, promote, disband, set the mode and queue. */
+export interface Parties extends GroupPart<Party> {
+  /** Makes a party with this player as its leader. What is given of a player goes on the ticket. */
+  create(player: PlayerOrId, options?: { mode?: string }): Promise<Party>;
+  /** Replaces what the party's next ticket says of a member, such as their pings or roles. */
+  update(player: Player): Promise<void>;
+  /** Sets or clears a member's ready flag. It does not touch a ticket that is already waiting. */
+  setReady(playerId: string, ready: boolean): Promise<void>;
+  /** Chooses the mode, or none. It fails if the party is too large for it. */
+  setMode(playerId: string, mode: string | undefined): Promise<void>;
+  /**
+   * Enqueues all members as one ticket, by default for the party's mode. Repeating it renews the
+   * ticket, and any change of members cancels it.
+   */
+  queue(playerId: string, options?: TicketOptions): Promise<Ticket>;
+  /** Takes the party out of the queue, as any member may. Resolves with whether it was waiting. */
+  unqueue(playerId: string): Promise<boolean>;
+}

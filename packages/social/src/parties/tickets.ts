@@ -1,0 +1,120 @@
+import type { PartitionPool, Table, Transaction } from '@lobby-sdk/core';
+import type { Location } from 'lobby-sdk';
+import type { GroupInfo } from '../groups/records.js';
+import type { Errands, StartErrand } from '../part/errands.js';
+import type { PartiesOptions } from './party.js';
+
+/** How long after `queue` began its ticket may still reach the lobby. */
+const ARRIVAL_MS = 30_000;
+const RECHECK_MS = 2000;
+
+export type PartyLobby = NonNullable<PartiesOptions['lobby']>;
+
+export interface PartyInfo extends GroupInfo {
+  readonly mode?: string;
+  readonly activeAt: number;
+  /** The last ticket that it asked for. */
+  readonly ticket?: PartyTicket;
+}
+
+/** Written before the lobby is asked, so that a crash cannot leave a ticket that nobody knows of. */
+export interface PartyTicket {
+  readonly token: string;
+  readonly playerIds: readonly string[];
+  readonly askedAt: number;
+  /** Absent until the lobby's answer is stored. */
+  readonly id?: string;
+  /** Whether the members have changed since. */
+  readonly outdated?: boolean;
+}
+
+interface Cancellation {
+  readonly ticket: PartyTicket;
+  /** Who is to blame if it turns out to be a dodge. */
+  readonly by?: string;
+}
+
+function isSameSet(a: readonly string[], b: readonly string[]): boolean {
+  return a.length === b.length && a.every((id) => b.includes(id));
+}
+
+/** Where the lobby has a party's ticket, if it still does. */
+export async function findTicket(
+  lobby: PartyLobby,
+  { id, playerIds }: PartyTicket,
+): Promise<Location | undefined> {
+  const locations = await Promise.all(playerIds.map((playerId) => lobby.locate(playerId)));
+  return locations.find((location) => {
+    if (!location?.ticket) return false;
+    const holders = location.ticket.players.map((player) => player.id);
+    return id === undefined ? isSameSet(holders, playerIds) : location.ticket.id === id;
+  });
+}
+
+/**
+ * Takes outdated tickets out of the lobby. One that is in a match is left to play, but is looked at
+ * until it is gone, because a cancelled match would put it back in the queue.
+ */
+export class Cancellations {
+  readonly table: Table<Cancellation & { readonly checkAt: number }>;
+  private readonly start: StartErrand<Cancellation>;
+
+  constructor(
+    private readonly lobby: PartyLobby | undefined,
+    private readonly info: Table<PartyInfo>,
+    private readonly parties: () => PartitionPool,
+    errands: Errands,
+  ) {
+    this.table = {
+      name: 'cancellations',
+      deadline: {
+        dueAt: ({ checkAt }) => checkAt,
+        onDue: (tx, { ticket }) => this.add(tx, ticket, undefined),
+      },
+    };
+    this.start = errands.define<Cancellation, PartyTicket | undefined>(
+      'cancel-ticket',
+      (cancellation, partyId) => this.cancel(cancellation, partyId),
+      (tx, ticket, _cancellation, token) => {
+        if (ticket) tx.put(this.table, token, { ticket, checkAt: tx.now + RECHECK_MS });
+      },
+    );
+  }
+
+  add(tx: Transaction, ticket: PartyTicket, by: string | undefined): void {
+    tx.delete(this.table, ticket.token);
+    this.start(tx, ticket.token, { ticket, by });
+  }
+
+  /** @returns The ticket, if it must be looked at again. */
+  private async cancel(
+    { ticket, by }: Cancellation,
+    partyId: string,
+  ): Promise<PartyTicket | undefined> {
+    const { lobby } = this;
+    if (!lobby) throw new Error('a party has queued, but this process was given no "lobby"');
+    const location = await findTicket(lobby, ticket);
+    const { current, now } = await this.parties().run(partyId, (tx) => ({
+      current: tx.get(this.info, '')?.ticket,
+      now: tx.now,
+    }));
+    // The same players have queued again, so the ticket is theirs once more.
+    if (current && !current.outdated && isSameSet(current.playerIds, ticket.playerIds)) return;
+    if (!location) {
+      return ticket.id === undefined && now < ticket.askedAt + ARRIVAL_MS ? ticket : undefined;
+    }
+
+    const { id, players } = location.ticket!;
+    const culprit = players.find((player) => player.id === by);
+    const isWaiting = !location.match || (location.state === 'stage' && culprit);
+    const left = isWaiting && (await leaveUnlessPlaying(lobby, (culprit ?? players[0]!).id));
+    return left ? undefined : { ...ticket, id };
+  }
+}
+
+function leaveUnlessPlaying(lobby: PartyLobby, playerId: string): Promise<boolean> {
+  return lobby.leave(playerId).catch((error: { code?: string }) => {
+    if (error.code === 'MATCH_IN_PROGRESS') return false;
+    throw error;
+  });
+}
