@@ -1,8 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { defineConfig } from 'tsup';
 
-// Runs in each package's folder. The subpath "./name" is built from src/name/index.ts.
-const manifest = JSON.parse(readFileSync('package.json', 'utf8')) as { exports: object };
+// Runs in each package's folder. The subpath "./name" is built from src/name/index.ts, and the
+// command "name" from src/bin/name.ts.
+const manifest = JSON.parse(readFileSync('package.json', 'utf8')) as {
+  exports: object;
+  bin?: object;
+};
+const commands = Object.keys(manifest.bin ?? {});
 const subpaths = Object.keys(manifest.exports)
   .filter((path) => path !== '.' && path !== './package.json')
   .map((path) => path.slice(2));
@@ -11,6 +16,7 @@ export default defineConfig({
   entry: {
     index: 'src/index.ts',
     ...Object.fromEntries(subpaths.map((name) => [name, `src/${name}/index.ts`])),
+    ...Object.fromEntries(commands.map((name) => [name, `src/bin/${name}.ts`])),
   },
   format: ['esm', 'cjs'],
   target: 'node20',

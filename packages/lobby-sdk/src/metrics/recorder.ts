@@ -37,17 +37,30 @@ export class Recorder {
     return this.last;
   }
 
-  hear({ head, events }: Commit): void {
-    if (!head.id.startsWith(this.tx.partition.processId)) return;
+  hear({ head, events, writer }: Commit): void {
+    const { processId } = this.tx.partition;
+    // Reading the id is slower, but a commit that comes back from the log may have no writer.
+    if (writer !== processId && !head.id.startsWith(processId)) return;
     for (let at = 0; at < events.length; at++) {
       const event = events[at] as LobbyEvent;
-      if (event.type === 'seated') continue;
-      if (event.type === 'removed') {
-        // A player who leaves a running match is announced as removed, then as having abandoned it.
-        const wasPlaying = (events[at + 1] as LobbyEvent | undefined)?.type === 'abandoned';
-        if (!wasPlaying && GIVING_UP.has(event.reason))
-          this.tallyOf(event.ticket.modes[0]!).counts.ticketsGivenUp++;
-      } else if ('matchId' in event) this.hearMatch(event, head.time);
+      switch (event.type) {
+        case 'seated':
+          break;
+        case 'started':
+        case 'finished':
+        case 'preparing':
+        case 'entered':
+        case 'abandoned':
+        case 'cancelled':
+          this.hearMatch(event, head.time);
+          break;
+        case 'removed': {
+          // A player who leaves a running match is announced as removed, then as abandoning it.
+          const wasPlaying = (events[at + 1] as LobbyEvent | undefined)?.type === 'abandoned';
+          if (!wasPlaying && GIVING_UP.has(event.reason))
+            this.tallyOf(event.ticket.modes[0]!).counts.ticketsGivenUp++;
+        }
+      }
     }
     if (this.justOpened.size > 0) this.justOpened.clear();
   }
@@ -69,7 +82,6 @@ export class Recorder {
   }
 
   private hearMatch(event: Extract<LobbyEvent, { matchId: string }>, now: number): void {
-    if (event.type === 'launched' || event.type === 'stage') return;
     const room = this.tx.match(event.matchId);
     if (!room) return;
     const tally = this.tallyOf(room.mode);

@@ -1,0 +1,108 @@
+import { writeFile } from 'node:fs/promises';
+import { extname } from 'node:path';
+import { LobbyError, messageOf } from '@lobby-sdk/core';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import type { RunOptions } from '../config/config.js';
+import type { Findings } from '../report/findings.js';
+import { htmlReport } from '../report/page.js';
+import { textReport } from '../report/terminal.js';
+import { simulate } from '../run/simulate.js';
+import { compare } from '../studies/compare.js';
+import { rankRatingSystems } from '../studies/rating-systems.js';
+import { tune } from '../studies/tune.js';
+import { loadConfig, loadConfigs } from './config-file.js';
+import { ProgressBar } from './progress-bar.js';
+
+type Flags = RunOptions & { json?: boolean; report?: string };
+
+function integer(text: string): number {
+  if (/^-?\d[\d_]*(e\d+)?$/.test(text)) return Number(text.replaceAll('_', ''));
+  throw new InvalidArgumentError('Give a whole number.');
+}
+
+// A slip of the arguments must not overwrite a log or a configuration.
+function htmlPath(path: string): string {
+  if (/^\.html?$/i.test(extname(path))) return path;
+  throw new InvalidArgumentError('Give a name that ends in .html.');
+}
+
+/** The `lobby-sim` command. */
+export function createProgram(): Command {
+  const program = new Command('lobby-sim')
+    .description('Runs a real lobby in virtual time, to tune it before launch.')
+    .showHelpAfterError('Run lobby-sim help for the commands and their options.');
+
+  const simulating = (usage: string): Command =>
+    program
+      .command(usage)
+      .option('--tickets <file>', 'replay a CSV or JSON Lines log with time, id and rating')
+      .option(
+        '--players <n>',
+        'how many players arrive (default: 20000, or the whole log)',
+        integer,
+      )
+      .option('--seed <n>', 'the same seed gives the same output (default: 1)', integer);
+
+  define(
+    simulating('run [config]').description('simulate one configuration, or the default one'),
+    async (path: string | undefined, options) => simulate(await loadConfig(path), options),
+  );
+  define(
+    simulating('compare <configs...>').description(
+      'run several configurations on the same arrivals',
+    ),
+    async (paths: string[], options) =>
+      compare((await Promise.all(paths.map(loadConfigs))).flat(), options),
+  );
+  define(
+    simulating('tune [config]')
+      .description('find the fairest skill-window schedule that meets a goal for waits')
+      .option('--goal <text>', 'a limit on waits (default: "p95 wait under 60 s")')
+      .option('--trials <n>', 'the most schedules to try (default: 20)', integer),
+    async (path: string | undefined, options) => tune(await loadConfig(path), options),
+  );
+  define(
+    program
+      .command('ratings <file>')
+      .description('fit the rating systems to a match history, and rank them')
+      .option('--max-replays <n>', 'the most replays to fit each system (default: 60)', integer),
+    rankRatingSystems,
+  );
+  return program;
+}
+
+/** Gives a command the options for files and output that all of them share. */
+function define<Argument>(
+  command: Command,
+  study: (argument: Argument, options: RunOptions) => Promise<Findings>,
+): void {
+  command
+    .option('--json', 'print one JSON object instead of the summary')
+    .option('--report <file>', 'also write an HTML report with plots', htmlPath)
+    .addOption(new Option('--decimal <mark>', 'the file’s decimal mark').choices(['.', ',']))
+    .addOption(new Option('--date-order <order>', 'day or month first').choices(['dmy', 'mdy']))
+    .addOption(
+      new Option('--time-unit <unit>', 'for times that are numbers').choices(['ms', 's', 'days']),
+    )
+    .action(async (argument: Argument, { json, report, ...options }: Flags) => {
+      const bar = new ProgressBar();
+      const onNote = (note: string): void => {
+        bar.clear();
+        console.error(note);
+      };
+      const findings = await study(argument, {
+        ...options,
+        onNote,
+        onProgress: bar.update,
+      }).finally(() => bar.clear());
+      console.log(json ? JSON.stringify(findings) : textReport(findings));
+      if (report === undefined) return;
+      await writeFile(report, await htmlReport(findings)).catch((cause: unknown) => {
+        throw new LobbyError(
+          'INVALID_FILE',
+          `the report could not be written: ${messageOf(cause)}`,
+        );
+      });
+      onNote(`The report is in ${report}.`);
+    });
+}

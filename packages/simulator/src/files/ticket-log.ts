@@ -1,0 +1,105 @@
+import { MAX_ID_LENGTH } from '@lobby-sdk/core';
+import { ascending } from 'd3-array';
+import { z } from 'zod';
+import type { FileOptions } from '../config/config.js';
+import { DAY_MS } from '../population/arrival.js';
+import { Numbers } from './numbers.js';
+import { Sheet, type Column } from './sheet.js';
+import { readTimes, TIME_KEYS } from './times.js';
+
+const ID_KEYS = ['id', 'playerid', 'userid', 'player', 'ticketid'];
+const RATING_KEYS = ['rating', 'mmr', 'elo'];
+const PING_COLUMN = /^ping[\s_.:-]+(.+)$/i;
+const MAX_SPAN_MS = 3660 * DAY_MS;
+const pingsSchema = z.record(z.string(), z.number().min(0)).optional();
+const rolesSchema = z.array(z.string()).optional();
+
+/** One row of a ticket log: one player joining the queue. */
+export interface LoggedPlayer {
+  readonly at: number;
+  readonly id: string;
+  readonly rating: number;
+  readonly deviation: number | undefined;
+  readonly skill: number | undefined;
+  readonly party: string | undefined;
+  readonly mode: string | undefined;
+  readonly region: string | undefined;
+  readonly pings: readonly (readonly [region: string, ms: number])[];
+  readonly roles: readonly string[] | undefined;
+  readonly patienceMs: number | undefined;
+}
+
+/** Reads a log, oldest first, in an order that does not depend on the file's. */
+export async function readTicketLog(path: string, options: FileOptions): Promise<LoggedPlayer[]> {
+  const sheet: Sheet = await Sheet.read(path, {
+    accepts: (has) => has(TIME_KEYS) && has(ID_KEYS) && has(RATING_KEYS),
+    needs: 'the columns time, id and rating',
+  });
+  const [time, id, rating] = [TIME_KEYS, ID_KEYS, RATING_KEYS].map((keys) =>
+    sheet.column(keys),
+  ) as [Column, Column, Column];
+  const [deviation, skill, patience, party, mode, region, roles, pings] = [
+    ['deviation'],
+    ['skill', 'trueskill'],
+    ['patiencems'],
+    ['party', 'partyid'],
+    ['mode'],
+    ['region'],
+    ['roles', 'role'],
+    ['pings'],
+  ].map((keys) => sheet.column(keys));
+  const pingColumns = [...sheet.columns.values()]
+    .filter(({ name }) => PING_COLUMN.test(name))
+    .sort((a, b) => ascending(a.name, b.name));
+  const numbers = new Numbers(
+    sheet,
+    [rating, deviation, skill, time, ...pingColumns],
+    options.decimal,
+  );
+  const times = readTimes(sheet, time, numbers, options);
+  const earliest = times.reduce((least, at) => Math.min(least, at));
+
+  function amount(column: Column | undefined, row: number): number | undefined {
+    const value = numbers.read(column, row);
+    return value! < 0 ? sheet.failAt(column!, row, 'is below zero') : value;
+  }
+  function pingsOf(row: number): LoggedPlayer['pings'] {
+    const nested = pings && pingsSchema.safeParse(pings.cells[row]);
+    if (nested?.error)
+      sheet.failAt(pings!, row, 'is not like {"eu": 30}. In CSV, use columns such as ping_eu');
+    const measured = Object.entries(nested?.data ?? {});
+    for (const column of pingColumns) {
+      const ms = amount(column, row);
+      if (ms !== undefined) measured.push([PING_COLUMN.exec(column.name)![1]!, ms]);
+    }
+    return measured;
+  }
+  function rolesOf(row: number): string[] | undefined {
+    const cell = roles?.cells[row];
+    if (cell === undefined) return undefined;
+    if (typeof cell === 'string') return cell.split(/[|,;/]/).map((role) => role.trim());
+    return rolesSchema.safeParse(cell).data ?? sheet.failAt(roles!, row, 'is not a list of roles');
+  }
+
+  const log = times.map((at, row): LoggedPlayer => {
+    if (at - earliest > MAX_SPAN_MS)
+      sheet.failAt(time, row, 'is over ten years after the earliest row. Check both');
+    const playerId = sheet.required(sheet.text(id, row), id, row);
+    if (playerId.length > MAX_ID_LENGTH)
+      sheet.failAt(id, row, `is over ${MAX_ID_LENGTH} characters long`);
+    return {
+      at,
+      id: playerId,
+      rating: sheet.required(numbers.read(rating, row), rating, row),
+      deviation: amount(deviation, row),
+      skill: numbers.read(skill, row),
+      party: sheet.text(party, row),
+      mode: sheet.text(mode, row),
+      region: sheet.text(region, row),
+      pings: pingsOf(row),
+      roles: rolesOf(row),
+      patienceMs: amount(patience, row),
+    };
+  });
+  return log.sort((a, b) => a.at - b.at || ascending(a.id, b.id) || a.rating - b.rating);
+}

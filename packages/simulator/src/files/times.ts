@@ -1,0 +1,156 @@
+import { utc } from '@date-fns/utc';
+import { quote } from '@lobby-sdk/core';
+import { extent } from 'd3-array';
+import { parse } from 'date-fns/parse';
+import { parseISO } from 'date-fns/parseISO';
+import type { FileOptions } from '../config/config.js';
+import { DAY_MS, DEFAULT_START } from '../population/arrival.js';
+import { readAs, type Numbers } from './numbers.js';
+import type { Column, Sheet } from './sheet.js';
+
+export const TIME_KEYS = [
+  'time',
+  'timestamp',
+  'datetime',
+  'enqueuedat',
+  'createdat',
+  'playedat',
+  'at',
+  'date',
+];
+
+const MAX_LENGTH = 80;
+const CLOCK =
+  /(?:^|[T\s,]+|\sat\s)(\d{1,2}):(\d\d(?::\d\d(?:[.,]\d+)?)?)\s*(?:([ap])\.?m\.?)?\s*(?:Z|UTC|GMT)?\s*([+-]\d\d(?::?\d\d)?)?(?:\s\(.*\))?$/i;
+const UNAMBIGUOUS = [
+  'yyyyMMdd',
+  'yyyy M d',
+  'd MMMM yyyy',
+  'MMMM d yyyy',
+  'd MMMM yy',
+  'MMMM d yy',
+  'yyyy MMMM d',
+];
+const ORDERS = { dmy: ['d M yyyy', 'd M yy'], mdy: ['M d yyyy', 'M d yy'] };
+/** A spreadsheet's numbers for the first days of 1970 and 2100. */
+const [SERIAL_1970, SERIAL_2100] = [25_569, 73_051];
+
+/** Each row's time in epoch milliseconds. A time without a zone is UTC. */
+export function readTimes(
+  sheet: Sheet,
+  column: Column,
+  numbers: Numbers,
+  options: FileOptions,
+): number[] {
+  const cells = sheet.lines.map((_, row) => sheet.required(sheet.text(column, row), column, row));
+  const isNumber = !isNaN(readAs(cells[0], '.')) || !isNaN(readAs(cells[0], ','));
+  const areCompactDates =
+    !options.timeUnit && cells.every((cell) => /^(1[89]|20)\d\d[01]\d[0-3]\d$/.test(cell));
+  if (isNumber && !areCompactDates) {
+    return fromNumbers(
+      sheet,
+      column,
+      cells.map((_, row) => numbers.read(column, row)!),
+      options,
+    );
+  }
+
+  const dateColumn = sheet.column(['date']);
+  const parts = cells.map((cell, row) => {
+    const clock = cell.length > MAX_LENGTH ? null : CLOCK.exec(cell);
+    const own = cell.slice(0, clock?.index);
+    // A time of day may have its date in a column of its own.
+    const date =
+      own === '' && dateColumn ? sheet.required(sheet.text(dateColumn, row), dateColumn, row) : own;
+    return { date, sinceMidnight: clock ? timeOfDay(clock) : 0 };
+  });
+  const dates = parts.map(({ date }) => date);
+  const days = readDays([...new Set(dates)], options.dateOrder, (date) =>
+    sheet.failAt(
+      column,
+      dates.indexOf(date),
+      'could have its day or its month first. Say which with --date-order dmy or mdy (the option "dateOrder")',
+    ),
+  );
+  return parts.map(({ date, sinceMidnight }, row) => {
+    const at = days.get(date)! + sinceMidnight;
+    if (!isNaN(at)) return at;
+    return sheet.failAt(
+      column,
+      row,
+      'is not a date, or not like those in the other rows. Write it as 2026-01-31 18:30:00',
+    );
+  });
+}
+
+function fromNumbers(
+  sheet: Sheet,
+  column: Column,
+  values: number[],
+  options: FileOptions,
+): number[] {
+  const [least, most] = extent(values) as [number, number];
+  let unitMs = options.timeUnit && { ms: 1, s: 1000, days: DAY_MS }[options.timeUnit];
+  if (!unitMs && least >= SERIAL_1970 && most < SERIAL_2100) {
+    sheet.failAt(
+      column,
+      0,
+      'could be a spreadsheet’s date or a count of seconds. Say which with --time-unit days, s or ms (the option "timeUnit")',
+    );
+  }
+  if (!unitMs && least < 1e8) {
+    options.onNote?.(
+      `The column ${quote(column.name)} is read as seconds. For milliseconds, pass --time-unit ms.`,
+    );
+    unitMs = 1000;
+  }
+  // Unix times of 1973 and later, in seconds, milliseconds, microseconds or nanoseconds.
+  unitMs ??= 1000 ** (1 - Math.floor((Math.log10(least) - 8) / 3));
+  const origin =
+    unitMs === DAY_MS ? -SERIAL_1970 * DAY_MS : least * unitMs < 1e11 ? DEFAULT_START : 0;
+  return values.map((value) => origin + Math.round(value * unitMs));
+}
+
+function timeOfDay([, hours, rest, half, zone = 'Z']: RegExpExecArray): number {
+  const hour = half ? (Number(hours) % 12) + (half.toLowerCase() === 'p' ? 12 : 0) : Number(hours);
+  return parseISO(`1970-01-01T${String(hour).padStart(2, '0')}:${rest}${zone}`).getTime();
+}
+
+/** The midnight of each date, or `NaN`, in the order of day and month that reads the most of them. */
+function readDays(
+  dates: readonly string[],
+  order: FileOptions['dateOrder'],
+  ambiguous: (date: string) => never,
+): Map<string, number> {
+  const readAll = (formats: string[]): number[] => dates.map((date) => midnightOf(date, formats));
+  let days = readAll(ORDERS[order ?? 'dmy']);
+  // Nobody writes the month first with points, and a log of one day plays the same on any day.
+  if (!order && dates.some((date) => /^\d\d?[/\s-]\d/.test(date))) {
+    const monthFirst = readAll(ORDERS.mdy);
+    const unread = (list: number[]): number => list.filter(isNaN).length;
+    const differs = days.findIndex((day, at) => Math.abs(day - monthFirst[at]!) > 0);
+    if (unread(monthFirst) < unread(days)) days = monthFirst;
+    else if (unread(monthFirst) === unread(days) && differs >= 0 && dates.length > 1)
+      ambiguous(dates[differs]!);
+  }
+  return new Map(dates.map((date, at) => [date, days[at]!]));
+}
+
+function midnightOf(date: string, formats: readonly string[]): number {
+  if (date === '') return DEFAULT_START;
+  if (date.length > MAX_LENGTH) return NaN;
+  const words = date
+    .replace(/^(mon|tue|wed|thu|fri|sat|sun)[a-z]*/i, '')
+    .replace(/(?<=\d)(st|nd|rd|th)\b/i, '')
+    .replace(/\bsept\b/i, 'Sep')
+    .replace(/[\s,./-]+/g, ' ')
+    .trim();
+  // Years of two digits are read as within fifty of this one, which puts them in the past.
+  const reference = Date.UTC(new Date().getUTCFullYear() - 48, 0);
+  for (const format of [...UNAMBIGUOUS, ...formats]) {
+    if (format.includes('yyyy') !== /\d{4}/.test(words)) continue;
+    const day = parse(words, format, reference, { in: utc });
+    if (day.getUTCFullYear() >= 1000) return day.getTime();
+  }
+  return NaN;
+}

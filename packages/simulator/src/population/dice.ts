@@ -1,0 +1,28 @@
+import { createHash } from 'node:crypto';
+import { bisectRight, cumsum } from 'd3-array';
+import { randomLcg, randomNormal } from 'd3-random';
+
+/** One seeded stream of chance. Streams are apart, so drawing from one never shifts another. */
+export class Dice {
+  readonly uniform: () => number;
+  /** With a mean of 0 and a deviation of 1. */
+  readonly normal: () => number;
+
+  constructor(seed: number, stream: string) {
+    // Hashed, because neighbouring seeds would start a linear generator on related numbers.
+    const start = createHash('sha256').update(`${seed}/${stream}`).digest().readUInt32BE();
+    this.uniform = randomLcg(start / 2 ** 32);
+    this.normal = randomNormal.source(this.uniform)();
+  }
+
+  /** Makes a function that picks a choice as often as its weight says. */
+  picker<Choice>(weighted: readonly (readonly [Choice, number])[]): () => Choice {
+    const totals = cumsum(weighted, ([, weight]) => weight);
+    return () => weighted[bisectRight(totals, this.uniform() * totals.at(-1)!)]![0];
+  }
+
+  /** How long one ticket will wait. Most are near the median, and a few are far more patient. */
+  patienceMs(medianMs: number): number {
+    return Math.round(medianMs * Math.exp(0.6 * this.normal()));
+  }
+}

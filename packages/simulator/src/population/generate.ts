@@ -1,0 +1,112 @@
+import type { LobbyOptions } from 'lobby-sdk';
+import { largestParty, modesOf } from '../config/modes.js';
+import type { Population } from '../config/schema.js';
+import { DEFAULT_START, HOUR_MS, type Arrival, type Person } from './arrival.js';
+import { arrivalTimes } from './daily-curve.js';
+import { Dice } from './dice.js';
+
+const PARTY_SIZES = [70, 20, 6, 2, 2];
+const PLAYERS_PER_HOUR = 7200;
+const PATIENCE_MS = 300_000;
+const LAST_MILE_MS = 15;
+/** How far an established rating is from the truth, as a share of the deviation of skill. */
+const RATING_ERROR = 0.25;
+/** How alike friends are, as the correlation of their skills. */
+const LIKENESS = 0.85;
+
+/** People who always queue together. */
+type Party = Pick<Arrival, 'people' | 'mode' | 'region'>;
+
+/** Makes exactly `players` arrivals of players, in parties that every one of the lobbies can take. */
+export function generate(
+  population: Population,
+  lobbies: readonly LobbyOptions[],
+  seed: number,
+): Arrival[] {
+  const { players, visitsPerAccount, dailyCurve, patienceMs = PATIENCE_MS } = population;
+  const { playersPerHour = Math.max(PLAYERS_PER_HOUR, players / 24) } = population;
+  const newParty = partyMaker(population, lobbies, new Dice(seed, 'accounts'));
+  const parties: Party[] = [];
+  for (let accounts = 0; accounts < players / visitsPerAccount;) {
+    parties.push(newParty());
+    accounts += parties.at(-1)!.people.length;
+  }
+
+  const dice = new Dice(seed, 'arrivals');
+  const visits: Party[] = [];
+  // Taking turns keeps a party's visits as far apart as they can be.
+  for (let left = players; left > 0;) {
+    const party = parties[visits.length % parties.length]!;
+    visits.push(
+      party.people.length > left ? { ...party, people: party.people.slice(0, left) } : party,
+    );
+    left -= party.people.length;
+  }
+  const times = arrivalTimes(visits.length, (players / playersPerHour) * HOUR_MS, dailyCurve, dice);
+  return visits.map(({ people, mode, region }, visit) => ({
+    at: DEFAULT_START + times[visit]!,
+    people,
+    mode,
+    region,
+    patienceMs: dice.patienceMs(patienceMs),
+  }));
+}
+
+function partyMaker(
+  population: Population,
+  lobbies: readonly LobbyOptions[],
+  dice: Dice,
+): () => Party {
+  const { skill, newcomers, smurfs, roles, regions, partySizes } = population;
+  const modes = lobbies.flatMap((lobby) => [...modesOf(lobby)]);
+  const named = [...new Set(modes.map(([name]) => name))].filter((name) => name !== undefined);
+  const modeWeights = population.modes
+    ? Object.entries(population.modes)
+    : (named.length > 0 ? named : [undefined]).map((name) => [name, 1] as const);
+
+  const sizePicker = (mode: string | undefined): (() => number) => {
+    const hosts = modes.filter(([name]) => name === undefined || name === mode);
+    const largest = Math.min(...hosts.map(([, options]) => largestParty(options)));
+    const weights = partySizes ?? PARTY_SIZES.slice(0, largest);
+    return dice.picker(weights.map((weight, at) => [at + 1, weight]));
+  };
+  const pickMode = dice.picker(
+    modeWeights.map(([mode, weight]) => [{ mode, pickSize: sizePicker(mode) }, weight]),
+  );
+  const pickRegion = dice.picker(Object.entries(regions).map(([name, { share }]) => [name, share]));
+  const pickRole = roles && dice.picker(Object.entries(roles));
+  let accounts = 0;
+
+  function newPerson(level: number, region: string): Person {
+    const draw = dice.uniform();
+    const kind = draw < smurfs ? 'smurf' : draw < smurfs + newcomers ? 'newcomer' : 'established';
+    const own = Math.sqrt(1 - LIKENESS) * dice.normal();
+    const standing = own + (kind === 'smurf' ? 2 : Math.sqrt(LIKENESS) * level);
+    const truth = skill.mean + skill.deviation * standing;
+    const deviation =
+      kind === 'established' ? Math.max(1e-3, RATING_ERROR * skill.deviation) : undefined;
+    const lastMileMs = LAST_MILE_MS * Math.exp(0.5 * dice.normal());
+    const pings = Object.entries(regions[region]!.pings);
+    return {
+      id: `player-${++accounts}`,
+      skill: truth,
+      rating: deviation && truth + deviation * dice.normal(),
+      deviation,
+      kind,
+      pings: Object.fromEntries(pings.map(([to, ms]) => [to, Math.round(ms + lastMileMs)])),
+      roles: pickRole && [
+        ...new Set(dice.uniform() < 0.5 ? [pickRole()] : [pickRole(), pickRole()]),
+      ],
+    };
+  }
+
+  return () => {
+    const { mode, pickSize } = pickMode();
+    const [region, level] = [pickRegion(), dice.normal()];
+    return {
+      mode,
+      region,
+      people: Array.from({ length: pickSize() }, () => newPerson(level, region)),
+    };
+  };
+}

@@ -1,0 +1,76 @@
+import { least } from 'd3-array';
+import type { LobbyOptions } from 'lobby-sdk';
+import { modesOf, rulesOf } from '../config/modes.js';
+import type { Population } from '../config/schema.js';
+import type { LoggedPlayer } from '../files/ticket-log.js';
+import type { Arrival, Person } from './arrival.js';
+import { Dice } from './dice.js';
+
+/** Rows of one party that are further apart than this are separate visits. */
+const PARTY_SPAN_MS = 5000;
+
+/** Turns a log, oldest first, into arrivals. */
+export function replay(
+  log: readonly LoggedPlayer[],
+  { patienceMs = Infinity }: Population,
+  lobbies: readonly LobbyOptions[],
+  seed: number,
+): Arrival[] {
+  const dice = new Dice(seed, 'arrivals');
+  const modes = lobbies.flatMap((lobby) => [...modesOf(lobby)]);
+  const roles = modes.flatMap(([, { strategy }]) =>
+    rulesOf(strategy).flatMap((rule) => Object.keys(rule.roles ?? {})),
+  );
+  const spellMode = speller(modes.flatMap(([name]) => name ?? []));
+  const spellRole = speller(roles);
+  const spellRegion = speller([]);
+
+  const arrivals: Arrival[] = [];
+  const parties = new Map<string, { at: number; people: Person[] }>();
+  for (const row of log) {
+    const { at, id, rating, deviation, skill = rating } = row;
+    const measured = row.pings.map(([to, ms]) => [spellRegion(to), ms] as const);
+    const region =
+      row.region === undefined ? least(measured, ([, ms]) => ms)?.[0] : spellRegion(row.region);
+    const pings =
+      region === undefined
+        ? undefined
+        : Object.fromEntries(measured.length > 0 ? measured : [[region, 0]]);
+    const person: Person = {
+      id,
+      skill,
+      rating,
+      deviation,
+      kind: 'logged',
+      pings,
+      roles: row.roles?.map(spellRole),
+    };
+
+    const party = row.party === undefined ? undefined : parties.get(row.party);
+    if (party && at - party.at <= PARTY_SPAN_MS && party.people.every((other) => other.id !== id)) {
+      party.people.push(person);
+      continue;
+    }
+    const people = [person];
+    if (row.party !== undefined) parties.set(row.party, { at, people });
+    arrivals.push({
+      at,
+      people,
+      mode: row.mode && spellMode(row.mode),
+      region,
+      patienceMs: row.patienceMs ?? dice.patienceMs(patienceMs),
+    });
+  }
+  return arrivals;
+}
+
+/** Spells a name as the lobby does, or else as the log first did, whatever its letter case. */
+function speller(known: readonly string[]): (name: string) => string {
+  const spellings = new Map(known.map((name) => [name.toLowerCase(), name]));
+  return (name) => {
+    if (known.includes(name)) return name;
+    const key = name.toLowerCase();
+    if (!spellings.has(key)) spellings.set(key, name);
+    return spellings.get(key)!;
+  };
+}

@@ -1,0 +1,218 @@
+import * as Plot from '@observablehq/plot';
+import type { Group, SimulationResult } from '../run/result.js';
+import type { RatingRanking } from '../studies/rating-systems.js';
+import type { Trial, Tuning } from '../studies/tune.js';
+import { BREAKDOWNS, byKind, type Findings } from './findings.js';
+
+/** One plot, with the words around it. */
+export interface Chart {
+  readonly heading: string;
+  readonly caption: string;
+  readonly plot: Plot.PlotOptions;
+}
+
+const ROW_HEIGHT = 24;
+
+export function chartsOf(findings: Findings): Chart[] {
+  return byKind(findings, { runs: ofRuns, tuning: ofTuning, ranking: ofRanking });
+}
+
+function ofRuns(runs: SimulationResult[]): Chart[] {
+  const names = runs.map(({ name }) => name);
+  const color = { domain: names, type: 'categorical', legend: runs.length > 1 } as const;
+  const rowsOf = <Row>(read: (run: SimulationResult) => Row[]) =>
+    runs.flatMap((run) => read(run).map((row) => ({ ...row, run: run.name })));
+
+  /** A row of bars for each group, with one bar for each run. */
+  function bars(groups: string[], label: string, marks: Plot.Markish[]): Plot.PlotOptions {
+    const domain = [...new Set(groups)];
+    return {
+      color,
+      height: 50 + domain.length * ROW_HEIGHT * (0.4 + 0.6 * runs.length),
+      marginLeft: 20 + 7 * Math.min(26, Math.max(8, ...domain.map(({ length }) => length))),
+      x: { label, grid: true, zero: true, nice: true },
+      y: { domain: names, axis: null },
+      fy: { domain, label: null, axis: 'left' },
+      marks,
+    };
+  }
+  const placed = { fy: 'group', y: 'run', fill: 'run' };
+  const lost = ({ gaveUp, expired, players }: Group): number =>
+    (100 * (gaveUp + expired)) / players;
+
+  const charts = BREAKDOWNS.flatMap(([key, label]): Chart[] => {
+    const rows = rowsOf((run) => run[key]);
+    if (rows.length === 0) return [];
+    // The runs' outermost rating bands may differ.
+    if (key === 'byRating') rows.sort((a, b) => lowerEdge(a) - lowerEdge(b));
+    const groups = rows.map(({ group }) => group);
+    return [
+      {
+        heading: `Wait by ${label.toLowerCase()}`,
+        caption: 'The solid bar is the median, and the pale one the 95th percentile.',
+        plot: bars(groups, 'Seconds', [
+          Plot.barX(rows, {
+            ...placed,
+            x: (row: Group) => row.waitMs.p95 / 1000,
+            fillOpacity: 0.3,
+          }),
+          Plot.barX(rows, { ...placed, x: (row: Group) => row.waitMs.p50 / 1000 }),
+        ]),
+      },
+      {
+        heading: `Who gave up, by ${label.toLowerCase()}`,
+        caption: rows.some(lost)
+          ? 'Players who ran out of patience, or whose ticket expired.'
+          : 'Nobody gave up.',
+        plot: bars(groups, '% of players', [Plot.barX(rows.filter(lost), { ...placed, x: lost })]),
+      },
+    ];
+  });
+
+  const blame = rowsOf(({ heldBackBy }) =>
+    heldBackBy.map(({ rule, share }) => ({ group: rule, share: 100 * share })),
+  );
+  charts.push({
+    heading: 'Which rule held people back',
+    caption:
+      blame.length > 0
+        ? 'The rule that excluded the most others, for a sample of waiting tickets.'
+        : 'No sampled ticket waited ten seconds.',
+    plot: bars(
+      blame.map(({ group }) => group),
+      '% of time waiting',
+      [Plot.barX(blame, { ...placed, x: 'share' })],
+    ),
+  });
+
+  const scores = rowsOf(({ quality: { scoreCounts }, matches }) =>
+    scoreCounts.map((count, bin) => ({
+      from: bin / scoreCounts.length,
+      to: (bin + 1) / scoreCounts.length,
+      share: (100 * count) / matches,
+    })),
+  ).filter(({ share }) => share > 0);
+  charts.push({
+    heading: 'Match quality',
+    caption:
+      scores.length > 0
+        ? 'The strategy’s score for each match. Higher is better.'
+        : 'The strategy scored no match.',
+    plot: {
+      color,
+      x: { label: 'Score', domain: [0, 1] },
+      y: { label: '% of matches', grid: true },
+      marks: [
+        Plot.rectY(scores, {
+          x1: 'from',
+          x2: 'to',
+          y2: 'share',
+          fill: 'run',
+          fillOpacity: 0.9 / Math.sqrt(runs.length),
+          inset: 0.5,
+        }),
+      ],
+    },
+  });
+
+  const hours = rowsOf(({ byHour }) => byHour.filter(({ matched }) => matched > 0));
+  if (runs[0]!.byHour.length > 1) {
+    charts.push({
+      heading: 'Wait through the day',
+      caption: 'The 95th percentile, by the hour of arrival.',
+      plot: {
+        color,
+        x: { label: 'Hour (UTC)', interval: 1, tickFormat: 'd' },
+        y: { label: 'Seconds', grid: true, zero: true },
+        marks: [
+          Plot.line(hours, {
+            x: (row: Group) => Number(row.group),
+            y: (row: Group) => row.waitMs.p95 / 1000,
+            stroke: 'run',
+            marker: true,
+          }),
+        ],
+      },
+    });
+  }
+
+  const errors = rowsOf(({ ratingError }) => ratingError);
+  if (errors.length > 0) {
+    charts.push({
+      heading: 'Do ratings converge?',
+      caption: 'The mean distance between rating and true skill, by how an account began.',
+      plot: {
+        color,
+        x: { label: 'Matches played', ticks: 3 },
+        y: { label: 'Rating points', grid: true, zero: true },
+        fx: { label: null },
+        marginTop: 40,
+        marks: [
+          Plot.line(errors, { x: 'matches', y: 'error', fx: 'kind', stroke: 'run', marker: 'dot' }),
+        ],
+      },
+    });
+  }
+  return charts;
+}
+
+const lowerEdge = ({ group }: Group): number => Number(group.split('..')[0] || -1e12);
+
+function ofTuning({ goal, best, trials }: Tuning): Chart[] {
+  const place = { x: (trial: Trial) => trial.waitMs / 1000, y: 'spread' };
+  const kindOf = (trial: Trial): string =>
+    trial === best ? 'best' : trial.schedule ? 'tried' : 'as configured';
+  const plot: Plot.PlotOptions = {
+    x: { label: `Wait ${goal.statistic}, seconds`, zero: true, nice: true },
+    y: { label: 'Mean rating spread', grid: true, zero: true, nice: true },
+    color: { domain: ['tried', 'as configured', 'best'], legend: true },
+    marks: [
+      Plot.ruleX([goal.underMs / 1000], { strokeDasharray: '4 4' }),
+      Plot.line(
+        trials.filter(({ isEfficient }) => isEfficient),
+        { ...place, strokeOpacity: 0.4 },
+      ),
+      Plot.dot(trials, {
+        ...place,
+        fill: kindOf,
+        r: 5,
+        sort: (trial: Trial) => kindOf(trial) !== 'tried',
+      }),
+    ],
+  };
+  return [
+    {
+      heading: 'Wait against fairness',
+      caption: 'Lower and further left is better. The dashed line is the goal.',
+      plot,
+    },
+  ];
+}
+
+function ofRanking({ systems }: RatingRanking): Chart[] {
+  const bins = systems.flatMap(({ system, fitted }) =>
+    fitted.calibration.map((bin) => ({ system, ...bin })),
+  );
+  const plot: Plot.PlotOptions = {
+    x: { label: 'Predicted share of the win', domain: [0, 1] },
+    y: { label: 'Share won', domain: [0, 1], grid: true },
+    color: { legend: true },
+    marks: [
+      Plot.line(
+        [
+          [0, 0],
+          [1, 1],
+        ],
+        { strokeDasharray: '4 4' },
+      ),
+      Plot.line(bins, { x: 'predicted', y: 'observed', stroke: 'system', marker: true }),
+    ],
+  };
+  return [
+    {
+      heading: 'Calibration',
+      caption: 'A system on the dashed line is as sure as it should be.',
+      plot,
+    },
+  ];
+}

@@ -1,0 +1,128 @@
+import type { Outcomes, SimulationResult } from '../run/result.js';
+import type { RatingRanking } from '../studies/rating-systems.js';
+import type { Trial, Tuning } from '../studies/tune.js';
+import { BREAKDOWNS, byKind, type Findings } from './findings.js';
+
+/** Findings as words and tables, which the terminal and the page both show. */
+export interface Digest {
+  readonly sentences: string[];
+  /** The first row of each is its head, and the first table is the overview. */
+  readonly tables: string[][][];
+}
+
+const count = (value: number): string => Math.round(value).toLocaleString('en-US');
+const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
+const seconds = (ms: number): string => `${(ms / 1000).toFixed(1)} s`;
+const points = (value: number): string => value.toFixed(1);
+const wait = ({ matched, waitMs }: Outcomes, statistic: 'p50' | 'p95'): string =>
+  matched > 0 ? seconds(waitMs[statistic]) : '-';
+
+export function digestOf(findings: Findings): Digest {
+  return byKind(findings, { runs: ofRuns, tuning: ofTuning, ranking: ofRanking });
+}
+
+const OVERVIEW: Record<string, (run: SimulationResult) => string> = {
+  Matches: (run) => count(run.matches),
+  Matched: (run) => percent(run.matched / run.players),
+  'Gave up': (run) => percent(run.gaveUp / run.players),
+  Expired: (run) => percent(run.expired / run.players),
+  Declined: (run) => percent(run.declined / run.players),
+  Refused: (run) => percent(run.refused / run.players),
+  'Wait p50': (run) => wait(run, 'p50'),
+  'Wait p95': (run) => wait(run, 'p95'),
+  'Rating spread, mean': ({ quality }) => points(quality.spread.mean),
+  'Team gap by rating, mean': ({ quality }) => points(quality.teamGap.mean),
+  'Team gap by true skill, mean': ({ quality }) => points(quality.skillGap.mean),
+  'Quality score, mean': ({ quality }) =>
+    quality.score.max > 0 ? quality.score.mean.toFixed(2) : '-',
+  'Forced matches': ({ quality }) => percent(quality.forcedShare),
+  'Ping p95': ({ quality }) => (quality.pingMs.max > 0 ? `${count(quality.pingMs.p95)} ms` : '-'),
+  'Held back most by': ({ heldBackBy: [first] }) =>
+    first ? `${first.rule} (${percent(first.share)})` : '-',
+};
+
+function ofRuns(runs: SimulationResult[]): Digest {
+  const [first] = runs as [SimulationResult];
+  const { players, durationMs, seed } = first;
+  const span =
+    durationMs < 7.2e6
+      ? `${points(durationMs / 60_000)} minutes`
+      : `${points(durationMs / 3.6e6)} hours`;
+  const overview = [
+    ['', ...runs.map(({ name }) => name)],
+    ...Object.entries(OVERVIEW).map(([label, read]) => [label, ...runs.map(read)]),
+  ];
+  const breakdowns = BREAKDOWNS.filter(([key]) => runs.length === 1 && first[key].length > 1).map(
+    ([key, label]) => [
+      [label, 'Players', 'Wait p50', 'Wait p95', 'Gave up'],
+      ...first[key].map((group) => [
+        group.group,
+        count(group.players),
+        wait(group, 'p50'),
+        wait(group, 'p95'),
+        percent(group.gaveUp / group.players),
+      ]),
+    ],
+  );
+  return {
+    sentences: [`${count(players)} players arrived over ${span}, with seed ${seed}.`],
+    tables: [overview, ...breakdowns],
+  };
+}
+
+function ofTuning({ goal, best, trials }: Tuning): Digest {
+  const steps = ({ schedule }: Trial): string =>
+    schedule?.map(({ afterMs, window }) => `${window} at ${afterMs / 1000} s`).join(', ') ??
+    'as configured';
+  const aim = `${goal.statistic} wait under ${seconds(goal.underMs)}`;
+  const verdict = !best
+    ? `None of ${trials.length} trials gets the ${aim} without losing players. Loosen another rule, or lower maxWaitMs.`
+    : best.schedule
+      ? `The fairest schedule with a ${aim} is: schedule: ${JSON.stringify(best.schedule)}`
+      : `No trial with a ${aim} is fairer than the schedule as configured.`;
+  const shown = trials.filter((trial) => trial.isEfficient || trial === best || !trial.schedule);
+  const table = [
+    ['Windows', `Wait ${goal.statistic}`, 'Rating spread', 'Skill gap', 'Matched', 'Goal'],
+    ...shown.map((trial) => [
+      steps(trial),
+      seconds(trial.waitMs),
+      points(trial.spread),
+      points(trial.skillGap),
+      percent(trial.matchedShare),
+      trial === best ? 'best' : trial.meetsGoal ? 'met' : 'missed',
+    ]),
+  ];
+  return { sentences: [verdict], tables: [table] };
+}
+
+function ofRanking({ matches, players, systems }: RatingRanking): Digest {
+  const { system, options, fitted } = systems[0]!;
+  const brief = JSON.stringify(options, (_, value: unknown) =>
+    typeof value === 'number' ? Number(value.toPrecision(4)) : value,
+  );
+  const table = [
+    [
+      'System',
+      'Log loss, fitted',
+      'Log loss, defaults',
+      'Accuracy',
+      'Calibration error',
+      'Side advantage',
+    ],
+    ...systems.map(({ system, fitted, defaults, advantage }) => [
+      system,
+      fitted.logLoss.toFixed(4),
+      defaults.logLoss.toFixed(4),
+      percent(fitted.accuracy),
+      fitted.calibrationError.toFixed(4),
+      points(advantage),
+    ]),
+  ];
+  return {
+    sentences: [
+      `${count(matches)} matches of ${count(players)} players. Each system was fitted on the first ${count(matches - fitted.matches)} and scored on the last ${count(fitted.matches)}.`,
+      `The lowest log loss comes from ${system}(${brief}).`,
+    ],
+    tables: [table],
+  };
+}

@@ -1,0 +1,80 @@
+import { ascending, tickStep } from 'd3-array';
+import { HOUR_MS, type Arrival } from '../population/arrival.js';
+import type { Group, Outcomes, SimulationResult } from './result.js';
+import { rounded, summarise } from './summary.js';
+
+/** How a visit ended. */
+export type Fate = 'matched' | 'gaveUp' | 'expired' | 'declined' | 'refused';
+
+type Breakdowns = Pick<
+  SimulationResult,
+  `by${'Rating' | 'Region' | 'PartySize' | 'Mode' | 'Hour'}`
+>;
+
+/** What became of every player, in columns, since there may be millions. */
+export class Census {
+  private readonly arrivals: Arrival[] = [];
+  private readonly ratings: number[] = [];
+  private readonly fates: Fate[] = [];
+  private readonly waits: number[] = [];
+
+  add(arrival: Arrival, rating: number, fate: Fate, waitMs: number): void {
+    this.arrivals.push(arrival);
+    this.ratings.push(rating);
+    this.fates.push(fate);
+    this.waits.push(waitMs);
+  }
+
+  total(): Outcomes {
+    const { group, ...outcomes } = this.groupBy(() => '')[0]!;
+    return outcomes;
+  }
+
+  breakdowns(): Breakdowns {
+    const { arrivals, ratings } = this;
+    // The outermost bands take in the tails, where there are too few players to judge by.
+    const sorted = new Float64Array(ratings).sort();
+    const [low, high] = [0.005, 0.995].map(
+      (share) => sorted[Math.floor(share * sorted.length)],
+    ) as [number, number];
+    const width = tickStep(low, high, 10) || 100;
+    const [first, last] = [Math.floor(low / width), Math.floor(high / width)];
+    const edge = (band: number): number => rounded(band * width);
+    return {
+      byRating: this.groupBy(
+        (at) => Math.min(last, Math.max(first, Math.floor(ratings[at]! / width))),
+        (band) => `${band === first ? '' : edge(band)}..${band === last ? '' : edge(band + 1)}`,
+      ),
+      byRegion: this.groupBy((at) => arrivals[at]!.region),
+      byPartySize: this.groupBy((at) => arrivals[at]!.people.length),
+      byMode: this.groupBy((at) => arrivals[at]!.mode),
+      byHour: this.groupBy((at) => ((Math.floor(arrivals[at]!.at / HOUR_MS) % 24) + 24) % 24),
+    };
+  }
+
+  private groupBy<Key extends string | number>(
+    keyOf: (player: number) => Key | undefined,
+    label: (key: Key) => string = String,
+  ): Group[] {
+    const groups = new Map<Key, { counts: Omit<Outcomes, 'waitMs'>; waits: number[] }>();
+    this.fates.forEach((fate, player) => {
+      const key = keyOf(player);
+      if (key === undefined) return;
+      let group = groups.get(key);
+      if (!group) {
+        const counts = { players: 0, matched: 0, gaveUp: 0, expired: 0, declined: 0, refused: 0 };
+        groups.set(key, (group = { counts, waits: [] }));
+      }
+      group.counts.players++;
+      group.counts[fate]++;
+      if (fate === 'matched') group.waits.push(this.waits[player]!);
+    });
+    return [...groups]
+      .sort(([a], [b]) => ascending(a, b))
+      .map(([key, { counts, waits }]) => ({
+        group: label(key),
+        ...counts,
+        waitMs: summarise(waits),
+      }));
+  }
+}

@@ -1,0 +1,99 @@
+/** What became of some players. Each visit to the queue counts as one. */
+export interface Outcomes {
+  /** How many arrived. It is the sum of the next five. */
+  players: number;
+  /** Those whose match began. */
+  matched: number;
+  /** Those who ran out of patience. */
+  gaveUp: number;
+  /** Those who waited until their ticket expired. */
+  expired: number;
+  /** Those who were removed in a stage, with their parties. */
+  declined: number;
+  /** Those whom the lobby turned away. */
+  refused: number;
+  /** The waits of the `matched`, until their match formed. Time in its stages does not count. */
+  waitMs: Summary;
+}
+
+/** Many values in brief. With no values every number is 0. */
+export interface Summary {
+  /** The average. */
+  mean: number;
+  /** The median. */
+  p50: number;
+  /** Nine in ten are no larger. */
+  p90: number;
+  /** Nineteen in twenty are no larger. */
+  p95: number;
+  /** All but one in a hundred are no larger. */
+  p99: number;
+  /** The largest. */
+  max: number;
+}
+
+/** The outcomes of one kind of player. */
+export interface Group extends Outcomes {
+  /** The band, region, size, mode or hour. */
+  group: string;
+}
+
+/** How fair the matches were. */
+export interface Fairness {
+  /** The highest rating in a match minus the lowest. A searching strategy counts a party as one. */
+  spread: Summary;
+  /** The strongest team's mean rating minus the weakest's. */
+  teamGap: Summary;
+  /** The same by true skill, which is what players feel. */
+  skillGap: Summary;
+  /** The strategy's `quality.score`, where it gives one. */
+  score: Summary;
+  /** How many matches had a score in each twentieth of 0 to 1. */
+  scoreCounts: number[];
+  /** The share of matches that ignored skill windows because someone had waited too long. */
+  forcedShare: number;
+  /** The share of matches that the truly strongest team won. */
+  favouriteWinShare: number;
+  /** Players' pings to their match's region, where one was chosen. */
+  pingMs: Summary;
+}
+
+/** How far from the truth the ratings of one kind of account were. */
+export interface RatingError {
+  /** How the accounts began. */
+  kind: 'established' | 'newcomer' | 'smurf';
+  /** How many matches they had played by then. */
+  matches: number;
+  /** The mean distance between their rating and their true skill. */
+  error: number;
+}
+
+/** What one run found. It is plain JSON, and holds nothing that depends on real time. */
+export interface SimulationResult extends Outcomes {
+  /** The configuration's name. */
+  name: string;
+  /** Repeats the run. */
+  seed: number;
+  /** The virtual time from the first arrival to the last. */
+  durationMs: number;
+  /** How many matches began. */
+  matches: number;
+  /** How many search passes the lobby made. */
+  passes: number;
+  /** How fair those matches were. */
+  quality: Fairness;
+  /** Outcomes by the rating that a player arrived with, in about ten bands. */
+  byRating: Group[];
+  /** Outcomes by where players live. */
+  byRegion: Group[];
+  /** Outcomes by the size of the party. */
+  byPartySize: Group[];
+  /** Outcomes by mode, where the lobby names its modes. */
+  byMode: Group[];
+  /** Outcomes by the hour of the day in UTC. */
+  byHour: Group[];
+  /** What `lobby.explain` blamed, asked every ten seconds for a sample of the waiting. Largest first. */
+  heldBackBy: { rule: string; share: number }[];
+  /** Whether generated players' ratings converged, over their first 50 matches. */
+  ratingError: RatingError[];
+}

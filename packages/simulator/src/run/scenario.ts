@@ -1,0 +1,63 @@
+import { parseOptions } from '@lobby-sdk/core';
+import { createLobby, type LobbyOptions } from 'lobby-sdk';
+import { defaultLobby } from '../config/modes.js';
+import { configSchema, type Config, type RunSettings } from '../config/schema.js';
+import { readTicketLog } from '../files/ticket-log.js';
+import type { Arrival } from '../population/arrival.js';
+import { generate } from '../population/generate.js';
+import { replay } from '../population/replay.js';
+
+const DECLINE_RATE = 0.02;
+
+/** A configuration that is ready to run, with the arrivals that it will face. */
+export interface Scenario extends Config {
+  readonly name: string;
+  readonly lobby: LobbyOptions;
+  readonly arrivals: readonly Arrival[];
+}
+
+/** Checks configurations, and gives them all the arrivals of the first one's population. */
+export async function prepare(
+  given: readonly unknown[],
+  settings: RunSettings,
+): Promise<Scenario[]> {
+  const { tickets, players, seed, onNote } = settings;
+  const configs = given.map((config) => parseOptions(configSchema, config, 'config'));
+  for (const config of configs) {
+    if (!config.lobby) continue;
+    const { store, onMatch, plugins, clock, random, storeTiming, background, ...safe } =
+      config.lobby;
+    if (plugins?.length && !config.plugins) {
+      onNote?.(
+        'The lobby’s plugins are left out, since they may write to real stores. To run them, make them in the configuration’s "plugins" function.',
+      );
+    }
+    config.lobby = safe;
+    // So that a wrong option is named before anything is built on it.
+    await createLobby({ ...safe, background: false }).close();
+  }
+
+  const [first] = configs as [Config];
+  const lobbies = configs.flatMap(({ lobby }) => lobby ?? []);
+  const population = {
+    ...first.population,
+    players: players ?? first.population.players,
+    declineRate: first.population.declineRate ?? (tickets === undefined ? DECLINE_RATE : 0),
+  };
+  const arrivals =
+    tickets === undefined
+      ? generate(population, lobbies, seed)
+      : replay(
+          (await readTicketLog(tickets, settings)).slice(0, players),
+          population,
+          lobbies,
+          seed,
+        );
+  return configs.map((config, at) => ({
+    ...config,
+    name: config.name ?? (configs.length === 1 ? 'default' : `config ${at + 1}`),
+    lobby: config.lobby ?? defaultLobby(arrivals),
+    population,
+    arrivals,
+  }));
+}

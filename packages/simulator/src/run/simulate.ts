@@ -1,0 +1,103 @@
+import { parseOptions } from '@lobby-sdk/core';
+import { sum } from 'd3-array';
+import { createLobby, memoryStore, type LobbyError } from 'lobby-sdk';
+import { openSkill } from 'lobby-sdk/ratings';
+import type { RunOptions, SimulationConfig } from '../config/config.js';
+import { runOptionsSchema, type RunSettings } from '../config/schema.js';
+import { DAY_MS } from '../population/arrival.js';
+import { Dice } from '../population/dice.js';
+import { Census } from './census.js';
+import { Crowd } from './crowd.js';
+import { Games } from './games.js';
+import { Inquiry } from './inquiry.js';
+import type { SimulationResult } from './result.js';
+import { prepare, type Scenario } from './scenario.js';
+import { Timeline } from './timeline.js';
+
+/** How much virtual time passes between looks at progress and failures. */
+const STEP_MS = 60_000;
+
+/**
+ * Runs a real lobby in virtual time, against generated or replayed players, until all of them have
+ * played or left.
+ *
+ * @example
+ * ```ts
+ * import { simulate } from '@lobby-sdk/simulator';
+ * import { skillWindow } from 'lobby-sdk';
+ *
+ * const result = await simulate({ lobby: { capacity: 2, strategy: skillWindow() } }, { players: 500 });
+ * console.log(result.matched, result.waitMs.p95);
+ * ```
+ * @throws `INVALID_OPTION`, `INVALID_FILE`, or the first `error` event of the lobby.
+ */
+export async function simulate<Data = unknown>(
+  config: SimulationConfig<Data> = {},
+  options: RunOptions = {},
+): Promise<SimulationResult> {
+  const settings = parseOptions(runOptionsSchema, options, 'options');
+  const [scenario] = await prepare([config], settings);
+  return play(scenario!, settings);
+}
+
+export async function play(scenario: Scenario, settings: RunSettings): Promise<SimulationResult> {
+  const { name, arrivals, population, ratingSystem = openSkill() } = scenario;
+  const { seed, onProgress, onNote } = settings;
+  const [firstAt, lastAt] = [arrivals[0]!.at, arrivals.at(-1)!.at];
+  const timeline = new Timeline(firstAt);
+  const { clock } = timeline;
+  const store = memoryStore();
+  const plugins = scenario.plugins?.({ store, clock });
+  const random = new Dice(seed, 'lobby').uniform;
+  const lobby = createLobby({ ...scenario.lobby, store, clock, random, plugins, metrics: {} });
+  lobby.on('error', (error) => timeline.fail(error));
+
+  const census = new Census();
+  const games = new Games(ratingSystem, population.luck, new Dice(seed, 'games'));
+  const inquiry = new Inquiry(lobby, timeline, arrivals.length);
+  const refusals = new Set<string>();
+  const onRefusal = ({ code, message }: LobbyError): void => {
+    if (refusals.size < refusals.add(code).size) onNote?.(`${name} refuses tickets. ${message}`);
+  };
+  const dice = new Dice(seed, 'stages');
+  const crowd = new Crowd({ lobby, config: scenario, timeline, games, census, dice, onRefusal });
+
+  let next = 0;
+  function admit(): void {
+    for (; arrivals[next]?.at === clock.now(); next++) {
+      const arrival = arrivals[next]!;
+      inquiry.follow(next, crowd.arrive(arrival, scenario.lobby.modes && arrival.mode));
+    }
+    if (next < arrivals.length) timeline.at(arrivals[next]!.at, admit);
+  }
+
+  try {
+    timeline.at(firstAt, admit);
+    const closingAt = lastAt + DAY_MS + population.matchMs;
+    while (next < arrivals.length || (!crowd.isEmpty && clock.now() < closingAt)) {
+      await timeline.advance(Math.max(STEP_MS, (arrivals[next]?.at ?? 0) - clock.now()));
+      onProgress?.(next / arrivals.length);
+    }
+    crowd.disperse();
+    const { modes } = await lobby.metrics();
+    return {
+      name,
+      seed,
+      durationMs: lastAt - firstAt,
+      ...census.total(),
+      matches: sum(modes, ({ counts }) => counts.matchesStarted),
+      passes: sum(modes, ({ passMs }) => passMs.count),
+      quality: games.fairness(),
+      ...census.breakdowns(),
+      heldBackBy: inquiry.findings(),
+      ratingError: games.ratingError(),
+    };
+  } finally {
+    await lobby.close();
+  }
+}
+
+/** The settings for one of several runs, whose progress is a part of the whole. */
+export function partOf(settings: RunSettings, run: number, runs: number): RunSettings {
+  return { ...settings, onProgress: (done) => settings.onProgress?.((run + done) / runs) };
+}

@@ -1,0 +1,43 @@
+import { manualClock, type ManualClock } from 'lobby-sdk/testing';
+
+/** Virtual time that stands still while a call to the lobby is under way, and stops at a failure. */
+export class Timeline {
+  readonly clock: ManualClock;
+  private pending = 0;
+  private onQuiet: (() => void) | undefined;
+  private failure: { cause: unknown } | undefined;
+
+  constructor(startMs: number) {
+    this.clock = manualClock(startMs);
+    this.clock.waitFor!(() =>
+      this.pending === 0 ? undefined : new Promise((resolve) => (this.onQuiet = resolve)),
+    );
+  }
+
+  /** @returns The function that cancels it. */
+  at(time: number, task: () => void): () => void {
+    return this.clock.schedule(time - this.clock.now(), task);
+  }
+
+  /** Holds time until a call settles. If it rejects, so does the run. */
+  track(call: Promise<unknown>): void {
+    this.pending++;
+    call.then(this.settled, (cause: unknown) => {
+      this.fail(cause);
+      this.settled();
+    });
+  }
+
+  fail(cause: unknown): void {
+    this.failure ??= { cause };
+  }
+
+  async advance(ms: number): Promise<void> {
+    await this.clock.advance(ms);
+    if (this.failure) throw this.failure.cause;
+  }
+
+  private readonly settled = (): void => {
+    if (--this.pending === 0) this.onQuiet?.();
+  };
+}
