@@ -15,6 +15,8 @@ export interface Player<Data = unknown> {
   rating?: number;
   /** How unsure the rating is, in rating points. */
   deviation?: number;
+  /** How erratic their results are. Only Glicko-2 uses it. */
+  volatility?: number;
   /** Measured round trips in milliseconds, by region. */
   pings?: Record<string, number>;
   /** The roles they will play, favourite first. Without it they play any. */

@@ -15,16 +15,7 @@ import { createHost, type Host, type HostOptions } from './host.js';
 import { KeepAlive } from './keep-alive.js';
 import { StoreLink } from './link.js';
 import { Sequencer, type Call, type SequencerHooks } from './sequencer.js';
-
-/** Hears a partition's commits, from every process and in one order. A throw harms nothing else. */
-export interface Subscriber {
-  /** One event of a commit. The replica holds exactly that commit's state. Never change `event`. */
-  onEvent?(event: unknown, records: RecordReader): void;
-  /** Follows a commit's events. */
-  onCommit?(commit: Commit, records: RecordReader): void;
-  /** The partition was loaded. With a `reason`, it was reloaded and events were missed. */
-  onLoad?(reason: ResyncReason | undefined, records: RecordReader): void;
-}
+import { Subscribers, type Subscriber } from './subscribers.js';
 
 /** A named set of records, with transactions, deadlines, durable jobs and process leases. */
 export interface Partition {
@@ -57,6 +48,8 @@ export interface Partition {
   watch(): void;
   /** Holds the process open until the returned function is called. */
   hold(): () => void;
+  /** Makes a manual clock wait for work that spans several commits, unless the store is failing. */
+  track(work: Promise<unknown>): void;
   /** Lets running jobs and pending calls end, hands on what it owns, and stops. */
   close(): Promise<void>;
 }
@@ -81,14 +74,15 @@ export class OpenPartition implements Partition {
   readonly records: Batch;
   readonly follower: Follower;
   readonly sequencer: Sequencer;
+  readonly subscribers: Subscribers;
   private readonly link: StoreLink;
   private readonly alarm: Alarm;
   private readonly jobs: JobRunner;
   private readonly outage: OutageWitness;
   private readonly keepAlive = new KeepAlive(() => this.holdsProcess);
   private readonly leaveClock: (() => void) | undefined;
-  private subscribers: readonly Subscriber[] = [];
   private holds = 0;
+  private tracked = 0;
   private onDrained: (() => void)[] = [];
   private lastFailure: string | undefined;
   private closing: Promise<void> | undefined;
@@ -101,6 +95,7 @@ export class OpenPartition implements Partition {
     conclude?: SequencerHooks['conclude'],
   ) {
     const tx = (this.records = new Batch(host, key));
+    this.subscribers = new Subscribers(tx, (cause) => this.reportSubscriber(cause));
     this.link = new StoreLink(host, name);
     this.outage = new OutageWitness(this.link);
     this.alarm = new Alarm(host, tx, this);
@@ -123,9 +118,7 @@ export class OpenPartition implements Partition {
         else this.startWork();
       },
       failed: (error) => this.reportFailure(error),
-      drained: () => {
-        if (this.onDrained.length > 0) for (const resolve of this.onDrained.splice(0)) resolve();
-      },
+      drained: () => this.notifyProgress(),
     });
     this.leaveClock = host.clock.waitFor?.(() => this.settled());
   }
@@ -141,7 +134,7 @@ export class OpenPartition implements Partition {
   /** Whether nothing would be lost or delayed by closing it. */
   get isIdle(): boolean {
     const isBusy = this.sequencer.running || this.records.workload > 0;
-    return !isBusy && this.subscribers.length === 0 && !this.isAlive(this.processId);
+    return !isBusy && this.subscribers.count === 0 && !this.isAlive(this.processId);
   }
 
   now(): number {
@@ -180,15 +173,7 @@ export class OpenPartition implements Partition {
   }
 
   subscribe(subscriber: Subscriber): () => void {
-    const own = Object.create(subscriber) as Subscriber;
-    this.subscribers = [...this.subscribers, own];
-    return () => {
-      this.subscribers = this.subscribers.filter((other) => other !== own);
-    };
-  }
-
-  get subscriberCount(): number {
-    return this.subscribers.length;
+    return this.subscribers.add(subscriber);
   }
 
   watch(): void {
@@ -203,6 +188,15 @@ export class OpenPartition implements Partition {
       if (held) this.holds--;
       held = false;
     };
+  }
+
+  track(work: Promise<unknown>): void {
+    const done = (): void => {
+      this.tracked--;
+      this.notifyProgress();
+    };
+    this.tracked++;
+    work.then(done, done);
   }
 
   close(): Promise<void> {
@@ -236,32 +230,13 @@ export class OpenPartition implements Partition {
 
   private announce(commit: Commit): void {
     this.outage.hear(commit);
-    for (const subscriber of this.subscribers) {
-      for (const event of commit.events) {
-        try {
-          subscriber.onEvent?.(event, this.records);
-        } catch (error) {
-          this.reportSubscriber(error);
-        }
-      }
-      try {
-        subscriber.onCommit?.(commit, this.records);
-      } catch (error) {
-        this.reportSubscriber(error);
-      }
-    }
+    this.subscribers.committed(commit);
     this.startWork();
   }
 
   private announceLoad(reason: ResyncReason | undefined): void {
     this.records.ids.reset();
-    for (const subscriber of this.subscribers) {
-      try {
-        subscriber.onLoad?.(reason, this.records);
-      } catch (error) {
-        this.reportSubscriber(error);
-      }
-    }
+    this.subscribers.loaded(reason);
     this.startWork();
   }
 
@@ -289,15 +264,20 @@ export class OpenPartition implements Partition {
 
   /** Resolves when this process has nothing in flight, or the store is seen to be failing. */
   private settled(): Promise<void> | undefined {
-    if (this.link.troubled || !(this.sequencer.running || this.alarm.ringing)) return undefined;
+    const isWorking = this.sequencer.running || this.tracked > 0;
+    if (this.link.troubled || !(isWorking || this.alarm.ringing)) return undefined;
     return new Promise((resolve) => {
-      if (!this.sequencer.running) return void setImmediate(resolve);
+      if (!isWorking) return void setImmediate(resolve);
       const timer = setTimeout(resolve, 100);
       this.onDrained.push(() => {
         clearTimeout(timer);
         resolve();
       });
     });
+  }
+
+  private notifyProgress(): void {
+    if (this.onDrained.length > 0) for (const resolve of this.onDrained.splice(0)) resolve();
   }
 
   private async shutDown(): Promise<void> {

@@ -1,6 +1,7 @@
 import type { Batch } from '../partition/batch.js';
 import { createHost, type Host, type HostOptions } from '../partition/host.js';
-import { closedError, OpenPartition, type Subscriber } from '../partition/partition.js';
+import { closedError, OpenPartition } from '../partition/partition.js';
+import type { Subscriber } from '../partition/subscribers.js';
 import type { Command } from '../records/transaction.js';
 import { isEmpty, Sweeper, SWEEP_DELAY_MS } from './sweeper.js';
 
@@ -85,7 +86,7 @@ class Pool implements PartitionPool {
     partition.watch();
     return () => {
       unsubscribe();
-      if (partition.subscriberCount === 0) partition.follower.unwatch();
+      if (partition.subscribers.count === 0) partition.follower.unwatch();
     };
   }
 

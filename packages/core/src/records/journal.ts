@@ -10,7 +10,7 @@ interface Write {
 
 /** The uncommitted writes and events of one batch, which can be undone back to any point. */
 export class Journal {
-  writes: Write[] = [];
+  readonly writes: Write[] = [];
   events: unknown[] = [];
   /** Whether the batch deletes the partition. */
   drop = false;
@@ -43,17 +43,16 @@ export class Journal {
       if (slot.batch === batch) continue;
       slot.batch = batch;
       const { key, value } = slot;
-      if (value !== before) changes.push({ table: records.table.name, key, value });
+      if (value !== before) changes.push({ table: records.name, key, value });
     }
     return changes;
   }
 
   /** Makes the batch permanent. */
   accept(): void {
-    for (const { records, slot } of this.writes) {
-      if (slot.value === undefined) records.slots.delete(slot.key);
+    for (let write; (write = this.writes.pop());) {
+      if (write.slot.value === undefined) write.records.slots.delete(write.slot.key);
     }
-    this.writes = [];
     this.events = [];
     this.drop = false;
   }

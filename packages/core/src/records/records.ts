@@ -11,6 +11,11 @@ export class Slot<T> implements RecordRef<T> {
   constructor(readonly key: string) {}
 }
 
+/** No deadline of any table is earlier than `at`, which saves asking each table at each commit. */
+export interface Horizon {
+  at: number;
+}
+
 /** One table's records in one replica, with everything that is derived from them. */
 export class Records<T = unknown> {
   readonly slots = new Map<string, Slot<T>>();
@@ -19,7 +24,16 @@ export class Records<T = unknown> {
   size = 0;
   private readonly owned: Map<string, number> | undefined;
 
-  constructor(readonly table: Table<T>) {
+  // Copied out of the table, since tables come in too many shapes for V8 to read them quickly.
+  readonly name: string;
+  private readonly deadline: Table<T>['deadline'];
+  private readonly owner: Table<T>['owner'];
+
+  constructor(
+    readonly table: Table<T>,
+    private readonly horizon: Horizon,
+  ) {
+    ({ name: this.name, deadline: this.deadline, owner: this.owner } = table);
     this.index = table.index?.();
     this.owned = table.owner && new Map();
   }
@@ -37,17 +51,22 @@ export class Records<T = unknown> {
     if (before === undefined) this.size++;
     if (after === undefined) this.size--;
 
-    const { deadline, owner } = this.table;
+    const { deadline, owner } = this;
     if (deadline) {
       const dueAt = after === undefined ? undefined : deadline.dueAt(after, slot.key);
       if (dueAt === undefined) this.due.remove(slot);
-      else this.due.set(slot, dueAt);
+      else this.schedule(slot, dueAt);
     }
     if (owner) {
       if (after !== undefined) this.countOwner(owner.of(after), 1);
       if (before !== undefined) this.countOwner(owner.of(before), -1);
     }
     this.index?.update(before, after, slot);
+  }
+
+  schedule(slot: Slot<T>, dueAt: number): void {
+    this.due.set(slot, dueAt);
+    if (dueAt < this.horizon.at) this.horizon.at = dueAt;
   }
 
   /** Applies a change that is already committed. */

@@ -1,5 +1,5 @@
 import type { Entry } from '../contracts/store.js';
-import { Records } from './records.js';
+import { Records, type Horizon } from './records.js';
 import type { RecordReader, RecordRef, Table, TableIndex } from './table.js';
 
 /** A partition's records by table and key, with nothing derived. */
@@ -8,6 +8,7 @@ export type Snapshot = Map<string, Map<string, unknown>>;
 /** This process's indexed copy of a partition. */
 export class Replica implements RecordReader {
   readonly all: Records[] = [];
+  readonly horizon: Horizon = { at: Infinity };
   private readonly byName = new Map<string, Records>();
 
   constructor(private readonly tables: ReadonlyMap<string, Table<unknown>>) {}
@@ -16,7 +17,7 @@ export class Replica implements RecordReader {
   records<T>(name: string): Records<T> {
     let records = this.byName.get(name);
     if (!records) {
-      records = new Records(this.tables.get(name) ?? { name });
+      records = new Records(this.tables.get(name) ?? { name }, this.horizon);
       this.byName.set(name, records);
       this.all.push(records);
     }
@@ -50,7 +51,7 @@ export class Replica implements RecordReader {
   get nextDueAt(): number {
     let earliest = Infinity;
     for (const { due } of this.all) if (due.firstTime < earliest) earliest = due.firstTime;
-    return earliest;
+    return (this.horizon.at = earliest);
   }
 
   apply(changes: readonly Entry[]): void {

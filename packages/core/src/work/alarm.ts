@@ -24,6 +24,7 @@ export class Alarm {
 
   /** Only ever moves the timer earlier: waking for nothing is cheaper than moving it each commit. */
   set(): void {
+    if (this.tx.horizon.at >= this.at) return;
     const at = this.nextDueAt();
     if (at >= this.at || this.stopped) return;
     this.cancel?.();

@@ -7,6 +7,7 @@ const RETRY_MS = 1000;
 
 /** Runs due deadlines, earliest first, until none is left or the batch is full. */
 export function runDeadlines(tx: Batch): void {
+  if (tx.horizon.at > tx.now) return;
   for (let dueAt; (dueAt = tx.nextDueAt) <= tx.now && !tx.isFull;) {
     const records = tx.all.find(({ due }) => due.firstTime === dueAt)!;
     runDeadline(tx, records, records.due.first!);
@@ -19,7 +20,7 @@ function runDeadline(tx: Batch, records: Records, slot: Slot<unknown>): void {
   const { key, value } = slot;
   if (deadline.setAt) {
     const dueAt = postponed(tx, deadline.dueAt(value, key)!, deadline.setAt(value, key));
-    if (dueAt > tx.now) return records.due.set(slot, dueAt);
+    if (dueAt > tx.now) return records.schedule(slot, dueAt);
   }
   const writes = tx.journal.writes.length;
   try {
@@ -28,5 +29,5 @@ function runDeadline(tx: Batch, records: Records, slot: Slot<unknown>): void {
     const message = `the deadline of ${quote(key)} in ${quote(records.table.name)} threw, and will be tried again: ${messageOf(cause)}`;
     tx.host.onError(new LobbyError('DEADLINE_FAILED', message, { cause }));
   }
-  if (tx.journal.writes.length === writes) records.due.set(slot, tx.now + RETRY_MS);
+  if (tx.journal.writes.length === writes) records.schedule(slot, tx.now + RETRY_MS);
 }

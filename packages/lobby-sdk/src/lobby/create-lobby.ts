@@ -35,6 +35,7 @@ import { statusOf } from './status.js';
 import { LobbyTransaction } from './transaction.js';
 
 const graceSchema = z.strictObject({ graceMs: z.number().min(0).optional() }).default({});
+const leaveSchema = z.strictObject({ ticketId: idSchema.optional() });
 const cancelSchema = z
   .strictObject({ requeue: z.boolean().optional(), reason: idSchema.default('cancelled') })
   .prefault({});
@@ -82,7 +83,10 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
     },
     enqueue: (who, given) =>
       admission.enter(parseRequest(settings, who, given, false), ({ ticket }) => toTicket(ticket)),
-    leave: (playerId) => forPlayer(playerId, () => leave(tx, playerId, 'left')),
+    leave(playerId, given) {
+      const ticketId = given && parseInput(leaveSchema, given, 'options').ticketId;
+      return forPlayer(playerId, () => leave(tx, playerId, ticketId));
+    },
     abandon: (playerId) => forPlayer(playerId, () => depart(tx, playerId, 'left', 'abandoned')),
     connect: (playerId, given) =>
       connections.open(
@@ -140,7 +144,13 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
     },
   };
 
-  setUpPlugins(tx, lobby, recorder.measurements, (command) => session.run(() => command(tx.base)));
+  setUpPlugins(
+    tx,
+    lobby,
+    recorder.measurements,
+    (command) => session.run(() => command(tx.base)),
+    (request) => admission.runHooks(request),
+  );
   const session = new Session(tx);
   const admission = new Admission(session);
   const connections = new Connections(session, admission);
@@ -159,6 +169,7 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
     await session.partition.close();
     waiters.close();
     idleWatch.close();
+    await Promise.all(tx.extensions.map((parts) => parts.onClose?.()));
   }
   return lobby as Lobby<Data>;
 }

@@ -73,10 +73,11 @@ export interface Lobby<Data = unknown, Action extends StageAction = StageAction>
   ): Promise<Ticket<Data>>;
   /**
    * Removes a player's ticket, with their whole party. During a stage that is a dodge. In a running
-   * match it throws `MATCH_IN_PROGRESS`, unless the match is a drop-in.
+   * match it throws `MATCH_IN_PROGRESS`, unless the match is a drop-in. Given a `ticketId`, it leaves
+   * a newer ticket alone.
    * @returns `true` if the player will not be matched, `false` if they were not there.
    */
-  leave(playerId: string): Promise<boolean>;
+  leave(playerId: string, options?: { ticketId?: string }): Promise<boolean>;
   /**
    * Takes one player out of a running match, whose result still counts for them. Before a match it
    * is the same as `leave`.

@@ -1,7 +1,7 @@
 import type { LobbyError, Partition, RecordRef, Transaction } from '@lobby-sdk/core';
 import type { LobbyEvent } from '../events/stored.js';
 import type { MatchedRoom } from '../matches/match.js';
-import type { PluginParts } from '../plugins/plugin.js';
+import type { Plugin, PluginContext, PluginParts } from '../plugins/plugin.js';
 import type { RoomRecord } from '../rooms/room.js';
 import type { TicketRecord } from '../tickets/ticket.js';
 import { LobbyIndex } from './indexes.js';
@@ -17,6 +17,7 @@ export class LobbyTransaction {
   readonly tables: Tables;
   /** The parts of plugins that run inside commits. */
   readonly extensions: PluginParts[] = [];
+  readonly pluginContexts = new Map<Plugin, PluginContext>();
   partition!: Partition;
   base!: Transaction;
 

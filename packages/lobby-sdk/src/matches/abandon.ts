@@ -1,6 +1,6 @@
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { refill } from '../rooms/refill.js';
-import { ticketIn } from '../rooms/room.js';
+import { occupied, ticketIn } from '../rooms/room.js';
 import { announceRemoval } from '../tickets/removal.js';
 import { withoutPlayer, type RemovalReason } from '../tickets/ticket.js';
 import { cancelMatch, finishMatch } from './end.js';
@@ -18,7 +18,7 @@ export function leaveMatch(
   const tickets = room.tickets.flatMap((other) => (other === ticket ? rest : other));
   const { id: matchId, dropIn } = room.match;
   const changes = dropIn ? forget(room.match, playerId) : remember(room, playerId);
-  const smaller = withMatch({ ...room, tickets, seated: room.seated - 1 }, changes);
+  const smaller = withMatch(occupied(room, tickets, room.seated - 1, room.match), changes);
   tx.putRoom(smaller);
 
   const players = ticket.players.filter(({ id }) => id === playerId);

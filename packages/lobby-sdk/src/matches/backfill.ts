@@ -1,5 +1,6 @@
 import type { Ticket } from '@lobby-sdk/core';
 import type { LobbyTransaction } from '../lobby/transaction.js';
+import { occupied } from '../rooms/room.js';
 import { freeSeats } from '../rooms/teams.js';
 import { headcount, playerIdsOf, playersOf, type TicketRecord } from '../tickets/ticket.js';
 import { requireMatch } from './end.js';
@@ -23,7 +24,7 @@ export function joinRunningMatch(
   const added = lineup.teams ?? (match.teams && onShortestTeam(room, ids));
   const newParties = partiesOf({ ...room, tickets, match: { ...match, parties: undefined } });
   const larger = withMatch(
-    { ...room, tickets: room.tickets.concat(tickets), seated: room.seated + headcount(tickets) },
+    occupied(room, room.tickets.concat(tickets), room.seated + headcount(tickets), match),
     {
       teams: match.teams?.map((team, i) => [...team, ...added![i]!]),
       roles: lineup.roles ? [...(match.roles ?? []), ...lineup.roles] : match.roles,

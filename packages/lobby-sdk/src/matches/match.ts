@@ -6,7 +6,7 @@ import {
   type MatchResult,
   type Player,
 } from '@lobby-sdk/core';
-import type { RoomRecord } from '../rooms/room.js';
+import { occupied, type RoomRecord } from '../rooms/room.js';
 import { playerIdsOf, playersOf } from '../tickets/ticket.js';
 
 /** A match as it is stored, inside its room. */
@@ -42,7 +42,8 @@ export interface MatchRecord {
 export type MatchedRoom = RoomRecord & { readonly match: MatchRecord };
 
 export function withMatch(room: MatchedRoom, changes: Partial<MatchRecord>): MatchedRoom {
-  return { ...room, match: { ...room.match, ...changes } };
+  // Unlike a spread, Object.assign gives equal records one hidden class.
+  return occupied(room, room.tickets, room.seated, Object.assign({}, room.match, changes));
 }
 
 export function rosterOf(room: MatchedRoom): readonly Player[] {

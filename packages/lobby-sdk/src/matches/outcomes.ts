@@ -82,7 +82,13 @@ export class OutcomeJobs {
     const { id, type, at, room } = stored;
     return plugin.onOutcome!(
       { id, type, at, match: toMatch(room), playerIds: concerned(stored) },
-      context,
+      {
+        delivery: context.delivery,
+        get signal() {
+          return context.signal;
+        },
+        plugin: this.tx.pluginContexts.get(plugin),
+      },
     );
   }
 

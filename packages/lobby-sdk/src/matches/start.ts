@@ -1,5 +1,5 @@
 import type { LobbyTransaction } from '../lobby/transaction.js';
-import type { RoomRecord } from '../rooms/room.js';
+import { occupied, type RoomRecord } from '../rooms/room.js';
 import { splitIntoTeams } from '../rooms/teams.js';
 import { beginStages } from '../stage-runner/runner.js';
 import { requestLaunch } from './launch.js';
@@ -15,7 +15,7 @@ export function formMatch(tx: LobbyTransaction, room: RoomRecord, lineup?: Lineu
   const mode = tx.settings.modes.get(room.mode);
   const hasStages = mode !== undefined && mode.stages.length > 0;
   const playsItself = room.tickets.length === 1 && room.teams?.length !== 1 && room.seated > 1;
-  let match: MatchRecord = {
+  const match: MatchRecord = {
     id: tx.base.newId(),
     state: hasStages ? 'preparing' : 'running',
     seed: Math.floor(tx.base.random() * 2 ** 32),
@@ -25,11 +25,11 @@ export function formMatch(tx: LobbyTransaction, room: RoomRecord, lineup?: Lineu
     expiresAt: mode?.dropIn ? undefined : tx.now + (mode?.matchTtlMs ?? FALLBACK_TTL_MS),
     teams: lineup?.teams ?? (room.teams && splitIntoTeams(room.tickets, room.teams)),
   };
-  if (lineup) match = { ...match, ...lineup, teams: match.teams };
-  if (mode?.dropIn) match = { ...match, open: true, dropIn: true };
-  else if (mode?.backfill) match = { ...match, open: true };
+  if (lineup) Object.assign(match, lineup, { teams: match.teams });
+  if (mode?.dropIn) Object.assign(match, { open: true, dropIn: true });
+  else if (mode?.backfill) Object.assign(match, { open: true });
 
-  const formed: MatchedRoom = { ...room, state: hasStages ? 'full' : 'in-progress', match };
+  const formed = occupied(room, room.tickets, room.seated, match);
   tx.putRoom(formed);
   if (hasStages) tx.emit({ type: 'preparing', matchId: match.id });
   if (hasStages) beginStages(tx, formed);
@@ -40,10 +40,11 @@ export function formMatch(tx: LobbyTransaction, room: RoomRecord, lineup?: Lineu
 /** Starts a match whose stages are over. */
 export function startMatch(tx: LobbyTransaction, room: MatchedRoom): void {
   const { startedAt, expiresAt } = room.match;
-  const running = withMatch(
-    { ...room, state: 'in-progress' },
-    { state: 'running', startedAt: tx.now, expiresAt: expiresAt && expiresAt + tx.now - startedAt },
-  );
+  const running = withMatch(room, {
+    state: 'running',
+    startedAt: tx.now,
+    expiresAt: expiresAt && expiresAt + tx.now - startedAt,
+  });
   tx.putRoom(running);
   announceStart(tx, running);
 }

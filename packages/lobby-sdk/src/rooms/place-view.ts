@@ -54,6 +54,35 @@ class RoomView implements OpenRoom {
   }
 }
 
+/** The ticket being placed. Its players are frozen only if the strategy looks at them. */
+export class ShownTicket implements Ticket {
+  readonly #ticket: TicketRecord;
+  readonly id: string;
+  readonly enqueuedAt: number;
+  readonly expiresAt: number;
+  readonly priority: number | undefined;
+
+  constructor(ticket: TicketRecord) {
+    this.#ticket = ticket;
+    this.id = ticket.id;
+    this.enqueuedAt = ticket.enqueuedAt;
+    this.expiresAt = ticket.expiresAt;
+    this.priority = ticket.priority;
+  }
+
+  get players(): Ticket['players'] {
+    return freezeJson(this.#ticket.players);
+  }
+
+  get modes(): Ticket['modes'] {
+    return freezeJson(this.#ticket.modes);
+  }
+
+  get regions(): Ticket['regions'] {
+    return freezeJson(this.#ticket.regions);
+  }
+}
+
 /** The rooms that one ticket may take, for a strategy's `place`. */
 export class TicketView implements PlaceView {
   readonly now: number;

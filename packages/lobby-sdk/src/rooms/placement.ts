@@ -1,12 +1,4 @@
-import {
-  freezeJson,
-  jsonSchema,
-  LobbyError,
-  messageOf,
-  parseInput,
-  quote,
-  type Json,
-} from '@lobby-sdk/core';
+import { jsonSchema, LobbyError, messageOf, parseInput, quote, type Json } from '@lobby-sdk/core';
 import type { ModeIndex } from '../lobby/indexes.js';
 import { limits } from '../lobby/limits.js';
 import type { Mode } from '../lobby/settings.js';
@@ -14,7 +6,7 @@ import type { LobbyTransaction } from '../lobby/transaction.js';
 import { isBacklogged } from '../matches/launch.js';
 import { lineupOfFullParty } from '../search/proposals.js';
 import { inMode, type TicketRecord } from '../tickets/ticket.js';
-import { isOffLimits, TicketView } from './place-view.js';
+import { isOffLimits, ShownTicket, TicketView } from './place-view.js';
 import type { RoomRecord } from './room.js';
 import { seat, seatTogether, takeEmptyRoom } from './seats.js';
 import { takes } from './teams.js';
@@ -39,7 +31,7 @@ export function place(
   let room: RoomRecord | undefined;
   let memory: Json | undefined;
   try {
-    const shown = freezeJson(inMode(ticket, mode.name));
+    const shown = new ShownTicket(inMode(ticket, mode.name));
     const placement = mode.strategy.place(shown, new TicketView(tx, index, ticket));
     if (placement === undefined) return undefined;
     if (typeof placement !== 'object' || placement === null || placement instanceof Promise) {

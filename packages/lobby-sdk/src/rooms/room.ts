@@ -31,6 +31,8 @@ export interface RoomRecord extends RoomLayout {
   readonly next?: RoomLayout | null;
 }
 
+const NO_TICKETS: readonly TicketRecord[] = [];
+
 export function newRoom(
   id: string,
   mode: string,
@@ -38,20 +40,37 @@ export function newRoom(
   { priority, capacity, teams, name, data }: RoomLayout,
   order: number,
 ): RoomRecord {
-  const room: RoomRecord = {
-    id,
-    mode,
-    kind,
-    priority,
-    capacity,
-    teams,
-    order,
-    state: 'waiting',
-    tickets: [],
-    seated: 0,
-    match: undefined,
+  return occupied({ id, mode, kind, priority, capacity, teams, name, data, order }, NO_TICKETS, 0);
+}
+
+/**
+ * The room with other occupants. Every field is named, since V8 gives each spread of a spread a new
+ * hidden class, which made a join half as fast.
+ */
+export function occupied<Match extends MatchRecord | undefined = undefined>(
+  room: Omit<RoomRecord, 'state' | 'tickets' | 'seated' | 'match'>,
+  tickets: readonly TicketRecord[],
+  seated: number,
+  match?: Match,
+): RoomRecord & { readonly match: Match } {
+  return {
+    id: room.id,
+    mode: room.mode,
+    kind: room.kind,
+    priority: room.priority,
+    capacity: room.capacity,
+    teams: room.teams,
+    name: room.name,
+    data: room.data,
+    order: room.order,
+    code: room.code,
+    hostedUntil: room.hostedUntil,
+    next: room.next,
+    state: !match ? 'waiting' : match.state === 'preparing' ? 'full' : 'in-progress',
+    tickets,
+    seated,
+    match: match as Match,
   };
-  return name === undefined && data === undefined ? room : { ...room, name, data };
 }
 
 export function isRoom(holder: TicketRecord | RoomRecord): holder is RoomRecord {

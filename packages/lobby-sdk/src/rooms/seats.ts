@@ -7,7 +7,7 @@ import { announceRemoval } from '../tickets/removal.js';
 import { headcount, inMode, type RemovalReason, type TicketRecord } from '../tickets/ticket.js';
 import { shortStartAt } from './deadlines.js';
 import { refill } from './refill.js';
-import { newRoom, type RoomRecord } from './room.js';
+import { newRoom, occupied, type RoomRecord } from './room.js';
 import { layoutTakes } from './teams.js';
 import { nextIn, positionOf } from './vacancies.js';
 
@@ -18,7 +18,11 @@ export function seat(tx: LobbyTransaction, room: RoomRecord, ticket: TicketRecor
   if (room.match) return joinRunningMatch(tx, room as MatchedRoom, tickets, {});
 
   const seated = room.seated + ticket.players.length;
-  const filled = { ...room, tickets: room.tickets.concat(tickets), seated };
+  const filled = occupied(
+    room,
+    room.tickets.toSpliced(room.tickets.length, 0, tickets[0]!),
+    seated,
+  );
   if (seated === room.capacity || shortStartAt(tx, filled) <= tx.now) formMatch(tx, filled);
   else tx.putRoom(filled);
   return filled;
@@ -34,7 +38,7 @@ export function seatTogether(
   const tickets = matched.map((ticket) => forSeat(ticket, room.mode));
   announceSeats(tx, room, tickets);
   if (room.match) return joinRunningMatch(tx, room as MatchedRoom, tickets, lineup);
-  return formMatch(tx, { ...room, tickets, seated: headcount(tickets) }, lineup);
+  return formMatch(tx, occupied(room, tickets, headcount(tickets)), lineup);
 }
 
 // A seat belongs to no process.
@@ -83,7 +87,7 @@ export function vacateSeats(
   for (const ticket of leaving) announceRemoval(tx, ticket, reason, room.id);
   const tickets = room.tickets.filter((ticket) => !leaving.includes(ticket));
   if (tickets.length === 0) emptyRoom(tx, room);
-  else tx.putRoom({ ...room, tickets, seated: headcount(tickets) });
+  else tx.putRoom(occupied(room, tickets, headcount(tickets)));
   refill(tx, room.mode);
 }
 

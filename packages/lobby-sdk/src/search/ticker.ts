@@ -9,7 +9,6 @@ export class Ticker {
   private readonly modes: readonly ModeIndex[];
   private readonly nextRunAt = new Map<ModeIndex, number>();
   private readonly alive = new Set<string>();
-  private readonly leaveClock: (() => void) | undefined;
   private timer: { readonly at: number; cancel(): void } | undefined;
   private running: Promise<void> | undefined;
   private stopped = false;
@@ -19,7 +18,6 @@ export class Ticker {
     private readonly onPass: (mode: string, tookMs: number) => void,
   ) {
     this.modes = [...session.tx.index.modes.values()];
-    this.leaveClock = session.clock.waitFor?.(() => this.running);
     session.partition.subscribe({
       onCommit: (commit) => this.hear(commit),
       onLoad: () => this.schedule(),
@@ -38,7 +36,6 @@ export class Ticker {
   async stop(): Promise<void> {
     this.stopped = true;
     this.timer?.cancel();
-    this.leaveClock?.();
     await this.running;
   }
 
@@ -51,6 +48,7 @@ export class Ticker {
       this.schedule();
     };
     const running = (this.running = done.then(ended, ended));
+    this.session.partition.track(running);
     return done;
   }
 
@@ -70,6 +68,7 @@ export class Ticker {
 
   private hear({ changes }: Commit): void {
     const { tx, partition } = this.session;
+    if (this.isQuiet()) return;
     // A stalled process that comes back frees its tickets without touching them.
     for (const { table, key, value } of changes) {
       if (table !== LEASE_TABLE) continue;
@@ -77,6 +76,11 @@ export class Ticker {
       else if (this.alive.size < this.alive.add(key).size) tx.index.touchAll();
     }
     this.schedule();
+  }
+
+  private isQuiet(): boolean {
+    for (const { queue } of this.modes) if (queue.size > 0) return false;
+    return this.session.partition.records.count(this.session.tx.tables.searchers) === 0;
   }
 
   private schedule(): void {
@@ -92,13 +96,13 @@ export class Ticker {
     this.timer?.cancel();
     // Tickets that were never searched are pending work, which holds the process open.
     const isNews = this.modes.some((index) => index.changed && index.queue.size > 0);
-    const release = isNews && !tx.settings.clock ? partition.hold() : undefined;
+    const release = isNews && !tx.settings.clock ? partition.hold() : () => {};
     const cancel = clock.schedule(at - now, () => {
       this.timer = undefined;
       // A failing store is reported by the partition, and the pass is due again.
       this.inTurn(() => this.runDue()).then(release, release);
     });
-    this.timer = { at, cancel: () => (cancel(), release?.()) };
+    this.timer = { at, cancel: () => (cancel(), release()) };
   }
 
   private wantsTimerAt(index: ModeIndex): number {

@@ -100,7 +100,7 @@ export class Admission {
     );
   }
 
-  private async runHooks(request: TicketRequest): Promise<TicketRequest> {
+  async runHooks(request: TicketRequest): Promise<TicketRequest> {
     const early = this.plugins.map((plugin) =>
       plugin.independent ? this.admit(plugin, request) : undefined,
     );

@@ -33,6 +33,7 @@ export const playerSchema = z.strictObject({
   name: idSchema.optional(),
   rating: z.number().min(-MAX_MAGNITUDE).max(MAX_MAGNITUDE).optional(),
   deviation: amount.optional(),
+  volatility: amount.optional(),
   pings: recordOf(amount).optional(),
   roles: names.optional(),
   platform: idSchema.optional(),
@@ -43,7 +44,9 @@ export const playerSchema = z.strictObject({
   data: jsonSchema(limits.dataLength).optional(),
 });
 
-const partySchema = z.array(playerSchema).min(1, 'A party needs at least one player');
+// Compiled, since checking a player is otherwise the largest part of a join.
+const soloSchema = z.compile(playerSchema);
+const partySchema = z.compile(z.array(playerSchema).min(1, 'A party needs at least one player'));
 
 const ticketOptions = z.strictObject({
   mode: z.union([idSchema, z.array(idSchema).min(1).max(limits.listLength)]).optional(),
@@ -54,9 +57,9 @@ const ticketOptions = z.strictObject({
   ttlMs: z.number().positive().optional(),
 });
 export const enqueueOptionsSchema = ticketOptions;
-export const joinOptionsSchema = ticketOptions.extend({
-  signal: z.instanceof(AbortSignal).optional(),
-});
+const joinOptionsSchema = z.compile(
+  ticketOptions.extend({ signal: z.instanceof(AbortSignal).optional() }),
+);
 
 export type ParsedOptions = z.output<typeof joinOptionsSchema>;
 
@@ -90,7 +93,7 @@ export function parseRequest(
 }
 
 export function parsePlayers(who: unknown): Player[] {
-  if (!Array.isArray(who)) return [parseInput(playerSchema, who, 'player')];
+  if (!Array.isArray(who)) return [parseInput(soloSchema, who, 'player')];
   if (who.length > limits.capacity) {
     const message = `a party of ${who.length} is larger than any room can be. Queue with fewer players.`;
     throw new LobbyError('PARTY_TOO_LARGE', message);

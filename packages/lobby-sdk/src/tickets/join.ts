@@ -82,7 +82,7 @@ export function newTicket(
   if (options.priority !== undefined) ticket.priority = options.priority;
   if (options.regions) ticket.regions = options.regions;
   if (variants) ticket.variants = variants;
-  return freezeJson(ticket);
+  return ticket;
 }
 
 export function forgetPast({ base, tables }: LobbyTransaction, { players }: TicketRecord): void {

@@ -9,9 +9,12 @@ import { removeQueued } from './removal.js';
 import type { RemovalReason } from './ticket.js';
 
 /** Takes a player's ticket out of the lobby. Returns false if they hold none. */
-export function leave(tx: LobbyTransaction, playerId: string, reason: RemovalReason): boolean {
+export function leave(tx: LobbyTransaction, playerId: string, ticketId?: string): boolean {
   const holder = tx.placeOf(playerId);
-  if (holder && isRoom(holder) && holder.state === 'in-progress' && !holder.match!.dropIn) {
+  if (!holder) return false;
+  const ticket = isRoom(holder) ? ticketIn(holder, playerId) : holder;
+  if (ticketId !== undefined && ticket.id !== ticketId) return false;
+  if (isRoom(holder) && holder.state === 'in-progress' && !holder.match!.dropIn) {
     const matchId = holder.match!.id;
     throw new LobbyError(
       'MATCH_IN_PROGRESS',
@@ -19,7 +22,7 @@ export function leave(tx: LobbyTransaction, playerId: string, reason: RemovalRea
       { details: { matchId } },
     );
   }
-  return depart(tx, playerId, reason, reason);
+  return depart(tx, playerId, 'left', 'left');
 }
 
 /** Takes a player out of the lobby, wherever they are. Returns false if they were not in it. */

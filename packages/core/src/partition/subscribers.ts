@@ -1,0 +1,66 @@
+import type { Commit } from '../contracts/store.js';
+import type { RecordReader } from '../records/table.js';
+import type { ResyncReason } from './follower.js';
+
+/** Hears a partition's commits, from every process and in one order. A throw harms nothing else. */
+export interface Subscriber {
+  /** One event of a commit. The replica holds exactly that commit's state. Never change `event`. */
+  onEvent?(event: unknown, records: RecordReader): void;
+  /** Follows a commit's events. */
+  onCommit?(commit: Commit, records: RecordReader): void;
+  /** The partition was loaded. With a `reason`, it was reloaded and events were missed. */
+  onLoad?(reason: ResyncReason | undefined, records: RecordReader): void;
+}
+
+type Listener<News> = (news: News, records: RecordReader) => void;
+
+/** One partition's subscribers. Lists are replaced, never changed, so one may leave while hearing. */
+export class Subscribers {
+  count = 0;
+  private onEvent: readonly Listener<unknown>[] = [];
+  private onCommit: readonly Listener<Commit>[] = [];
+  private onLoad: readonly Listener<ResyncReason | undefined>[] = [];
+
+  constructor(
+    private readonly records: RecordReader,
+    private readonly onError: (cause: unknown) => void,
+  ) {}
+
+  add(subscriber: Subscriber): () => void {
+    const onEvent = subscriber.onEvent?.bind(subscriber);
+    const onCommit = subscriber.onCommit?.bind(subscriber);
+    const onLoad = subscriber.onLoad?.bind(subscriber);
+    if (onEvent) this.onEvent = [...this.onEvent, onEvent];
+    if (onCommit) this.onCommit = [...this.onCommit, onCommit];
+    if (onLoad) this.onLoad = [...this.onLoad, onLoad];
+    this.count++;
+    let subscribed = true;
+    return () => {
+      if (subscribed) this.count--;
+      subscribed = false;
+      this.onEvent = this.onEvent.filter((other) => other !== onEvent);
+      this.onCommit = this.onCommit.filter((other) => other !== onCommit);
+      this.onLoad = this.onLoad.filter((other) => other !== onLoad);
+    };
+  }
+
+  committed(commit: Commit): void {
+    const { onEvent, onCommit } = this;
+    if (onEvent.length > 0) for (const event of commit.events) this.tell(onEvent, event);
+    this.tell(onCommit, commit);
+  }
+
+  loaded(reason: ResyncReason | undefined): void {
+    this.tell(this.onLoad, reason);
+  }
+
+  private tell<News>(listeners: readonly Listener<News>[], news: News): void {
+    for (let i = 0; i < listeners.length; i++) {
+      try {
+        listeners[i]!(news, this.records);
+      } catch (cause) {
+        this.onError(cause);
+      }
+    }
+  }
+}
