@@ -58,9 +58,9 @@ export class GroupFinder {
     private readonly pace: Pace,
   ) {
     const { teamSizes } = seating;
-    this.parties = new Array<number>(Math.max(...teamSizes) + 1).fill(0);
+    this.parties = new Array<number>(roster.largestParty + 1).fill(0);
     this.seatsFor = seating.roles?.seats.map((seats) => seats * teamSizes.length) ?? [];
-    this.effort = Math.min(100_000, Math.max(1500, Math.ceil(4_000_000 / roster.waiting)));
+    this.effort = Math.min(100_000, Math.max(1500, Math.ceil(4_000_000 / roster.tickets.length)));
     this.hasCosts = roster.book.judges.some((rule) => rule.cost);
     const affordable = this.hasCosts ? Infinity : Math.floor(10_000 / roster.waiting);
     this.comparisons = Math.min(GROUPS_COMPARED, affordable);
@@ -109,30 +109,34 @@ export class GroupFinder {
   ): void {
     const { roster, seating, stack, pace } = this;
     const { rating, size, roles } = roster;
-    const masks = roles?.masks ?? NO_ROLES;
     const { windows, pinnedTeams } = this.brief;
+    // A party's counterpart is picked next, while there are still seats in every role for it.
+    const wanted = this.mirroring && required <= 0 ? this.unmirroredSize() : 0;
 
     let promising = this.canFinish(from, to);
     for (let at = from; at < to && promising && pace.steps < this.stopAt; at++) {
       const ticket = stack[at]!;
       const players = size[ticket]!;
+      if (wanted > 0 && players !== wanted) continue;
       const newLow = Math.min(low, rating[ticket]!);
       const newHigh = Math.max(high, rating[ticket]!);
       const newWindow = Math.min(window, windows[ticket]!);
-      const pinned = pinnedTeams && required > 0;
+      const pinned = pinnedTeams !== undefined && required > 0;
       const choices = pinned ? [pinnedTeams[this.members.length]!] : this.teamsFor(players);
       let end = -1;
 
-      for (const team of choices) {
-        pace.steps += seating.roles ? 8 : 2;
-        if (!seating.add(players, team, masks, roles?.firstPlayer[ticket] ?? 0)) continue;
+      for (let choice = 0; choice < choices.length && pace.steps < this.stopAt; choice++) {
+        const team = choices[choice]!;
+        pace.steps += roles ? 8 : 2;
+        if (!seating.add(players, team, roles?.masks, roles?.firstPlayer[ticket])) continue;
         if (end < 0) {
           end = to;
           const seats = seating.capacity - seating.players;
-          for (let next = at + 1; next < to; next++) {
+          for (let next = wanted > 0 ? from : at + 1; next < to; next++) {
             const other = stack[next]!;
+            if (next <= at && size[other] === wanted) continue;
             const spread = Math.max(newHigh, rating[other]!) - Math.min(newLow, rating[other]!);
-            const needed = next - at < required;
+            const needed = next > at && next - at < required;
             const fits =
               (needed && pinned) ||
               (size[other]! <= seats &&
@@ -142,19 +146,29 @@ export class GroupFinder {
             if (fits) stack[end++] = other;
             else if (needed) return seating.remove(players, team);
           }
-          pace.steps += (to - at) * (roster.picky[ticket] ? 4 : 1);
+          pace.steps += (to - from) * (roster.picky[ticket] ? 4 : 1);
         }
         this.enlist(ticket, team, 1);
         this.extend(to, end, required - 1, newLow, newHigh, newWindow);
         this.enlist(ticket, team, -1);
         seating.remove(players, team);
-        if (pace.steps >= this.stopAt) break;
       }
       if (required > 0) break;
-      // A ticket that could not even be seated was no loss.
-      if (end >= 0 && pace.steps < this.stopAt) promising = this.canFinish(at + 1, to);
+      // Passing over a ticket that could not even be seated changes nothing.
+      if (end >= 0 && wanted === 0 && pace.steps < this.stopAt)
+        promising = this.canFinish(at + 1, to);
     }
-    if (required <= 0 && seating.players >= this.target && this.stopAt > 0) this.consider();
+    if (wanted > 0) this.mirrorMattered = true;
+    else if (required <= 0 && seating.players >= this.target && this.stopAt > 0) this.consider();
+  }
+
+  /** A size of party that some teams have more of than others, or 0. */
+  private unmirroredSize(): number {
+    const teams = this.seating.teamSizes.length;
+    for (let size = this.parties.length - 1; size > 1; size--) {
+      if (this.parties[size]! % teams !== 0) return size;
+    }
+    return 0;
   }
 
   private enlist(ticket: number, team: number, change: 1 | -1): void {
@@ -259,7 +273,6 @@ export class GroupFinder {
 
   private consider(): void {
     const { seating, referee, brief } = this;
-    if (this.mirroring && !this.canBeMirrored(0, 0)) return;
     if (seating.teamSizes.length > 1 && this.members.length < 2) return;
     const full = seating.players === seating.capacity;
     const comparing = full && !brief.inOrder && (this.hasCosts || this.solos < seating.players);
@@ -302,4 +315,3 @@ export class GroupFinder {
 }
 
 const SOLO = [ANY_TEAM];
-const NO_ROLES: number[] = [];

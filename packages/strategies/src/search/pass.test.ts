@@ -179,6 +179,13 @@ describe('a pass', () => {
     expect(matches.map(names)).toEqual([['p0', 'p1']]);
   });
 
+  it('finds every pair that accepts each other in a queue of 2,000', () => {
+    const tickets = solos(...Array(2000).keys());
+    const partner = ({ players: [{ rating }] }) => (rating % 10 === 0 ? 1990 - rating : -1);
+    const accepts = (one) => (other) => other.players[0].rating === partner(one);
+    expect(search(allOf({ name: 'pairs', accepts }), DUEL, tickets).matches).toHaveLength(100);
+  });
+
   it('pauses often in a long queue in which nobody matches', () => {
     let asked = 0;
     let mostAsked = 0;
@@ -190,6 +197,16 @@ describe('a pass', () => {
     }
     expect(mostAsked).toBeGreaterThan(0);
     expect(mostAsked).toBeLessThan(20_000);
+  });
+});
+
+describe('a very large match', () => {
+  it('gives up in bounded work when no window holds enough players', () => {
+    const next = arrivals({ parties: [0.2, 0.1] }, 1);
+    const tickets = Array.from({ length: 5000 }, () => ticket(next()));
+    const steps = [...skillWindow().search(viewOf(modeOf([250, 250]), tickets))];
+    expect(steps.filter(Boolean)).toEqual([]);
+    expect(steps.length).toBeLessThan(1000);
   });
 });
 

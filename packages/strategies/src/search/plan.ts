@@ -6,6 +6,12 @@ import type { Pace, Paced } from './pace.js';
 import { Referee, type Group } from './referee.js';
 import type { Roster } from './roster.js';
 
+// Where searches fail slowly, as they can in very large matches, neighbours would mostly fail the
+// same way. Passing over some keeps the steps wasted in proportion to the queue.
+const WASTE_PER_ANCHOR = 3000;
+const WASTE_PER_QUEUE = 30_000_000;
+const MAX_WASTE = 2_000_000;
+
 /** How to build a match around one ticket. */
 export interface Gathering {
   /** Whether to ignore the windows that patience overrides. */
@@ -95,13 +101,18 @@ export class Plan {
     neighbours: Neighbours,
     gathering?: Gathering,
   ): Paced {
+    const { pace, taken } = this;
+    const allowance = WASTE_PER_ANCHOR + WASTE_PER_QUEUE / this.roster.waiting;
+    let wasted = 0;
     for (const anchor of anchors) {
-      this.pace.steps++;
-      const group = this.taken[anchor]
-        ? undefined
-        : this.gather(anchor, lane, neighbours, gathering);
-      if (group) this.add(group);
-      if (this.pace.due()) yield;
+      const before = pace.steps++;
+      wasted = Math.max(0, wasted - allowance);
+      if (!taken[anchor] && wasted < MAX_WASTE) {
+        const group = this.gather(anchor, lane, neighbours, gathering);
+        if (group) this.add(group);
+        else wasted += pace.steps - before;
+      }
+      if (pace.due()) yield;
     }
   }
 }

@@ -9,6 +9,8 @@ import { seatInBestLane } from './late-matches.js';
 const MATCHES_TRIED = 3;
 // The work that a pass may spend on finding two matches where it had planned one.
 const DOUBLING_STEPS = 300_000;
+// The work that it may spend on long waiters, beside a little for each ticket.
+const FAVOURING_STEPS = 1_000_000;
 
 /** Takes planned matches apart for the sake of the tickets that were left out. */
 export class Regrouping {
@@ -32,6 +34,8 @@ export class Regrouping {
     for (let ticket = 0; ticket < roster.waiting && pace.steps < stopAt; ticket++) {
       if (taken[ticket]) continue;
       for (const [lane, match] of yield* this.matchesNear(ticket)) {
+        // Doubling may leave a member out, which nobody overdue should risk.
+        if (roster.waited[match.members[0]!]! >= roster.book.patienceMs) continue;
         for (const kept of match.members) {
           if (taken[ticket] || pace.steps >= stopAt) break;
           yield* this.splitInTwo(match, kept, ticket, lane);
@@ -50,9 +54,9 @@ export class Regrouping {
     const { waited, lanesOf } = roster;
     const displaced = new Set<number>();
     // Those whom this does not reach are nearer the front by the next pass.
-    let attempts = 500 + roster.waiting / 100;
+    const stopAt = pace.steps + FAVOURING_STEPS + 20 * roster.waiting;
 
-    for (let ticket = 0; ticket < roster.waiting && attempts > 0; ticket++) {
+    for (let ticket = 0; ticket < roster.waiting && pace.steps < stopAt; ticket++) {
       if (taken[ticket]) continue;
       if (displaced.has(ticket)) yield* seatInBestLane(plan, ticket, this.indexes, {});
       for (const [lane, match] of yield* this.matchesNear(ticket)) {
@@ -60,7 +64,6 @@ export class Regrouping {
         const seniors = match.members.filter((member) => waited[member]! >= waited[ticket]!);
         const juniors = match.members.filter((member) => waited[member]! < waited[ticket]!);
         if (juniors.length === 0 || !seniors.every((one) => lanesOf[one]!.includes(lane))) continue;
-        attempts--;
         juniors.sort((a, b) => a - b);
         const others = yield* this.freeAround(ticket, lane);
         const group = this.find([ticket, ...seniors], [...juniors, ...others], lane);

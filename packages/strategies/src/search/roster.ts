@@ -34,7 +34,7 @@ export class Roster {
   /** The waiting tickets that a ticket would like on its team. */
   readonly wishes = new Map<number, number[]>();
   readonly lanes: readonly Lane[];
-  hasParties = false;
+  largestParty = 1;
   hasPicky = false;
 
   private readonly tests: (TicketTest[] | undefined)[];
@@ -67,6 +67,10 @@ export class Roster {
     this.lanes = this.laneMap.lanes;
   }
 
+  get hasParties(): boolean {
+    return this.largestParty > 1;
+  }
+
   /** Asks the rules about every waiting ticket, and lines the tickets up by rating. */
   *read(pace: Pace): Paced {
     const { book, waiting } = this;
@@ -86,7 +90,7 @@ export class Roster {
     this.rating[at] = book.ratingOf(ticket);
     this.waited[at] = waited;
     this.size[at] = players.length;
-    if (players.length > 1) this.hasParties = true;
+    if (players.length > this.largestParty) this.largestParty = players.length;
 
     let window = book.maxSpread;
     let limit = window;

@@ -34,13 +34,13 @@ export class Seating {
     this.visitedIn = this.seatRole.map(() => 0);
   }
 
-  /** Seats `size` players, whose role masks start at `masks[first]`. */
-  add(size: number, team: number, masks: ArrayLike<number>, first: number): boolean {
+  /** Seats `size` players, whose role masks start at `masks![first]`. */
+  add(size: number, team: number, masks?: readonly number[], first = 0): boolean {
     if (this.players + size > this.capacity) return false;
     if (team !== ANY_TEAM && this.room[team]! < size) return false;
     for (let added = 0; this.roles && added < size; added++) {
       const player = this.players + added;
-      this.maskOf[player] = masks[first + added]!;
+      this.maskOf[player] = masks![first + added]!;
       this.teamOf[player] = team;
       this.attempt++;
       if (this.findSeat(player)) continue;
