@@ -4,14 +4,18 @@ import type {
   Delivery,
   Job,
   Json,
+  LobbyError,
   Match,
   ModeShape,
   Player,
+  RoomData,
+  Store,
+  StoreTiming,
   Table,
   Ticket,
   Transaction,
 } from '@lobby-sdk/core';
-import type { Lobby } from '../lobby/lobby.js';
+import type { Lobby, TicketOptions } from '../lobby/lobby.js';
 import type { Location } from '../tickets/locate.js';
 
 /** Extends a lobby. Give every process the same plugins, at least those with `admit` or `setup`. */
@@ -91,6 +95,8 @@ export interface OutcomeContext {
   readonly delivery: Delivery;
   /** Aborted after 30 seconds, or when another process takes over. */
   readonly signal: AbortSignal;
+  /** What this lobby gave the plugin's `setup`, for a plugin that serves several lobbies. */
+  readonly plugin: PluginContext | undefined;
 }
 
 /** What `setup` is given. Its functions work only once `createLobby` has returned. */
@@ -101,17 +107,60 @@ export interface PluginContext<Data = unknown> {
   readonly lobby: Lobby<Data>;
   /** The lobby's modes. */
   readonly modes: readonly ModeShape[];
+  /** The names of those whose running matches take players, by backfill or drop-in. */
+  readonly openModes: readonly string[];
   /** The clock that was injected into the lobby, if any. */
   readonly clock: Clock | undefined;
+  /** The lobby's store, in which a plugin may open partitions of its own. */
+  readonly store: Store;
+  /** The lobby's timeouts toward the store. */
+  readonly storeTiming: StoreTiming | undefined;
   /** What a plugin may do to the lobby from inside a command, deadline, job callback or hook. */
   readonly commands: LobbyCommands<Data>;
   /** Runs a command in the lobby's partition, and resolves once it is committed. */
   run<Result>(command: Command<Result>): Promise<Result>;
+  /** The lobby's time, in epoch milliseconds. In a command, use `tx.now`. */
+  now(): number;
+  /** Raises the `error` event on this process. */
+  report(error: LobbyError): void;
+  /**
+   * Checks a ticket and takes it through every plugin's `admit`, but stores nothing. Pass the answer
+   * to `commands.enqueue` or `commands.startMatch`.
+   */
+  admit(
+    players: readonly Player<Data>[],
+    options: Pick<TicketOptions, 'regions'> & { mode: string },
+  ): Promise<ClearedTicket>;
   /**
    * Adds a value to this process's `lobby.metrics()`. Call it once the change that it describes is
    * committed, never in a command. `name` must start with the plugin's name and a colon.
    */
   measure(name: string, value: number, labels?: Readonly<Record<string, string>>): void;
+}
+
+/** A ticket that the `admit` hooks have let in, and that is yet to be stored. */
+export interface ClearedTicket {
+  /** Its players, with the hooks' changes. */
+  readonly players: readonly Player[];
+}
+
+/** A match that a plugin puts together itself. */
+export interface ArrangedMatch {
+  /** Who plays, all cleared for the same mode. */
+  tickets: readonly ClearedTicket[];
+  /** Their ids by team. In a mode without teams, one list for each player, which sets their order. */
+  teams: readonly (readonly string[])[];
+  /** Where it should be hosted. */
+  region?: string;
+  /** Who plays what, by player id. */
+  roles?: Readonly<Record<string, string>>;
+  /** The `data` of its room, if that is a dynamic one. */
+  roomData?: RoomData;
+  /**
+   * Whether its result may move ratings.
+   * @defaultValue false
+   */
+  rated?: boolean;
 }
 
 /** The lobby's own commands, which commit together with the plugin's writes. */
@@ -120,6 +169,20 @@ export interface LobbyCommands<Data = unknown> {
   getMatch(tx: Transaction, matchId: string): Match<Data> | undefined;
   /** Like {@link Lobby.locate}. */
   locate(tx: Transaction, playerId: string): Location<Data> | undefined;
+  /** Whether a player holds a ticket or a seat. It copies nothing, unlike `locate`. */
+  has(tx: Transaction, playerId: string): boolean;
+  /** The tickets that are in a match, or were when it ended. */
+  ticketsOf(tx: Transaction, matchId: string): Ticket<Data>[];
+  /** Like {@link Lobby.enqueue}. If it throws, it has changed nothing. */
+  enqueue(tx: Transaction, ticket: ClearedTicket): void;
+  /**
+   * Seats players who are not in the lobby in a room of their own, and starts its stages. If that
+   * match is cancelled they do not wait for another. If it throws, it has changed nothing.
+   * @returns The match's id.
+   */
+  startMatch(tx: Transaction, match: ArrangedMatch): string;
+  /** Sets a running match's `connection`, and raises `match:launched`. */
+  launch(tx: Transaction, matchId: string, connection: Json): void;
   /** Like {@link Lobby.cancel}. Requeued tickets rest for `restMs` before they can be matched. */
   cancel(
     tx: Transaction,
@@ -146,4 +209,6 @@ export interface PluginParts<Data = unknown> {
   onMatchEnd?(tx: Transaction, match: Match<Data>): void;
   /** May change what `locate` is about to answer, usually by adding to `location.plugins`. */
   onLocate?(tx: Transaction, playerId: string, location: Location<Data>): void;
+  /** Awaited by `lobby.close()`, after the lobby's own work has stopped. It is no command. */
+  onClose?(): Promise<void> | void;
 }

@@ -1,12 +1,11 @@
-import { copyJson, LobbyError, quote, type Command } from '@lobby-sdk/core';
+import { memoryStore } from '@lobby-sdk/adapters-memory';
+import type { Command } from '@lobby-sdk/core';
 import type { Lobby } from '../lobby/lobby.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
-import { cancel } from '../matches/end.js';
-import { toMatch } from '../matches/match.js';
 import type { Measurements } from '../metrics/measurements.js';
-import { depart } from '../tickets/leave.js';
-import { locate } from '../tickets/locate.js';
-import type { LobbyCommands, Plugin } from './plugin.js';
+import { parseRequest, type TicketRequest } from '../tickets/input.js';
+import { commandsOf, requireOwnName } from './commands.js';
+import type { PluginContext } from './plugin.js';
 
 /** Calls each plugin's `setup`, and adds the parts that it returns to the lobby. */
 export function setUpPlugins(
@@ -14,47 +13,34 @@ export function setUpPlugins(
   lobby: Lobby,
   measurements: Measurements,
   run: <Result>(command: Command<Result>) => Promise<Result>,
+  admit: (request: TicketRequest) => Promise<TicketRequest>,
 ): void {
-  const { plugins, name, clock } = tx.settings;
-  const modes = [...tx.settings.modes.values()].map((mode) => mode.shape);
+  const { plugins, name, clock, storeTiming, store = memoryStore() } = tx.settings;
+  const modes = [...tx.settings.modes.values()];
   for (const plugin of plugins) {
-    const parts = plugin.setup?.({
+    const context: PluginContext = {
       name,
       lobby,
-      modes,
+      modes: modes.map((mode) => mode.shape),
+      openModes: modes.filter((mode) => mode.backfill || mode.dropIn).map((mode) => mode.name),
       clock,
+      store,
+      storeTiming,
       run,
+      now: () => tx.partition.now(),
+      report: tx.report,
+      admit: async (players, options) => admit(parseRequest(tx.settings, players, options, false)),
       commands: commandsOf(tx, plugin),
       measure(name, value, labels) {
         requireOwnName(plugin, name);
         measurements.add(name, value, labels);
       },
-    });
+    };
+    tx.pluginContexts.set(plugin, context);
+    const parts = plugin.setup?.(context);
     if (!parts) continue;
     for (const table of parts.tables ?? []) requireOwnName(plugin, table.name);
     for (const job of parts.jobs ?? []) requireOwnName(plugin, job.options.name);
     tx.extensions.push(parts);
   }
-}
-
-function commandsOf(tx: LobbyTransaction, plugin: Plugin): LobbyCommands {
-  return {
-    getMatch(base, matchId) {
-      const room = tx.enter(base).match(matchId);
-      return room && toMatch(room);
-    },
-    locate: (base, playerId) => locate(tx.enter(base), playerId),
-    cancel: (base, matchId, options) => cancel(tx.enter(base), matchId, options),
-    noShow: (base, playerId) => depart(tx.enter(base), playerId, 'no-show', 'no-show'),
-    emit(base, name, payload) {
-      requireOwnName(plugin, name);
-      tx.enter(base).emit({ type: 'plugin', name, payload: copyJson(payload) });
-    },
-  };
-}
-
-function requireOwnName(plugin: Plugin, name: string): void {
-  if (name.startsWith(`${plugin.name}:`)) return;
-  const message = `the plugin ${quote(plugin.name)} uses the name ${quote(name)}. Its tables, jobs and events must start with ${quote(`${plugin.name}:`)}.`;
-  throw new LobbyError('PLUGIN_FAILED', message);
 }

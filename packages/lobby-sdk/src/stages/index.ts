@@ -9,3 +9,8 @@ export * from './choices/ready-check.js';
 export type { StageOptions } from './choices/rules.js';
 export * from './choices/veto.js';
 export * from './choices/vote.js';
+export type * from './post-match/rematch-api.js';
+export { rematch } from './post-match/rematch.js';
+export * from './post-match/summaries.js';
+export type * from './servers/api.js';
+export { serverPool } from './servers/server-pool.js';

@@ -1,0 +1,79 @@
+import { copyJson, LobbyError, quote } from '@lobby-sdk/core';
+import type { LobbyTransaction } from '../lobby/transaction.js';
+import { seatTogether, takeEmptyRoom } from '../rooms/seats.js';
+import { modeNamed, type TicketRequest } from '../tickets/input.js';
+import { forgetPast, newTicket } from '../tickets/join.js';
+import type { ArrangedMatch } from './plugin.js';
+
+/** Checks everything before its first write, so that a plugin may catch a refusal and go on. */
+export function startArrangedMatch(tx: LobbyTransaction, match: ArrangedMatch): string {
+  const { teams, region, roles, roomData, rated = false } = match;
+  const ids = teams.flat();
+  const place = new Map(ids.map((id, i) => [id, i]));
+  const requests = (match.tickets as readonly TicketRequest[]).toSorted(
+    (a, b) => place.get(a.players[0]!.id)! - place.get(b.players[0]!.id)!,
+  );
+  const mode = modeNamed(tx.settings, requests[0]?.modes?.[0]);
+  const holders = requests.flatMap(({ players }) => players.map(({ id }) => id));
+  if (
+    holders.length !== ids.length ||
+    new Set(holders).size !== ids.length ||
+    !holders.every((id) => place.has(id))
+  )
+    throw invalid('Its teams must list each player of its tickets once');
+  if (requests.some(({ modes }) => modes?.[0] !== mode.name))
+    throw invalid('Its tickets must be cleared for one mode');
+  const layout = mode.layouts.find(
+    ({ capacity, teams: sizes }) =>
+      ids.length <= capacity &&
+      ids.length >= Math.min(capacity, mode.shape.minPlayers) &&
+      (!sizes ||
+        (sizes.length === teams.length && teams.every((team, i) => team.length <= sizes[i]!))),
+  );
+  if (!layout)
+    throw invalid(
+      `Teams of ${teams.map((team) => team.length).join(', ')} do not make a match of ${quote(mode.name)}`,
+    );
+
+  const busy = ids.find((id) => tx.placeOf(id));
+  if (busy !== undefined) {
+    const message = `the player ${quote(busy)} has already joined elsewhere. Call leave first.`;
+    throw new LobbyError('ALREADY_JOINED', message, { details: { playerId: busy } });
+  }
+  const empty = takeEmptyRoom(tx, tx.index.modes.get(mode.name)!, 1);
+  if (!empty) {
+    const message = `all rooms of ${quote(mode.name)} are in use. Join the queue instead, or raise maxRooms.`;
+    throw new LobbyError('TOO_MANY_ROOMS', message);
+  }
+
+  const room = {
+    ...empty,
+    capacity: layout.capacity,
+    teams: layout.teams,
+    data: (empty.kind === 'dynamic' && copyJson(roomData)) || empty.data,
+    // It counts as a room that its players chose.
+    hostedUntil: tx.now,
+    // A permanent room takes its own layout back afterwards.
+    ...(empty.kind === 'permanent' && {
+      next: {
+        priority: empty.priority,
+        capacity: empty.capacity,
+        teams: empty.teams,
+        name: empty.name,
+        data: empty.data,
+      },
+    }),
+  };
+  const tickets = requests.map((request) => newTicket(tx, request, mode.alone));
+  for (const ticket of tickets) forgetPast(tx, ticket);
+  return seatTogether(tx, room, tickets, {
+    teams: layout.teams && copyJson(teams),
+    roles: roles && Object.entries(roles).filter(([id]) => place.has(id)),
+    region,
+    rated,
+  }).match!.id;
+}
+
+function invalid(reason: string): LobbyError {
+  return new LobbyError('INVALID_ARGUMENT', `the match is not valid. ${reason}.`);
+}

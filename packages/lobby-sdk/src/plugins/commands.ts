@@ -1,0 +1,48 @@
+import { copyJson, LobbyError, quote } from '@lobby-sdk/core';
+import type { LobbyTransaction } from '../lobby/transaction.js';
+import { cancel, requireMatch } from '../matches/end.js';
+import { toMatch, withMatch } from '../matches/match.js';
+import type { TicketRequest } from '../tickets/input.js';
+import { join } from '../tickets/join.js';
+import { depart } from '../tickets/leave.js';
+import { locate } from '../tickets/locate.js';
+import { toTicket } from '../tickets/ticket.js';
+import { startArrangedMatch } from './arranged-match.js';
+import type { LobbyCommands, Plugin } from './plugin.js';
+
+export function commandsOf(tx: LobbyTransaction, plugin: Plugin): LobbyCommands {
+  return {
+    getMatch(base, matchId) {
+      const room = tx.enter(base).match(matchId);
+      return room && toMatch(room);
+    },
+    locate: (base, playerId) => locate(tx.enter(base), playerId),
+    has: (base, playerId) => tx.enter(base).placeOf(playerId) !== undefined,
+    ticketsOf: (base, matchId) => tx.enter(base).match(matchId)?.tickets.map(toTicket) ?? [],
+    enqueue: (base, ticket) => void join(tx.enter(base), ticket as TicketRequest),
+    startMatch: (base, match) => startArrangedMatch(tx.enter(base), match),
+    launch(base, matchId, connection) {
+      const room = requireMatch(tx.enter(base), matchId, 'launch', 'running', 'released');
+      const launched = withMatch(room, { connection: copyJson(connection) });
+      if (room.match.state === 'released') base.put(tx.tables.released, matchId, launched);
+      else tx.putRoom(launched);
+      tx.emit({ type: 'launched', matchId });
+    },
+    cancel: (base, matchId, options) => cancel(tx.enter(base), matchId, options),
+    noShow(base, playerId) {
+      const place = tx.enter(base).placeOf(playerId);
+      const isPlaying = place !== undefined && 'state' in place && place.state === 'in-progress';
+      return isPlaying && depart(tx, playerId, 'no-show', 'no-show');
+    },
+    emit(base, name, payload) {
+      requireOwnName(plugin, name);
+      tx.enter(base).emit({ type: 'plugin', name, payload: copyJson(payload) });
+    },
+  };
+}
+
+export function requireOwnName(plugin: Plugin, name: string): void {
+  if (name.startsWith(`${plugin.name}:`)) return;
+  const message = `the plugin ${quote(plugin.name)} uses the name ${quote(name)}. Its tables, jobs and events must start with ${quote(`${plugin.name}:`)}.`;
+  throw new LobbyError('PLUGIN_FAILED', message);
+}

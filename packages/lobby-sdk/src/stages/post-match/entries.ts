@@ -1,0 +1,97 @@
+import {
+  defineJob,
+  LobbyError,
+  type Job,
+  type Match,
+  type Player,
+  type Ticket,
+  type Transaction,
+} from '@lobby-sdk/core';
+import type { ArrangedMatch, ClearedTicket, PluginContext } from '../../plugins/plugin.js';
+
+/** A ticket to be asked for. */
+export interface Request {
+  readonly players: readonly Player[];
+  readonly mode: string;
+  readonly regions: readonly string[] | undefined;
+}
+
+/** Players on their way back into the lobby: as a match if there is a `lineup`, or else to queue. */
+export interface Entry {
+  readonly matchId: string;
+  readonly requests: readonly Request[];
+  readonly lineup?: Omit<ArrangedMatch, 'tickets'>;
+}
+
+/** One ticket for some players of a match, limited to the regions that all of them were. */
+export function partyOf(
+  mode: string,
+  tickets: readonly Ticket[],
+  playerIds: readonly string[],
+): Request {
+  const wanted = new Set(playerIds);
+  const own = tickets.filter(({ players }) => players.some(({ id }) => wanted.has(id)));
+  const limits = own.flatMap(({ regions }) => (regions ? [regions] : []));
+  return {
+    mode,
+    players: own.flatMap(({ players }) => players.filter(({ id }) => wanted.has(id))),
+    regions: limits[0]?.filter((region) => limits.every((list) => list.includes(region))),
+  };
+}
+
+/** The same match again, between those who played it to the end. */
+export function rematchOf(
+  match: Match,
+  tickets: readonly Ticket[],
+  shift: boolean,
+  rated: boolean,
+): Entry {
+  const { id: matchId, mode, region, roles, roomData, abandoned } = match;
+  const teams = match.teams.map((team) =>
+    team.map(({ id }) => id).filter((id) => !abandoned.includes(id)),
+  );
+  return {
+    matchId,
+    requests: tickets.map(({ players, regions }) => ({ players, regions, mode })),
+    lineup: {
+      teams: shift ? [teams.at(-1)!, ...teams.slice(0, -1)] : teams,
+      region,
+      roles,
+      roomData,
+      rated,
+    },
+  };
+}
+
+/** The job that takes an entry through the `admit` hooks, and then stores it exactly once. */
+export function entryJob(
+  { admit, commands }: PluginContext,
+  onFailure: (tx: Transaction, entry: Entry, code: string) => void,
+): Job<Entry> {
+  return defineJob<Entry, ClearedTicket[] | LobbyError>({
+    name: 'rematch:enter.v1',
+    attempts: 3,
+    run: ({ requests }) =>
+      Promise.all(requests.map(({ players, ...options }) => admit(players, options))).catch(
+        refusal,
+      ),
+    onDone(tx, tickets, entry) {
+      if (!Array.isArray(tickets)) return onFailure(tx, entry, tickets.code);
+      try {
+        if (entry.lineup) commands.startMatch(tx, { ...entry.lineup, tickets });
+        else commands.enqueue(tx, tickets[0]!);
+      } catch (error) {
+        onFailure(tx, entry, refusal(error).code);
+      }
+    },
+    onFail: (tx, error, entry) => onFailure(tx, entry, error.code),
+  });
+}
+
+const PASSING = ['ADMIT_TIMEOUT', 'CLOSED', 'OUTCOME_UNKNOWN', 'OVERLOADED', 'STORE_UNAVAILABLE'];
+
+/** A refusal is an answer. Anything else is thrown on, to be tried again. */
+function refusal(error: unknown): LobbyError {
+  if (error instanceof LobbyError && !PASSING.includes(error.code)) return error;
+  throw error;
+}

@@ -1,0 +1,55 @@
+import { idSchema, parseInput, parseOptions } from '@lobby-sdk/core';
+import { z } from 'zod';
+import { Binding } from '../binding.js';
+import { Polls } from './polls.js';
+import type { Rematch, RematchOptions } from './rematch-api.js';
+
+const optionsSchema = z
+  .strictObject({
+    timeoutMs: z.number().positive().default(30_000),
+    rated: z.boolean().default(false),
+  })
+  .prefault({});
+const choiceSchema = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.literal('rematch'), swapSides: z.boolean().optional() }),
+  z.strictObject({ type: z.literal('requeue'), withTeam: z.boolean().optional() }),
+  z.strictObject({ type: z.literal('decline') }),
+]);
+
+/** Makes the plugin that lets a finished match's players play again, or requeue alone or together. */
+export function rematch(options?: RematchOptions): Rematch {
+  const settings = parseOptions(optionsSchema, options, 'rematch options');
+  const binding = new Binding<Polls>('rematch');
+  return {
+    name: 'rematch',
+    setup(context) {
+      const polls = binding.set(new Polls(context, settings));
+      return {
+        tables: [polls.table],
+        jobs: [polls.entries],
+        onLocate(tx, playerId, location) {
+          if (location.state !== 'post-match' || location.match!.state !== 'finished') return;
+          location.plugins = {
+            ...location.plugins,
+            rematch: polls.viewOf(tx, location.match!, playerId),
+          };
+        },
+      };
+    },
+    async choose(playerId, given) {
+      parseInput(idSchema, playerId, 'playerId');
+      const choice = parseInput(choiceSchema, given, 'choice');
+      const polls = binding.get();
+      const { run, admit, commands } = polls.context;
+      if (choice.type !== 'requeue' || choice.withTeam)
+        return run((tx) => polls.choose(tx, playerId, choice));
+
+      const { players, ...options } = await run((tx) => polls.ticketAlone(tx, playerId));
+      const ticket = await admit(players, options);
+      await run((tx) => {
+        polls.choose(tx, playerId, { type: 'decline' });
+        commands.enqueue(tx, ticket);
+      });
+    },
+  };
+}

@@ -1,0 +1,56 @@
+import { contractSchema, parseOptions, quote } from '@lobby-sdk/core';
+import { z } from 'zod';
+import type { PluginContext } from '../../plugins/plugin.js';
+import type { Allocator, NoShowPolicy } from './api.js';
+
+const SECRET_BYTES = 32;
+const duration = z.number().positive();
+const policy = z.enum(['cancel', 'backfill', 'bot']);
+
+export const optionsSchema = z.strictObject({
+  secret: z
+    .union(
+      [z.string(), z.instanceof(Uint8Array)],
+      'Give a secret, such as one from `openssl rand -hex 32`',
+    )
+    .transform((secret) => Buffer.from(secret))
+    .refine(
+      (secret) => secret.length >= SECRET_BYTES,
+      `It must have at least ${SECRET_BYTES} bytes`,
+    ),
+  allocator: contractSchema<Allocator>('allocator', 'allocate').optional(),
+  noShow: z
+    .union([policy, contractSchema<Record<string, unknown>>('policy for each mode')])
+    .optional(),
+  heartbeatTimeoutMs: duration.default(30_000),
+  acknowledgeTimeoutMs: duration.default(5000),
+  allocationTimeoutMs: duration.default(30_000),
+  arrivalTimeoutMs: duration.default(60_000),
+  tokenTtlMs: duration.default(60_000),
+});
+
+export type PoolSettings = z.output<typeof optionsSchema>;
+
+/** Each mode's policy, checked against what the mode allows. */
+export function policiesOf(
+  { noShow = {} }: PoolSettings,
+  { modes, openModes }: PluginContext,
+): Map<string, NoShowPolicy> {
+  const policies = new Map<string, NoShowPolicy>(
+    modes.map(({ name }) => [name, openModes.includes(name) ? 'backfill' : 'cancel']),
+  );
+  const given =
+    typeof noShow === 'string'
+      ? modes.map(({ name }) => [name, noShow] as const)
+      : Object.entries(noShow);
+  for (const [mode, value] of given) {
+    const schema = policy
+      .refine(() => policies.has(mode), `The lobby has no mode ${quote(mode)}`)
+      .refine(
+        (chosen) => chosen !== 'backfill' || openModes.includes(mode),
+        `Set backfill on the mode ${quote(mode)}, or choose another policy`,
+      );
+    policies.set(mode, parseOptions(schema, value, 'serverPool options.noShow'));
+  }
+  return policies;
+}

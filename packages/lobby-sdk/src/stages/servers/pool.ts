@@ -1,0 +1,68 @@
+import type { Job, Table } from '@lobby-sdk/core';
+import type { PluginContext } from '../../plugins/plugin.js';
+import { allocateJob, releaseJob, type Release } from './allocator.js';
+import type { NoShowPolicy } from './api.js';
+import { handleNoShows } from './arrivals.js';
+import { giveUp, passOn } from './offers.js';
+import { policiesOf, type PoolSettings } from './options.js';
+import { FreeServers, HandoffIndex, type Handoff, type ServerRecord } from './records.js';
+import { removeServer } from './registry.js';
+
+/** What every command of one lobby's pool works with. */
+export interface Pool {
+  readonly settings: PoolSettings;
+  readonly context: PluginContext;
+  readonly policies: ReadonlyMap<string, NoShowPolicy>;
+  readonly servers: Table<ServerRecord, FreeServers>;
+  /** By match id. */
+  readonly handoffs: Table<Handoff, HandoffIndex>;
+  readonly allocations: Job<null>;
+  readonly releases: Job<Release>;
+}
+
+export function definePool(settings: PoolSettings, context: PluginContext): Pool {
+  const timeoutMs = {
+    asking: settings.allocationTimeoutMs,
+    waiting: settings.allocationTimeoutMs,
+    offered: settings.acknowledgeTimeoutMs,
+    running: settings.arrivalTimeoutMs,
+  };
+  const pool: Pool = {
+    settings,
+    context,
+    policies: policiesOf(settings, context),
+    servers: {
+      name: 'servers:servers.v1',
+      index: () => new FreeServers(),
+      deadline: {
+        dueAt: ({ seenAt }) => seenAt + settings.heartbeatTimeoutMs,
+        setAt: ({ seenAt }) => seenAt,
+        onDue: (tx, server) => removeServer(pool, tx, server, 'silent'),
+      },
+    },
+    handoffs: {
+      name: 'servers:handoffs.v1',
+      index: () => new HandoffIndex(),
+      deadline: {
+        dueAt(handoff) {
+          const since = waitingSince(handoff);
+          return since === Infinity ? undefined : since + timeoutMs[handoff.state];
+        },
+        setAt: waitingSince,
+        onDue(tx, handoff) {
+          if (handoff.state === 'running') handleNoShows(pool, tx, handoff);
+          else if (handoff.state === 'offered') passOn(pool, tx, handoff, { silent: true });
+          else giveUp(pool, tx, handoff);
+        },
+      },
+    },
+    allocations: allocateJob(() => pool, settings),
+    releases: releaseJob(settings),
+  };
+  return pool;
+}
+
+function waitingSince({ state, startedAt, offeredAt, passes }: Handoff): number {
+  if (state !== 'running') return offeredAt ?? startedAt;
+  return passes.reduce((first, pass) => Math.min(first, pass.expectedAt ?? Infinity), Infinity);
+}

@@ -1,0 +1,127 @@
+import type { TableIndex } from '@lobby-sdk/core';
+import { sortedMap, type SortedMap } from '../../ordering/sorted-map.js';
+import type { ServerStatus } from './api.js';
+
+export interface ServerRecord extends ServerStatus {
+  readonly seenAt: number;
+  /** It let an offer lapse, and gets no other until it is heard from. */
+  readonly silent: boolean;
+}
+
+/** One player's right to enter. */
+export interface Pass {
+  readonly playerId: string;
+  /** What their tokens must name. Redeeming one replaces it. It is no secret: the signature is. */
+  readonly serial: string;
+  /** Since when they are expected, until they arrive. */
+  readonly expectedAt?: number;
+}
+
+/** A started match's way to a server, until the match ends. */
+export interface Handoff {
+  readonly matchId: string;
+  readonly mode: string;
+  readonly region: string | undefined;
+  readonly startedAt: number;
+  /** `asking` waits for the allocator, and `waiting` for a free slot. */
+  readonly state: 'asking' | 'waiting' | 'offered' | 'running';
+  readonly serverId?: string;
+  /** Whether that server is an allocator's own, and has no record here. */
+  readonly external?: boolean;
+  readonly offeredAt?: number;
+  readonly tried: readonly string[];
+  readonly passes: readonly Pass[];
+  readonly bots: readonly string[];
+  /** Whether anybody has ever arrived. */
+  readonly attended?: boolean;
+}
+
+const byText = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
+
+export const byId = (a: ServerStatus, b: ServerStatus): number => byText(a.id, b.id);
+
+export const byAge = (a: Handoff, b: Handoff): number =>
+  a.startedAt - b.startedAt || byText(a.matchId, b.matchId);
+
+export const isFree = (server: ServerRecord): boolean =>
+  server.used < server.slots && !server.draining && !server.silent;
+
+export function suits(server: ServerRecord, { mode, region, tried }: Handoff): boolean {
+  const isNear = region === undefined || region === server.region;
+  return isNear && (server.modes?.includes(mode) ?? true) && !tried.includes(server.id);
+}
+
+export function toStatus({ seenAt, silent, ...status }: ServerRecord): ServerStatus {
+  return status;
+}
+
+/** Sorted sets by name, which exist only while they hold something. */
+class Groups<T> {
+  private readonly sets = new Map<string | undefined, SortedMap<T, undefined>>();
+
+  constructor(private readonly compare: (a: T, b: T) => number) {}
+
+  add(name: string | undefined, item: T): void {
+    if (!this.sets.has(name)) this.sets.set(name, sortedMap(this.compare));
+    this.sets.get(name)!.set(item, undefined);
+  }
+
+  delete(name: string | undefined, item: T): void {
+    const set = this.sets.get(name);
+    if (set?.delete(item) && set.size === 0) this.sets.delete(name);
+  }
+
+  /** The first few in order that pass a test. */
+  find(name: string | undefined, test: (item: T) => boolean, limit: number): T[] {
+    const found: T[] = [];
+    for (const item of this.sets.get(name)?.keys() ?? []) {
+      if (test(item) && found.push(item) >= limit) break;
+    }
+    return found;
+  }
+}
+
+/** Servers with a free slot, least busy first. */
+export class FreeServers implements TableIndex<ServerRecord> {
+  private readonly byRegion = new Groups<ServerRecord>(
+    (a, b) => a.used / a.slots - b.used / b.slots || byId(a, b),
+  );
+
+  // Each is also listed under no region, for matches that may go anywhere.
+  update(before: ServerRecord | undefined, after: ServerRecord | undefined): void {
+    if (before && isFree(before))
+      for (const region of [before.region, undefined]) this.byRegion.delete(region, before);
+    if (after && isFree(after))
+      for (const region of [after.region, undefined]) this.byRegion.add(region, after);
+  }
+
+  for(handoff: Handoff, limit: number): ServerRecord[] {
+    return this.byRegion.find(handoff.region, (server) => suits(server, handoff), limit);
+  }
+}
+
+/** Handoffs by the server that has them, and those that wait by region, oldest first. */
+export class HandoffIndex implements TableIndex<Handoff> {
+  private readonly hosted = new Groups(byAge);
+  private readonly waiting = new Groups(byAge);
+
+  update(before: Handoff | undefined, after: Handoff | undefined): void {
+    if (before?.state === 'waiting') this.waiting.delete(before.region, before);
+    if (before?.serverId !== undefined) this.hosted.delete(before.serverId, before);
+    if (after?.state === 'waiting') this.waiting.add(after.region, after);
+    if (after?.serverId !== undefined && !after.external) this.hosted.add(after.serverId, after);
+  }
+
+  on(serverId: string): Handoff[] {
+    return this.hosted.find(serverId, () => true, Infinity);
+  }
+
+  /** As many waiting matches as a server has free slots for. */
+  waitingFor(server: ServerRecord): Handoff[] {
+    const free = server.slots - server.used;
+    return [...new Set([server.region, undefined])]
+      .flatMap((region) => this.waiting.find(region, (handoff) => suits(server, handoff), free))
+      .sort(byAge)
+      .slice(0, free);
+  }
+}
