@@ -1,6 +1,7 @@
 import { MeterProvider, MetricReader } from '@opentelemetry/sdk-metrics';
 import fc from 'fast-check';
 import { createLobby, exportMetrics, latencyRegion, memoryStore, skillWindow } from 'lobby-sdk';
+import { elo, ladder } from 'lobby-sdk/ratings';
 import { manualClock } from 'lobby-sdk/testing';
 import { describe, expect, it, onTestFinished } from 'vitest';
 
@@ -124,6 +125,21 @@ describe('lobby.metrics', () => {
     expect(total(({ conflicts }) => conflicts)).toBeGreaterThan(0);
     for (const { gauges } of all)
       expect(gauges[0].rooms).toEqual({ waiting: 1, full: 0, 'in-progress': 16 });
+  });
+
+  it('has the ladder’s rating change by side, counted once', async () => {
+    const { lobby, clock, enqueue, matchOf } = open({
+      plugins: [ladder({ system: elo({ k: 32 }) })],
+    });
+    await enqueue('a', 'b');
+    await lobby.finish(await matchOf('a'), { ranks: [1, 2] });
+    await enqueue('a');
+    await clock.advance(1000);
+    const name = 'ladder:ratingChange';
+    expect((await lobby.metrics()).measurements).toEqual([
+      { name, labels: { mode: 'default', side: '0' }, count: 1, sum: 16 },
+      { name, labels: { mode: 'default', side: '1' }, count: 1, sum: -16 },
+    ]);
   });
 
   it('bounds a plugin’s series, and loses none of its values', async () => {

@@ -8,7 +8,8 @@ const NEIGHBOURS = 32;
 const RATING_PER_PARTY_MEMBER = 200;
 
 interface Sample {
-  readonly ticket: Ticket;
+  readonly rating: number;
+  readonly size: number;
   readonly waitMs: number;
 }
 
@@ -24,16 +25,19 @@ export class RecentWaits {
   /** The median remaining wait of the most similar tickets that waited at least as long. */
   estimate(mode: string, ticket: Ticket, waitedMs: number): number | undefined {
     const rating = meanRating(ticket);
-    const distance = ({ ticket: other }: Sample): number =>
-      Math.abs(meanRating(other) - rating) +
-      RATING_PER_PARTY_MEMBER * Math.abs(other.players.length - ticket.players.length);
-    const waits = (this.byMode.get(mode)?.samples ?? [])
-      .filter(({ waitMs }) => waitMs >= waitedMs)
-      .map((sample) => ({ waitMs: sample.waitMs, distance: distance(sample) }))
-      .sort((a, b) => a.distance - b.distance)
-      .slice(0, NEIGHBOURS)
-      .map(({ waitMs }) => waitMs)
-      .sort((a, b) => a - b);
+    const size = ticket.players.length;
+    // Kept in order and short, so most samples cost one comparison.
+    const nearest: { distance: number; waitMs: number }[] = [];
+    for (const { rating: other, size: otherSize, waitMs } of this.byMode.get(mode)?.samples ?? []) {
+      const distance =
+        Math.abs(other - rating) + RATING_PER_PARTY_MEMBER * Math.abs(otherSize - size);
+      const furthest = nearest.length < NEIGHBOURS ? Infinity : nearest[NEIGHBOURS - 1]!.distance;
+      if (waitMs < waitedMs || distance >= furthest) continue;
+      const at = nearest.findLastIndex((near) => near.distance <= distance) + 1;
+      nearest.splice(at, 0, { distance, waitMs });
+      if (nearest.length > NEIGHBOURS) nearest.pop();
+    }
+    const waits = nearest.map(({ waitMs }) => waitMs).sort((a, b) => a - b);
     return waits.length > 0 ? waits[waits.length >> 1]! - waitedMs : undefined;
   }
 
@@ -43,7 +47,9 @@ export class RecentWaits {
       for (const ticket of event.tickets) {
         const waitMs = head.time - ticket.enqueuedAt;
         const recent = waitMs > 0 ? this.byMode.get(event.mode) : undefined;
-        if (recent) recent.samples[recent.next++ % SAMPLES] = { ticket, waitMs };
+        if (!recent) continue;
+        const size = ticket.players.length;
+        recent.samples[recent.next++ % SAMPLES] = { rating: meanRating(ticket), size, waitMs };
       }
     }
   }

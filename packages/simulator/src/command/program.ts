@@ -38,7 +38,7 @@ export function createProgram(): Command {
       .option('--tickets <file>', 'replay a CSV or JSON Lines log with time, id and rating')
       .option(
         '--players <n>',
-        'how many players arrive (default: 20000, or the whole log)',
+        'how many players arrive (default: 10000, or the whole log)',
         integer,
       )
       .option('--seed <n>', 'the same seed gives the same output (default: 1)', integer);

@@ -18,7 +18,8 @@ export interface SimulationConfig<Data = unknown> {
   /**
    * What you pass to `createLobby`. Its `store`, `onMatch` and `plugins` are left out, since they
    * reach real systems.
-   * @defaultValue two teams as large as the largest party, matched by skill and, given pings, latency
+   * @defaultValue two teams as large as the largest party, matched by skill and, given pings,
+   * latency, with a `tickMs` of 1000
    */
   lobby?: LobbyOptions<Data>;
   /** Makes fresh plugins for each run, on the simulation's own store and clock. */
@@ -64,7 +65,7 @@ export interface StageTurn {
 export interface PopulationOptions {
   /**
    * How many times a player joins the queue, at most ten million.
-   * @defaultValue 20000
+   * @defaultValue 10000
    */
   players?: number;
   /**

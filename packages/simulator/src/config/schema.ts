@@ -13,7 +13,7 @@ const weightsByName = z
   .refine((weights) => isWeighted(Object.values(weights)), someWeight);
 
 const populationSchema = z.strictObject({
-  players: players.default(20_000),
+  players: players.default(10_000),
   playersPerHour: z.number().min(1).optional(),
   dailyCurve: z
     .array(weight)

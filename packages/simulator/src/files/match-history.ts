@@ -16,7 +16,14 @@ const TEAMS = ['teams', 'players'];
 
 const id = z.string().or(z.number()).transform(String);
 const teamsSchema = z.array(id.transform((player) => [player]).or(z.array(id).min(1))).min(2);
-const numbersSchema = z.array(z.coerce.number<string | number>().pipe(z.number()));
+const numbersSchema = z.array(
+  z.number().or(
+    z
+      .string()
+      .regex(/^-?\d+(\.\d+)?$/)
+      .transform(Number),
+  ),
+);
 
 /** Reads a history, oldest first. */
 export async function readMatchHistory(path: string, options: FileOptions): Promise<PastMatch[]> {

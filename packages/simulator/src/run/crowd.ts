@@ -11,9 +11,6 @@ const RESPONSE_MS = 2000;
 /** These mean that the configuration is wrong, not that one ticket is unwelcome. */
 const MISTAKES = ['INVALID_ARGUMENT', 'MODE_REQUIRED', 'UNKNOWN_MODE', 'PLUGIN_FAILED'];
 
-const answerReadyCheck: NonNullable<Config['respond']> = ({ stage, declines }) =>
-  stage === 'readyCheck' ? { type: declines ? 'decline' : 'accept' } : undefined;
-
 /** One arrival, from the queue to the end of its match. */
 interface Visit {
   readonly arrival: Arrival;
@@ -43,6 +40,8 @@ export class Crowd {
   private readonly stages = new Map<string, string>();
   /** By match id. `hasGrown` once anyone has entered it. */
   private readonly running = new Map<string, { hasGrown: boolean; cancel(): void }>();
+  /** The names of stages that are no ready checks. */
+  private readonly otherStages = new Set<string>();
   private aliases = 0;
 
   constructor(private readonly scene: Scene) {
@@ -130,8 +129,18 @@ export class Crowd {
   }
 
   private async respond(turn: StageTurn): Promise<void> {
-    const action = (this.scene.config.respond ?? answerReadyCheck)(turn);
-    if (action) await this.scene.lobby.act(turn.playerId, action);
+    const { lobby, config } = this.scene;
+    if (config.respond) {
+      const action = config.respond(turn);
+      return action && lobby.act(turn.playerId, action);
+    }
+    // A ready check may have any name, so it is known by taking these answers.
+    if (this.otherStages.has(turn.stage)) return;
+    await lobby
+      .act(turn.playerId, { type: turn.declines ? 'decline' : 'accept' })
+      .catch((error: LobbyError) => {
+        if (error.code !== 'NOT_IN_STAGE') this.otherStages.add(turn.stage);
+      });
   }
 
   private started(match: Match): void {

@@ -1,0 +1,50 @@
+import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { scratchFile } from '../../../../test/scratch-file.js';
+
+const COMMAND = ['--import', 'tsx', 'packages/simulator/src/bin/lobby-sim.ts'];
+const lobbySim = (...args) =>
+  new Promise((resolve) =>
+    execFile(process.execPath, [...COMMAND, ...args], (error, out, err) =>
+      resolve({ code: error?.code ?? 0, out, err }),
+    ),
+  );
+
+describe('lobby-sim', () => {
+  it('prints only one JSON object for a log of three columns', async () => {
+    const log = scratchFile('log.csv', 'time,id,rating\n0,a,1500\n0,b,1520\n');
+    const { code, out, err } = await lobbySim('run', '--tickets', log, '--json');
+    expect(code).toBe(0);
+    expect(JSON.parse(out)).toMatchObject({
+      players: 2,
+      matched: 2,
+      waitMs: { p50: 1000, p95: 1000 },
+    });
+    expect(err).toContain('read as seconds');
+  });
+
+  it('compares a TypeScript and a JSON configuration, and ends though one holds a timer', async () => {
+    const source =
+      'const capacity: number = 4;\nsetInterval(() => {}, 1000);\nexport default { name: "fours", lobby: { capacity } };';
+    const configs = [scratchFile('a.ts', source), scratchFile('b.json', '{ "capacity": 2 }')];
+    const report = scratchFile('report.html', '');
+    const { code, out } = await lobbySim(
+      'compare',
+      ...configs,
+      '--players',
+      '40',
+      '--report',
+      report,
+    );
+    expect(code).toBe(0);
+    expect(out).toMatch(/fours.*b\.json[^]*Matches\D+10\D+20/);
+    expect(readFileSync(report, 'utf8')).toContain('<svg');
+  });
+
+  it('fails with one line that names the cause', async () => {
+    const { code, out, err } = await lobbySim('ratings', scratchFile('h.csv', 'winner,loser\na,'));
+    expect([code, out]).toEqual([1, '']);
+    expect(err).toMatch(/^INVALID_FILE: .*line 2: It has no "loser".*\n$/);
+  });
+});

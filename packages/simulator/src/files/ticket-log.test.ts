@@ -1,0 +1,106 @@
+import { simulate } from '@lobby-sdk/simulator';
+import { allOf, latencyRegion, roleQueue } from 'lobby-sdk';
+import { describe, expect, it } from 'vitest';
+import { scratchFile } from '../../../../test/scratch-file.js';
+
+const run = (content, options = {}, lobby = { capacity: 2 }) =>
+  simulate({ lobby }, { tickets: scratchFile('log.csv', content), ...options });
+const withTimes = (first, second) => `time,id,rating\n"${first}",a,1500.5\n"${second}",b,1400\n`;
+const CLEAN = withTimes('2026-01-31T23:59:00Z', '2026-02-01T00:00:30Z');
+
+async function expectClean(content, options) {
+  expect(await run(content, options)).toMatchObject({
+    matched: 2,
+    waitMs: { max: 90_000 },
+    quality: { spread: { max: 100.5 } },
+    byHour: [{ group: '0' }, { group: '23' }],
+  });
+}
+
+describe('a ticket log', () => {
+  it.each(
+    Object.entries({
+      clean: CLEAN,
+      'a byte-order mark and CRLF': `\uFEFF${CLEAN.replaceAll('\n', '\r\n')}`,
+      'semicolons and decimal commas':
+        'time;id;rating\n31.01.2026 23:59;a;1.500,5\n01.02.2026 00:00:30;b;1.400',
+      'a title, blank rows and other letter case': `Tickets, January\n\n${CLEAN.replace('time,id,rating', 'Time, ID ,RATING\n,,\n')}\n\n`,
+      'tabs, unsorted rows and a date column':
+        'Rating\tDate\tTime\tPlayer ID\n1400\t2026-02-01\t0:00:30\tb\n1500.5\t2026-01-31\t23:59\ta',
+      'JSON Lines':
+        '{"time":1769903940000,"id":1,"rating":1500.5}\n\n{"Time":1769904030000,"id":"b","rating":"1400"}',
+    }),
+  )('is read with %s', (_name, content) => expectClean(content));
+
+  it.each([
+    ['2026-01-31 23:59', '2026-02-01 00:00:30.000'],
+    ['2026-02-01T00:59:00+01:00', '2026-01-31T19:00:30-0500'],
+    ['1/31/2026 11:59 PM', '2/1/2026 12:00:30 AM'],
+    ['31/01/26 23:59', '01/02/26 00:00:30'],
+    ['Jan 31, 2026, 11:59 pm', 'February 1st, 2026 12:00:30 am'],
+    ['Sat, 31 Jan 2026 23:59:00 GMT', '01-Feb-2026 00:00:30 UTC'],
+    ['1769903940', '1769904030'],
+    ['1769903940000000', '1769904030000000'],
+  ])('is read with times like %s', (first, second) => expectClean(withTimes(first, second)));
+
+  it('takes the options that settle what is ambiguous', async () => {
+    await expectClean(withTimes('01/02/2026 23:59', '02/02/2026 00:00:30'), { dateOrder: 'dmy' });
+    await expectClean(withTimes(46053 + 1439 / 1440, 46054 + 1 / 2880), { timeUnit: 'days' });
+    const grouped = await run('time;id;rating\n0;a;1.500\n1;b;1.400', { decimal: ',' });
+    expect(grouped.quality.spread.max).toBe(100);
+  });
+
+  it.each([
+    [
+      withTimes('01/02/2026 23:59', '02/02/2026 00:00'),
+      /line 2: "01\/02\/2026 23:59".*--date-order/,
+    ],
+    [withTimes('2026-01-31', '2026-02-30'), /line 3: "2026-02-30".*not a date/],
+    [withTimes('46053.5', '46053.6'), /line 2.*--time-unit/],
+    [withTimes('5', '1769904030'), /line 3.*ten years/],
+    ['time;id;rating\n0;a;1.500', /line 2: "1.500".*1.5 or 1500.*--decimal/],
+    ['time;id;rating\n0;a;15,5\n0;b;15.5', /line 3: "15.5".*decimal mark ","/],
+    [
+      'time,id,rating\n0,"a\nb",1500\n\n1,c,high',
+      /line 5: "high" in the column "rating" is not a number/,
+    ],
+    ['time,id,rating\n0,a,1500,5', /line 2: It has 4 values/],
+    ['time,id,rating\n0,a,', /line 2: It has no "rating"/],
+    ['time,id,rating\n0,"a,1500\n1,b,1500', /line 2.*quotes/],
+    ['time,id,rating,Rating\n0,a,1,2', /line 1: Two columns/],
+    ['time,id,score\n0,a,1', /time, id and rating/],
+    ['time,id,rating\n', /no rows/],
+    ['{"time":0,"id":"a","rating":1}\n{"time":', /line 2: It is not JSON/],
+    [Buffer.from(`\uFEFF${CLEAN}`, 'utf16le'), /UTF-8/],
+  ])('is refused with the line and the cause: %#', async (content, message) => {
+    await expect(run(content)).rejects.toThrow(message);
+  });
+
+  it('may hold parties, modes, roles and pings, in any letter case', async () => {
+    const strategy = allOf(latencyRegion(), roleQueue({ tank: 1, damage: 1 }));
+    const rows = [
+      'time,id,rating,party,mode,roles,ping_eu,ping_us',
+      '0,a,1500,p,Ranked,Tank,20,90',
+      '1,b,1500,p,Ranked,damage,30,90',
+      '2,c,1500,,RANKED,tank|damage,40,',
+      '3,d,1500,,ranked,TANK,45,90',
+    ];
+    const result = await run(
+      rows.join('\n'),
+      {},
+      { modes: { ranked: { capacity: 4, teams: 2, strategy } } },
+    );
+    expect(result).toMatchObject({
+      matched: 4,
+      quality: { pingMs: { max: 45 } },
+      byPartySize: [{ players: 2 }, { players: 2 }],
+      byRegion: [{ group: 'eu' }],
+      byMode: [{ group: 'ranked' }],
+    });
+  });
+
+  it('keeps the visit of a player whose last simulated match is not over', async () => {
+    const result = await run('time,id,rating\n0,a,1\n0,__proto__,1\n5,a,1\n5,__proto__,1');
+    expect(result).toMatchObject({ matched: 4, matches: 2 });
+  });
+});

@@ -1,0 +1,90 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import {
+  compare,
+  htmlReport,
+  rankRatingSystems,
+  simulate,
+  textReport,
+  tune,
+} from '@lobby-sdk/simulator';
+import { chromium } from 'playwright-core';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { scratchFile } from '../../../../test/scratch-file.js';
+
+const executablePath = process.env.PATH.split(delimiter)
+  .flatMap((folder) =>
+    ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)),
+  )
+  .find(existsSync);
+const args = [
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+  '--no-first-run',
+  '--disable-quic',
+];
+
+describe.skipIf(!executablePath)('the HTML report in Chromium', () => {
+  let browser;
+  beforeAll(async () => void (browser = await chromium.launch({ executablePath, args })));
+  afterAll(() => browser.close());
+
+  async function open(findings) {
+    const html = await htmlReport(findings);
+    expect(html).not.toMatch(/NaN|undefined/);
+    const page = await browser.newPage({ viewport: { width: 390, height: 800 } });
+    const [requests, complaints] = [[], []];
+    page.on('request', (request) => requests.push(request.url()));
+    page.on('console', (message) => complaints.push(message.text()));
+    await page.goto(pathToFileURL(scratchFile('report.html', html)).href);
+    expect([requests.length, complaints]).toEqual([1, []]);
+    expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(390);
+    return page;
+  }
+
+  it('draws a run’s waits, quality, losses and rules, from one file', async () => {
+    const page = await open(
+      await simulate({ population: { patienceMs: 40_000 } }, { players: 300 }),
+    );
+    for (const heading of [
+      'Wait by rating',
+      'Wait by region',
+      'Wait by party size',
+      'Who gave up, by rating',
+      'Match quality',
+      'Which rule held',
+    ]) {
+      const bars = page.locator('section', { hasText: heading }).locator('rect');
+      const widths = await bars.evaluateAll((all) => all.map((bar) => bar.getBBox().width));
+      expect(Math.max(...widths), heading).toBeGreaterThan(10);
+    }
+  });
+
+  it('shows names as text', async () => {
+    const markup = '</text></svg><b>&amp;"';
+    const population = { regions: { [markup]: { share: 1, pings: { eu: 1 } } } };
+    const page = await open(await compare([{ name: markup, population }, {}], { players: 40 }));
+    expect(await page.locator('b').count()).toBe(0);
+    expect(await page.locator('th, svg text').filter({ hasText: markup }).count()).toBeGreaterThan(
+      2,
+    );
+  });
+
+  it('draws a tuning, a ranking, and a run in which nobody was matched', async () => {
+    const tuning = await open(await tune({}, { players: 40, trials: 2 }));
+    expect(await tuning.locator('circle').count()).toBe(3);
+    const history = scratchFile('history.csv', `winner,loser\n${'a,b\nb,c\nc,b\n'.repeat(9)}`);
+    const ranking = await open(await rankRatingSystems(history, { maxReplays: 2 }));
+    expect(await ranking.locator('tr').count()).toBe(5);
+    const lonely = await open(await simulate({}, { players: 1 }));
+    expect(await lonely.locator('tr', { hasText: 'Matched' }).innerText()).toContain('0.0%');
+  });
+});
+
+it('keeps a name’s escape codes out of the terminal', async () => {
+  const text = textReport(await simulate({ name: '\u001b[2Jwiped' }, { players: 1 }));
+  expect(text).toContain('wiped');
+  expect(text).not.toContain('\u001b');
+});

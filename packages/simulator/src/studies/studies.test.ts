@@ -1,0 +1,139 @@
+import { compare, rankRatingSystems, simulate, tune } from '@lobby-sdk/simulator';
+import { randomLcg } from 'd3-random';
+import { allOf, latencyRegion, skillWindow } from 'lobby-sdk';
+import { describe, expect, it } from 'vitest';
+import { scratchFile } from '../../../../test/scratch-file.js';
+
+const duel = (options) => ({ capacity: 2, tickMs: 2000, strategy: skillWindow(options) });
+const fixed = (window) => duel({ schedule: [{ afterMs: 0, window }] });
+
+describe('compare', () => {
+  it('gives every configuration the same arrivals, and shows the trade', async () => {
+    const configs = [
+      { name: 'tight', lobby: fixed(10) },
+      { lobby: fixed(500) },
+      { lobby: { capacity: 8, teams: 2 } },
+    ];
+    const { runs } = await compare(configs, { players: 400 });
+    const arrivals = runs.map((run) => [
+      run.durationMs,
+      run.byRegion.map(({ players }) => players),
+      run.byPartySize.length,
+    ]);
+    expect(arrivals).toEqual([arrivals[0], arrivals[0], arrivals[0]]);
+    const [tight, loose] = runs;
+    expect([tight.name, loose.name]).toEqual(['tight', 'config 2']);
+    expect(tight.waitMs.p95).toBeGreaterThan(loose.waitMs.p95);
+    expect(tight.quality.spread.p50).toBeLessThan(loose.quality.spread.p50);
+  });
+
+  it('needs two configurations with their own names', async () => {
+    await expect(compare([{}])).rejects.toThrow('at least two');
+    await expect(compare([{ name: 'a' }, { name: 'a' }])).rejects.toThrow('called "a"');
+  });
+});
+
+describe('tune', () => {
+  const options = { players: 200, trials: 12 };
+
+  it('finds a schedule that meets the goal when it is used, with the other options kept', async () => {
+    const others = { maxWaitMs: 90_000, settledDeviation: 300 };
+    const lobbyWith = (schedule) => ({
+      ...duel(),
+      strategy: allOf(skillWindow({ ...others, schedule }), latencyRegion()),
+    });
+    const config = { lobby: lobbyWith([{ afterMs: 0, window: 2000 }]) };
+    const { best, trials, goal } = await tune(config, {
+      ...options,
+      goal: 'P90 wait under 0.5 min',
+    });
+
+    expect(goal).toEqual({ statistic: 'p90', underMs: 30_000 });
+    expect(trials).toHaveLength(13);
+    expect(best.waitMs).toBeLessThanOrEqual(30_000);
+    expect(best.spread).toBeLessThan(trials.find(({ schedule }) => !schedule).spread);
+    const rerun = await simulate({ lobby: lobbyWith(best.schedule) }, { players: 200 });
+    expect([rerun.waitMs.p90, rerun.quality.spread.mean]).toEqual([best.waitMs, best.spread]);
+  });
+
+  it('does not count short waits that come from players giving up', async () => {
+    const config = { lobby: fixed(1), population: { patienceMs: 8000 } };
+    const { trials } = await tune(config, { ...options, trials: 3 });
+    const given = trials.find(({ schedule }) => !schedule);
+    expect(given.waitMs).toBeLessThan(60_000);
+    expect(given.meetsGoal).toBe(false);
+  });
+
+  it('says when nothing meets the goal, or there is nothing to tune', async () => {
+    const impossible = { ...options, trials: 2, goal: 'p95 < 1 ms' };
+    expect((await tune({ lobby: { ...duel(), modes: { duel: {} } } }, impossible)).best).toBeNull();
+    await expect(tune({ lobby: { capacity: 2 } }, options)).rejects.toThrow('no skillWindow');
+    await expect(tune({}, { goal: 'fast' })).rejects.toThrow('p95 wait under 60 s');
+  });
+
+  it('tunes a custom strategy through strategyFor', async () => {
+    const strategyFor = (schedule) => skillWindow({ schedule });
+    const { best } = await tune({ lobby: { capacity: 2 }, strategyFor }, { ...options, trials: 2 });
+    expect(best.schedule).toHaveLength(4);
+  });
+});
+
+describe('rankRatingSystems', () => {
+  const random = randomLcg(0.5);
+  // Twenty teams, each 30 points above the last, and home ground that is worth 150.
+  const games = Array.from({ length: 1200 }, (_, day) => {
+    const home = Math.floor(random() * 20);
+    const away = (home + 1 + Math.floor(random() * 19)) % 20;
+    const won = random() < 1 / (1 + 10 ** ((30 * (away - home) - 150) / 400));
+    return {
+      date: new Date(Date.UTC(1960, 0, day + 1)).toISOString().slice(0, 10),
+      home: `t${home}`,
+      away: `t${away}`,
+      won,
+    };
+  });
+  const rank = (lines, maxReplays = 15) =>
+    rankRatingSystems(scratchFile('history', lines.join('\n')), { maxReplays });
+  const csv = games.map(
+    ({ date, home, away, won }) => `${date},${home},${away},${+won},${+!won},0`,
+  );
+  const HEADER = 'date,home,away,home_score,away_score,neutral';
+
+  it('finds the home advantage, and ranks on matches that it did not fit', async () => {
+    const { matches, players, systems } = await rank([HEADER, ...csv]);
+    expect([matches, players, systems.length]).toEqual([1200, 20, 4]);
+    const losses = systems.map(({ fitted }) => fitted.logLoss);
+    expect(losses).toEqual(losses.toSorted((a, b) => a - b));
+    for (const { fitted, defaults, advantage } of systems) {
+      expect(fitted.matches).toBe(360);
+      expect(fitted.logLoss).toBeLessThan(defaults.logLoss);
+      expect(advantage).toBeGreaterThan(70);
+    }
+  });
+
+  it('reads the same history from JSON Lines, newest first, or as winners and losers', async () => {
+    const lines = (extra) =>
+      games.map(({ date, home, away, won }) =>
+        JSON.stringify({ date, players: [home, away], ranks: won ? [1, 2] : [2, 1], ...extra }),
+      );
+    expect(await rank(lines({ home: 0 }).reverse(), 2)).toEqual(await rank([HEADER, ...csv], 2));
+    const pairs = games.map(({ date, home, away, won }) =>
+      [date, ...(won ? [home, away] : [away, home])].join(';'),
+    );
+    const [byPairs, byLists] = [
+      await rank(['Date;Winner;Loser', ...pairs], 1),
+      await rank(lines(), 1),
+    ];
+    expect(byPairs.systems[0].fitted.logLoss).toBeCloseTo(byLists.systems[0].fitted.logLoss, 6);
+  });
+
+  it.each([
+    [[HEADER, '2020-01-01,a,a,1,0,0'], 'line 2: "a" appears twice'],
+    [[HEADER, '2020-01-01,a,b,1,0,maybe'], 'line 2: "maybe"'],
+    [['{"players":["a","b"],"ranks":[1]}'], 'line 1: "[1]" in the column "ranks" needs one number'],
+    [['{"players":["a","b"],"ranks":[1,null]}'], 'line 1: "[1,null]"'],
+    [[HEADER, csv[0]], 'needs at least 4'],
+  ])('names the line and the cause in %j', async (lines, message) => {
+    await expect(rank(lines)).rejects.toThrow(message);
+  });
+});
