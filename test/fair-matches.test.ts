@@ -1,42 +1,15 @@
-import { memoryStore } from '@lobby-sdk/adapters-memory';
-import { redisStore } from '@lobby-sdk/adapters-redis';
 import { allOf, latencyRegion, partyRules, roleQueue, skillWindow } from '@lobby-sdk/strategies';
-import { createLobby } from 'lobby-sdk';
-import { manualClock } from 'lobby-sdk/testing';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { startRedis } from './redis-server.js';
+import { expect, it } from 'vitest';
+import { heard, onEachStore } from './world.js';
 
 const ids = (players) => players.map(({ id }) => id).sort();
 
-describe.each(['memory', 'Redis'])('fair matches on %s', (kind) => {
-  let redis;
-  let store;
-  let lobbies = 0;
-  beforeAll(async () => {
-    redis = kind === 'Redis' ? await startRedis() : undefined;
-    store = redis ? redisStore({ url: redis.url }) : memoryStore();
-  });
-  afterAll(async () => {
-    await store.close();
-    await redis?.stop();
-  });
-
+onEachStore('fair matches', (makeWorld) => {
   function open(options) {
-    const clock = manualClock();
-    const lobby = createLobby({
-      name: `fair-${lobbies++}`,
-      strategy: skillWindow(),
-      store,
-      clock,
-      ...options,
-    });
-    const matches = [];
-    const errors = [];
-    lobby.on('match:started', (match) => matches.push(match));
-    lobby.on('error', (error) => errors.push(error));
-    onTestFinished(() => lobby.close());
+    const world = makeWorld();
+    const lobby = world.open({ strategy: skillWindow(), ...options });
     const enqueue = (...who) => Promise.all(who.map((one) => lobby.enqueue(one)));
-    return { lobby, clock, matches, errors, enqueue };
+    return { ...world, lobby, matches: heard(lobby, 'match:started'), enqueue };
   }
 
   it('keeps a duo on one team against two solos', async () => {
