@@ -183,6 +183,31 @@ describe('turns', () => {
     const fates = results.map(({ committed, ahead }) => (committed ? 'won' : ahead));
     expect(fates).toEqual([0, 1, 0, 2, 1, 'won', 2, 1, 'won']);
   });
+
+  it('come round again to the writer of a large commit, while others wait', async () => {
+    const store = openStore({ url });
+    const events = ['x'.repeat(5000)];
+    expect((await store.commit('p', commitOf(1, { writer: 'a', events }))).ahead).toBeUndefined();
+    const results = await Promise.all(
+      [
+        commitOf(9, { writer: 'a' }),
+        commitOf(9, { writer: 'b' }),
+        commitOf(2, { writer: 'a', events }),
+        commitOf(3, { writer: 'b', events }),
+        commitOf(4, { writer: 'a' }),
+        commitOf(5, { writer: 'b', events }),
+      ].map((commit) => store.commit('p', commit)),
+    );
+    expect(results.map(({ committed }) => committed)).toEqual([
+      false,
+      false,
+      true,
+      true,
+      true,
+      true,
+    ]);
+    expect(results.map(({ ahead }) => ahead)).toEqual([0, 1, 1, 1, undefined, undefined]);
+  });
 });
 
 describe('when Redis misbehaves', () => {

@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { LobbyError, type Commit, type CommitResult, type Reading } from '@lobby-sdk/core';
 import type { ReadRequest, Store } from '@lobby-sdk/core';
-import { decodeLog, decodePage, encodeCommit, openingOf, quoted } from './layout/encoding.js';
+import { decodeLog, decodePage, decodeResult, encodeCommit } from './layout/encoding.js';
+import { openingOf, quoted, type WireResult } from './layout/encoding.js';
 import { channelSuffix, keyOf, logKeyOf } from './layout/keys.js';
 import { partitionScript, type Script } from './layout/script.js';
 import type { Connection } from './servers/connection.js';
@@ -89,10 +90,7 @@ class RedisStore implements Store {
       encodeCommit(this.opening, commit, head),
     ];
     const { reply, primary, connection, order, willWait } = await this.run(key, args, true);
-    const result: CommitResult =
-      typeof reply === 'number'
-        ? { committed: true, time: reply }
-        : { committed: false, ...decodeLog(reply as string) };
+    const result = decodeResult(reply as WireResult);
     if (primary.mayHaveReplicas) await primary.replicated(connection, order);
     // A refusal that shows an earlier copy of this commit is an acknowledgement too.
     if (result.committed || (result.commits?.[0]?.head ?? result.head)?.id === id) {

@@ -1,4 +1,4 @@
-import type { Commit, Entry, Head, Reading } from '@lobby-sdk/core';
+import type { Commit, CommitResult, Entry, Head, Reading } from '@lobby-sdk/core';
 
 // A commit travels as one JSON text, which is also its log entry and its notification:
 //
@@ -14,6 +14,8 @@ type WireCommit = [
 ];
 type WireLog = [time: number, head: Head | null, commits: WireCommit[], ahead?: number];
 type WirePage = [time: number, head: Head | null, flat: unknown[], cursor: string];
+/** The time of a commit that was taken, perhaps with its writer's next place; or else a log. */
+export type WireResult = number | [time: number, ahead: number] | string;
 
 const NEEDS_ESCAPE = /[^ !#-[\]-\ud7ff]/;
 
@@ -43,6 +45,12 @@ export function decodeLog(text: string): Reading & { readonly ahead?: number } {
   const [time, head, wire, ahead] = JSON.parse(text) as WireLog;
   const log = { time, head: head ?? undefined, commits: wire.map(commitOf) };
   return ahead === undefined ? log : { ...log, ahead };
+}
+
+export function decodeResult(wire: WireResult): CommitResult {
+  if (typeof wire === 'number') return { committed: true, time: wire };
+  if (typeof wire === 'string') return { committed: false, ...decodeLog(wire) };
+  return { committed: true, time: wire[0], ahead: wire[1] };
 }
 
 export function decodePage(text: string): Reading {

@@ -3,6 +3,8 @@ import { channelSuffix } from './keys.js';
 
 /** How long the writer at the front of the queue has a partition to itself. */
 const TURN_MS = 50;
+/** After a commit of this size, a refusal would waste more than an unused turn does. */
+const REQUEUE_BYTES = 2048;
 /** A larger commit is announced without its content. */
 const MAX_HINT_BYTES = 1 << 20;
 /** A reply stops growing past either of these, so that no read blocks Redis for long. */
@@ -131,6 +133,7 @@ if id ~= ARGV[2] or (queue[1] and queue[1] ~= writer and writer ~= '') then
   return reply(commitsAfter(ARGV[3] - 1), ahead)
 end
 
+local accepted = now
 -- Every check is done. Lua has no rollback, so nothing below may refuse.
 if operation == 'drop' then
   call('UNLINK', hash, log)
@@ -152,6 +155,10 @@ else
     since = now
   end
   if queue[1] then
+    if writer ~= '' and #text >= ${REQUEUE_BYTES} then
+      accepted = { now, #queue }
+      queue[#queue + 1] = writer
+    end
     puts[5], puts[6], putCount = 'turns', since .. '\\n' .. concat(queue, '\\n'), 6
   elseif turns then
     deletes[1], deleteCount = 'turns', 1
@@ -181,7 +188,7 @@ else
 end
 
 if not willWait then announce(ARGV[7], function() return text end) end
-return now
+return accepted
 `;
   return { source, sha: createHash('sha1').update(source).digest('hex') };
 }

@@ -23,6 +23,17 @@ export interface Call {
   threw: boolean;
 }
 
+const ignore = (): void => {};
+const PASS: Call = {
+  command: ignore,
+  then: undefined,
+  resolve: ignore,
+  reject: ignore,
+  foreground: false,
+  result: undefined,
+  threw: false,
+};
+
 export interface SequencerHooks {
   /** Runs at the start of each batch, before the calls. */
   prepare(tx: Batch): void;
@@ -92,8 +103,11 @@ export class Sequencer {
         this.sent = count;
         follower.sending = commit;
         const result = await link.commit(commit);
-        if (result.committed) this.accept(count, commit);
-        else await this.reconcile(count, commit, result, arrived);
+        if (!result.committed) await this.reconcile(count, commit, result, arrived);
+        else {
+          this.accept(count, commit);
+          if (result.ahead !== undefined) await this.takeTurn(result.ahead);
+        }
       } catch (error) {
         this.fail(error);
       }
@@ -177,9 +191,14 @@ export class Sequencer {
     this.undo();
     await follower.advance(result);
     this.confirmed = arrived;
-    if (result.ahead === undefined) return;
+    if (result.ahead !== undefined) await this.takeTurn(result.ahead);
+  }
+
+  /** Waits for the turn that the store has given us. It is used even without calls, to pass it on. */
+  private async takeTurn(ahead: number): Promise<void> {
     this.tx.fence = true;
-    if (result.ahead > 0) await this.awaitTurn(result.ahead);
+    if (ahead > 0) await this.awaitTurn(ahead);
+    if (this.calls.length === 0) this.calls.push({ ...PASS });
   }
 
   private async awaitTurn(ahead: number): Promise<void> {
