@@ -1,0 +1,99 @@
+import {
+  LobbyError,
+  openPartitions,
+  quote,
+  type Command,
+  type ModeShape,
+  type PartitionPool,
+  type Table,
+} from '@lobby-sdk/core';
+import type { PluginContext } from '../../plugins/plugin.js';
+import { erasure, profileKey } from './profile.js';
+import type { Rules } from './rules.js';
+
+const FORMAT = 1;
+// What a lobby calls its mode when it has only one.
+const ONLY_MODE = 'default';
+
+/** A ladder's place in this process: the lobbies that it serves, and its profiles. */
+export class Home {
+  /** The open lobbies. */
+  readonly lobbies = new Set<PluginContext>();
+  private readonly shapes = new Map<string, ModeShape>();
+  private first: PluginContext | undefined;
+  private opened: PartitionPool | undefined;
+
+  constructor(private readonly rules: Rules) {}
+
+  get pool(): PartitionPool {
+    return (this.opened ??= this.open());
+  }
+
+  inProfile<Result>(playerId: string, command: Command<Result>): Promise<Result> {
+    return this.pool.run(profileKey(playerId), command);
+  }
+
+  isRanked(mode: string): boolean {
+    return this.rules.modes?.includes(mode) ?? true;
+  }
+
+  join(lobby: PluginContext): void {
+    const ranked = lobby.modes.filter(({ name }) => this.isRanked(name));
+    if (ranked.length === 0) {
+      const message = `the ladder's "modes" names none of the lobby's, which are ${lobby.modes.map(({ name }) => quote(name)).join(', ')}.`;
+      throw new LobbyError('INVALID_OPTION', message);
+    }
+    for (const shape of ranked) this.shapes.set(shape.name, shape);
+    // A pool that was opened for an import did not yet know the lobby's clock.
+    if (!this.first) void this.close();
+    this.first ??= lobby;
+    this.lobbies.add(lobby);
+  }
+
+  async leave(lobby: PluginContext): Promise<void> {
+    this.lobbies.delete(lobby);
+    if (this.lobbies.size === 0) await this.close();
+  }
+
+  /** The mode that a call means. Without a lobby or a list of modes, any name will do. */
+  modeNamed(given: string | undefined): string {
+    const known = this.rules.modes ?? [...this.shapes.keys()];
+    if (known.length === 0) return given ?? ONLY_MODE;
+    if (given === undefined ? known.length === 1 : known.includes(given)) return given ?? known[0]!;
+    const choices = `Set "mode" to one of ${known.map(quote).join(', ')}.`;
+    throw given === undefined
+      ? new LobbyError('MODE_REQUIRED', `this ladder ranks several modes. ${choices}`)
+      : new LobbyError('UNKNOWN_MODE', `this ladder ranks no mode ${quote(given)}. ${choices}`);
+  }
+
+  /** The sizes of a mode's teams; a duel if no lobby here has it. */
+  teamsOf(mode: string): readonly number[] {
+    const shape = this.shapes.get(mode);
+    const teams = shape?.teams ?? new Array<number>(shape?.capacity ?? 2).fill(1);
+    return teams.length > 1 ? teams : [1, 1];
+  }
+
+  async close(): Promise<void> {
+    const { opened } = this;
+    this.opened = undefined;
+    await opened?.close();
+  }
+
+  private open(): PartitionPool {
+    const { first, rules } = this;
+    const store = rules.store ?? first?.store;
+    if (!store) {
+      const message = `this ladder has no store yet. Give it a "store", or first pass it to createLobby in "plugins".`;
+      throw new LobbyError('INVALID_OPTION', message);
+    }
+    return openPartitions({
+      kind: `ladder:${rules.name}`,
+      format: FORMAT,
+      store,
+      tables: [erasure as Table<unknown>],
+      maxIdle: rules.maxIdle,
+      clock: rules.clock ?? first?.clock,
+      storeTiming: rules.storeTiming ?? first?.storeTiming,
+    });
+  }
+}

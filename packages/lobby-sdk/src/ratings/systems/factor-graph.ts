@@ -1,0 +1,91 @@
+import { parseOptions, type RatingSystem } from '@lobby-sdk/core';
+import { z } from 'zod';
+import { propagate } from './chain.js';
+import { centralHalfWidth, normalCdf } from './normal.js';
+import { PerformanceScale, performanceSchema, type PerformanceOptions } from './performance.js';
+import { inFinishingOrder, rankedSidesOf, ratePlayers, sidesOf, type Side } from './side.js';
+
+const SLICES = 64;
+const REACH = 5;
+
+/** The options of {@link factorGraph}. */
+export interface FactorGraphOptions extends PerformanceOptions {
+  /**
+   * How often two teams that are known to be equal draw.
+   * @defaultValue 0.1
+   */
+  drawProbability?: number;
+}
+
+const schema = performanceSchema.extend({ drawProbability: z.number().min(0).lt(1).optional() });
+
+/**
+ * The Gaussian factor graph of Herbrich, Minka and Graepel. A team performs at the sum of its
+ * ratings. Microsoft publishes this model as TrueSkill, which is its trademark, and restricts its
+ * use: check the terms before you ship it.
+ */
+export function factorGraph(options: FactorGraphOptions = {}): RatingSystem {
+  const settings = parseOptions(schema, options, 'factorGraph options');
+  const scale = new PerformanceScale(settings, 0);
+  const { beta, sharpness } = scale;
+  const marginPerPlayer = beta * centralHalfWidth(settings.drawProbability ?? 0.1);
+  const varianceOf = (side: Side): number =>
+    scale.skillVariance(side) + side.squaredSize * beta * beta;
+
+  return {
+    tunable: scale.tunable,
+    initial: scale.initial,
+    age: scale.age,
+    rate(teams, result) {
+      const sides = rankedSidesOf(teams, scale.caution, result);
+      propagate(inFinishingOrder(sides), varianceOf, marginPerPlayer);
+      return ratePlayers(sides, scale.ratePlayer);
+    },
+    predict(teams, conditions) {
+      const sides = sidesOf(teams, scale.caution, conditions);
+      if (sides.length > 2) {
+        const top = Math.max(...sides.map((side) => side.total));
+        const means = sides.map((side) => sharpness * (side.total - top));
+        return chancesOfBest(means, sides.map(varianceOf).map(Math.sqrt));
+      }
+      const [first, second] = sides as [Side, Side];
+      const lead = sharpness * (first.total - second.total);
+      const margin = marginPerPlayer * Math.sqrt(first.players.length + second.players.length);
+      const spread = Math.sqrt(varianceOf(first) + varianceOf(second));
+      const behind = -Math.abs(lead);
+      const upset =
+        (normalCdf((behind - margin) / spread) + normalCdf((behind + margin) / spread)) / 2;
+      return lead === 0 ? [0.5, 0.5] : lead < 0 ? [upset, 1 - upset] : [1 - upset, upset];
+    },
+  };
+}
+
+// The chance of each normal variable to be the largest. The chance that the largest falls in a
+// slice is split by how much each variable's own log CDF rises there.
+function chancesOfBest(means: readonly number[], deviations: readonly number[]): number[] {
+  const edge = (reach: number): number =>
+    Math.max(...means.map((mean, index) => mean + reach * deviations[index]!));
+  const low = edge(-REACH);
+  const width = (edge(REACH) - low) / SLICES;
+  const logCdfsAt = (x: number): number[] =>
+    means.map((mean, index) => {
+      const above = normalCdf((mean - x) / deviations[index]!);
+      return Math.log1p(-Math.min(above, 1 - 1e-9));
+    });
+
+  const chances = means.map(() => 0);
+  let before = logCdfsAt(low);
+  for (let slice = 1; slice <= SLICES; slice++) {
+    const after = logCdfsAt(slice === SLICES ? Infinity : low + slice * width);
+    const [from, to] = [sum(before), sum(after)];
+    const share = to > from ? (Math.exp(to) * -Math.expm1(from - to)) / (to - from) : 0;
+    after.forEach((value, index) => (chances[index]! += share * (value - before[index]!)));
+    before = after;
+  }
+  const total = sum(chances);
+  return chances.map((chance) => Math.max(0, chance) / total);
+}
+
+function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
