@@ -1,6 +1,8 @@
 import { contractSchema, LobbyError, MAX_ID_LENGTH, quote, type Match } from '@lobby-sdk/core';
 import type { Lobby } from 'lobby-sdk';
 import { z } from 'zod';
+import type { Signals } from '../part/follow.js';
+import { movesIn } from '../part/lobby-signals.js';
 import { addressOf, channels } from './names.js';
 
 /** A party or a clan, as far as its channel cares. */
@@ -67,14 +69,14 @@ const NOBODY: Roster = { has: () => false };
 /** Reads membership from where it lives. Nothing is copied, so nothing can fall out of step. */
 export class Membership {
   private readonly lobbies: readonly MatchSource[];
-  private readonly watchers = new Map<string, Set<() => void>>();
-  private stopListening: (() => void)[] = [];
+  private readonly moves: readonly Signals[];
 
   constructor(
     private readonly sources: ChannelSources,
     private readonly policy: MatchPolicy,
   ) {
     this.lobbies = [sources.lobby ?? []].flat();
+    this.moves = this.lobbies.map(movesIn);
   }
 
   async rosterOf(channel: string): Promise<Roster> {
@@ -120,18 +122,12 @@ export class Membership {
 
   /** Calls `listener` whenever a player's channels may have changed. */
   watch(playerId: string, listener: () => void): () => void {
-    const stops = [this.sources.parties, this.sources.clans].map((source) =>
-      source?.watchPlayer(playerId, listener),
-    );
-    if (this.watchers.size === 0) this.stopListening = this.lobbies.flatMap(this.listenTo);
-    const listeners = this.watchers.get(playerId) ?? new Set();
-    this.watchers.set(playerId, listeners.add(listener));
-    return () => {
-      if (!listeners.delete(listener)) return;
-      for (const stop of stops) stop?.();
-      if (listeners.size === 0) this.watchers.delete(playerId);
-      if (this.watchers.size === 0) for (const stop of this.stopListening.splice(0)) stop();
-    };
+    const { parties, clans } = this.sources;
+    const stops = [
+      ...[parties, clans].map((groups) => groups?.watchPlayer(playerId, listener)),
+      ...this.moves.map((moves) => moves.subscribe(playerId, listener)),
+    ];
+    return () => stops.splice(0).forEach((stop) => stop?.());
   }
 
   private rosterIn(match: Match, team?: number): Roster {
@@ -146,18 +142,4 @@ export class Membership {
     for (const id of match.abandoned) ids.delete(id);
     return { has: (id) => ids.has(id), mode: match.mode };
   }
-
-  private readonly listenTo = (lobby: MatchSource): (() => void)[] => {
-    const tell = (playerId: string): void => this.watchers.get(playerId)?.forEach((call) => call());
-    const tellAll = ({ players }: { players: readonly { id: string }[] }): void =>
-      players.forEach(({ id }) => tell(id));
-    return [
-      ...(['ticket:queued', 'ticket:seated', 'ticket:removed'] as const).map((event) =>
-        lobby.on(event, tellAll),
-      ),
-      ...(['match:started', 'match:cancelled'] as const).map((event) => lobby.on(event, tellAll)),
-      lobby.on('stage:changed', ({ playerIds }) => playerIds.forEach(tell)),
-      lobby.on('resync', () => [...this.watchers.keys()].forEach(tell)),
-    ];
-  };
 }

@@ -136,7 +136,7 @@ export function createChat(options: ChatOptions = {}): Chat {
       ]);
       // Last, so that it cannot include what was said after the player's removal.
       await membership.require(channel, playerId);
-      return messages.filter(({ from }) => !hidden?.has(from));
+      return messages.filter(({ from }) => !hidden.has(from));
     },
 
     async members(channel, playerId) {

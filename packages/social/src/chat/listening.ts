@@ -51,7 +51,7 @@ export class Listening {
     await this.membership.require(channel, playerId);
     const receiver = this.open(channel, playerId, listener, onEnd);
     try {
-      await this.profiles.visit(playerId, channel);
+      await this.profiles.prepareJoin(playerId, channel);
       return await this.pool.run(
         channel,
         (tx) => {
@@ -123,9 +123,9 @@ export class Listening {
     const unwatch = hasRoster(channel)
       ? this.membership.watch(playerId, () => feeds.get(channel)?.review())
       : undefined;
+    const ears = profiles.ears.acquire(playerId);
     const feed = feeds.acquire(channel);
     const seat = { host: this.seating.hostId, join: ++this.joins };
-    const ears = profiles.ears.acquire(playerId);
     const receiver = new Receiver(playerId, seat, listener, ears, settings, (reason) => {
       const wasHeard = reason === 'replaced' || feed.receivers.get(playerId) === receiver;
       if (feed.receivers.get(playerId) === receiver) feed.receivers.delete(playerId);

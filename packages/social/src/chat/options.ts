@@ -39,11 +39,15 @@ export interface ChatFriends {
   areFriends(playerId: string, otherId: string): Promise<boolean>;
   /** A block in either direction refuses a direct message. */
   hasBlocked(blockerId: string, otherId: string): Promise<boolean>;
+  /** Those whom a player has blocked are hidden from them in every channel. */
+  list(playerId: string): Promise<{ blocked: string[] }>;
+  /** Keeps that current while they listen, until the result is called. */
+  watch(playerId: string, listener: (list: { blocked: string[] }) => void): () => void;
 }
 
 /** What {@link createChat} takes. Give every process the same. */
 export interface ChatOptions extends PartOptions, ChannelSources {
-  /** Applies the friend list's blocks to direct messages. */
+  /** Makes a block on the friend list a block in chat too. */
   friends?: ChatFriends;
   /**
    * Who may send a player direct messages.
@@ -97,7 +101,13 @@ export const chatSchema = z
   .strictObject({
     ...partShape,
     ...sourcesShape,
-    friends: contractSchema<ChatFriends>('friends', 'areFriends', 'hasBlocked').optional(),
+    friends: contractSchema<ChatFriends>(
+      'friends',
+      'areFriends',
+      'hasBlocked',
+      'list',
+      'watch',
+    ).optional(),
     directMessages: z.enum(['anyone', 'friends']).default('anyone'),
     defaults: channelsSchema.default({}),
     modes: byName(channelsSchema),

@@ -1,18 +1,17 @@
 import { defineJob, LobbyError, quote } from '@lobby-sdk/core';
 import type { PartitionPool, RecordReader, Table, Transaction } from '@lobby-sdk/core';
-import { openPool, type PartSettings } from '../part/options.js';
+import { openPool } from '../part/options.js';
 import type { ChatMutes } from './chat.js';
-import type { Ears } from './receiver.js';
+import { Ears } from './ears.js';
+import type { ChatFriends, ChatSettings } from './options.js';
 import { SharedWatches } from './shared-watches.js';
 
 const MAX_HIDDEN = 1000;
 const MAX_VISITS = 10_000;
 const FIRST_CHECK_MS = 60 * 60_000;
 
-const lists: Record<keyof ChatMutes, Table<true>> = {
-  muted: { name: 'muted' },
-  blocked: { name: 'blocked' },
-};
+/** By the other player's id: which lists they are on. */
+const hidden: Table<Partial<Record<keyof ChatMutes, boolean>>> = { name: 'hidden' };
 
 /** Says that a channel may hold a player's seat or words. It is stored before either is. */
 interface Visit {
@@ -27,9 +26,11 @@ interface Visit {
 export class Profiles {
   readonly ears: SharedWatches<Ears>;
   private readonly pool: PartitionPool;
+  private readonly friends: ChatFriends | undefined;
   private readonly visits: Table<Visit>;
 
-  constructor(settings: PartSettings, hasTrace: (channel: string, id: string) => Promise<boolean>) {
+  constructor(settings: ChatSettings, hasTrace: (channel: string, id: string) => Promise<boolean>) {
+    this.friends = settings.friends;
     const check = defineJob<null, boolean>({
       name: 'check',
       run: (_payload, { key, partition }) => hasTrace(key, partition),
@@ -53,15 +54,25 @@ export class Profiles {
     const layout = { format: 1, tables: [this.visits], jobs: [check] };
     this.pool = openPool(settings, 'chat-players', layout);
     this.ears = new SharedWatches((playerId) => {
-      const ears: { hidden: Ears['hidden'] } = { hidden: undefined };
-      const refresh = (_news: unknown, records: RecordReader): void => {
-        ears.hidden = hiddenIn(records);
-      };
-      return [ears, this.pool.subscribe(playerId, { onCommit: refresh, onLoad: refresh })];
+      const ears = new Ears();
+      const unwatch = this.friends?.watch(playerId, ({ blocked }) => ears.setBlocked(blocked));
+      const refresh = (_news: unknown, records: RecordReader): void =>
+        ears.setOwn(hiddenIn(records));
+      const unsubscribe = this.pool.subscribe(playerId, { onCommit: refresh, onLoad: refresh });
+      return [ears, () => (unwatch?.(), unsubscribe())];
     });
   }
 
-  /** Its commit also brings the player's `ears` up to date. */
+  /** Notes a join, and resolves once the `ears` that were acquired for it are up to date. */
+  async prepareJoin(playerId: string, channel: string): Promise<void> {
+    const ears = this.ears.get(playerId)!;
+    const [list] = await Promise.all([
+      ears.knowsBlocked ? undefined : this.friends?.list(playerId),
+      this.visit(playerId, channel),
+    ]);
+    if (list && !ears.knowsBlocked) ears.setBlocked(list.blocked);
+  }
+
   visit(playerId: string, channel: string): Promise<void> {
     return this.pool.run(playerId, (tx) => {
       const uses = tx.get(this.visits, channel)?.uses ?? 0;
@@ -86,31 +97,39 @@ export class Profiles {
   }
 
   set(playerId: string, list: keyof ChatMutes, otherId: string, isListed: boolean): Promise<void> {
-    const table = lists[list];
     return this.pool.run(playerId, (tx) => {
-      if (!isListed) {
-        tx.delete(table, otherId);
+      const lists = { ...tx.get(hidden, otherId), [list]: isListed };
+      if (!lists.muted && !lists.blocked) {
+        tx.delete(hidden, otherId);
         return this.eraseIfEmpty(tx);
       }
-      tx.put(table, otherId, true);
-      if (tx.count(table) <= MAX_HIDDEN) return;
-      const message = `${quote(playerId)} has already ${list} ${MAX_HIDDEN} players. Remove one first.`;
+      tx.put(hidden, otherId, lists);
+      if (tx.count(hidden) <= MAX_HIDDEN) return;
+      const message = `${quote(playerId)} has already muted or blocked ${MAX_HIDDEN} players. Remove one first.`;
       throw new LobbyError('TOO_MANY_MUTES', message);
     });
   }
 
   hasBlocked(playerId: string, otherId: string): Promise<boolean> {
-    return this.pool.run(playerId, (tx) => tx.get(lists.blocked, otherId) ?? false);
+    return this.pool.run(playerId, (tx) => tx.get(hidden, otherId)?.blocked ?? false);
   }
 
-  hiddenFrom(playerId: string): Promise<Ears['hidden']> {
-    return this.pool.run(playerId, hiddenIn);
+  async hiddenFrom(playerId: string): Promise<ReadonlySet<string>> {
+    const [own, list] = await Promise.all([
+      this.pool.run(playerId, hiddenIn),
+      this.friends?.list(playerId),
+    ]);
+    return new Set([...own, ...(list?.blocked ?? [])]);
   }
 
   read(playerId: string): Promise<ChatMutes & { visited: string[] }> {
     return this.pool.run(playerId, (tx) => ({
-      muted: keysOf(tx, lists.muted).sort(),
-      blocked: keysOf(tx, lists.blocked).sort(),
+      muted: hiddenIn(tx)
+        .filter((id) => tx.get(hidden, id)!.muted)
+        .sort(),
+      blocked: hiddenIn(tx)
+        .filter((id) => tx.get(hidden, id)!.blocked)
+        .sort(),
       visited: keysOf(tx, this.visits).sort(),
     }));
   }
@@ -124,7 +143,7 @@ export class Profiles {
   }
 
   private eraseIfEmpty(tx: Transaction): void {
-    if (tx.count(this.visits) === 0 && !hiddenIn(tx)) tx.erase();
+    if (tx.count(this.visits) === 0 && tx.count(hidden) === 0) tx.erase();
   }
 }
 
@@ -132,7 +151,6 @@ export function keysOf<T>(records: RecordReader, table: Table<T>): string[] {
   return Array.from(records.entries(table), ([key]) => key);
 }
 
-function hiddenIn(records: RecordReader): Ears['hidden'] {
-  if (records.count(lists.muted) + records.count(lists.blocked) === 0) return undefined;
-  return new Set([...keysOf(records, lists.muted), ...keysOf(records, lists.blocked)]);
+function hiddenIn(records: RecordReader): string[] {
+  return keysOf(records, hidden);
 }

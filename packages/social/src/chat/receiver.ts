@@ -1,11 +1,7 @@
 import { LobbyError, messageOf, quote } from '@lobby-sdk/core';
 import type { ChatEndReason, ChatListener, ChatMessage } from './chat.js';
+import type { Ears } from './ears.js';
 import type { Seat } from './seats.js';
-
-/** Whom a player does not hear. It is kept current while they listen. */
-export interface Ears {
-  readonly hidden: ReadonlySet<string> | undefined;
-}
 
 export interface ReceiverSettings {
   readonly maxQueued: number;
