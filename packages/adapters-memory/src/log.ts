@@ -4,11 +4,10 @@ import type { Commit } from '@lobby-sdk/core';
 const MAX_COMMITS = 128;
 const MAX_ITEMS = 20_000;
 
-const itemsIn = (commit: Commit): number => commit.changes.length + commit.events.length;
-
 /** The latest commits of one partition, in a ring indexed by sequence number. */
 export class CommitLog {
   private readonly ring: (Commit | undefined)[] = [];
+  private readonly sizes: number[] = [];
   private firstSeq = 1;
   private lastSeq = 0;
   private items = 0;
@@ -18,12 +17,12 @@ export class CommitLog {
     if (this.firstSeq > this.lastSeq) this.firstSeq = seq;
     while (this.firstSeq < seq && (seq - this.firstSeq >= MAX_COMMITS || this.items > MAX_ITEMS)) {
       const slot = this.firstSeq++ % MAX_COMMITS;
-      this.items -= itemsIn(this.ring[slot]!);
+      this.items -= this.sizes[slot]!;
       this.ring[slot] = undefined;
     }
     this.ring[seq % MAX_COMMITS] = commit;
     this.lastSeq = seq;
-    this.items += itemsIn(commit);
+    this.items += this.sizes[seq % MAX_COMMITS] = commit.changes.length + commit.events.length;
   }
 
   after(afterSeq: number): Commit[] {

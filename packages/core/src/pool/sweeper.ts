@@ -3,6 +3,7 @@ import { createHost, type HostOptions } from '../partition/host.js';
 import { OpenPartition } from '../partition/partition.js';
 import type { Table } from '../records/table.js';
 import { defineJob } from '../work/job.js';
+import { outages } from '../work/outages.js';
 
 /** Work that is due sooner than this is left to the process that made it, unless that one dies. */
 export const SWEEP_DELAY_MS = 10_000;
@@ -16,9 +17,9 @@ interface Appointment {
 /** In a pooled partition: the time of the appointment that covers its pending work. */
 const booked: Table<number> = { name: '$booked' };
 
-/** Whether a partition holds nothing but its appointment. */
+/** Whether a partition holds nothing but its appointment, and outages that now delay nothing. */
 export function isEmpty(tx: Batch): boolean {
-  return tx.size === tx.count(booked);
+  return tx.size === tx.count(booked) + tx.count(outages);
 }
 
 /**

@@ -61,7 +61,7 @@ export class LobbyIndex {
     for (const name of after.modes) {
       const mode = this.modes.get(name);
       if (!mode) continue;
-      mode.queue.add(after);
+      mode.queue.add(after, ref);
       mode.changed = true;
     }
   }

@@ -1,12 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { SearchView } from '@lobby-sdk/core';
+import type { Ticket } from '@lobby-sdk/core';
 import type { ModeIndex } from '../lobby/indexes.js';
 import type { Session } from '../lobby/session.js';
 import { isBacklogged } from '../matches/launch.js';
 import { strategyFailed } from '../rooms/placement.js';
 import { refill } from '../rooms/refill.js';
 import { commitPlan, planOf, type Plan } from './proposals.js';
-import { searchView } from './view.js';
+import { gatherView } from './view.js';
 
 const SLICE_MS = 3;
 const SLICE_TICKETS = 400;
@@ -30,9 +30,8 @@ export async function runPass(
   if (isBacklogged(tx)) return 0;
 
   let sliceStart = performance.now();
-  const view = searchView(tx, index, partition.now());
-  const slice = new Slice(session, index, view);
-  const search = proposalsOf(session, index, view);
+  const slice = new Slice(session, index);
+  const search = plansOf(session, index, slice);
   for (;;) {
     const step = search.next();
     if (step.done || (step.value && slice.add(step.value) >= SLICE_TICKETS)) await slice.commit();
@@ -45,11 +44,14 @@ export async function runPass(
 }
 
 /** The strategy's search, with its faults turned into one `error` event a pass. */
-function* proposalsOf(
-  { tx }: Session,
-  { mode }: ModeIndex,
-  view: SearchView,
+function* plansOf(
+  { tx, partition }: Session,
+  index: ModeIndex,
+  slice: Slice,
 ): Generator<Plan | undefined, number> {
+  const { mode } = index;
+  const view = yield* gatherView(tx, index, partition.now());
+  slice.searched = view.tickets;
   let fault: { cause: unknown } | undefined;
   try {
     const search = mode.strategy.search!(view);
@@ -81,6 +83,7 @@ function* proposalsOf(
 class Slice {
   /** Whether any plan was dropped, which leaves its other tickets to be searched again. */
   wasOvertaken = false;
+  searched: readonly Ticket[] = [];
   private plans: Plan[] = [];
   private tickets = 0;
   private known: Set<string> | undefined;
@@ -89,7 +92,6 @@ class Slice {
   constructor(
     private readonly session: Session,
     private readonly index: ModeIndex,
-    private readonly view: SearchView,
   ) {}
 
   /** @returns How many tickets it now holds. */
@@ -108,7 +110,7 @@ class Slice {
     );
     if (dropped.length === 0) return;
     this.wasOvertaken = true;
-    const known = (this.known ??= new Set(this.view.tickets.map(({ id }) => id)));
+    const known = (this.known ??= new Set(this.searched.map(({ id }) => id)));
     if (this.blamed || dropped.every((plan) => plan.tickets.every(({ id }) => known.has(id))))
       return;
     this.blamed = true;

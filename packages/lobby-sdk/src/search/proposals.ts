@@ -28,26 +28,30 @@ export interface Plan {
   readonly lineup: Lineup;
 }
 
-const qualitySchema = z.object({
-  spread: z.number(),
-  teamGap: z.number(),
-  worstPingMs: z.number().optional(),
-  longestWaitMs: z.number(),
-  partyBalance: z.number(),
-  score: z.number(),
-  forced: z.boolean(),
-});
+const qualitySchema = z.compile(
+  z.object({
+    spread: z.number(),
+    teamGap: z.number(),
+    worstPingMs: z.number().optional(),
+    longestWaitMs: z.number(),
+    partyBalance: z.number(),
+    score: z.number(),
+    forced: z.boolean(),
+  }),
+);
 
 /** Checks a proposal by the mode's rules, and copies it. Throws the reason if it is nonsense. */
 export function planOf(proposal: Proposal, view: SearchView): Plan {
   const { teams: given, roomId, region, roles, quality } = proposal;
-  const tickets = given ? ([] as Ticket[]).concat(...given) : [...(proposal.tickets ?? [])];
+  const tickets: Ticket[] = [];
+  for (const team of given ?? [proposal.tickets ?? []])
+    for (const ticket of team) tickets.push(ticket);
   if (tickets.length === 0) throw new Error('a proposal has no tickets');
-  const ids = new Set<string>();
-  for (const ticket of tickets) {
+  for (let i = 0; i < tickets.length; i++) {
+    const ticket = tickets[i]!;
     if (!Array.isArray(ticket?.players))
       throw new Error('a proposal holds something that is not a ticket');
-    if (ids.size === ids.add(ticket.id).size) throw new Error('a proposal holds a ticket twice');
+    if (tickets.indexOf(ticket) < i) throw new Error('a proposal holds a ticket twice');
     if (region !== undefined && ticket.regions?.includes(region) === false) {
       throw new Error(`a ticket does not play in the proposed region ${quote(region)}`);
     }
@@ -105,6 +109,7 @@ export function commitPlan(tx: LobbyTransaction, index: ModeIndex, plan: Plan): 
     const ticket = tx.queued(proposed.id);
     if (!ticket || isHeld(tx, ticket) || !ticket.modes.includes(index.mode.name)) return false;
     if (ticket !== proposed && !haveSamePlayers(ticket, proposed)) return false;
+    if (tickets.includes(ticket)) return false;
     tickets.push(ticket);
   }
   if (plan.roomId === undefined && isBacklogged(tx)) return false;
@@ -123,12 +128,8 @@ export function commitPlan(tx: LobbyTransaction, index: ModeIndex, plan: Plan): 
 
   // A permanent room may have been laid out by a process with other options.
   const { capacity, teams } = index.mode.shape;
-  seatTogether(
-    tx,
-    room.match || room.kind === 'dynamic' ? room : { ...room, capacity, teams },
-    tickets,
-    plan.lineup,
-  );
+  const laidOut = room.match || room.kind === 'dynamic' ? room : { ...room, capacity, teams };
+  seatTogether(tx, laidOut, tickets, plan.lineup);
   for (const { id } of tickets) tx.base.delete(tx.tables.queue, id);
   return true;
 }

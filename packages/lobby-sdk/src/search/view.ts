@@ -4,18 +4,47 @@ import type { LobbyTransaction } from '../lobby/transaction.js';
 import type { RoomRecord } from '../rooms/room.js';
 import { roomsAvailable } from '../rooms/seats.js';
 import { freeSeats } from '../rooms/teams.js';
+import { isCurrent, type Arrival } from '../tickets/queue.js';
 import { isHeld } from '../tickets/removal.js';
+import type { TicketRecord } from '../tickets/ticket.js';
+
+const TICKETS_BETWEEN_PAUSES = 4096;
 
 /** A snapshot of one mode for its strategy. */
 export function searchView(tx: LobbyTransaction, index: ModeIndex, now: number): SearchView {
+  const steps = gatherView(tx, index, now);
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
+}
+
+/** Makes a {@link searchView} with pauses, in which the lobby may change. */
+export function* gatherView(
+  tx: LobbyTransaction,
+  index: ModeIndex,
+  now: number,
+): Generator<undefined, SearchView> {
+  const arrivals = index.queue.inOrder();
+  const tickets: TicketRecord[] = [];
+  for (let start = 0, { length } = arrivals; start < length; start += TICKETS_BETWEEN_PAUSES) {
+    if (start > 0) yield;
+    collect(tx, arrivals.slice(start, Math.min(length, start + TICKETS_BETWEEN_PAUSES)), tickets);
+  }
   const running = [...index.vacancies.running()].filter((room) => room.hostedUntil === undefined);
   return {
     now,
     mode: index.mode.shape,
-    tickets: index.queue.all().filter((ticket) => !isHeld(tx, ticket)),
+    tickets,
     openings: running.map(openingOf),
     roomsAvailable: roomsAvailable(index),
   };
+}
+
+function collect(tx: LobbyTransaction, arrivals: Arrival[], tickets: TicketRecord[]): void {
+  for (const arrival of arrivals) {
+    if (isCurrent(arrival) && !isHeld(tx, arrival.ticket)) tickets.push(arrival.ticket);
+  }
 }
 
 function openingOf(room: RoomRecord): Opening {

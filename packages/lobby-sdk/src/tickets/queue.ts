@@ -1,10 +1,21 @@
-import { freezeJson } from '@lobby-sdk/core';
+import { freezeJson, type RecordRef } from '@lobby-sdk/core';
 import type { Mode } from '../lobby/settings.js';
 import { sortedMap, type SortedMap } from '../ordering/sorted-map.js';
 import { inMode, type TicketRecord } from './ticket.js';
 
+const SLACK = 1024;
+
 /** Tickets in order of their wait. */
 export type Line = SortedMap<TicketRecord, undefined>;
+
+/** A ticket as one mode sees it. It stops counting when its record is replaced or deleted. */
+export interface Arrival {
+  readonly ticket: TicketRecord;
+  readonly record: TicketRecord;
+  readonly ref: RecordRef<TicketRecord>;
+}
+
+export const isCurrent = ({ ref, record }: Arrival): boolean => ref.value === record;
 
 /** Longest wait first, with `priority` counted as time waited. */
 export function byWait(a: TicketRecord, b: TicketRecord): number {
@@ -19,32 +30,68 @@ export class TicketQueue {
    * that fits never walks past those that do not.
    */
   readonly lines = new Map<number, Line>();
-  /** Tickets that only a search can seat. */
-  private readonly searched: Line = sortedMap(byWait);
+  // A search reads the whole queue and removes most of it, so here removal is lazy and costs nothing.
+  private arrivals: Arrival[] = [];
+  /** Arrivals that belong earlier than the end, such as requeued tickets. */
+  private latecomers: Arrival[] = [];
 
   constructor(private readonly mode: Mode) {}
 
-  add(ticket: TicketRecord): void {
-    this.lineOf(ticket).set(freezeJson(inMode(ticket, this.mode.name)), undefined);
+  add(record: TicketRecord, ref: RecordRef<TicketRecord>): void {
+    const ticket = freezeJson(inMode(record, this.mode.name));
+    this.lineOf(ticket)?.set(ticket, undefined);
+    const last = this.arrivals.at(-1);
+    const list = !last || byWait(last.ticket, ticket) < 0 ? this.arrivals : this.latecomers;
+    list.push({ ticket, record, ref });
     this.size++;
   }
 
-  delete(ticket: TicketRecord): void {
-    this.lineOf(ticket).delete(ticket);
+  delete(record: TicketRecord): void {
+    this.lineOf(record)?.delete(record);
     this.size--;
+    const held = this.arrivals.length + this.latecomers.length;
+    if (this.size === 0) [this.arrivals, this.latecomers] = [[], []];
+    else if (held > 4 * this.size + SLACK) {
+      this.arrivals = this.inOrder().filter(isCurrent);
+    }
   }
 
-  /** Every ticket, longest wait first. */
-  all(): TicketRecord[] {
-    const lines = [this.searched, ...this.lines.values()].filter((line) => line.size > 0);
-    if (lines.length === 1) return lines[0]!.keysArray();
-    return ([] as TicketRecord[]).concat(...lines.map((line) => line.keysArray())).sort(byWait);
+  /**
+   * Every arrival, longest wait first; skip those that are not {@link isCurrent}. The list only
+   * grows at its end afterwards, so it can be read a slice at a time.
+   */
+  inOrder(): readonly Arrival[] {
+    if (this.latecomers.length > 0) {
+      const late = this.latecomers.filter(isCurrent).sort((a, b) => byWait(a.ticket, b.ticket));
+      this.arrivals = merge(this.arrivals, late);
+      this.latecomers = [];
+    }
+    return this.arrivals;
   }
 
-  private lineOf({ players: { length: size } }: TicketRecord): Line {
-    if (!this.mode.strategy.place && size < this.mode.shape.capacity) return this.searched;
+  private lineOf({ players: { length: size } }: TicketRecord): Line | undefined {
+    if (!this.mode.strategy.place && size < this.mode.shape.capacity) return undefined;
     let line = this.lines.get(size);
     if (!line) this.lines.set(size, (line = sortedMap(byWait)));
     return line;
   }
+}
+
+/** Bisects for each latecomer, so that few of a long list's tickets are touched. */
+function merge(sorted: readonly Arrival[], late: readonly Arrival[]): Arrival[] {
+  const merged: Arrival[] = [];
+  let taken = 0;
+  for (const arrival of late) {
+    let [low, high] = [taken, sorted.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (byWait(sorted[middle]!.ticket, arrival.ticket) < 0) low = middle + 1;
+      else high = middle;
+    }
+    while (taken < low) merged.push(sorted[taken++]!);
+    // An undone change adds a ticket again, and its earlier entries must not count as well.
+    while (taken < sorted.length && sorted[taken]!.ticket.id === arrival.ticket.id) taken++;
+    if (merged.at(-1)?.ticket.id !== arrival.ticket.id) merged.push(arrival);
+  }
+  return merged.concat(sorted.slice(taken));
 }

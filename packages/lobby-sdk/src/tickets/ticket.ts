@@ -50,8 +50,10 @@ export function playersOf(tickets: readonly Ticket[]): Player[] {
   return all;
 }
 
+const idOf = (player: Player): string => player.id;
+
 export function playerIdsOf(tickets: readonly Ticket[]): string[] {
-  return playersOf(tickets).map((player) => player.id);
+  return playersOf(tickets).map(idOf);
 }
 
 export function headcount(tickets: readonly Ticket[]): number {

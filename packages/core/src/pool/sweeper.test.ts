@@ -1,0 +1,28 @@
+import { memoryStore, openPartitions } from 'lobby-sdk';
+import { manualClock } from 'lobby-sdk/testing';
+import { expect, it } from 'vitest';
+
+it('deletes an emptied partition that has lived through an outage', async () => {
+  const [inner, clock, marks] = [memoryStore(), manualClock(), { name: 'marks' }];
+  let isDown = false;
+  const store = {
+    ...inner,
+    commit: (...call) => (isDown ? Promise.reject(new Error('down')) : inner.commit(...call)),
+  };
+  const timers = { now: clock.now, schedule: clock.schedule };
+  const timing = { clock: timers, storeTiming: { clock: timers } };
+  const pool = openPartitions({ kind: 'k', format: 1, store, ...timing, onError() {} });
+  const read = () => inner.read('k/p', { kind: 'records' });
+
+  isDown = true;
+  const written = pool.run('p', (tx) => tx.put(marks, '', 1));
+  await clock.advance(2000);
+  isDown = false;
+  await clock.advance(1000);
+  await written;
+  await pool.run('p', (tx) => tx.delete(marks, ''));
+  expect((await read()).records.map(({ table }) => table)).toContain('$outages');
+  await clock.advance(30_000);
+  expect((await read()).head).toBeUndefined();
+  await pool.close();
+});

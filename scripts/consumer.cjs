@@ -1,0 +1,21 @@
+// A user's first program, run by check-packages.js in a project that has installed the packages.
+const [loader, ...entryPoints] = process.argv.slice(2);
+const load = async (name) => (loader === 'import' ? import(name) : module.require(name));
+
+async function main() {
+  const { default: assert } = await import('node:assert/strict');
+  const { createLobby, LobbyError } = await load('lobby-sdk');
+  const lobby = createLobby({
+    rooms: 3,
+    capacity: 4,
+    onMatch: (match) => lobby.finish(match.id, { ranks: [1, 2, 3, 4] }),
+  });
+  for (const id of ['a', 'b', 'c', 'd']) await lobby.join({ id });
+  await lobby.idle();
+  assert.equal((await lobby.locate('a')).match.state, 'finished');
+  await assert.rejects(lobby.join({}), LobbyError);
+  for (const name of entryPoints) assert.notDeepEqual(Object.keys(await load(name)), []);
+  process.exitCode = 0;
+}
+process.exitCode = 1;
+void main();
