@@ -20,6 +20,7 @@ export function cluster(url?: string) {
   return {
     clock,
     errors,
+    memory,
     /** Who was reported to plugins for this. */
     async blamed(type: Outcome['type']): Promise<string[]> {
       await clock.advance(0);

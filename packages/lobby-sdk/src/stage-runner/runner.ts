@@ -144,9 +144,15 @@ export function dodge(tx: LobbyTransaction, room: MatchedRoom, dodgers: readonly
 export function stageViewOf(tx: LobbyTransaction, room: MatchedRoom, playerId: string): StageView {
   const { name, state, dueAt, ending } = tx.base.get(tx.tables.stages, room.match.id)!;
   const stage = tx.settings.modes.get(room.mode)?.stages.find((other) => other.name === name);
-  const context = new Context(room, name, tx.now);
-  const view = ending ? undefined : stage?.view?.(freezeJson(state), playerId, context);
-  return { name, deadline: dueAt, view: copyJson(view) as Json | undefined };
+  let view: Json | undefined;
+  try {
+    const context = new Context(room, name, tx.now);
+    if (!ending) view = copyJson(stage?.view?.(freezeJson(state), playerId, context)) as Json;
+  } catch (cause) {
+    const message = `the view of the stage ${quote(name)} threw: ${messageOf(cause)}. The player sees none of it.`;
+    tx.report(new LobbyError('STAGE_FAILED', message, { cause }));
+  }
+  return { name, deadline: dueAt, view };
 }
 
 /** Asks a stage for its step. One that throws or answers nonsense costs the players only this match. */

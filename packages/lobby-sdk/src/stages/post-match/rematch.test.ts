@@ -1,0 +1,176 @@
+import { skillWindow } from 'lobby-sdk';
+import { readyCheck, rematch } from 'lobby-sdk/stages';
+import { expect, it } from 'vitest';
+import {
+  cluster,
+  codeOf,
+  fill,
+  idsOf,
+  onEachStore,
+  statesOf,
+} from '../../../../../test/stage-fixtures.js';
+
+const again = { type: 'rematch' };
+const together = { type: 'requeue', withTeam: true };
+
+async function played(world, { plugins = [], ids = [...'abcd'], ...options } = {}, rules = {}) {
+  const join = () => {
+    const after = rematch(rules);
+    return {
+      after,
+      lobby: world.open({ capacity: 4, teams: 2, ...options, plugins: [after, ...plugins] }),
+    };
+  };
+  const { after, lobby } = join();
+  const match = await fill(lobby, ...ids);
+  await lobby.finish(match.id, { ranks: match.teams.map((_team, i) => i) });
+  const pollOf = async (id) => (await lobby.locate(id)).plugins.rematch;
+  async function choose(who, choice) {
+    for (const id of who) await after.choose(id, choice);
+    await world.clock.advance(0);
+  }
+  return { after, lobby, match, teams: match.teams.map(idsOf), pollOf, choose, join };
+}
+
+onEachStore('after a match', (start) => {
+  it('starts one unrated rematch, sides swapped, when all agree over two processes', async () => {
+    const world = start();
+    const { after, lobby, teams, pollOf, join } = await played(world);
+    const started = [];
+    lobby.on('match:started', (match) => started.push(match));
+    const other = join().after;
+    await other.choose('a', { ...again, swapSides: true });
+    expect(await pollOf('b')).toEqual({
+      rematch: 'open',
+      deadline: world.clock.now() + 30_000,
+      accepted: ['a'],
+      swapSides: true,
+      staying: [],
+    });
+    await Promise.all([...'bcd'].map((id, i) => [after, other][i % 2].choose(id, again)));
+    await world.clock.advance(0);
+    expect(await statesOf(lobby, ...'abcd')).toEqual(Array(4).fill('in-match'));
+    expect(started.map((match) => [match.teams.map(idsOf), match.rated])).toEqual([
+      [teams.toReversed(), false],
+    ]);
+  });
+
+  it('requeues the teammates who agree as a party, once all have chosen or the time is up', async () => {
+    const world = start();
+    const {
+      lobby,
+      teams: [A, B],
+      choose,
+      pollOf,
+    } = await played(world, { capacity: 6, ids: [...'abcdef'] });
+    const partyOf = async (id) => idsOf((await lobby.locate(id)).ticket.players);
+    await choose([A[0], A[1], B[0], B[1]], together);
+    expect(await pollOf(A[2])).toMatchObject({ rematch: 'off', staying: [A[0], A[1]] });
+    await choose([A[2]], { type: 'requeue' });
+    expect([await partyOf(A[0]), await partyOf(A[2])]).toEqual([[A[0], A[1]], [A[2]]]);
+    expect(await statesOf(lobby, B[0])).toEqual(['post-match']);
+    await world.clock.advance(30_000);
+    expect(await partyOf(B[1])).toEqual([B[0], B[1]]);
+    expect(await statesOf(lobby, B[2])).toEqual(['post-match']);
+  });
+});
+
+it('takes every new ticket through the admit hooks', async () => {
+  let rating = 1500;
+  const plugins = [
+    { name: 'ratings', admit: ({ players }) => ({ players: players.map(() => ({ rating })) }) },
+  ];
+  const { lobby, choose } = await played(
+    cluster(),
+    { plugins, ids: [['a', 'b'], 'c', 'd'] },
+    { rated: true },
+  );
+  rating = 1600;
+  await choose('abcd', again);
+  const { match } = await lobby.locate('a');
+  expect(match).toMatchObject({
+    rated: true,
+    parties: [['a', 'b']],
+    players: Array(4).fill({ rating }),
+  });
+});
+
+it('starts no rematch with a player whom a hook now refuses, and the others can still requeue', async () => {
+  const banned = new Set();
+  const admit = ({ players }) => {
+    if (players.some(({ id }) => banned.has(id))) throw new Error('banned');
+  };
+  const { after, lobby, choose, pollOf } = await played(cluster(), {
+    plugins: [{ name: 'bans', admit }],
+  });
+  banned.add('d');
+  await choose('abcd', again);
+  expect(await pollOf('a')).toMatchObject({ rematch: 'off', failure: 'TICKET_REFUSED' });
+  expect(await codeOf(after.choose('d', { type: 'requeue' }))).toBe('TICKET_REFUSED');
+  await choose('a', { type: 'requeue' });
+  expect(await statesOf(lobby, 'a', 'd')).toEqual(['seated', 'post-match']);
+});
+
+it.each(['declines', 'queues', 'is late'])('is off when one player %s', async (how) => {
+  const world = cluster();
+  const { after, lobby, choose, pollOf } = await played(world);
+  if (how === 'declines') await choose('d', { type: 'decline' });
+  if (how === 'queues') await lobby.enqueue({ id: 'd' });
+  if (how !== 'declines') await choose('a', again);
+  if (how === 'is late') await world.clock.advance(30_000);
+  expect((await pollOf('a')).rematch).toBe('off');
+  expect(await codeOf(after.choose('b', again))).toBe('REMATCH_CLOSED');
+  expect(await codeOf(after.choose('stranger', again))).toBe('NOT_POST_MATCH');
+  expect(await codeOf(after.choose('b', { type: 'again' }))).toBe('INVALID_ARGUMENT');
+});
+
+it('swaps the order of a duel without teams, and leaves unequal sides be', async () => {
+  const swap = { ...again, swapSides: true };
+  const duel = await played(cluster(), {
+    capacity: 2,
+    teams: undefined,
+    ids: ['a', 'b'],
+    rooms: 1,
+  });
+  await duel.choose('ab', swap);
+  expect((await duel.lobby.locate('a')).match.teams.map(idsOf)).toEqual([['b'], ['a']]);
+  const hunt = await played(cluster(), { teams: [1, 3] });
+  await hunt.choose('abcd', swap);
+  expect((await hunt.lobby.locate('a')).match.teams.map(idsOf)).toEqual(hunt.teams);
+});
+
+it('takes no room beyond maxRooms', async () => {
+  const { lobby, choose, pollOf } = await played(cluster(), { maxRooms: 1, ids: [...'abcde'] });
+  await choose('abcd', again);
+  expect(await pollOf('a')).toMatchObject({ rematch: 'off', failure: 'TOO_MANY_ROOMS' });
+  expect((await lobby.status()).rooms).toHaveLength(1);
+});
+
+it('runs the stages again, and after a dodge sends nobody to meet strangers', async () => {
+  const { open, clock } = cluster();
+  const after = rematch();
+  const lobby = open({
+    capacity: 2,
+    teams: 2,
+    strategy: skillWindow(),
+    stages: [readyCheck()],
+    plugins: [after],
+  });
+  await fill(lobby, 'a', 'b');
+  await lobby.tick();
+  for (const id of 'ab') await lobby.act(id, { type: 'accept' });
+  await lobby.finish((await lobby.locate('a')).match.id);
+  for (const id of 'ab') await after.choose(id, again);
+  await clock.advance(0);
+  await lobby.act('b', { type: 'decline' });
+  expect(await lobby.locate('a')).toEqual({ state: 'removed', reason: 'cancelled' });
+});
+
+it('offers no rematch to a match that a leaver left short', async () => {
+  const after = rematch();
+  const lobby = cluster().open({ capacity: 3, plugins: [after] });
+  const { id } = await fill(lobby, 'a', 'b', 'c');
+  await lobby.abandon('c');
+  await lobby.finish(id);
+  expect(await codeOf(after.choose('a', again))).toBe('REMATCH_CLOSED');
+});
