@@ -1,6 +1,8 @@
 /**
- * The server side of the gateway: {@link createGateway} for players' sockets.
+ * The server side of the gateway: {@link createGateway} for players' sockets, and
+ * {@link createServerHandler} for game servers' HTTP.
  * @module @lobby-sdk/gateway
  */
 export { createGateway, type Gateway } from './gateway/create-gateway.js';
-export type { GatewayLimits, GatewayOptions } from './gateway/options.js';
+export type { GatewayLimits, GatewayOptions, GatewayParts } from './gateway/options.js';
+export * from './game-servers/server-handler.js';

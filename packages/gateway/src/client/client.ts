@@ -65,8 +65,11 @@ export interface Client {
   measurePings(): Promise<Record<string, number>>;
   /** Resolves with the location once it passes a test, which may be at once. */
   waitFor(test: (location: PublicLocation) => unknown): Promise<PublicLocation>;
+  /** The last `data` of an event, which for a state such as `party` is how it stands now. */
+  latest<Event extends keyof Pushes>(event: Event): Pushes[Event] | undefined;
   /**
-   * Listens to an event. A listener that throws harms nothing else.
+   * Listens to an event. A listener that throws harms nothing else. Chat that came before the first
+   * listener, such as a waiting inbox, is kept for it.
    * @returns The function that unsubscribes.
    */
   on<Event extends keyof ClientEvents>(
@@ -96,18 +99,24 @@ export async function connect(
   return client;
 }
 
+const MAX_UNHEARD = 1000;
+
 type Listener = (data: never) => unknown;
 
 class GatewayClient implements Client {
-  location: PublicLocation | null = null;
   private readonly link: Link;
   private readonly listeners = new Map<string, Set<Listener>>();
+  private readonly last = new Map<string, unknown>();
+  private readonly unheardChat: unknown[] = [];
   private pings: Record<string, number> | undefined;
 
   constructor(urls: readonly string[], options: Required<ClientOptions>) {
     this.link = new Link(urls, options, {
       onPush: (event, data) => {
-        if (event === 'location') this.location = data as PublicLocation | null;
+        this.last.set(event, data);
+        if (event === 'chat' && !this.listeners.has(event)) {
+          if (this.unheardChat.push(data) > MAX_UNHEARD) this.unheardChat.shift();
+        }
         this.emit(event, data);
       },
       onStatus: (status) => this.emit('status', status),
@@ -116,6 +125,10 @@ class GatewayClient implements Client {
 
   get player(): PublicPlayer {
     return this.link.welcome.player;
+  }
+
+  get location(): PublicLocation | null {
+    return this.latest('location') ?? null;
   }
 
   get status(): ClientStatus {
@@ -191,10 +204,16 @@ class GatewayClient implements Client {
     return this.until(() => (this.location && test(this.location) ? this.location : undefined));
   }
 
+  latest<Event extends keyof Pushes>(event: Event): Pushes[Event] | undefined {
+    return this.last.get(event) as Pushes[Event] | undefined;
+  }
+
   on(event: string, listener: Listener): () => void {
     const own: Listener = (data) => listener(data);
     const listeners = this.listeners.get(event) ?? new Set();
     this.listeners.set(event, listeners.add(own));
+    if (event === 'chat')
+      for (const message of this.unheardChat.splice(0)) this.emit(event, message);
     return () => void listeners.delete(own);
   }
 

@@ -2,7 +2,9 @@
  * The gateway's client, for browsers and Node. It loads nothing of the server.
  * @module @lobby-sdk/gateway/client
  */
+export type * from '../protocol/after-match.js';
 export type * from '../protocol/messages.js';
+export type * from '../protocol/social.js';
 export { connect, type Client, type ClientEvents, type ClientJoinOptions } from './client.js';
 export { GatewayError } from './error.js';
 export type { ClientOptions, ClientSocket, ClientStatus } from './options.js';

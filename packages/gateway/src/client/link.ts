@@ -1,5 +1,6 @@
 import { CLOSE_CODES, PROTOCOL_VERSION, type ServerFrame } from '../protocol/frames.js';
 import type { Welcome } from '../protocol/messages.js';
+import { ChatMemory } from './chat-memory.js';
 import { GatewayError } from './error.js';
 import type { ClientOptions, ClientSocket, ClientStatus } from './options.js';
 
@@ -32,6 +33,7 @@ export class Link {
   /** The gateway's clock minus this one's. */
   skewMs = 0;
   private readonly pending = new Map<number, Pending>();
+  private readonly chat = new ChatMemory();
   private socket: ClientSocket | undefined;
   private lastId = 0;
   private turn = 0;
@@ -82,6 +84,7 @@ export class Link {
       const params = {
         version: PROTOCOL_VERSION,
         token: typeof token === 'string' ? token : await token(),
+        chat: this.chat.list(),
       };
       if (turn !== this.turn) return;
       const socket = (this.socket = openSocket(this.urls[turn % this.urls.length]!));
@@ -118,7 +121,10 @@ export class Link {
     } catch {
       return this.lose(new GatewayError('UNREACHABLE', 'the server is no gateway. Check the URL.'));
     }
-    if ('event' in frame) return this.listener.onPush(frame.event, frame.data);
+    if ('event' in frame) {
+      this.chat.hear(frame.event, frame.data);
+      return this.listener.onPush(frame.event, frame.data);
+    }
     const { id, result, error: wire } = frame;
     const error = wire && new GatewayError(wire.code, wire.message, wire.details);
     if (id !== 0) this.pending.get(id)?.settle(error, result);

@@ -2,8 +2,9 @@ import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { idSchema, jsonSchema, parseInput, parseOptions, type Json } from '@lobby-sdk/core';
 import { WebSocketServer } from 'ws';
+import { partsOf } from '../parts/all.js';
+import type { Handler } from '../parts/part.js';
 import { reporterFor } from '../protocol/errors.js';
-import { lobbyRequests } from '../requests/lobby.js';
 import { LocationFeed } from '../sessions/location-feed.js';
 import { Session, type Services } from '../sessions/session.js';
 import { optionsSchema, type GatewayOptions } from './options.js';
@@ -23,6 +24,8 @@ export interface Gateway {
    * @returns Whether they were connected here.
    */
   kick(playerId: string): boolean;
+  /** Pushes a player's location again if it differs. Call it when a plugin of yours changes it. */
+  refresh(playerId: string): void;
   /** Closes every socket. Players keep their places for the grace time, to resume elsewhere. */
   close(): Promise<void>;
 }
@@ -49,15 +52,12 @@ export function createGateway<Data = unknown>(options: GatewayOptions<Data>): Ga
   const settings = parseOptions(optionsSchema, options, 'createGateway');
   const { server, limits } = settings;
   const report = reporterFor(settings.onError);
-  const services: Services = {
-    settings,
-    report,
-    feed: new LocationFeed(settings),
-    handlers: new Map(Object.entries(lobbyRequests(settings))),
-    sessions: new Set(),
-    players: new Map(),
-  };
-  const { sessions, players } = services;
+  const players = new Map<string, Session>();
+  const sessions = new Set<Session>();
+  const feed = new LocationFeed(settings);
+  const parts = partsOf({ settings, report, feed, players });
+  const handlers = new Map(parts.flatMap((part) => Object.entries<Handler>(part.handlers)));
+  const services: Services = { settings, report, feed, parts, handlers, sessions, players };
   const sockets = new WebSocketServer({
     noServer: true,
     clientTracking: false,
@@ -80,7 +80,8 @@ export function createGateway<Data = unknown>(options: GatewayOptions<Data>): Ga
   let closing: Promise<void> | undefined;
   async function close(): Promise<void> {
     server.off('upgrade', upgrade);
-    services.feed.close();
+    feed.close();
+    for (const part of parts) part.unsubscribes?.forEach((unsubscribe) => unsubscribe());
     await Promise.all([...sessions].map((session) => session.close('GOING_AWAY')));
   }
 
@@ -97,6 +98,7 @@ export function createGateway<Data = unknown>(options: GatewayOptions<Data>): Ga
       return session !== undefined;
     },
     kick: (playerId) => sessionOf(playerId)?.close('KICKED') !== undefined,
+    refresh: (playerId) => sessionOf(playerId)?.tracker.refresh(),
     close: () => (closing ??= close()),
   };
 }

@@ -11,7 +11,10 @@ import {
   type LobbyError,
   type Player,
 } from '@lobby-sdk/core';
+import type { Chat, Clans, Conduct, Finder, Friends, Parties, Voice } from '@lobby-sdk/social';
 import type { Lobby } from 'lobby-sdk';
+import type { Ladder, RatingChange } from 'lobby-sdk/ratings';
+import type { Rematch, ServerPool, Summaries } from 'lobby-sdk/stages';
 import { z } from 'zod';
 
 /** What one socket may cost. Each is far above what a game's menus need. */
@@ -49,8 +52,34 @@ export interface GatewayLimits {
   maxConnections?: number;
 }
 
+/** The services that clients may reach besides the lobby. The gateway closes none of them. */
+export interface GatewayParts {
+  /** Adds the `party.` requests and pushes. */
+  parties?: Parties;
+  /** Adds the `clan.` requests and pushes. */
+  clans?: Clans;
+  /** Adds the `friends.` requests and pushes, and shows connected players as present. */
+  friends?: Friends;
+  /** Adds the `finder.` requests and pushes. */
+  finder?: Finder;
+  /** Adds the `chat.` requests, and keeps each player in the channels that they belong to. */
+  chat?: Chat;
+  /** Adds the `voice.` requests. */
+  voice?: Voice<unknown>;
+  /** Adds the `conduct.` requests and pushes. */
+  conduct?: Conduct;
+  /** Shows players their own rank and its changes. It must be among the lobby's `plugins`. */
+  ladder?: Ladder;
+  /** Gives players their own join tokens, by `servers.token`. */
+  servers?: ServerPool;
+  /** Lets players read the summaries of their own matches. */
+  summaries?: Summaries<RatingChange>;
+  /** Adds `rematch.choose`, and pushes the votes in `location.plugins.rematch`. */
+  rematch?: Rematch;
+}
+
 /** Everything that {@link createGateway} takes. */
-export interface GatewayOptions<Data = unknown> {
+export interface GatewayOptions<Data = unknown> extends GatewayParts {
   /** The server whose upgrade requests to take. The gateway neither starts nor closes it. */
   server: Server | SecureServer;
   /** The lobby that clients queue in. The gateway never closes it. */
@@ -114,6 +143,17 @@ export const optionsSchema = z.strictObject({
   server: contractSchema<Server>('server from node:http', 'on', 'off', 'closeAllConnections'),
   lobby: contractSchema<Lobby>('lobby', 'connect', 'enqueue', 'locate'),
   authenticate: functionSchema<GatewayOptions['authenticate']>(),
+  parties: contractSchema<Parties>('result of createParties', 'setReady').optional(),
+  clans: contractSchema<Clans>('result of createClans', 'setRole').optional(),
+  friends: contractSchema<Friends>('result of createFriends', 'watchPresence').optional(),
+  finder: contractSchema<Finder>('result of createFinder', 'post').optional(),
+  chat: contractSchema<Chat>('result of createChat', 'sendDirect').optional(),
+  voice: contractSchema<Voice<unknown>>('result of createVoice', 'recheck').optional(),
+  conduct: contractSchema<Conduct>('result of createConduct', 'commend').optional(),
+  ladder: contractSchema<Ladder>('ladder', 'changeOf').optional(),
+  servers: contractSchema<ServerPool>('server pool', 'token').optional(),
+  summaries: contractSchema<Summaries<RatingChange>>('result of summaries', 'get').optional(),
+  rematch: contractSchema<Rematch>('result of rematch', 'choose').optional(),
   path: z.string().startsWith('/').default('/'),
   graceMs: z.number().min(0).optional(),
   abandonOnDisconnect: z.boolean().optional(),

@@ -8,6 +8,8 @@ import type {
   RoomQuery,
   TicketOptions,
 } from 'lobby-sdk';
+import type { AfterMatchPushes, AfterMatchRequests } from './after-match.js';
+import type { SocialPushes, SocialRequests } from './social.js';
 
 /** What a player may choose for themselves. Whatever `authenticate` set comes first. */
 export interface Preferences {
@@ -35,7 +37,7 @@ export interface Welcome {
 }
 
 /** Every request by its method, as a function from its `params` to its `result`. */
-export interface Requests {
+export interface Requests extends SocialRequests, AfterMatchRequests {
   /** Proves that the connection works, and gives the gateway's time. */
   ping(): { now: number };
   /** Stores a ticket. Seats and matches follow as `location` events. Safe to repeat. */
@@ -55,7 +57,7 @@ export interface Requests {
 }
 
 /** Every push by its event, with its `data`. */
-export interface Pushes {
+export interface Pushes extends SocialPushes, AfterMatchPushes {
   /** Where the player is, whole, after each change. `null` is nowhere. */
   location: PublicLocation | null;
   /** What the game passed to `gateway.send`. */

@@ -4,10 +4,11 @@ import type { Connection, PublicPlayer } from 'lobby-sdk';
 import type { WebSocket } from 'ws';
 import { z } from 'zod';
 import type { Settings } from '../gateway/options.js';
+import type { Handler, Part } from '../parts/part.js';
 import { identify, toWireError } from '../protocol/errors.js';
 import { PROTOCOL_VERSION, type CloseReason } from '../protocol/frames.js';
 import type { Pushes, Welcome } from '../protocol/messages.js';
-import type { Handler } from '../requests/handler.js';
+import type { ChatPlace } from '../protocol/social.js';
 import { Peer, type PeerListener } from '../sockets/peer.js';
 import type { LocationFeed, Tracker } from './location-feed.js';
 
@@ -16,6 +17,7 @@ export interface Services {
   readonly settings: Settings;
   readonly report: (cause: unknown) => void;
   readonly feed: LocationFeed;
+  readonly parts: readonly Part[];
   readonly handlers: ReadonlyMap<string, Handler>;
   /** Every session, until its socket has ended and the lobby has been told. */
   readonly sessions: Set<Session>;
@@ -31,7 +33,13 @@ const frameSchema = z.object({
 type Frame = z.output<typeof frameSchema>;
 
 const versionSchema = z.object({ version: z.literal(PROTOCOL_VERSION) });
-const helloSchema = z.object({ token: z.string() });
+const helloSchema = z.object({
+  token: z.string(),
+  chat: z
+    .array(z.object({ channel: z.string(), after: z.int().min(0), epoch: idSchema.optional() }))
+    .max(64)
+    .default([]),
+});
 const identitySchema = z.object({
   id: idSchema,
   name: idSchema.optional(),
@@ -43,12 +51,16 @@ export class Session implements PeerListener {
   /** Both are set before any request is handled. */
   player!: Player;
   tracker!: Tracker;
+  /** How far the client had read each chat channel on its last socket. */
+  chatPlaces: readonly ChatPlace[] = [];
+  isReplaced = false;
+  private readonly stops: (() => unknown)[] = [];
   private readonly peer: Peer;
   private phase: 'new' | 'greeting' | 'ready' = 'new';
   /** Requests that were sent without waiting for the reply to `hello`. */
   private early: Frame[] = [];
   private connecting: Promise<Connection> | undefined;
-  private ended: Promise<void> | undefined;
+  private ended: Promise<unknown> | undefined;
 
   constructor(
     private readonly services: Services,
@@ -59,7 +71,7 @@ export class Session implements PeerListener {
   }
 
   push<Event extends keyof Pushes>(event: Event, data: Pushes[Event]): void {
-    this.peer.send(JSON.stringify({ event, data }));
+    if (this.peer.isOpen) this.peer.send(JSON.stringify({ event, data }));
   }
 
   async close(reason: CloseReason): Promise<void> {
@@ -77,28 +89,30 @@ export class Session implements PeerListener {
   }
 
   onEnd(): void {
-    const { players, sessions } = this.services;
+    const { players, sessions, report } = this.services;
     if (this.player && players.get(this.player.id) === this) players.delete(this.player.id);
     this.tracker?.stop();
-    this.ended = Promise.resolve(this.connecting)
-      .then(
-        (connection) => connection?.close(),
-        () => {},
-      )
-      .then(() => void sessions.delete(this));
+    // A failed `connecting` was answered as a failed hello, and left nothing to close.
+    const left = this.connecting?.then(
+      (connection) => connection.close(),
+      () => {},
+    );
+    const stopped = this.stops.map((stop) => Promise.resolve().then(stop).catch(report));
+    this.ended = Promise.all([left, ...stopped]).then(() => sessions.delete(this));
   }
 
   private async greet(frame: Frame): Promise<void> {
     this.phase = 'greeting';
     try {
       const player = await this.signIn(frame);
-      if (!player) return;
+      if (!player || !this.peer.isOpen) return;
       const { heartbeatMs, regions = {}, clock } = this.services.settings;
       const location = this.tracker.pushTo((text) => this.peer.send(text));
       const welcome: Welcome = { player, location, now: clock.now(), heartbeatMs, regions };
       this.peer.send(JSON.stringify({ id: frame.id, result: welcome }));
       this.peer.admit();
       this.phase = 'ready';
+      for (const part of this.services.parts) this.stops.push(...(part.follow?.(this) ?? []));
       for (const early of this.early.splice(0)) void this.answer(early);
     } catch (error) {
       const code = this.fail(frame, error);
@@ -113,17 +127,21 @@ export class Session implements PeerListener {
       throw new LobbyError('UNAUTHENTICATED', 'the first request must be "hello", with a token.');
     }
     parseInput(versionSchema, params, 'params', 'UNSUPPORTED_VERSION');
-    const { token } = parseInput(helloSchema, params, 'params', 'UNAUTHENTICATED');
+    const { token, chat } = parseInput(helloSchema, params, 'params', 'UNAUTHENTICATED');
     const found = await identify(settings.authenticate, token);
     const player = parseInput(identitySchema, found, 'authenticate()', 'AUTHENTICATE_FAILED');
     if (!this.peer.isOpen) return undefined;
 
     this.player = copyJson(found);
+    this.chatPlaces = chat;
     players.set(player.id, this);
     this.connecting = settings.lobby.connect(player.id, {
       graceMs: settings.graceMs,
       abandon: settings.abandonOnDisconnect,
-      onReplaced: () => this.peer.close('REPLACED'),
+      onReplaced: () => {
+        this.isReplaced = true;
+        this.peer.close('REPLACED');
+      },
     });
     this.tracker = feed.track(player.id);
     await Promise.all([this.connecting, this.tracker.caughtUp()]);

@@ -11,9 +11,7 @@ import { publicView, type RoomQuery } from 'lobby-sdk';
 import { z } from 'zod';
 import type { Settings } from '../gateway/options.js';
 import type { Session } from '../sessions/session.js';
-import { handle, type Handlers } from './handler.js';
-
-export const nothing = z.strictObject({});
+import { handle, nothing, type Handlers, type Part } from './part.js';
 
 export const destinationSchema = z.strictObject({
   mode: z.union([idSchema, z.array(idSchema)]).optional(),
@@ -34,14 +32,14 @@ const actionSchema = z.looseObject({ type: idSchema });
 
 type Method = 'ping' | 'join' | 'leave' | 'abandon' | 'explain' | 'listRooms' | 'act' | 'call';
 
-export function lobbyRequests(settings: Settings): Handlers<Method> {
+export function lobbyPart(settings: Settings): Part<Method> {
   const { lobby, clock, limits } = settings;
   const calls = new Map(Object.entries(settings.calls));
   const callSchema = z.strictObject({
     name: idSchema,
     data: jsonSchema(limits.maxFrameBytes).optional(),
   });
-  return {
+  const handlers: Handlers<Method> = {
     ping: handle(nothing, () => ({ now: clock.now() })),
     join: handle(joinSchema, async (session, { pings, roles, ...destination }) => {
       const player = withPreferences(settings, session.player, { pings, roles });
@@ -64,6 +62,7 @@ export function lobbyRequests(settings: Settings): Handlers<Method> {
       throw new LobbyError('UNKNOWN_METHOD', message);
     }),
   };
+  return { handlers };
 }
 
 /** Holds a reply until the location that follows from it has been pushed. */

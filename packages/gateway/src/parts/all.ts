@@ -1,0 +1,36 @@
+import type { Services } from '../sessions/session.js';
+import { chatPart } from './chat.js';
+import { clansPart } from './clans.js';
+import { conductPart } from './conduct.js';
+import { finderPart } from './finder.js';
+import { friendsPart } from './friends.js';
+import { ladderPart } from './ladder.js';
+import { lobbyPart } from './lobby.js';
+import type { Part } from './part.js';
+import { partiesPart } from './parties.js';
+import { rematchPart, serversPart, summariesPart } from './stages.js';
+import { voicePart } from './voice.js';
+
+/** What a part may use of its gateway. */
+export type PartContext = Pick<Services, 'settings' | 'report' | 'players' | 'feed'>;
+
+/** The lobby's part of the protocol, and that of each service that the gateway was given. */
+export function partsOf(context: PartContext): Part[] {
+  const { settings, report } = context;
+  const { parties, clans, friends, finder, chat, voice, conduct, ladder } = settings;
+  const { servers, summaries, rematch } = settings;
+  return [
+    lobbyPart(settings),
+    parties && partiesPart(parties, settings),
+    clans && clansPart(clans),
+    friends && friendsPart(friends, report),
+    finder && finderPart(finder),
+    chat && chatPart(chat, report),
+    voice && voicePart(voice),
+    conduct && conductPart(conduct),
+    ladder && ladderPart(ladder, context),
+    servers && serversPart(servers),
+    summaries && summariesPart(summaries),
+    rematch && rematchPart(rematch, context),
+  ].filter((part) => part !== undefined);
+}

@@ -1,0 +1,41 @@
+import { idSchema } from '@lobby-sdk/core';
+import type { Clans } from '@lobby-sdk/social';
+import { publicView } from 'lobby-sdk';
+import { z } from 'zod';
+import { aGroup, groupHandlers } from './groups.js';
+import { shown } from './lobby.js';
+import { aMode, handle, nothing, otherPlayer, type Part, type Under } from './part.js';
+
+// Clans checks the lengths.
+const profileSchema = z.strictObject({
+  name: z.string(),
+  tag: z.string().optional(),
+  description: z.string().optional(),
+});
+
+export function clansPart(clans: Clans): Part<Under<'clan'>> {
+  return {
+    handlers: {
+      ...groupHandlers('clan', clans),
+      'clan.create': handle(profileSchema, ({ player }, profile) => clans.create(player, profile)),
+      'clan.accept': handle(aGroup, ({ player }, { groupId }) => clans.accept(player, groupId)),
+      'clan.edit': handle(profileSchema.partial(), ({ player }, changes) =>
+        clans.edit(player.id, changes),
+      ),
+      'clan.setRole': handle(otherPlayer.extend({ role: idSchema }), ({ player }, given) =>
+        clans.setRole(player.id, given.playerId, given.role),
+      ),
+      'clan.joinLobby': handle(aMode, async (session, options) => {
+        const { player } = session;
+        return publicView(await shown(session, clans.joinLobby(player, options)), player.id);
+      }),
+      'clan.startLobby': handle(nothing, (session) =>
+        shown(session, clans.startLobby(session.player.id)),
+      ),
+    },
+    follow: (session) => [
+      clans.watchPlayer(session.player.id, (clan) => session.push('clan', clan ?? null)),
+      clans.watchInvites(session.player.id, (invites) => session.push('clan.invites', invites)),
+    ],
+  };
+}

@@ -1,0 +1,33 @@
+import type { Conduct, ReportCategory } from '@lobby-sdk/social';
+import { z } from 'zod';
+import { aMatch, asSelf, handle, otherPlayer, type Part, type Under } from './part.js';
+
+const inMatch = aMatch.extend(otherPlayer.shape);
+// Conduct checks the category and the length.
+const reportSchema = inMatch.extend({ category: z.string(), comment: z.string().optional() });
+
+export function conductPart(conduct: Conduct): Part<Under<'conduct'>> {
+  return {
+    handlers: {
+      'conduct.standing': asSelf((id) => conduct.standing(id)),
+      'conduct.commendations': handle(otherPlayer, (_session, { playerId }) =>
+        conduct.commendations(playerId),
+      ),
+      // Telling whether it counted would teach how to farm it.
+      'conduct.commend': handle(inMatch, async ({ player }, { matchId, playerId }) => {
+        await conduct.commend(matchId, player.id, playerId);
+      }),
+      'conduct.report': handle(reportSchema, ({ player }, { playerId, category, ...report }) =>
+        conduct.report({
+          ...report,
+          category: category as ReportCategory,
+          reporterId: player.id,
+          targetId: playerId,
+        }),
+      ),
+    },
+    follow: (session) => [
+      conduct.watch(session.player.id, (event) => session.push('conduct', event)),
+    ],
+  };
+}

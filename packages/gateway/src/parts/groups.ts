@@ -1,0 +1,30 @@
+import { idSchema } from '@lobby-sdk/core';
+import type { GroupPart } from '@lobby-sdk/social';
+import { z } from 'zod';
+import type { GroupRequests } from '../protocol/social.js';
+import { asSelf, handle, toOther, type Handler } from './part.js';
+
+export const aGroup = z.strictObject({ groupId: idSchema });
+
+type Shared<Kind extends string> = {
+  [Action in keyof GroupRequests as `${Kind}.${Action}`]: Handler<never>;
+};
+
+/** The requests that parties and clans have in common. */
+export function groupHandlers<Kind extends string>(
+  kind: Kind,
+  groups: GroupPart<unknown>,
+): Shared<Kind> {
+  const handlers: Record<keyof GroupRequests, Handler> = {
+    invite: toOther((id, other) => groups.invite(id, other)),
+    revoke: toOther((id, other) => groups.revoke(id, other)),
+    decline: handle(aGroup, ({ player }, { groupId }) => groups.decline(player.id, groupId)),
+    kick: toOther((id, other) => groups.kick(id, other)),
+    promote: toOther((id, other) => groups.promote(id, other)),
+    leave: asSelf((id) => groups.leave(id)),
+    disband: asSelf((id) => groups.disband(id)),
+  };
+  return Object.fromEntries(
+    Object.entries(handlers).map(([action, handler]) => [`${kind}.${action}`, handler]),
+  ) as Shared<Kind>;
+}

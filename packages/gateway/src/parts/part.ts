@@ -1,0 +1,54 @@
+import { idSchema, parseInput } from '@lobby-sdk/core';
+import { z } from 'zod';
+import type { Requests, ResultOf } from '../protocol/messages.js';
+import type { Session } from '../sessions/session.js';
+
+/** Answers one method. Nothing is sent as `null`. */
+export type Handler<Result = unknown> = (
+  session: Session,
+  params: unknown,
+) => Result | Promise<Result>;
+
+/** The methods that start with a prefix. */
+export type Under<Prefix extends string> = Extract<keyof Requests, `${Prefix}.${string}`>;
+
+/** Handlers whose results the compiler holds to the protocol. */
+export type Handlers<Methods extends keyof Requests> = {
+  [Method in Methods]: Handler<
+    null extends ResultOf<Method> ? ResultOf<Method> | undefined | void : ResultOf<Method>
+  >;
+};
+
+/** What one service adds to the protocol. */
+export interface Part<Methods extends keyof Requests = never> {
+  readonly handlers: Handlers<Methods>;
+  /** Starts a session's pushes, and returns what stops them when its socket ends. */
+  follow?(session: Session): (() => unknown)[];
+  /** Its listeners to the lobby, which end with the gateway. */
+  readonly unsubscribes?: (() => void)[];
+}
+
+export const nothing = z.strictObject({});
+/** Names another player. The one who acts is always the session's. */
+export const otherPlayer = z.strictObject({ playerId: idSchema });
+export const aMode = z.strictObject({ mode: idSchema.optional() });
+export const aMatch = z.strictObject({ matchId: idSchema });
+
+export function handle<Schema extends z.ZodType, Result>(
+  schema: Schema,
+  run: (session: Session, params: z.output<Schema>) => Result | Promise<Result>,
+): Handler<Result> {
+  return (session, params) => run(session, parseInput(schema, params, 'params'));
+}
+
+/** A request without params, about the session's player. */
+export function asSelf<Result>(run: (id: string) => Promise<Result>): Handler<Result> {
+  return handle(nothing, ({ player }) => run(player.id));
+}
+
+/** A request that the session's player aims at another. */
+export function toOther<Result>(
+  run: (id: string, otherId: string) => Promise<Result>,
+): Handler<Result> {
+  return handle(otherPlayer, ({ player }, { playerId }) => run(player.id, playerId));
+}

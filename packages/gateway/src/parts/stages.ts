@@ -1,0 +1,48 @@
+import { idSchema } from '@lobby-sdk/core';
+import type { RatingChange } from 'lobby-sdk/ratings';
+import type { PostMatchChoice, Rematch, ServerPool, Summaries } from 'lobby-sdk/stages';
+import { z } from 'zod';
+import type { PartContext } from './all.js';
+import { toRankChange } from './ladder.js';
+import { shown } from './lobby.js';
+import { aMatch, handle, type Part, type Under } from './part.js';
+
+export function serversPart(servers: ServerPool): Part<Under<'servers'>> {
+  return {
+    handlers: {
+      'servers.token': handle(aMatch.partial(), ({ player }, { matchId }) =>
+        servers.token(player.id, matchId),
+      ),
+    },
+  };
+}
+
+export function summariesPart(summaries: Summaries<RatingChange>): Part<Under<'summaries'>> {
+  return {
+    handlers: {
+      'summaries.get': handle(aMatch, async ({ player }, { matchId }) => {
+        const found = await summaries.get(matchId, player.id);
+        if (!found) return null;
+        const { ratingChanges = {}, ...summary } = found;
+        const [own] = Object.values(ratingChanges);
+        return { ...summary, rankChange: own && toRankChange(own) };
+      }),
+    },
+  };
+}
+
+export function rematchPart(rematch: Rematch, context: PartContext): Part<Under<'rematch'>> {
+  return {
+    handlers: {
+      // The plugin checks the other fields.
+      'rematch.choose': handle(z.looseObject({ type: idSchema }), (session, choice) =>
+        shown(session, rematch.choose(session.player.id, choice as PostMatchChoice)),
+      ),
+    },
+    unsubscribes: [
+      context.settings.lobby.on('rematch:changed', (news) => {
+        for (const id of (news as { playerIds: string[] }).playerIds) context.feed.refresh(id);
+      }),
+    ],
+  };
+}

@@ -1,0 +1,42 @@
+import type { Rank, RatingChange, Standing } from 'lobby-sdk/ratings';
+import type { JoinToken, PostMatchChoice, Summary } from 'lobby-sdk/stages';
+
+/** What a match did to a player's rank. Before their placement is over there is no rank. */
+export type RankChange = Pick<RatingChange, 'matchId' | 'mode' | 'outcome'> & {
+  /** Just before the match was rated. */
+  before?: Rank;
+  /** Just after. */
+  after?: Rank;
+};
+
+/** A player's own standing, without the hidden rating. */
+export type PublicStanding = Pick<
+  Standing,
+  'rank' | 'matches' | 'wins' | 'draws' | 'losses' | 'placementsLeft' | 'season'
+>;
+
+/** A finished match as one of its players may see it. */
+export type PublicSummary = Omit<Summary, 'ratingChanges'> & {
+  /** What it did to their own rank, once a ladder has rated it. */
+  rankChange?: RankChange;
+};
+
+/** The requests from the handoff on. Each needs the gateway option that its name starts with. */
+export interface AfterMatchRequests {
+  /** The player's rank and record. */
+  'ladder.standing'(params?: { mode?: string }): PublicStanding;
+  /** What one of their latest matches did, or `null` if it is not rated yet. */
+  'ladder.change'(params: { matchId: string }): RankChange | null;
+  /** A single-use token for the player's game server, once their `state` is `in-match`. */
+  'servers.token'(params?: { matchId?: string }): JoinToken;
+  /** The summary of a match that they played, or else `null`. */
+  'summaries.get'(params: { matchId: string }): PublicSummary | null;
+  /** Asks for a rematch or a requeue, or declines. */
+  'rematch.choose'(params: PostMatchChoice): null;
+}
+
+/** The pushes about results. */
+export interface AfterMatchPushes {
+  /** A match of theirs was rated. */
+  'ladder.change': RankChange;
+}
