@@ -1,0 +1,114 @@
+// Serves the page, signs people in, and keeps the bots.
+import { randomBytes, randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer, type IncomingMessage } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+import type { Player } from 'lobby-sdk';
+import { createBackend } from './backend.js';
+import { startBot } from './bots.js';
+import { overview, type Overview } from './operator.js';
+import { nameOf } from './rules.js';
+
+const MAX_SESSIONS = 1000;
+const HEADERS = {
+  'content-security-policy': "default-src 'self'; img-src data:",
+  'cache-control': 'no-store',
+};
+
+export interface Demo {
+  url: string;
+  /** Without a mode, the bot waits to be invited to a party. */
+  addBot(bot: { name: string; rating: number; mode?: string; thinkMs: number }): Promise<void>;
+  close(): Promise<void>;
+}
+
+type Reply = [status: number, type: string, body: string];
+const json = (value: unknown, status = 200): Reply => [
+  status,
+  'application/json',
+  JSON.stringify(value),
+];
+
+export async function startDemo(port: number): Promise<Demo> {
+  const files = await buildPage();
+  const sessions = new Map<string, Player>();
+  const companions: string[] = [];
+  const seenAt = new Map<string, number>();
+
+  // Anyone may be anyone here. A real game checks a password or a platform's ticket.
+  function signIn(id: string): string {
+    const token = randomUUID();
+    sessions.set(token, { id, name: nameOf(id) });
+    return token;
+  }
+
+  async function answer({ method, url, headers }: IncomingMessage): Promise<Reply> {
+    const { pathname, searchParams } = new URL(url!, 'http://localhost');
+    if (method === 'POST' && pathname === '/sign-in') {
+      const name = searchParams.get('name')?.trim() ?? '';
+      if (name === '' || name.length > 40)
+        return json({ error: 'A name has 1 to 40 characters.' }, 400);
+      if (sessions.size >= MAX_SESSIONS)
+        return json({ error: 'The demo is full. Restart it.' }, 503);
+      return json({ token: signIn(`${name}#${randomBytes(4).toString('hex')}`) });
+    }
+    if (pathname !== '/overview') return files.get(pathname) ?? [404, 'text/plain', 'Not found'];
+
+    const viewer = sessions.get(headers.authorization?.replace('Bearer ', '') ?? '');
+    if (viewer) seenAt.set(viewer.id, Date.now());
+    const present = [...seenAt].filter(([, at]) => at > Date.now() - 5000).map(([id]) => id);
+    const audience = {
+      people: [...present, ...companions],
+      connected: backend.gateway.playerCount,
+    };
+    return json({ ...audience, ...(await overview(backend.lobby)) } satisfies Overview);
+  }
+
+  const server = createServer(async (request, response) => {
+    const [status, type, body] = await answer(request).catch((error) =>
+      json({ error: String(error) }, 500),
+    );
+    response.writeHead(status, { ...HEADERS, 'content-type': `${type}; charset=utf-8` }).end(body);
+  });
+  const backend = createBackend(server, sessions);
+  await once(server.listen(port, '127.0.0.1'), 'listening');
+  const address = `127.0.0.1:${(server.address() as AddressInfo).port}`;
+
+  const stops: (() => void)[] = [];
+  return {
+    url: `http://${address}/`,
+    async addBot({ name, rating, mode, thinkMs }) {
+      const playerId = `${name}#bot`;
+      await backend.ladder.importRatings(
+        ['duel', 'doubles'].map((mode) => ({ playerId, mode, rating, deviation: 60 })),
+      );
+      stops.push(
+        await startBot({ url: `ws://${address}`, token: signIn(playerId), mode, thinkMs }),
+      );
+      if (!mode) companions.push(playerId);
+    },
+    async close() {
+      for (const stop of stops) stop();
+      await backend.close();
+      server.close().closeAllConnections();
+    },
+  };
+}
+
+async function buildPage(): Promise<Map<string, Reply>> {
+  const path = (file: string): string => fileURLToPath(new URL(`page/${file}`, import.meta.url));
+  const { outputFiles } = await build({
+    entryPoints: [path('app.tsx')],
+    bundle: true,
+    format: 'esm',
+    write: false,
+  });
+  return new Map<string, Reply>([
+    ['/', [200, 'text/html', readFileSync(path('index.html'), 'utf8')]],
+    ['/style.css', [200, 'text/css', readFileSync(path('style.css'), 'utf8')]],
+    ['/app.js', [200, 'text/javascript', outputFiles[0]!.text]],
+  ]);
+}

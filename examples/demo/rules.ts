@@ -1,0 +1,45 @@
+// Skirmish: rock, paper, scissors in which your hero and the arena raise the stakes of one move.
+// The server and the page both use this file.
+export const MOVES = ['Strike', 'Trick', 'Guard'] as const;
+export type Move = (typeof MOVES)[number];
+
+export const BEATS: Record<Move, Move> = { Strike: 'Trick', Trick: 'Guard', Guard: 'Strike' };
+export const ROUNDS = 3;
+
+/** A win with the arena's move is worth one point more. */
+export const ARENAS: Record<string, Move> = { Volcano: 'Strike', Marsh: 'Trick', Citadel: 'Guard' };
+
+/** So is a win with your hero's move. */
+export const HEROES: Record<string, Move> = {
+  Ember: 'Strike',
+  Wisp: 'Trick',
+  Bastion: 'Guard',
+  Talon: 'Strike',
+  Jinx: 'Trick',
+  Moss: 'Guard',
+};
+
+export function pointsFor(move: Move, hero: string, arena: string): number {
+  return 1 + Number(HEROES[hero] === move) + Number(ARENAS[arena] === move);
+}
+
+/** What every player of a game sees. It says who has moved in this round, but not how. */
+export type GameView = {
+  matchId: string;
+  arena: string;
+  heroes: Record<string, string>;
+  round: number;
+  deadline: number;
+  scores: number[];
+  moved: string[];
+  lastRound: Record<string, { move: Move; points: number }>;
+};
+
+/** An id is a name and a suffix, so that chat lines and invites need no look-up. */
+export function nameOf(playerId: string): string {
+  return playerId.slice(0, playerId.lastIndexOf('#'));
+}
+
+export function isBot(playerId: string): boolean {
+  return playerId.endsWith('#bot');
+}
