@@ -101,7 +101,7 @@ export const lobbySchema = modeSchema.extend({
   clock: clockSchema.optional(),
   random: functionSchema<() => number>().optional(),
   background: z.boolean().default(true),
-  tickMs: duration.default(250),
+  tickMs: duration.default(1000),
   ticketTtlMs: duration.default(2 * HOUR_MS),
   reconnectMs: z.number().min(0).default(30_000),
   historyMs: duration.default(HOUR_MS / 6),

@@ -168,8 +168,9 @@ export interface LobbyOptions<
    */
   background?: boolean;
   /**
-   * How often waiting tickets are searched, when anything has changed.
-   * @defaultValue 250
+   * The least time between two searches. A longer one gathers more tickets to choose from, and so
+   * makes closer matches. A lobby that has been quiet searches within 100 ms of a change.
+   * @defaultValue 1000
    */
   tickMs?: number;
   /**

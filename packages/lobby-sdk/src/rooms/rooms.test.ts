@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { roundRobin } from 'lobby-sdk';
 import { expect, it } from 'vitest';
 import {
@@ -7,6 +8,7 @@ import {
   inTurn,
   many,
   matchOf,
+  memoryWorld,
   onEachStore,
   players,
 } from '../../../../test/world.js';
@@ -229,4 +231,38 @@ onEachStore('chosen rooms', (world) => {
     expect(second.cursor).toBeUndefined();
     expect((await lobby.listRooms({ partySize: 2 })).rooms).toHaveLength(7);
   });
+});
+
+it('shows a search each queued ticket once and in order, through renewals and conflicts', async () => {
+  const steps = fc.array(
+    fc.tuple(fc.nat(9), fc.nat(1), fc.constantFrom('enqueue', 'enqueue', 'leave'), fc.nat(3)),
+    { maxLength: 60 },
+  );
+  const property = fc.asyncProperty(steps, async (script) => {
+    const { open } = memoryWorld();
+    let shown = [];
+    const strategy = {
+      name: 'watcher',
+      *search({ tickets }) {
+        shown = tickets;
+        yield;
+      },
+    };
+    const lobbies = [0, 1].map(() => open({ capacity: 2, strategy }));
+    await Promise.all(
+      script.map(([n, process, call, priority]) =>
+        call === 'leave'
+          ? lobbies[process].leave(`${n}`)
+          : lobbies[process].enqueue({ id: `${n}` }, { priority }),
+      ),
+    );
+    for (const lobby of lobbies) {
+      await lobby.tick();
+      const { waiting } = await lobby.status();
+      expect([shown.length, new Set(shown.flatMap(idsOf)).size]).toEqual([waiting, waiting]);
+      const priorities = shown.map((ticket) => ticket.priority);
+      expect(priorities).toEqual(priorities.toSorted((a, b) => b - a));
+    }
+  });
+  await fc.assert(property, { seed: 1, numRuns: 100 });
 });

@@ -4,6 +4,8 @@ import type { Session } from '../lobby/session.js';
 import { runPass } from './pass.js';
 import { searcherOf, settleTurn } from './turns.js';
 
+const GATHER_MS = 100;
+
 /** Decides when each mode is searched: on `tick()`, and by itself whenever that could seat anyone. */
 export class Ticker {
   private readonly modes: readonly ModeIndex[];
@@ -11,6 +13,7 @@ export class Ticker {
   private readonly alive = new Set<string>();
   private timer: { readonly at: number; cancel(): void } | undefined;
   private running: Promise<void> | undefined;
+  private lastRanAt = -Infinity;
   private stopped = false;
 
   constructor(
@@ -91,7 +94,8 @@ export class Ticker {
     if (dueAt === Infinity || (this.timer && this.timer.at <= dueAt)) return;
 
     const now = partition.now();
-    const at = Math.max(dueAt, now + tx.settings.tickMs);
+    const { tickMs } = tx.settings;
+    const at = Math.max(dueAt, this.lastRanAt + tickMs, now + Math.min(tickMs, GATHER_MS));
     if (this.timer && this.timer.at <= at) return;
     this.timer?.cancel();
     // Tickets that were never searched are pending work, which holds the process open.
@@ -99,6 +103,7 @@ export class Ticker {
     const release = isNews && !tx.settings.clock ? partition.hold() : () => {};
     const cancel = clock.schedule(at - now, () => {
       this.timer = undefined;
+      this.lastRanAt = at;
       // A failing store is reported by the partition, and the pass is due again.
       this.inTurn(() => this.runDue()).then(release, release);
     });
