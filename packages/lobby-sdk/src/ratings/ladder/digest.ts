@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 /** Stands for an id or a link key wherever it is stored outside its owner's own records. */
 export function digest(text: string): string {
-  // UTF-8 would give every lone surrogate the same bytes.
-  return createHash('sha256').update(text, 'utf16le').digest('base64url').slice(0, 22);
+  // JSON escapes lone surrogates, which UTF-8 would all turn into the same bytes.
+  return hash('sha256', JSON.stringify(text), 'base64url').slice(0, 22);
 }

@@ -45,7 +45,7 @@ export class Home {
     }
     for (const shape of ranked) this.shapes.set(shape.name, shape);
     // A pool that was opened for an import did not yet know the lobby's clock.
-    if (!this.first) void this.close();
+    if (!this.first && lobby.clock) void this.close();
     this.first ??= lobby;
     this.lobbies.add(lobby);
   }
@@ -94,6 +94,7 @@ export class Home {
       maxIdle: rules.maxIdle,
       clock: rules.clock ?? first?.clock,
       storeTiming: rules.storeTiming ?? first?.storeTiming,
+      onError: (error) => (first ? first.report(error) : process.emitWarning(error)),
     });
   }
 }

@@ -7,7 +7,7 @@ import type { Clock, Match, RatingSystem, Store, StoreTiming } from '@lobby-sdk/
 export interface LadderOptions {
   /**
    * Where profiles are kept.
-   * @defaultValue the store of the lobby that it is a plugin of
+   * @defaultValue the store of the first lobby that it is a plugin of
    */
   store?: Store;
   /**
