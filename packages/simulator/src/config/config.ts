@@ -80,7 +80,7 @@ export interface PopulationOptions {
   dailyCurve?: readonly number[];
   /**
    * How often the average account comes back. Ratings need several visits to converge.
-   * @defaultValue 10
+   * @defaultValue 10, or fewer if that would bring them back before their last match is over
    */
   visitsPerAccount?: number;
   /**

@@ -20,7 +20,7 @@ const populationSchema = z.strictObject({
     .length(24)
     .refine(isWeighted, someWeight)
     .default(Array.from({ length: 24 }, (_, hour) => 5 - 3 * Math.sin((hour * Math.PI) / 12))),
-  visitsPerAccount: z.number().min(1).default(10),
+  visitsPerAccount: z.number().min(1).optional(),
   skill: z
     .strictObject({ mean: z.number().default(1500), deviation: weight.default(300) })
     .prefault({}),

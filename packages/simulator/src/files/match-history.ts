@@ -4,6 +4,7 @@ import { z } from 'zod';
 import type { FileOptions } from '../config/config.js';
 import { Numbers } from './numbers.js';
 import { Sheet, type Column } from './sheet.js';
+import { spellingsOf } from './spelling.js';
 import { readTimes, TIME_KEYS } from './times.js';
 
 const SIDES = [
@@ -48,6 +49,17 @@ export async function readMatchHistory(path: string, options: FileOptions): Prom
     if (twice !== undefined) sheet.fail(line, `${quote(twice)} appears twice in one match`);
     return { ...match, at: times?.[row] };
   });
+  // Ids are exact, since "Ab" and "aB" may well be two accounts.
+  const alike = spellingsOf(history.flatMap(({ teams }) => teams.flat())).find(
+    ({ length }) => length > 1,
+  );
+  if (alike)
+    options.onNote?.(
+      `${alike
+        .slice(0, 2)
+        .map(([name]) => quote(name))
+        .join(' and ')} count as two players. If they are one, spell them alike.`,
+    );
   if (!times) return history;
   // Matches of one day keep the file's order, which in a file that is newest first is backwards.
   if (times.at(-1)! < times[0]!) history.reverse();

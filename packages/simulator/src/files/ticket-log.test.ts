@@ -99,6 +99,14 @@ describe('a ticket log', () => {
     });
   });
 
+  it('spells a region as most rows do, and tells of a row without one', async () => {
+    const notes = [];
+    const rows = 'time,id,rating,region\n0,a,1,EU\n1,b,1,eu\n2,c,1,eu\n3,d,1,ｅｕ.\n4,e,1,';
+    const { byRegion } = await run(rows, { timeUnit: 's', onNote: (note) => notes.push(note) });
+    expect(byRegion).toMatchObject([{ group: 'eu', players: 4 }]);
+    expect(notes).toEqual([expect.stringContaining('Line 6 has no region')]);
+  });
+
   it('keeps the visit of a player whose last simulated match is not over', async () => {
     const result = await run('time,id,rating\n0,a,1\n0,__proto__,1\n5,a,1\n5,__proto__,1');
     expect(result).toMatchObject({ matched: 4, matches: 2 });

@@ -101,5 +101,12 @@ export async function readTicketLog(path: string, options: FileOptions): Promise
       patienceMs: amount(patience, row),
     };
   });
+  const homeless = log.map((row) => row.region === undefined && row.pings.length === 0);
+  if (homeless.includes(true) && homeless.includes(false)) {
+    const line = sheet.lines[homeless.indexOf(true)];
+    options.onNote?.(
+      `Line ${line} has no region or ping, unlike others. latencyRegion refuses such rows, so the default lobby leaves it out.`,
+    );
+  }
   return log.sort((a, b) => a.at - b.at || ascending(a.id, b.id) || a.rating - b.rating);
 }

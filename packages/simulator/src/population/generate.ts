@@ -1,3 +1,4 @@
+import { max, mean } from 'd3-array';
 import type { LobbyOptions } from 'lobby-sdk';
 import { largestParty, modesOf } from '../config/modes.js';
 import type { Population } from '../config/schema.js';
@@ -8,6 +9,8 @@ import { Dice } from './dice.js';
 const PARTY_SIZES = [70, 20, 6, 2, 2];
 const PLAYERS_PER_HOUR = 7200;
 const PATIENCE_MS = 300_000;
+const VISITS_PER_ACCOUNT = 10;
+const USUAL_WAIT_MS = 120_000;
 const LAST_MILE_MS = 15;
 /** How far an established rating is from the truth, as a share of the deviation of skill. */
 const RATING_ERROR = 0.25;
@@ -23,11 +26,12 @@ export function generate(
   lobbies: readonly LobbyOptions[],
   seed: number,
 ): Arrival[] {
-  const { players, visitsPerAccount, dailyCurve, patienceMs = PATIENCE_MS } = population;
+  const { players, dailyCurve, patienceMs = PATIENCE_MS } = population;
   const { playersPerHour = Math.max(PLAYERS_PER_HOUR, players / 24) } = population;
+  const wanted = accountsFor(population, playersPerHour);
   const newParty = partyMaker(population, lobbies, new Dice(seed, 'accounts'));
   const parties: Party[] = [];
-  for (let accounts = 0; accounts < players / visitsPerAccount;) {
+  for (let accounts = 0; accounts < wanted;) {
     parties.push(newParty());
     accounts += parties.at(-1)!.people.length;
   }
@@ -50,6 +54,14 @@ export function generate(
     region,
     patienceMs: dice.patienceMs(patienceMs),
   }));
+}
+
+function accountsFor(population: Population, playersPerHour: number): number {
+  const { players, visitsPerAccount, dailyCurve, matchMs } = population;
+  if (visitsPerAccount) return players / visitsPerAccount;
+  const peakPerHour = (playersPerHour * max(dailyCurve)!) / mean(dailyCurve)!;
+  const busyAtOnce = (peakPerHour * (matchMs + USUAL_WAIT_MS)) / HOUR_MS;
+  return Math.min(players, Math.max(players / VISITS_PER_ACCOUNT, busyAtOnce));
 }
 
 function partyMaker(

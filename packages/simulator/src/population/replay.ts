@@ -2,6 +2,7 @@ import { least } from 'd3-array';
 import type { LobbyOptions } from 'lobby-sdk';
 import { modesOf, rulesOf } from '../config/modes.js';
 import type { Population } from '../config/schema.js';
+import { speller } from '../files/spelling.js';
 import type { LoggedPlayer } from '../files/ticket-log.js';
 import type { Arrival, Person } from './arrival.js';
 import { Dice } from './dice.js';
@@ -21,9 +22,18 @@ export function replay(
   const roles = modes.flatMap(([, { strategy }]) =>
     rulesOf(strategy).flatMap((rule) => Object.keys(rule.roles ?? {})),
   );
-  const spellMode = speller(modes.flatMap(([name]) => name ?? []));
-  const spellRole = speller(roles);
-  const spellRegion = speller([]);
+  const spellMode = speller(
+    log.flatMap(({ mode }) => mode ?? []),
+    modes.flatMap(([name]) => name ?? []),
+  );
+  const spellRole = speller(
+    log.flatMap((row) => row.roles ?? []),
+    roles,
+  );
+  const spellRegion = speller(
+    log.flatMap(({ region, pings }) => pings.map(([to]) => to).concat(region ?? [])),
+    [],
+  );
 
   const arrivals: Arrival[] = [];
   const parties = new Map<string, { at: number; people: Person[] }>();
@@ -62,15 +72,4 @@ export function replay(
     });
   }
   return arrivals;
-}
-
-/** Spells a name as the lobby does, or else as the log first did, whatever its letter case. */
-function speller(known: readonly string[]): (name: string) => string {
-  const spellings = new Map(known.map((name) => [name.toLowerCase(), name]));
-  return (name) => {
-    if (known.includes(name)) return name;
-    const key = name.toLowerCase();
-    if (!spellings.has(key)) spellings.set(key, name);
-    return spellings.get(key)!;
-  };
 }

@@ -30,10 +30,11 @@ function ofRuns(runs: SimulationResult[]): Chart[] {
       color,
       height: 50 + domain.length * ROW_HEIGHT * (0.4 + 0.6 * runs.length),
       marginLeft: 20 + 7 * Math.min(26, Math.max(8, ...domain.map(({ length }) => length))),
-      x: { label, grid: true, zero: true, nice: true },
+      x: { label, grid: true, nice: true },
       y: { domain: names, axis: null },
       fy: { domain, label: null, axis: 'left' },
-      marks,
+      // The second, unseen, gives a plot with nothing to show a scale all the same.
+      marks: [marks, Plot.ruleX([0, 1], { strokeOpacity: 0 })],
     };
   }
   const placed = { fy: 'group', y: 'run', fill: 'run' };
@@ -64,7 +65,7 @@ function ofRuns(runs: SimulationResult[]): Chart[] {
         caption: rows.some(lost)
           ? 'Players who ran out of patience, or whose ticket expired.'
           : 'Nobody gave up.',
-        plot: bars(groups, '% of players', [Plot.barX(rows.filter(lost), { ...placed, x: lost })]),
+        plot: bars(groups, '% of players', [Plot.barX(rows, { ...placed, x: lost })]),
       },
     ];
   });

@@ -78,7 +78,7 @@ function ofTuning({ goal, best, trials }: Tuning): Digest {
   const verdict = !best
     ? `None of ${trials.length} trials gets the ${aim} without losing players. Loosen another rule, or lower maxWaitMs.`
     : best.schedule
-      ? `The fairest schedule with a ${aim} is: schedule: ${JSON.stringify(best.schedule)}`
+      ? `The fairest schedule found with a ${aim} is ${JSON.stringify(best.schedule)}`
       : `No trial with a ${aim} is fairer than the schedule as configured.`;
   const shown = trials.filter((trial) => trial.isEfficient || trial === best || !trial.schedule);
   const table = [

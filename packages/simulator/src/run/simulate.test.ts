@@ -163,7 +163,14 @@ describe('simulate', () => {
     const config = {
       lobby: duel,
       plugins: ({ store }) => [ladder({ store })],
-      population: { players: 400, newcomers: 1, smurfs: 0, matchMs: 1000, playersPerHour: 2000 },
+      population: {
+        players: 400,
+        visitsPerAccount: 10,
+        newcomers: 1,
+        smurfs: 0,
+        matchMs: 1000,
+        playersPerHour: 2000,
+      },
       ratingSystem: elo({ k: 1 }),
     };
     const result = await simulate(config);

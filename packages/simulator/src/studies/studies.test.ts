@@ -127,6 +127,13 @@ describe('rankRatingSystems', () => {
     expect(byPairs.systems[0].fitted.logLoss).toBeCloseTo(byLists.systems[0].fitted.logLoss, 6);
   });
 
+  it('tells of two players whose names differ only in letter case', async () => {
+    const notes = [];
+    const path = scratchFile('history.csv', 'winner,loser\nAda,bo\nada,bo\nbo,ada\nbo,ada');
+    await rankRatingSystems(path, { maxReplays: 1, onNote: (note) => notes.push(note) });
+    expect(notes).toEqual([expect.stringContaining('"Ada" and "ada" count as two')]);
+  });
+
   it.each([
     [[HEADER, '2020-01-01,a,a,1,0,0'], 'line 2: "a" appears twice'],
     [[HEADER, '2020-01-01,a,b,1,0,maybe'], 'line 2: "maybe"'],
