@@ -68,6 +68,7 @@ if (only !== 'memory') {
 
 if (only !== 'speed') {
   console.log('Heap of one process on Redis, with a player of their own in each open channel');
+  console.log('Each row includes idle records: up to maxIdle of each kind, for 20 seconds');
   console.table(await inChild(script('memory'), redis.url));
 }
 await redis.stop();

@@ -38,6 +38,7 @@ onEachStore('channels with members', (start) => {
     const channel = await formParty(parties, 'ada', 'bob');
     const bob = await listen(b, channel, 'bob');
     await b.send(channel, 'bob', 'plan');
+    expect(bob.texts()).toEqual(['plan']);
     expect(await attempts(a, channel, 'eve')).toEqual(REFUSED);
     expect(await attempts(world.chat(), channel, 'ada')).toEqual(REFUSED);
     expect(await a.history(channel, 'ada')).toMatchObject([{ text: 'plan' }]);
@@ -93,7 +94,7 @@ onEachStore('channels with members', (start) => {
     await soon(() => expect(bob.ends).toEqual(['removed']));
     await lobby.finish(match.id);
     await chat.send(all, 'cy', 'gg');
-    await soon(() => expect(cy.texts()).toEqual(['gg']));
+    expect(cy.texts()).toEqual(['gg']);
   });
 
   it('has only the channels that the mode has', async () => {

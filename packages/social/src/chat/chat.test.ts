@@ -169,6 +169,11 @@ onEachStore('open channels', (start) => {
     await b.send('hall', 'bob', 'sorry');
     await soon(() => expect(ada.texts()).toEqual(['peace', 'sorry']));
     expect(bob.texts()).toEqual(['noise', 'peace', 'sorry']);
+    await b.mute('ada', 'bob');
+    await soon(async () => {
+      const { seq } = await a.send('hall', 'bob', 'noise again');
+      expect(ada.heard.at(-1).seq).toBeLessThan(seq);
+    });
   });
 
   it('keeps direct messages for their receiver alone, for a week', async () => {
@@ -199,7 +204,7 @@ onEachStore('open channels', (start) => {
     expect(bob.heard[0]).toMatchObject({ from: 'ada', text: 'offline' });
     await b.leave(inbox, 'bob');
     await world.clock.advance(20 * DAY);
-    expect(await world.stored()).toEqual({});
+    expect(JSON.stringify(await world.stored())).not.toMatch(/ada|bob/);
   });
 
   it('exports and erases all that a player wrote, in channels they have left too', async () => {

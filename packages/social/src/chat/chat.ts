@@ -114,7 +114,7 @@ export interface Chat extends Part {
   ): Promise<ChatConnection>;
   /**
    * Sends to a channel that the player has joined on any process, and resolves once that is stored.
-   * The sender hears it too.
+   * This process's listeners, the sender's included, have been given it by then.
    */
   send(
     channel: string,

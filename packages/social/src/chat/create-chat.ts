@@ -39,10 +39,10 @@ export function createChat(options: ChatOptions = {}): Chat {
     ({ mode }, kind) => modes.get(mode)?.[kind] ?? defaults[kind] ?? true,
   );
   const listening = new Listening(settings, membership);
-  const { pool, profiles, seating } = listening;
+  const { pool, profiles, hearing, seating } = listening;
   const outbox = new Outbox(pool, historySize);
   const turns = new Turns();
-  const sending = new Sending(settings, outbox, turns, membership, profiles);
+  const sending = new Sending(settings, outbox, turns, membership, listening);
   const followings = new Set<Following>();
   let closing: Promise<void> | undefined;
 
@@ -59,8 +59,11 @@ export function createChat(options: ChatOptions = {}): Chat {
   const setter =
     (list: keyof ChatMutes, isListed: boolean) => async (playerId: string, otherId: string) => {
       check({ playerId, otherId });
-      if (playerId !== otherId) return profiles.set(playerId, list, otherId, isListed);
-      throw new LobbyError('INVALID_ARGUMENT', 'otherId is the player’s own id. Name another.');
+      if (playerId === otherId) {
+        throw new LobbyError('INVALID_ARGUMENT', 'otherId is the player’s own id. Name another.');
+      }
+      await profiles.set(playerId, list, otherId, isListed);
+      await hearing.announce(playerId);
     };
 
   async function close(): Promise<void> {
@@ -132,7 +135,7 @@ export function createChat(options: ChatOptions = {}): Chat {
           const oldest = (tx.get(logs, '')?.seq ?? 0) - historySize;
           return readAfter(tx, channel, Math.max(after, oldest));
         }),
-        profiles.hiddenFrom(playerId),
+        hearing.hiddenFrom(playerId),
       ]);
       // Last, so that it cannot include what was said after the player's removal.
       await membership.require(channel, playerId);

@@ -5,6 +5,7 @@ export class Ears {
   /** Absent for most players, which spares each delivery a lookup. */
   hidden: ReadonlySet<string> | undefined;
   knowsBlocked = false;
+  isLoaded = false;
   private own = NOBODY;
   private blocked = NOBODY;
 

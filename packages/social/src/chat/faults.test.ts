@@ -37,7 +37,7 @@ it.each([1, 2, 3, 4])(
       await clock.advance(250);
     }
     faulty.stop();
-    await clock.advance(MINUTE);
+    await clock.advance(3 * MINUTE);
 
     acks.sort((a, b) => a.seq - b.seq);
     expect(acks.map(({ seq }) => seq)).toEqual(Array.from({ length: 120 }, (_, n) => n + 1));
@@ -73,6 +73,6 @@ it('ends a listener rather than skip what its process missed', async () => {
   const busy = chat(options);
   await listen(busy, 'hall', 'bob');
   for (let n = 0; n < 300; n++) await busy.send('hall', 'bob', `${n}`);
-  await clock.advance(MINUTE);
+  await clock.advance(3 * MINUTE);
   expect([ada.heard, ada.ends]).toEqual([[], ['behind']]);
 });

@@ -17,6 +17,8 @@ interface Parcel {
   readonly messages: readonly ChatMessage[];
   /** Set for history, which is for one receiver. */
   readonly to?: Receiver;
+  /** Called once it has been delivered, or that has been tried. */
+  waiters?: (() => void)[];
 }
 
 /** Passes one channel's commits on to this process's listeners. */
@@ -49,6 +51,12 @@ export class Feed {
     this.receivers.set(receiver.playerId, receiver);
     earlier?.end('replaced');
     this.dispatch({ messages: history, to: receiver });
+  }
+
+  /** Resolves once what has been heard so far is passed on, or one reading of the roster has failed. */
+  flushed(): Promise<void> | undefined {
+    const last = this.held?.at(-1);
+    return last && new Promise((resolve) => (last.waiters ??= []).push(resolve));
   }
 
   /** Ends the listeners of those who are no longer admitted. */
@@ -104,11 +112,15 @@ export class Feed {
       const roster = await this.doorman.rosterOf(this.channel);
       if (!roster) {
         this.isReviewDue = true;
+        wake(held);
         continue;
       }
       for (const receiver of judged) if (!roster.has(receiver.playerId)) receiver.end('removed');
-      for (const parcel of held.splice(0, count)) this.deliver(parcel);
+      const parcels = held.splice(0, count);
+      for (const parcel of parcels) this.deliver(parcel);
+      wake(parcels);
     }
+    wake(held);
     this.held = undefined;
   }
 
@@ -123,4 +135,8 @@ export class Feed {
   private endAll(): void {
     for (const receiver of this.receivers.values()) receiver.end('behind');
   }
+}
+
+function wake(parcels: readonly Parcel[]): void {
+  for (const { waiters } of parcels) waiters?.splice(0).forEach((resolve) => resolve());
 }

@@ -6,6 +6,7 @@ import { hasRoster } from '../channels/names.js';
 import { openPool } from '../part/options.js';
 import type { ChatEndReason, ChatJoinOptions, ChatListener, ChatSubscription } from './chat.js';
 import { Feed } from './feed.js';
+import { Hearing } from './hearing.js';
 import { hasWritten, logOf, logs, readAfter } from './log.js';
 import type { ChatSettings } from './options.js';
 import { Profiles } from './profiles.js';
@@ -13,12 +14,15 @@ import { Receiver } from './receiver.js';
 import { isSameSeat, Seating, seats, type Seat } from './seats.js';
 import { SharedWatches } from './shared-watches.js';
 
-export const RETRY_MS = 1000;
+const RETRY_MS = 1000;
+// Polls only back up lost notifications, and at the usual rate 100,000 channels would fill a core.
+const POLL_MS = 60_000;
 
 /** This process's listeners, and the stored seats that stand for them. */
 export class Listening {
   readonly pool: PartitionPool;
   readonly profiles: Profiles;
+  readonly hearing: Hearing;
   readonly seating: Seating;
   private readonly feeds: SharedWatches<Feed>;
   private joins = 0;
@@ -32,10 +36,18 @@ export class Listening {
       settings,
       (channel, playerId) => this.feeds.get(channel)?.receivers.has(playerId) ?? false,
     );
-    this.pool = openPool(settings, 'chat', { format: 1, tables: [logs, this.seating.hosts] });
+    const storeTiming = {
+      ...settings.storeTiming,
+      pollMs: settings.storeTiming?.pollMs ?? POLL_MS,
+    };
+    this.pool = openPool({ ...settings, storeTiming }, 'chat', {
+      format: 1,
+      tables: [logs, this.seating.hosts],
+    });
     this.profiles = new Profiles(settings, (channel, playerId) =>
       this.pool.run(channel, (tx) => !!tx.get(seats, playerId) || hasWritten(tx, playerId)),
     );
+    this.hearing = new Hearing(settings, this.profiles);
     this.feeds = new SharedWatches((channel) => {
       const feed = new Feed(channel, this);
       return [feed, this.pool.subscribe(channel, feed.subscriber)];
@@ -51,7 +63,7 @@ export class Listening {
     await this.membership.require(channel, playerId);
     const receiver = this.open(channel, playerId, listener, onEnd);
     try {
-      await this.profiles.prepareJoin(playerId, channel);
+      await Promise.all([this.profiles.visit(playerId, channel), this.hearing.ready(playerId)]);
       return await this.pool.run(
         channel,
         (tx) => {
@@ -81,6 +93,11 @@ export class Listening {
     return left;
   }
 
+  /** Resolves once this process's listeners have been given what a channel has stored. */
+  flushed(channel: string): Promise<void> | undefined {
+    return this.feeds.get(channel)?.flushed();
+  }
+
   async rosterOf(channel: string): Promise<Roster | undefined> {
     try {
       return await this.membership.rosterOf(channel);
@@ -102,6 +119,7 @@ export class Listening {
 
   async close(): Promise<void> {
     const { seating } = this;
+    await Promise.all(this.feeds.entries().map(([, feed]) => feed.flushed()));
     // A seat that cannot be freed now lapses by itself.
     await Promise.allSettled(
       this.feeds.entries().map(([channel, { receivers }]) => {
@@ -109,6 +127,7 @@ export class Listening {
         return this.pool.run(channel, (tx) => seating.vacateHost(tx, seating.hostId));
       }),
     );
+    await this.hearing.close();
     await this.profiles.close();
     await this.pool.close();
   }
@@ -119,11 +138,11 @@ export class Listening {
     listener: ChatListener,
     onEnd: ChatJoinOptions['onEnd'],
   ): Receiver {
-    const { settings, feeds, profiles } = this;
+    const { settings, feeds, hearing } = this;
     const unwatch = hasRoster(channel)
       ? this.membership.watch(playerId, () => feeds.get(channel)?.review())
       : undefined;
-    const ears = profiles.ears.acquire(playerId);
+    const ears = hearing.ears.acquire(playerId);
     const feed = feeds.acquire(channel);
     const seat = { host: this.seating.hostId, join: ++this.joins };
     const receiver = new Receiver(playerId, seat, listener, ears, settings, (reason) => {
@@ -131,7 +150,7 @@ export class Listening {
       if (feed.receivers.get(playerId) === receiver) feed.receivers.delete(playerId);
       unwatch?.();
       feeds.release(channel);
-      profiles.ears.release(playerId);
+      hearing.ears.release(playerId);
       if (wasHeard) this.ended(channel, receiver, reason, onEnd);
     });
     return receiver;

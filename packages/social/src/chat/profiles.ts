@@ -1,10 +1,7 @@
 import { defineJob, LobbyError, quote } from '@lobby-sdk/core';
 import type { PartitionPool, RecordReader, Table, Transaction } from '@lobby-sdk/core';
-import { openPool } from '../part/options.js';
+import { openPool, type PartSettings } from '../part/options.js';
 import type { ChatMutes } from './chat.js';
-import { Ears } from './ears.js';
-import type { ChatFriends, ChatSettings } from './options.js';
-import { SharedWatches } from './shared-watches.js';
 
 const MAX_HIDDEN = 1000;
 const MAX_VISITS = 10_000;
@@ -24,13 +21,10 @@ interface Visit {
 
 /** Each player's own records: whom they do not hear, and where their messages may be. */
 export class Profiles {
-  readonly ears: SharedWatches<Ears>;
   private readonly pool: PartitionPool;
-  private readonly friends: ChatFriends | undefined;
   private readonly visits: Table<Visit>;
 
-  constructor(settings: ChatSettings, hasTrace: (channel: string, id: string) => Promise<boolean>) {
-    this.friends = settings.friends;
+  constructor(settings: PartSettings, hasTrace: (channel: string, id: string) => Promise<boolean>) {
     const check = defineJob<null, boolean>({
       name: 'check',
       run: (_payload, { key, partition }) => hasTrace(key, partition),
@@ -53,24 +47,6 @@ export class Profiles {
     };
     const layout = { format: 1, tables: [this.visits], jobs: [check] };
     this.pool = openPool(settings, 'chat-players', layout);
-    this.ears = new SharedWatches((playerId) => {
-      const ears = new Ears();
-      const unwatch = this.friends?.watch(playerId, ({ blocked }) => ears.setBlocked(blocked));
-      const refresh = (_news: unknown, records: RecordReader): void =>
-        ears.setOwn(hiddenIn(records));
-      const unsubscribe = this.pool.subscribe(playerId, { onCommit: refresh, onLoad: refresh });
-      return [ears, () => (unwatch?.(), unsubscribe())];
-    });
-  }
-
-  /** Notes a join, and resolves once the `ears` that were acquired for it are up to date. */
-  async prepareJoin(playerId: string, channel: string): Promise<void> {
-    const ears = this.ears.get(playerId)!;
-    const [list] = await Promise.all([
-      ears.knowsBlocked ? undefined : this.friends?.list(playerId),
-      this.visit(playerId, channel),
-    ]);
-    if (list && !ears.knowsBlocked) ears.setBlocked(list.blocked);
   }
 
   visit(playerId: string, channel: string): Promise<void> {
@@ -114,12 +90,8 @@ export class Profiles {
     return this.pool.run(playerId, (tx) => tx.get(hidden, otherId)?.blocked ?? false);
   }
 
-  async hiddenFrom(playerId: string): Promise<ReadonlySet<string>> {
-    const [own, list] = await Promise.all([
-      this.pool.run(playerId, hiddenIn),
-      this.friends?.list(playerId),
-    ]);
-    return new Set([...own, ...(list?.blocked ?? [])]);
+  hiddenFrom(playerId: string): Promise<string[]> {
+    return this.pool.run(playerId, hiddenIn);
   }
 
   read(playerId: string): Promise<ChatMutes & { visited: string[] }> {

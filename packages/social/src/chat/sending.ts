@@ -4,10 +4,10 @@ import type { Membership } from '../channels/membership.js';
 import { addressOf, channels, channelSchema, hasRoster } from '../channels/names.js';
 import { checkIds } from '../part/options.js';
 import type { ChatMessage, ChatSendOptions } from './chat.js';
+import type { Listening } from './listening.js';
 import type { Line } from './log.js';
 import type { ChatDraft, ChatSettings } from './options.js';
 import type { Outbox } from './outbox.js';
-import type { Profiles } from './profiles.js';
 import { RateLimit } from './rate-limit.js';
 import type { Turns } from './turns.js';
 
@@ -25,7 +25,7 @@ export class Sending {
     private readonly outbox: Outbox,
     private readonly turns: Turns,
     private readonly membership: Membership,
-    private readonly profiles: Profiles,
+    private readonly listening: Pick<Listening, 'profiles' | 'flushed'>,
   ) {
     const { rateLimit, clock = systemClock } = settings;
     this.rateLimit = rateLimit ? new RateLimit(rateLimit, clock) : undefined;
@@ -59,7 +59,7 @@ export class Sending {
     const line = this.lineOf(from, text, options);
     const inbox = channels.inbox(to);
     return this.vet(inbox, line, this.requireWelcome(from, to), () =>
-      this.profiles.visit(from, inbox),
+      this.listening.profiles.visit(from, inbox),
     );
   }
 
@@ -102,7 +102,9 @@ export class Sending {
         this.outbox.add(channel, id === undefined ? [from, final] : [from, final, id]),
       ] as const;
     });
-    return sent;
+    const message = await sent;
+    await this.listening.flushed(channel);
+    return message;
   }
 
   private async filter(draft: ChatDraft): Promise<string> {
@@ -135,7 +137,7 @@ export class Sending {
     const { friends, directMessages } = this.settings;
     const [isWelcome, ...blocks] = await Promise.all([
       directMessages === 'anyone' || friends!.areFriends(to, from),
-      ...[this.profiles, friends].flatMap((list) => [
+      ...[this.listening.profiles, friends].flatMap((list) => [
         list?.hasBlocked(to, from),
         list?.hasBlocked(from, to),
       ]),

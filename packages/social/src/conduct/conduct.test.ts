@@ -140,6 +140,14 @@ onEachStore('conduct', (start) => {
     expect((await afar.audit('ada')).map(({ score }) => score)).toEqual([99, 100, 99]);
   });
 
+  it('takes reports after the match’s lobby has closed', async () => {
+    const { conduct, lobby, play } = setUp();
+    const matchId = await play('ada', 'bob');
+    await lobby.close();
+    await conduct.report({ matchId, reporterId: 'bob', targetId: 'ada', category: 'leaving' });
+    expect((await conduct.standing('ada')).score).toBe(99);
+  });
+
   it('never stops anyone from playing on reports alone', async () => {
     const { conduct, play } = setUp({}, { capacity: 6 });
     const others = ['a', 'b', 'c', 'd', 'e'];

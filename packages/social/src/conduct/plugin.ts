@@ -63,8 +63,14 @@ export function conductPlugin(
     independent: true,
 
     setup({ lobby }) {
-      rosters.lobbies.push(lobby);
-      queueMicrotask(() => lobby.on('ticket:removed', suspect));
+      // The lobby works only once createLobby has returned, and never if that threw.
+      const opened = Promise.resolve()
+        .then(() => {
+          lobby.on('ticket:removed', suspect);
+          rosters.lobbies.add(lobby);
+        })
+        .catch(() => {});
+      return { onClose: () => opened.then(() => void rosters.lobbies.delete(lobby)) };
     },
 
     async admit({ players }, context) {

@@ -26,7 +26,7 @@ export const rosters: Table<MatchRoster> = {
 
 /** Knows who played in which match, for longer than a busy lobby does. */
 export class Rosters {
-  readonly lobbies: Pick<Lobby, 'getMatch'>[] = [];
+  readonly lobbies = new Set<Pick<Lobby, 'getMatch'>>();
 
   constructor(
     private readonly pool: PartitionPool,
@@ -45,7 +45,7 @@ export class Rosters {
   ): Promise<[MatchRoster, ...{ [At in keyof Ids]: Participant }]> {
     const [{ kept, now }, ...live] = await Promise.all([
       this.pool.run(keyOf(matchId), (tx) => ({ kept: tx.get(rosters, ''), now: tx.now })),
-      ...this.lobbies.map((lobby) => lobby.getMatch(matchId)),
+      ...Array.from(this.lobbies, (lobby) => lobby.getMatch(matchId)),
     ]);
     const match = live.find((found) => found && hasBegun(found));
     const roster = kept ?? (match && this.rosterOf(match));

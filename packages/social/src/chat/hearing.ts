@@ -1,0 +1,92 @@
+import { systemClock, type PartitionPool, type Table } from '@lobby-sdk/core';
+import { openPool } from '../part/options.js';
+import { Ears } from './ears.js';
+import type { ChatSettings } from './options.js';
+import type { Profiles } from './profiles.js';
+import { SharedWatches } from './shared-watches.js';
+
+const RETRY_MS = 1000;
+
+/** Keeps the partition from being deleted as empty, which its watchers would take for a rewind. */
+const anchor: Table<true> = { name: 'anchor' };
+
+/**
+ * Keeps the ears of this process's listeners current. Mutes change seldom, so all processes share one
+ * stream of whose did: watching each listener's own partition would double the memory of a channel.
+ */
+export class Hearing {
+  readonly ears: SharedWatches<Ears>;
+  private readonly news: PartitionPool;
+  private readonly streams = new SharedWatches(() => this.watch());
+
+  constructor(
+    private readonly settings: ChatSettings,
+    private readonly profiles: Profiles,
+  ) {
+    this.news = openPool(settings, 'chat-mutes', { format: 1 });
+    this.ears = new SharedWatches((playerId) => {
+      const ears = new Ears();
+      const unwatch = settings.friends?.watch(playerId, ({ blocked }) => ears.setBlocked(blocked));
+      this.streams.acquire('');
+      const stop = (): void => {
+        unwatch?.();
+        this.streams.release('');
+      };
+      return [ears, stop];
+    });
+  }
+
+  /** Resolves once the ears that were acquired for a player are up to date. */
+  async ready(playerId: string): Promise<void> {
+    const ears = this.ears.get(playerId)!;
+    if (ears.isLoaded) return;
+    // Ears are read only once the stream is loaded, so that no change can fall between the two.
+    const stream = this.streams.get('')!;
+    if (!stream.isLoaded) stream.isLoaded = await this.news.run('', () => true);
+    const [list] = await Promise.all([this.settings.friends?.list(playerId), this.load(playerId)]);
+    if (list && !ears.knowsBlocked) ears.setBlocked(list.blocked);
+    ears.isLoaded = true;
+  }
+
+  /** Tells every process that a player's mutes have changed. Here they apply once it resolves. */
+  async announce(playerId: string): Promise<void> {
+    await Promise.all([
+      this.load(playerId),
+      this.news.run('', (tx) => {
+        tx.put(anchor, '', true);
+        tx.emit(playerId);
+      }),
+    ]);
+  }
+
+  async hiddenFrom(playerId: string): Promise<ReadonlySet<string>> {
+    const [own, list] = await Promise.all([
+      this.profiles.hiddenFrom(playerId),
+      this.settings.friends?.list(playerId),
+    ]);
+    return new Set([...own, ...(list?.blocked ?? [])]);
+  }
+
+  close(): Promise<void> {
+    return this.news.close();
+  }
+
+  private watch(): [stream: { isLoaded: boolean }, stop: () => void] {
+    const stop = this.news.subscribe('', {
+      onEvent: (playerId) => this.reload(playerId as string),
+      onLoad: (reason) => reason && this.ears.entries().forEach(([id]) => this.reload(id)),
+    });
+    return [{ isLoaded: false }, stop];
+  }
+
+  private async load(playerId: string): Promise<void> {
+    const ears = this.ears.get(playerId);
+    ears?.setOwn(await this.profiles.hiddenFrom(playerId));
+  }
+
+  // The pool reports a store that fails, and the retries end when the player stops listening.
+  private reload(playerId: string): void {
+    const { clock = systemClock } = this.settings;
+    this.load(playerId).catch(() => clock.schedule(RETRY_MS, () => this.reload(playerId)));
+  }
+}
