@@ -30,7 +30,7 @@ export function createBackend(server: Server, sessions: Map<string, Player>): Ba
     // Far quicker than the defaults, so that there is something to watch.
     strategy: skillWindow({
       schedule: [50, 100, 150, 250, 400].map((window, step) => ({ afterMs: step * 2000, window })),
-      maxWaitMs: 12_000,
+      maxWaitMs: 10_000,
       settledDeviation: Infinity,
     }),
     stages: [

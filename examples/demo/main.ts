@@ -13,9 +13,9 @@ const demo = await startDemo(Number(process.env.PORT ?? 3000)).catch((error) => 
 });
 
 await demo.addBot({ name: 'Robin', rating: 1500, thinkMs: 1000 });
-// None is within 120 of a newcomer's 1500, so a first search has to widen.
+// None is within 70 of a newcomer's 1500, so a first search has to widen.
 for (const [i, name] of BIRDS.entries()) {
-  const rating = 1500 + (i % 2 ? 1 : -1) * (120 + 9 * i);
+  const rating = 1500 + (i % 2 ? 1 : -1) * (70 + 4 * i);
   await demo.addBot({ name, rating, mode: i % 8 < 3 ? 'duel' : 'doubles', thinkMs: 2000 });
 }
 console.log(`Open ${demo.url} in a browser. Each tab is a player. Ctrl+C stops it.`);

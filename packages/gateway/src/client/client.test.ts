@@ -52,14 +52,15 @@ describe('the client', () => {
   it('doubles its wait between attempts, with a fresh token each time', async () => {
     const { client, gateway } = await serve(openLobby({ capacity: 2 }));
     const token = vi.fn(() => 'ada');
-    await client('', { token, retryMs: 3, maxRetryMs: 20 });
+    await client('', { token, retryMs: 3.01, maxRetryMs: 20.01 });
     const random = vi.spyOn(Math, 'random').mockReturnValue(0);
     const timers = vi.spyOn(globalThis, 'setTimeout');
     onTestFinished(() => [random, timers].forEach((spy) => spy.mockRestore()));
     await gateway.close();
     await eventually(() => expect(token.mock.calls.length).toBeGreaterThan(6));
-    const waits = timers.mock.calls.map(([, ms]) => ms).filter((ms) => ms > 0 && ms <= 100);
-    expect(waits.slice(0, 5)).toEqual([3, 6, 12, 20, 20]);
+    const waits = timers.mock.calls.map(([, ms]) => ms);
+    expect(waits).toEqual(expect.arrayContaining([3.01, 6.02, 12.04, 20.01]));
+    expect(waits).not.toContain(24.08);
   });
 
   it('notices a connection that has gone silent', async () => {
@@ -85,8 +86,24 @@ describe('the client', () => {
     await expect(bo.join()).rejects.toMatchObject({ code: 'UNAUTHENTICATED' });
   });
 
+  it('holds no seat after an abort that crossed it on the wire', async () => {
+    const lobby = openLobby({ capacity: 2, maxRooms: 1 });
+    for (const id of ['bo', 'cy']) await lobby.join({ id });
+    const ada = await (await serve(lobby)).client('ada');
+    const controller = new AbortController();
+    const joined = ada.join({ signal: controller.signal });
+    await ada.waitFor(({ state }) => state === 'queued');
+    await ada.explain();
+    await lobby.finish((await lobby.locate('bo')).match.id);
+    controller.abort();
+    await expect(joined).rejects.toMatchObject({ code: 'ABORTED' });
+    expect((await lobby.locate('ada')).state).toBe('removed');
+  });
+
   it('fails a request that is too large once, and carries on', async () => {
-    const ada = await (await serve(openLobby({ capacity: 2 }))).client('ada');
+    const { client } = await serve(openLobby({ capacity: 2 }));
+    await expect(client('x'.repeat(20_000))).rejects.toThrow(/FRAME_TOO_LARGE/);
+    const ada = await client('ada');
     await expect(ada.join({ mode: 'x'.repeat(20_000) })).rejects.toThrow(/FRAME_TOO_LARGE/);
     expect((await ada.join()).mode).toBe('default');
   });

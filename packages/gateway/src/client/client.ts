@@ -152,11 +152,15 @@ class GatewayClient implements Client {
     const aborted = (): GatewayError => new GatewayError('ABORTED', 'the join was aborted.');
     if (signal?.aborted) throw aborted();
     const ticket = await this.request('join', { pings: this.pings, ...params });
-    const abort = (): void => void this.leave().catch(() => {});
+    let leaving: Promise<boolean> | undefined;
+    const abort = (): void => void (leaving = this.leave().catch(() => false));
     if (!signal?.aborted) signal?.addEventListener('abort', abort);
     else if (this.location?.state === 'queued') abort();
     try {
-      return await this.until(() => seatOf(ticket, this.location));
+      const seat = await this.until(() => seatOf(ticket, this.location));
+      // The seat crossed the abort on the wire, and has been given up.
+      if (leaving && (await leaving)) throw aborted();
+      return seat;
     } catch (error) {
       throw signal?.aborted ? aborted() : error;
     } finally {

@@ -96,7 +96,7 @@ export class Link {
       });
       socket.addEventListener('error', () => lose(unreachable()));
       socket.addEventListener('close', ({ code }: { code: number }) => {
-        if (code === 1009) this.refuseLargest();
+        if (code === 1009 && turn === this.turn) this.refuseLargest();
         const farewell = FAREWELLS[code];
         lose(farewell ? new GatewayError(...farewell) : unreachable(), code >= 4000 && code < 4100);
       });
@@ -175,8 +175,11 @@ export class Link {
   // Or it would be sent again after every reconnection.
   private refuseLargest(): void {
     const [largest] = [...this.pending.values()].sort((a, b) => b.text.length - a.text.length);
-    const message = 'the request is over the gateway’s maxFrameBytes. Send less.';
-    largest?.settle(new GatewayError('FRAME_TOO_LARGE', message));
+    const message = 'the request or token is over the gateway’s maxFrameBytes. Send less.';
+    const error = new GatewayError('FRAME_TOO_LARGE', message);
+    // Before the welcome, only the hello has been sent.
+    if (this.status === 'online') largest?.settle(error);
+    else this.close(error);
   }
 
   private hangUp(): void {

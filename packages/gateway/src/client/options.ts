@@ -45,8 +45,8 @@ export interface ClientOptions {
 
 const DEFAULTS = { timeoutMs: 15_000, retryMs: 250, maxRetryMs: 5000 };
 
-type SocketClass = new (url: string) => ClientSocket;
-let fromWs: Promise<SocketClass> | undefined;
+type Opener = (url: string) => ClientSocket;
+let fromWs: Promise<Opener> | undefined;
 
 // Checked by hand, since a schema library would be most of the bundle.
 export async function resolveOptions(given: ClientOptions): Promise<Required<ClientOptions>> {
@@ -61,11 +61,16 @@ export async function resolveOptions(given: ClientOptions): Promise<Required<Cli
     if (!(value > 0 && value < 2 ** 31)) throw invalidOption(name, 'a positive number');
     resolved[name as keyof typeof DEFAULTS] = value;
   }
-  if (openSocket) return { ...resolved, openSocket };
-  const Socket =
-    (globalThis as { WebSocket?: SocketClass }).WebSocket ??
-    (await (fromWs ??= import('ws').then((ws) => ws.default as SocketClass)));
-  return { ...resolved, openSocket: (url) => new Socket(url) };
+  return { ...resolved, openSocket: openSocket ?? (await defaultOpener()) };
+}
+
+function defaultOpener(): Opener | Promise<Opener> {
+  const { WebSocket } = globalThis as { WebSocket?: new (url: string) => ClientSocket };
+  if (WebSocket) return (url) => new WebSocket(url);
+  // The gateway never compresses, so offering it would only slow the handshake.
+  return (fromWs ??= import('ws').then(
+    (ws) => (url) => new ws.default(url, { perMessageDeflate: false }) as ClientSocket,
+  ));
 }
 
 export function invalidOption(name: string, expected: string): GatewayError {

@@ -152,7 +152,8 @@ class Reader {
 
   private end(channel: string, reason: ChatEndReason): void {
     for (const held of [this.chosen, this.announced, this.early]) held.delete(channel);
-    // The player's newer socket has the channel now.
-    if (reason !== 'replaced') this.session.push('chat.ended', { channel, reason });
+    // Then the channel lives on, for the player's next socket to resume.
+    if (reason !== 'replaced' && reason !== 'closed')
+      this.session.push('chat.ended', { channel, reason });
   }
 }

@@ -134,18 +134,22 @@ export class Session implements PeerListener {
 
     this.player = copyJson(found);
     this.chatPlaces = chat;
-    players.set(player.id, this);
     this.connecting = settings.lobby.connect(player.id, {
       graceMs: settings.graceMs,
       abandon: settings.abandonOnDisconnect,
-      onReplaced: () => {
-        this.isReplaced = true;
-        this.peer.close('REPLACED');
-      },
+      onReplaced: () => this.replace(),
     });
+    // Only now, so that the lobby hears of the new connection before the end of the old.
+    players.get(player.id)?.replace();
+    players.set(player.id, this);
     this.tracker = feed.track(player.id);
     await Promise.all([this.connecting, this.tracker.caughtUp()]);
     return player;
+  }
+
+  private replace(): void {
+    this.isReplaced = true;
+    this.peer.close('REPLACED');
   }
 
   private async answer(frame: Frame): Promise<void> {
