@@ -21,6 +21,7 @@ export function memoryStore(): Store {
 
   return {
     address: 'memory',
+    keepsObjects: true,
 
     async read(name, request) {
       const partition = partitions.get(name);

@@ -9,6 +9,7 @@ export * from './input/parse.js';
 export * from './input/schemas.js';
 export type { ResyncReason } from './partition/follower.js';
 export type { HostOptions, StoreTiming } from './partition/host.js';
+export type { Packing, Packings } from './partition/packing.js';
 export { openPartition } from './partition/partition.js';
 export type { Partition, PendingJob } from './partition/partition.js';
 export type { Subscriber } from './partition/subscribers.js';

@@ -29,6 +29,8 @@ export type {
   OpenRoom,
   Opening,
   Ownership,
+  Packing,
+  Packings,
   PartitionPool,
   PlaceView,
   Placement,

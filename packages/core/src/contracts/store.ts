@@ -9,6 +9,8 @@
 export interface Store {
   /** Where the store is, without credentials. Errors quote it. */
   readonly address?: string;
+  /** Says that values are never serialised, so that making their JSON shorter would be wasted. */
+  readonly keepsObjects?: boolean;
   /** Reads a partition's log or a page of its records. An unknown partition is an empty one. */
   read(partition: string, request: ReadRequest): Promise<Reading>;
   /**

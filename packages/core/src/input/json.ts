@@ -2,6 +2,8 @@ import { z } from 'zod';
 import type { Json } from '../contracts/model.js';
 
 const MAX_DEPTH = 32;
+/** Such as -0.0000012345678901234567, and a separator. */
+const LONGEST_NUMBER = 26;
 
 /**
  * A schema for plain JSON of at most `maxLength` characters, which yields a copy. It refuses what
@@ -9,33 +11,68 @@ const MAX_DEPTH = 32;
  */
 export function jsonSchema(maxLength: number): z.ZodType<Json> {
   return z.unknown().transform((value, context) => {
-    const budget = { left: maxLength };
-    const fault = findFault(value, budget, 0);
-    const text = fault || budget.left < 0 ? undefined : JSON.stringify(value);
-    if (text !== undefined && text.length <= maxLength) return JSON.parse(text) as Json;
-    context.addIssue(fault ?? `It is larger than the limit of ${maxLength} characters of JSON`);
+    const walk: Walk = { left: maxLength, longest: 0, fault: undefined };
+    const copy = checkedCopy(value, walk, 0);
+    const isWhole = walk.fault === undefined && walk.left >= 0;
+    // Serialising is most of the cost, and most values fit however they are written.
+    if (isWhole && (walk.longest <= maxLength || JSON.stringify(copy).length <= maxLength))
+      return copy as Json;
+    context.addIssue(
+      walk.fault ?? `It is larger than the limit of ${maxLength} characters of JSON`,
+    );
     return z.NEVER;
   });
 }
 
-function findFault(value: unknown, budget: { left: number }, depth: number): string | undefined {
-  budget.left -= typeof value === 'string' ? value.length + 1 : 1;
-  if (value === null || typeof value === 'string' || typeof value === 'boolean') return;
-  if (typeof value === 'number') return Number.isFinite(value) ? undefined : notJson(value);
-  if (typeof value !== 'object') return notJson(typeof value);
-  if (depth === MAX_DEPTH) return `It is circular, or nested deeper than ${MAX_DEPTH} levels`;
-
-  const isList = Array.isArray(value);
-  const prototype: object | null = Object.getPrototypeOf(value);
-  if (!isList && prototype && Object.getPrototypeOf(prototype)) {
-    return notJson(`a ${value.constructor.name}`);
-  }
-  for (const child of isList ? (value as unknown[]) : Object.values(value)) {
-    if (budget.left < 0) return;
-    const fault = child === undefined && !isList ? undefined : findFault(child, budget, depth + 1);
-    if (fault) return fault;
-  }
+interface Walk {
+  /** The limit, less the fewest characters that the values so far could take. */
+  left: number;
+  /** The most characters that they could take. */
+  longest: number;
+  fault: string | undefined;
 }
+
+/** What a round trip through JSON text would give. It stops at a fault, or past the limit. */
+function checkedCopy(value: unknown, walk: Walk, depth: number): unknown {
+  if (typeof value === 'string') {
+    walk.left -= value.length + 1;
+    walk.longest += longestText(value);
+    return value;
+  }
+  walk.left--;
+  walk.longest += LONGEST_NUMBER;
+  if (value === null || typeof value === 'boolean') return value;
+  // Adding zero turns -0 into 0, as JSON does.
+  if (typeof value === 'number' && Number.isFinite(value)) return value + 0;
+  if (typeof value !== 'object')
+    return (walk.fault = notJson(typeof value === 'number' ? value : typeof value));
+  if (depth === MAX_DEPTH)
+    return (walk.fault = `It is circular, or nested deeper than ${MAX_DEPTH} levels`);
+
+  if (Array.isArray(value)) {
+    const list: unknown[] = [];
+    for (let i = 0; i < value.length && walk.left >= 0 && !walk.fault; i++)
+      list.push(checkedCopy(value[i], walk, depth + 1));
+    return list;
+  }
+  const prototype: object | null = Object.getPrototypeOf(value);
+  if (prototype && Object.getPrototypeOf(prototype))
+    return (walk.fault = notJson(`a ${value.constructor.name}`));
+  let copy: Record<string, unknown> = {};
+  for (const key of Object.keys(value)) {
+    if (walk.left < 0 || walk.fault) break;
+    const child = (value as Record<string, unknown>)[key];
+    if (child === undefined) continue;
+    walk.longest += longestText(key);
+    // Only a computed key in a literal makes "__proto__" a field like any other.
+    if (key === '__proto__') copy = { ...copy, [key]: checkedCopy(child, walk, depth + 1) };
+    else copy[key] = checkedCopy(child, walk, depth + 1);
+  }
+  return copy;
+}
+
+/** With every character escaped, its quotes and a separator. */
+const longestText = (text: string): number => 6 * text.length + 3;
 
 function notJson(what: string | number): string {
   return `Only plain JSON can be stored, and it holds ${what}`;

@@ -3,6 +3,7 @@ import type { Commit, Head, Reading } from '../contracts/store.js';
 import type { Replica } from '../records/replica.js';
 import type { Host } from './host.js';
 import type { StoreLink } from './link.js';
+import { unpackCommit, unpackSnapshot } from './packing.js';
 import { idOf, pathFrom, readSnapshot } from './snapshot.js';
 
 const MAX_HINTS = 1000;
@@ -116,8 +117,10 @@ export class Follower {
     return diverged ? 'rewound' : 'behind';
   }
 
-  private apply(commit: Commit): void {
-    this.checkFormat(commit.head);
+  private apply(stored: Commit): void {
+    this.checkFormat(stored.head);
+    const { packings } = this.host;
+    const commit = packings ? unpackCommit(packings, stored) : stored;
     if (commit.drop) this.replica.replace(new Map());
     else this.replica.apply(commit.changes);
     this.head = commit.drop ? undefined : commit.head;
@@ -129,6 +132,7 @@ export class Follower {
       const loaded = await readSnapshot(this.link);
       if (!loaded) continue;
       this.checkFormat(loaded.head);
+      if (this.host.packings) unpackSnapshot(this.host.packings, loaded.snapshot);
       this.replica.replace(loaded.snapshot);
       this.head = loaded.head;
       this.loaded = true;

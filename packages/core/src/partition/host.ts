@@ -7,6 +7,7 @@ import type { Job } from '../work/job.js';
 import { leaseTable, type Lease } from '../work/leases.js';
 import { outages } from '../work/outages.js';
 import { secureRandom } from './ids.js';
+import type { Packings } from './packing.js';
 
 /** How a process talks to its store. These run on real time even when a `clock` is injected. */
 export interface StoreTiming {
@@ -35,6 +36,8 @@ export interface HostOptions {
   format: number;
   /** Every table that has an index, a deadline or an owner. */
   tables?: readonly Table<unknown>[];
+  /** Shorter forms for records and events that are written often. */
+  packings?: Packings;
   /** The jobs that this process can run. */
   jobs?: readonly Job<unknown>[];
   /**
@@ -71,6 +74,7 @@ export interface Host {
   readonly store: Store;
   readonly format: number;
   readonly tables: ReadonlyMap<string, Table<unknown>>;
+  readonly packings: Packings | undefined;
   readonly leases: Table<Lease>;
   readonly jobs: readonly Job<unknown>[];
   readonly clock: Clock;
@@ -97,6 +101,7 @@ export function createHost(options: HostOptions, defaultPollMs: number): Host {
     store: options.store,
     format: options.format,
     tables: new Map(known.map((table) => [table.name, table])),
+    packings: options.packings,
     leases,
     jobs,
     clock: options.clock ?? systemClock,

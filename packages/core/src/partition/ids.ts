@@ -1,5 +1,6 @@
 import { randomFillSync } from 'node:crypto';
 
+const WORD = 36 ** 6;
 const pool = new Uint32Array(1024);
 let used = pool.length;
 
@@ -24,9 +25,7 @@ export class IdSource {
   constructor(private readonly random: () => number) {}
 
   next(seq: number, now: number): string {
-    this.prefix ??= [this.word(), this.word(), now, '-', seq, '-']
-      .map((part) => (typeof part === 'number' ? Math.floor(part).toString(36) : part))
-      .join('');
+    this.prefix ??= [this.word(now), this.word(now / WORD), seq.toString(36), '-'].join('');
     return this.prefix + ++this.count;
   }
 
@@ -43,7 +42,10 @@ export class IdSource {
     this.prefix = undefined;
   }
 
-  private word(): number {
-    return this.random() * 36 ** 6;
+  /** Six random characters. The time is mixed in, for runs that are given the same seed. */
+  private word(time: number): string {
+    return Math.floor(Math.abs(this.random() * WORD + time) % WORD)
+      .toString(36)
+      .padStart(6, '0');
   }
 }

@@ -1,6 +1,7 @@
 import { LobbyError, messageOf } from '../contracts/error.js';
 import type { Commit, CommitResult, Reading, ReadRequest } from '../contracts/store.js';
 import type { Host } from './host.js';
+import { packCommit } from './packing.js';
 
 const CHECKS_PER_TIMEOUT = 20;
 const CHECKS_PER_RESEND = 8;
@@ -29,6 +30,8 @@ export class StoreLink {
   outageSince: number | undefined;
   /** Whether the store is failing to answer now. */
   troubled = false;
+  /** Whether the store keeps a time of its own, which one in this process has no need to. */
+  isRemote = false;
   private current: Request | undefined;
   private stopChecks: (() => void) | undefined;
   private clockOffset = 0;
@@ -52,7 +55,9 @@ export class StoreLink {
   }
 
   commit(commit: Commit): Promise<CommitResult> {
-    return this.request(commit) as Promise<CommitResult>;
+    const { packings, store } = this.host;
+    const body = packings && !store.keepsObjects ? packCommit(packings, commit) : commit;
+    return this.request(body) as Promise<CommitResult>;
   }
 
   close(): void {
@@ -93,6 +98,7 @@ export class StoreLink {
     this.replies++;
     const time = reply?.time;
     this.hasStoreTime = time !== undefined;
+    this.isRemote = time !== undefined && this.host.followsStoreTime;
     if (time !== undefined && sentAt !== undefined) {
       // The store read its clock between our sending and hearing; stay inside that range.
       const least = Math.floor(time) - this.host.clock.now();

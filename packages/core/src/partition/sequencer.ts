@@ -76,8 +76,9 @@ export class Sequencer {
   wake(): void {
     if (this.running) return this.onNews?.();
     this.running = true;
-    // A microtask later, so that calls made together share a batch.
-    void NEXT_MICROTASK.then(this.drain);
+    // Later, so that calls made together share a batch. A round trip is worth a whole turn's wait.
+    if (this.link.isRemote) setImmediate(this.drain);
+    else void NEXT_MICROTASK.then(this.drain);
   }
 
   private readonly drain = async (): Promise<void> => {

@@ -26,3 +26,29 @@ it('deletes an emptied partition that has lived through an outage', async () => 
   expect((await read()).head).toBeUndefined();
   await pool.close();
 });
+
+it('leaves no head behind when the reply to an erase is lost', async () => {
+  const [inner, clock, marks] = [memoryStore(), manualClock(), { name: 'marks' }];
+  const store = {
+    ...inner,
+    async commit(name, commit) {
+      const result = await inner.commit(name, commit);
+      if (commit.drop && result.committed && !wasLost) {
+        wasLost = true;
+        throw new Error('lost');
+      }
+      return result;
+    },
+  };
+  let wasLost = false;
+  const timers = { now: clock.now, schedule: clock.schedule };
+  const timing = { clock: timers, storeTiming: { clock: timers } };
+  const pool = openPartitions({ kind: 'k', format: 1, store, ...timing, onError() {} });
+  await pool.run('p', (tx) => tx.put(marks, '', 1));
+  const erase = () => pool.run('p', (tx) => tx.erase());
+  const erased = erase().catch(erase);
+  await clock.advance(30_000);
+  await erased;
+  expect((await inner.read('k/p', { kind: 'records' })).head).toBeUndefined();
+  await pool.close();
+});

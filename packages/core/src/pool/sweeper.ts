@@ -58,7 +58,10 @@ export class Sweeper {
       },
     };
     const tables = [this.appointments] as Table<unknown>[];
-    const host = createHost({ ...options, format: 1, tables, jobs: [visit] }, 5000);
+    const host = createHost(
+      { ...options, packings: undefined, format: 1, tables, jobs: [visit] },
+      5000,
+    );
     this.book = new OpenPartition(host, name, name);
     if (host.background) this.book.watch();
   }
@@ -66,7 +69,9 @@ export class Sweeper {
   /** Ends each batch of a pooled partition. An empty one books a visit too, to be deleted. */
   readonly conclude = (tx: Batch): Promise<void> | undefined => {
     const { writes, events, drop } = tx.journal;
-    if (drop || (writes.length + events.length === 0 && !tx.fence)) return undefined;
+    // With no head to drop, a fence or an event makes one, which needs its visit like any other.
+    const isGone = drop && (tx.seq > 1 || (events.length === 0 && !tx.fence));
+    if (isGone || (writes.length + events.length === 0 && !tx.fence)) return undefined;
     const at = Math.max(isEmpty(tx) ? 0 : tx.nextDueAt, tx.now + SWEEP_DELAY_MS);
     const bookedAt = tx.get(booked, '');
     if (at >= (bookedAt ?? Infinity)) return undefined;

@@ -1,6 +1,7 @@
 import { openPartition, systemClock, type Clock, type Partition } from '@lobby-sdk/core';
 import { memoryStore } from '@lobby-sdk/adapters-memory';
 import { openLobby, shapeOf } from './open.js';
+import { packings } from './packing.js';
 import { FORMAT, schemaOf } from './tables.js';
 import type { LobbyTransaction } from './transaction.js';
 
@@ -23,6 +24,7 @@ export class Session {
       name: name === undefined ? 'lobby' : `lobby/${name}`,
       store: store ?? memoryStore(),
       format: FORMAT,
+      packings,
       ...schemaOf(tx),
       clock,
       random,
