@@ -1,16 +1,9 @@
-import { redisStore } from '@lobby-sdk/adapters-redis';
-import { createLobby, memoryStore, type Lobby, type LobbyOptions, type Outcome } from 'lobby-sdk';
-import { manualClock } from 'lobby-sdk/testing';
-import { afterAll, beforeAll, describe, onTestFinished } from 'vitest';
-import { startRedis, type RedisServer } from './redis-server.js';
+import type { Lobby, LobbyOptions, Outcome } from 'lobby-sdk';
+import { memoryWorld, onEachStore as onEachWorld } from './world.js';
 
-let lobbies = 0;
-
-/** Lobbies that share a name, a store and a manual clock, as processes would. */
-export function cluster(url?: string) {
-  const clock = manualClock();
-  const name = `stages-${++lobbies}`;
-  const memory = memoryStore();
+/** A world whose lobbies all have a plugin that remembers outcomes. */
+export function cluster(world = memoryWorld()) {
+  const { clock, connect } = world;
   const outcomes = new Map<string, Outcome>();
   const errors: string[] = [];
   const witness = {
@@ -19,8 +12,9 @@ export function cluster(url?: string) {
   };
   return {
     clock,
+    connect,
+    /** The codes of the errors raised so far. */
     errors,
-    memory,
     /** Who was reported to plugins for this. */
     async blamed(type: Outcome['type']): Promise<string[]> {
       await clock.advance(0);
@@ -29,36 +23,18 @@ export function cluster(url?: string) {
         .sort();
     },
     open(options: LobbyOptions): Lobby {
-      const store = url ? redisStore({ url }) : memory;
-      const lobby = createLobby({
-        name,
-        store,
-        clock,
-        ...options,
-        plugins: [witness, ...(options.plugins ?? [])],
-      });
+      const lobby = world.open({ ...options, plugins: [witness, ...(options.plugins ?? [])] });
       lobby.on('error', (error) => errors.push(error.code));
-      onTestFinished(async () => {
-        await lobby.close();
-        if (url) await store.close();
-      });
       return lobby;
     },
   };
 }
 
-/** Defines the same tests for memory and for a real Redis. */
 export function onEachStore(
   title: string,
-  define: (start: () => ReturnType<typeof cluster>) => void,
+  declare: (start: () => ReturnType<typeof cluster>) => void,
 ) {
-  describe(`${title}, in memory`, () => define(() => cluster()));
-  describe(`${title}, on Redis`, () => {
-    let redis: RedisServer;
-    beforeAll(async () => void (redis = await startRedis()));
-    afterAll(() => redis.stop());
-    define(() => cluster(redis.url));
-  });
+  onEachWorld(title, (world) => declare(() => cluster(world())));
 }
 
 /** Enqueues players or parties in order, and gives the match of the first. */

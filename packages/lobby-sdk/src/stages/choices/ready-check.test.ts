@@ -1,6 +1,13 @@
 import { readyCheck } from 'lobby-sdk/stages';
 import { expect, it, vi } from 'vitest';
-import { codeOf, fill, onEachStore, statesOf, viewOf } from '../../../../../test/stage-fixtures.js';
+import {
+  cluster,
+  codeOf,
+  fill,
+  onEachStore,
+  statesOf,
+  viewOf,
+} from '../../../../../test/stage-fixtures.js';
 
 const accept = { type: 'accept' };
 const stages = [readyCheck({ timeoutMs: 10_000 })];
@@ -90,4 +97,30 @@ onEachStore('a ready check', (start) => {
     expect(await codeOf(lobby.act('b', null))).toBe('INVALID_ARGUMENT');
     expect(await viewOf(lobby, 'a')).toEqual({ accepted: 1, total: 2, hasAccepted: true });
   });
+});
+
+it('does not hold an outage of the store against those who could not accept', async () => {
+  const { open, clock, connect, blamed } = cluster();
+  const real = connect();
+  let isDown = false;
+  const guarded =
+    (method) =>
+    (...args) =>
+      isDown ? Promise.reject(new Error('down')) : real[method](...args);
+  const store = {
+    read: guarded('read'),
+    commit: guarded('commit'),
+    watch: (...args) => real.watch(...args),
+    close() {},
+  };
+  const lobby = open({ capacity: 2, stages, store, storeTiming: { timeoutMs: 200 } });
+  await fill(lobby, 'a', 'b');
+  await lobby.act('a', accept);
+  isDown = true;
+  expect(await codeOf(lobby.act('b', accept))).not.toBe('ok');
+  await clock.advance(30_000);
+  isDown = false;
+  await clock.advance(3000);
+  await lobby.act('b', accept);
+  expect([await statesOf(lobby, 'b'), await blamed('dodge')]).toEqual([['in-match'], []]);
 });

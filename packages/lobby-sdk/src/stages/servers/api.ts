@@ -5,7 +5,7 @@ import type { Plugin } from '../../plugins/plugin.js';
 export interface ServerRegistration {
   /** Unique among the lobby's servers. */
   id: string;
-  /** How many matches it runs at once. */
+  /** How many matches it runs at once: at most 1,000. */
   slots: number;
   /** How players reach it, such as `{ host, port }`. It becomes `match.connection`. */
   connection: Json;

@@ -68,8 +68,9 @@ it('refuses a token that is altered, foreign, for another server, late or of an 
 it('never lets a token reach the store, an event or a location', async () => {
   const world = cluster();
   const commits = [];
-  const commit = world.memory.commit.bind(world.memory);
-  world.memory.commit = (name, each, ...rest) => (commits.push(each), commit(name, each, ...rest));
+  const store = world.connect();
+  const commit = store.commit.bind(store);
+  store.commit = (name, each, ...rest) => (commits.push(each), commit(name, each, ...rest));
   const { pool, lobby } = await hosted(world);
   const { token } = await pool.token('a');
   await pool.redeem('s', token);

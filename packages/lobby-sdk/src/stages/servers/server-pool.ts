@@ -18,7 +18,8 @@ import { byId, toStatus } from './records.js';
 import { drain, heartbeat, ordersOf, register, removeServer } from './registry.js';
 import { Tokens } from './tokens.js';
 
-const MAX_SLOTS = 10_000;
+// The matches of a lost server are all cancelled in one commit.
+const MAX_SLOTS = 1000;
 
 const serverSchema = z.strictObject({
   id: idSchema,
