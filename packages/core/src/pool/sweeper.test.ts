@@ -29,6 +29,7 @@ it('deletes an emptied partition that has lived through an outage', async () => 
 
 it('leaves no head behind when the reply to an erase is lost', async () => {
   const [inner, clock, marks] = [memoryStore(), manualClock(), { name: 'marks' }];
+  let wasLost = false;
   const store = {
     ...inner,
     async commit(name, commit) {
@@ -40,7 +41,6 @@ it('leaves no head behind when the reply to an erase is lost', async () => {
       return result;
     },
   };
-  let wasLost = false;
   const timers = { now: clock.now, schedule: clock.schedule };
   const timing = { clock: timers, storeTiming: { clock: timers } };
   const pool = openPartitions({ kind: 'k', format: 1, store, ...timing, onError() {} });
