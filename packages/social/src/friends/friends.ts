@@ -113,7 +113,8 @@ export interface Friends extends Part {
   watch(playerId: string, listener: (list: FriendList) => unknown): () => void;
   /**
    * Shows a player as present, until `disconnect` is called here or this process dies. They may be
-   * connected on several processes, and are offline when all have let go.
+   * connected on several processes, and are offline when all have let go. If it rejects because the
+   * store is down, it keeps trying until `disconnect`.
    */
   connect(playerId: string): Promise<void>;
   /** Undoes this process's `connect`, however often that was called. */

@@ -49,7 +49,12 @@ export function slotOf(link: Link | undefined, playerId: string): Slot | undefin
 }
 
 /** Throws unless this profile can take a link to `otherId` in `slot`. */
-export function requireSpace(tx: Transaction, otherId: string, slot: Slot, limits: LinkLimits) {
+export function requireSpace(
+  tx: Transaction,
+  otherId: string,
+  slot: Slot,
+  limits: LinkLimits,
+): void {
   if (tx.get(blocks, otherId) !== undefined) {
     throw slot === 'incoming' ? blockedError(otherId, tx.key) : blockedError(tx.key, otherId);
   }

@@ -195,9 +195,8 @@ export function createParties(options: PartiesOptions = {}): Parties {
       checkIds({ playerId });
       const target = requireLobby();
       const ticket = await roster.act(playerId, (_tx, info) => info.ticket);
-      const location = ticket && (await findTicket(target, ticket));
-      const isOnIt = location?.ticket!.players.some(({ id }) => id === playerId);
-      return isOnIt ? target.leave(playerId) : false;
+      const ticketId = ticket && (ticket.id ?? (await findTicket(target, ticket))?.ticket!.id);
+      return ticketId !== undefined && target.leave(playerId, { ticketId });
     },
   };
 }

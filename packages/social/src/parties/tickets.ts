@@ -107,13 +107,17 @@ export class Cancellations {
     const { id, players } = location.ticket!;
     const culprit = players.find((player) => player.id === by);
     const isWaiting = !location.match || (location.state === 'stage' && culprit);
-    const left = isWaiting && (await leaveUnlessPlaying(lobby, (culprit ?? players[0]!).id));
+    const left = isWaiting && (await leaveUnlessPlaying(lobby, (culprit ?? players[0]!).id, id));
     return left ? undefined : { ...ticket, id };
   }
 }
 
-function leaveUnlessPlaying(lobby: PartyLobby, playerId: string): Promise<boolean> {
-  return lobby.leave(playerId).catch((error: { code?: string }) => {
+function leaveUnlessPlaying(
+  lobby: PartyLobby,
+  playerId: string,
+  ticketId: string,
+): Promise<boolean> {
+  return lobby.leave(playerId, { ticketId }).catch((error: { code?: string }) => {
     if (error.code === 'MATCH_IN_PROGRESS') return false;
     throw error;
   });

@@ -1,0 +1,150 @@
+import { createClans, createParties } from '@lobby-sdk/social';
+import fc from 'fast-check';
+import { createLobby } from 'lobby-sdk';
+import { describe, expect, it } from 'vitest';
+import { atEveryStep, codeOf, troubledWorld } from '../../../../test/group-fixtures.js';
+
+const has = (group, id) => !!group?.members.some((member) => member.id === id);
+
+describe.each([
+  ['parties', createParties, undefined],
+  ['clans', createClans, { name: 'clan' }],
+])('%s', (_, create, profile) => {
+  async function setUp() {
+    const world = troubledWorld();
+    const doomed = world.process();
+    const [dying, living] = [create(doomed.options), create(world.process().options)];
+    const ids = [];
+    for (const leader of ['a', 'b']) {
+      ids.push((await living.create(leader, profile)).id);
+      await living.invite(leader, 'p');
+    }
+    async function expectCleanEnd() {
+      for (const id of ['p', 'a', 'b']) await living.leave(id);
+      await world.clock.advance(120_000);
+      expect(await world.leftovers()).toEqual([]);
+    }
+    return { ...world, doomed, dying, living, ids, expectCleanEnd };
+  }
+
+  it.each([0, 45_000])('keeps a player in one when a join crashes %i ms before another', (ms) =>
+    atEveryStep(async (commits) => {
+      const { clock, doomed, dying, living, ids, expectCleanEnd } = await setUp();
+      doomed.crashAfter(commits);
+      void dying.accept('p', ids[0]);
+      await clock.advance(ms);
+      const hasCrashed = doomed.hasCrashed();
+      const joined = (await codeOf(living.accept('p', ids[1]))) === 'ok';
+      await clock.advance(45_000);
+      const groups = await Promise.all(ids.map((id) => living.get(id)));
+      expect(groups.map((group) => has(group, 'p'))).toEqual([!joined, joined]);
+      expect((await living.of('p')).id).toBe(ids[+joined]);
+      await expectCleanEnd();
+      return hasCrashed;
+    }),
+  );
+
+  it('frees a player at once when their leaving crashes', () =>
+    atEveryStep(async (commits) => {
+      const { clock, doomed, dying, living, ids, expectCleanEnd } = await setUp();
+      await living.accept('p', ids[0]);
+      doomed.crashAfter(commits);
+      void dying.leave('p');
+      await clock.advance(0);
+      const hasCrashed = doomed.hasCrashed();
+      const stayed = has(await living.get(ids[0]), 'p');
+      expect((await codeOf(living.accept('p', ids[1]))) === 'ok').toBe(!stayed);
+      await clock.advance(30_000);
+      expect((await living.of('p')).id).toBe(ids[+!stayed]);
+      await expectCleanEnd();
+      return hasCrashed;
+    }));
+
+  it('delivers an invite whose sender crashed', () =>
+    atEveryStep(async (commits) => {
+      const { clock, doomed, dying, living, ids } = await setUp();
+      doomed.crashAfter(commits);
+      void dying.invite('a', 'q');
+      await clock.advance(20_000);
+      const isInvited = (await living.get(ids[0])).invited.includes('q');
+      expect(await living.invites('q')).toHaveLength(+isInvited);
+      return doomed.hasCrashed();
+    }));
+
+  it.each([1, 2])('never has a player in two under every fault, seed %i', async (seed) => {
+    const { clock, faulty, process, observer, leftovers } = troubledWorld({ seed, rate: 0.02 });
+    const truth = create(observer);
+    const processes = [process(), process(), process()];
+    const parts = processes.map(({ options }) => create(options));
+    const players = ['a', 'b', 'c', 'd', 'e'];
+    const player = fc.constantFrom(...players);
+    const action = fc.constantFrom(
+      'create',
+      'invite',
+      'invite',
+      'accept',
+      'accept',
+      'leave',
+      'kick',
+    );
+    const steps = fc.sample(fc.tuple(action, player, player), { seed, numRuns: 400 });
+    const ids = new Set();
+    let joins = 0;
+    const groups = async () => {
+      for (const id of players) ids.add((await truth.of(id))?.id ?? '');
+      return (await Promise.all([...ids].map((id) => truth.get(id)))).filter(Boolean);
+    };
+    for (const [i, [name, a, b]] of steps.entries()) {
+      if (i === 300) processes[0].view.crash();
+      if (name === 'accept') {
+        for (const [n, { groupId }] of (await truth.invites(a)).entries()) {
+          void codeOf(parts[(i + n) % 3].accept(a, groupId).then(() => joins++));
+        }
+      } else if (name !== 'create' || a < 'c') {
+        void codeOf(parts[i % 3][name](a, name === 'create' ? profile : b));
+      }
+      await clock.advance(700);
+      const seated = (await groups()).flatMap((group) => group.members.map(({ id }) => id));
+      expect(seated).toEqual([...new Set(seated)]);
+    }
+    faulty.stop();
+    await clock.advance(120_000);
+    expect(joins).toBeGreaterThan(3);
+    for (const group of await groups()) {
+      expect(has(group, group.leaderId)).toBe(true);
+      for (const { id } of group.members) expect((await truth.of(id)).id).toBe(group.id);
+    }
+    for (const id of players) await parts[1].erasePlayer(id);
+    await clock.advance(120_000);
+    expect(await leftovers()).toEqual([]);
+  });
+});
+
+describe('a party’s ticket', () => {
+  it.each(['queue', 'leave'])('does not outlive a change of members when %s crashes', (step) =>
+    atEveryStep(async (commits) => {
+      const { clock, process } = troubledWorld();
+      const start = ({ options: { onError, ...options } }) => {
+        const lobby = createLobby({ ...options, name: 'lobby', capacity: 8 });
+        return [createParties({ ...options, onError, lobby, requireReady: false }), lobby];
+      };
+      const doomed = process();
+      const [[dying], [living, lobby]] = [start(doomed), start(process())];
+      const { id } = await living.create('ada');
+      await living.invite('ada', 'bob');
+      await living.accept('bob', id);
+      if (step === 'leave') await living.queue('ada');
+      doomed.crashAfter(commits);
+      void dying[step](step === 'leave' ? 'bob' : 'ada');
+      await clock.advance(0);
+      const hasCrashed = doomed.hasCrashed();
+      await living.leave('bob');
+      await clock.advance(20_000);
+      expect((await lobby.status()).rooms).toEqual([]);
+      expect((await living.queue('ada')).players).toEqual([{ id: 'ada' }]);
+      await clock.advance(40_000);
+      expect((await living.get(id)).state).toBe('queueing');
+      return hasCrashed;
+    }),
+  );
+});
