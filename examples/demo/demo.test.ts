@@ -1,6 +1,6 @@
 // Set SCREENSHOTS to a folder to keep a picture of each step.
 import { expect, it, onTestFinished } from 'vitest';
-import { launchChromium } from './browser.js';
+import { launchChromium } from '../../test/chromium.js';
 import { startDemo } from './demo.js';
 
 const ADA = '<img src=x onerror=alert(1)>';

@@ -80,6 +80,36 @@ describe('a lost connection', () => {
     expect(statuses).toEqual(['reconnecting', 'online']);
   });
 
+  it('is still dealt with after an outage of the store, whose details clients never see', async () => {
+    const inner = memoryStore();
+    let isDown = false;
+    const failing =
+      (name) =>
+      (...args) =>
+        isDown ? Promise.reject(new Error('db.internal is down')) : inner[name](...args);
+    const store = {
+      ...inner,
+      read: failing('read'),
+      commit: failing('commit'),
+      watch: (...args) => inner.watch(...args),
+      close: () => inner.close(),
+    };
+    const lobby = openLobby({ capacity: 4, store, storeTiming: { timeoutMs: 100 } });
+    lobby.on('error', () => {});
+    const { client } = await serve(lobby, { graceMs: 0 });
+    const [ada, bo] = [await client('ada'), await client('bo')];
+    await Promise.all([ada.join(), bo.join()]);
+    await ada.waitFor(({ room }) => room.players.length === 2);
+
+    isDown = true;
+    bo.close();
+    for (const attempt of [() => ada.explain(), () => client('cy')]) {
+      await expect(attempt()).rejects.toThrow(/^(UNAVAILABLE|OUTCOME_UNKNOWN): (?!.*internal)/);
+    }
+    isDown = false;
+    await ada.waitFor(({ room }) => room.players.length === 1);
+  });
+
   it('survives a killed gateway: one player resumes, and the other leaves', async () => {
     const redis = await startRedis();
     const store = redisStore({ url: redis.url });

@@ -11,7 +11,7 @@ export function launchChromium(): Promise<Browser> {
   const executablePath = (CHROMIUM_PATH ? [CHROMIUM_PATH] : onPath).find(existsSync);
   if (!executablePath) {
     throw new Error(
-      'The demo’s test needs Chromium. Install it (`sudo apt-get install chromium`), or set CHROMIUM_PATH to its executable.',
+      'This test needs Chromium. Install it (`sudo apt-get install chromium`), or set CHROMIUM_PATH to its executable.',
     );
   }
   const args = [
