@@ -1,5 +1,5 @@
 /**
  * The default store, which keeps everything in this process.
- * @module
+ * @module @lobby-sdk/adapters-memory
  */
 export { memoryStore } from './memory-store.js';

@@ -1,3 +1,7 @@
+/**
+ * The contracts that every package shares, and the partition that turns a store into transactions.
+ * @module @lobby-sdk/core
+ */
 export * from './contracts/clock.js';
 export * from './contracts/error.js';
 export * from './contracts/model.js';
@@ -7,6 +11,7 @@ export type * from './contracts/strategy.js';
 export * from './input/json.js';
 export * from './input/parse.js';
 export * from './input/schemas.js';
+export * from './input/thenable.js';
 export type { ResyncReason } from './partition/follower.js';
 export type { HostOptions, StoreTiming } from './partition/host.js';
 export type { Packing, Packings } from './partition/packing.js';

@@ -1,3 +1,7 @@
+/**
+ * Who plays with whom: ways to fill rooms, and rules over one searcher.
+ * @module @lobby-sdk/strategies
+ */
 export { allOf } from './rules/all-of.js';
 export { keepApart, platforms, type PlatformsOptions } from './rules/keep-apart.js';
 export { latencyRegion, type LatencyRegionOptions } from './rules/latency-region.js';

@@ -97,7 +97,7 @@ export interface CommitResult extends Pick<Reading, 'head' | 'time' | 'commits'>
   /**
    * Optional fairness. A store that queues refused writers says how many are ahead of this one, and
    * may refuse others until it has had its turn. The writer tries again after that many commits or
-   * a few milliseconds for each, and then always commits, if need be without changes. A store may
+   * 200 ms without one, and then always commits, if need be without changes. A store may
    * also queue a writer whose commit it took, to spare it a refusal of the next.
    */
   readonly ahead?: number;

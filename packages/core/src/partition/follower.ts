@@ -48,6 +48,10 @@ export class Follower {
     return this.head?.seq ?? 0;
   }
 
+  get isWatching(): boolean {
+    return this.stopWatching !== undefined;
+  }
+
   get hasHints(): boolean {
     return this.hints.length > 0;
   }

@@ -8,6 +8,7 @@ import { idOf, pathFrom } from './snapshot.js';
 
 const MAX_BATCH_CALLS = 1000;
 const TURN_MS = 10;
+const LONGEST_TURN_MS = 200;
 const NEXT_MICROTASK = Promise.resolve();
 
 /** A command on its way to a commit. */
@@ -206,15 +207,24 @@ export class Sequencer {
     const { follower } = this;
     const turnSeq = follower.seq + ahead;
     let late = false;
-    const cancel = this.host.ioClock.schedule(ahead * TURN_MS, () => {
-      late = true;
-      this.onNews?.();
-    });
+    // A watcher hears each turn end, so it gives up only on silence. Timing turns instead would
+    // make slow processes try early, be refused, and so get slower.
+    const wait = (): (() => void) =>
+      this.host.ioClock.schedule(follower.isWatching ? LONGEST_TURN_MS : ahead * TURN_MS, () => {
+        late = true;
+        this.onNews?.();
+      });
+    let cancel = wait();
     try {
       for (;;) {
+        const { seq } = follower;
         follower.applyHints();
         if (follower.stale) await this.sync();
         if (late || follower.seq >= turnSeq) return;
+        if (follower.seq !== seq) {
+          cancel();
+          cancel = wait();
+        }
         if (!follower.hasHints) await new Promise<void>((resolve) => (this.onNews = resolve));
       }
     } finally {

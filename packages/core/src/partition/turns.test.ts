@@ -26,7 +26,7 @@ describe('a writer that the store has queued', () => {
   it('sends its next commit only after the writer ahead', async () => {
     const { partition, other, clock, sent } = await queuedBehindOne();
     const next = partition.run((tx) => tx.put(marks, 'next', 1));
-    await clock.advance(0);
+    await clock.advance(150);
     expect(sent).toHaveLength(1);
     await other.run((tx) => tx.put(marks, 'other', 1));
     await next;

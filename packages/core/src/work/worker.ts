@@ -1,4 +1,5 @@
 import { LobbyError, messageOf, quote } from '../contracts/error.js';
+import { isThenable } from '../input/thenable.js';
 import type { Batch } from '../partition/batch.js';
 import type { Host } from '../partition/host.js';
 import type { PendingJob } from '../partition/partition.js';
@@ -91,11 +92,11 @@ export class Worker {
     } catch (cause) {
       return this.fail(attempt, cause ?? 'an empty rejection');
     }
-    if (!(result instanceof Promise)) return this.succeed(attempt, result);
+    if (!isThenable(result)) return this.succeed(attempt, result);
 
     attempt.timesOutAt = this.host.clock.now() + this.timeoutMs;
     this.watchTimeouts(this.timeoutMs);
-    result.then(
+    Promise.resolve(result).then(
       (value) => this.succeed(attempt, value),
       (cause) => this.fail(attempt, cause ?? 'an empty rejection'),
     );

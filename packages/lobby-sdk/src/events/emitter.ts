@@ -1,4 +1,4 @@
-import { copyJson, LobbyError, messageOf, quote } from '@lobby-sdk/core';
+import { copyJson, isThenable, LobbyError, messageOf, quote } from '@lobby-sdk/core';
 import mitt from 'mitt';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { toMatch } from '../matches/match.js';
@@ -29,7 +29,7 @@ export class Emitter {
     const handler = (payload: Payload): void => {
       try {
         const result = listener(payload() as never);
-        if (result instanceof Promise) result.catch(failed);
+        if (isThenable(result)) Promise.resolve(result).catch(failed);
       } catch (cause) {
         failed(cause);
       }

@@ -63,10 +63,15 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
   let closing: Promise<void> | undefined;
 
   type Command<Result> = (tx: LobbyTransaction, id: string) => Result;
-  const forMatch = <Result>(matchId: string, command: Command<Result>): Promise<Result> => {
-    parseId(matchId, 'matchId');
-    return session.run(() => command(tx, matchId));
-  };
+  const forId =
+    (subject: string) =>
+    <Result>(id: string, command: Command<Result>): Promise<Result> => {
+      parseId(id, subject);
+      return session.run(() => command(tx, id));
+    };
+  const forMatch = forId('matchId');
+  // Reads do not wait for an admission, whose hook may be the one that is reading.
+  const aboutPlayer = forId('playerId');
   const forPlayer = <Result>(playerId: string, command: Command<Result>): Promise<Result> =>
     admission.after(parseId(playerId, 'playerId'), () => session.run(() => command(tx, playerId)));
 
@@ -114,8 +119,8 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
     closeBackfill: (matchId) => forMatch(matchId, closeBackfill),
     getMatch: (matchId) =>
       forMatch(matchId, () => tx.match(matchId)).then((room) => room && toMatch(room)),
-    locate: (playerId) => forPlayer(playerId, locate),
-    explain: (playerId) => forPlayer(playerId, () => explain(tx, recentWaits, playerId)),
+    locate: (playerId) => aboutPlayer(playerId, locate),
+    explain: (playerId) => aboutPlayer(playerId, () => explain(tx, recentWaits, playerId)),
     createRoom(given) {
       const room = parseInput(createRoomSchema, given, 'options');
       return session.run(() => createRoom(tx, room), toRoom);

@@ -16,6 +16,8 @@ export class ModeIndex {
   rooms = 0;
   /** Whether a search could now give another answer than the last. */
   changed = false;
+  /** Tickets up to this `order` were searched while a room was free. */
+  searchedThrough = 0;
 
   constructor(readonly mode: Mode) {
     this.queue = new TicketQueue(mode);

@@ -1,4 +1,5 @@
-import { MAX_ID_LENGTH } from '@lobby-sdk/core';
+import { idSchema, MAX_ID_LENGTH } from '@lobby-sdk/core';
+import { z } from 'zod';
 
 /** The fixed limits on input. Past one, a call fails at once and changes nothing. */
 export const limits = Object.freeze({
@@ -15,3 +16,18 @@ export const limits = Object.freeze({
   /** Entries in any list or record of a player or a ticket, such as `avoid` or `pings`. */
   listLength: 256,
 });
+
+/** A bounded record. It goes by way of a map, since zod's record schema would drop the key "__proto__". */
+export function recordOf<Value>(
+  value: z.ZodType<Value>,
+  max: number = limits.listLength,
+): z.ZodType<Record<string, Value>> {
+  const isRecord = (given: unknown): boolean =>
+    Object.prototype.toString.call(given) === '[object Object]';
+  return z
+    .custom<object>(isRecord, 'Expected an object')
+    .transform((record) => new Map(Object.entries(record)))
+    .refine((entries) => entries.size <= max, `It has over ${max} entries`)
+    .pipe(z.map(idSchema, value))
+    .transform((entries) => Object.fromEntries(entries));
+}

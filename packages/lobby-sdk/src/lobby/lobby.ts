@@ -30,7 +30,10 @@ export interface TicketOptions {
 
 /** What {@link Lobby.join} takes. */
 export interface JoinOptions extends TicketOptions {
-  /** Aborting it removes the ticket and rejects with `ABORTED`, unless a seat came first. */
+  /**
+   * Aborting it rejects with `ABORTED`, unless a seat came first. That removes the ticket, unless a
+   * repeated `join` or `enqueue` has taken it up.
+   */
   signal?: AbortSignal;
 }
 
@@ -120,7 +123,8 @@ export interface Lobby<Data = unknown, Action extends StageAction = StageAction>
   /** Why a player still waits, and for how much longer. `undefined` if they are not waiting. */
   explain(playerId: string): Promise<Explanation | undefined>;
   /**
-   * Makes an empty room for players to pick by id or, if private, by code. Its matches are unrated.
+   * Makes an empty room for players to pick by id or, if private, by code; no strategy fills it. Its
+   * matches are unrated.
    * It is destroyed like any dynamic room, or after `ticketTtlMs` if nobody comes.
    */
   createRoom(options?: CreateRoomOptions): Promise<Room<Data>>;

@@ -26,7 +26,7 @@ export interface Tables {
   /** Tickets without a seat, by ticket id. */
   readonly queue: Table<TicketRecord>;
   /** By match id. */
-  readonly released: Table<MatchedRoom>;
+  readonly released: Table<MatchedRoom, PastPlayers>;
   readonly ended: Table<MatchedRoom, PastPlayers>;
   readonly stages: Table<StageRecord>;
   /** By player id. */

@@ -7,8 +7,11 @@ import { dropStages } from '../stage-runner/runner.js';
 import { announceRemoval } from '../tickets/removal.js';
 import type { RemovalReason, TicketRecord } from '../tickets/ticket.js';
 import { trimHistory } from './history.js';
-import { toMatch, withMatch, type MatchedRoom } from './match.js';
+import { toMatch, withMatch, type MatchedRoom, type MatchRecord } from './match.js';
 import { resolveResult, type ParsedReport } from './result.js';
+
+const FALSE_START_MS = 1000;
+const FREE_FALSE_STARTS = 3;
 
 /** How a match is called off. */
 export interface Cancellation {
@@ -77,7 +80,7 @@ export function cancelMatch(
     if (except?.tickets.includes(ticket)) announceRemoval(tx, ticket, except.reason);
     else if (!waitsAgain) announceRemoval(tx, ticket, 'cancelled');
     else {
-      requeueTicket(tx, ticket, tx.now - room.match.startedAt, restMs);
+      requeueTicket(tx, ticket, room.match, restMs);
       for (const mode of ticket.modes) modes.add(mode);
     }
   }
@@ -99,11 +102,16 @@ export function release(tx: LobbyTransaction, matchId: string): void {
 function requeueTicket(
   tx: LobbyTransaction,
   old: TicketRecord,
-  playedMs: number,
+  { startedAt, state }: MatchRecord,
   restMs?: number,
 ): void {
-  const ticket = { ...old, expiresAt: old.expiresAt + playedMs };
-  const resting = restMs === undefined ? ticket : { ...ticket, restUntil: tx.now + restMs };
+  const playedMs = tx.now - startedAt;
+  const isFalseStart = state === 'running' && playedMs < FALSE_START_MS;
+  const falseStarts = isFalseStart ? (old.falseStarts ?? 0) + 1 : 0;
+  const ticket = { ...old, expiresAt: old.expiresAt + playedMs, falseStarts };
+  // A game that requeues every match at once would otherwise never give the event loop back.
+  const pauseMs = restMs ?? (falseStarts > FREE_FALSE_STARTS ? FALSE_START_MS : undefined);
+  const resting = pauseMs === undefined ? ticket : { ...ticket, restUntil: tx.now + pauseMs };
   tx.base.put(tx.tables.queue, ticket.id, resting);
   tx.emit({ type: 'queued', ticket, again: true });
 }

@@ -31,9 +31,14 @@ export class PastPlayers implements TableIndex<MatchedRoom> {
   private add(room: MatchedRoom): void {
     for (const id of playerIdsOf(room.tickets)) {
       const known = this.byPlayer!.get(id);
-      if (!known || known.match.endedAt! <= room.match.endedAt!) this.byPlayer!.set(id, room);
+      if (!known || isLater(room, known)) this.byPlayer!.set(id, room);
     }
   }
+}
+
+/** By start, since a released match may end after the player's next one. */
+export function isLater(room: MatchedRoom, other: MatchedRoom): boolean {
+  return room.match.startedAt >= other.match.startedAt;
 }
 
 export function endedTable(tx: LobbyTransaction): Table<MatchedRoom, PastPlayers> {
@@ -47,9 +52,10 @@ export function endedTable(tx: LobbyTransaction): Table<MatchedRoom, PastPlayers
   };
 }
 
-export function releasedTable(tx: LobbyTransaction): Table<MatchedRoom> {
+export function releasedTable(tx: LobbyTransaction): Table<MatchedRoom, PastPlayers> {
   return {
     name: 'released',
+    index: () => new PastPlayers(() => tx.partition.records.entries(tx.tables.released)),
     deadline: {
       dueAt: ({ match }) => match.expiresAt,
       setAt: ({ match }) => match.startedAt,

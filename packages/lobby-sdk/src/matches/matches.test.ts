@@ -119,6 +119,35 @@ onEachStore('matches', (world) => {
     expect(onMatch).toHaveBeenCalledTimes(4);
   });
 
+  it('awaits an onMatch that returns a lazy query', async () => {
+    const { lobby, clock } = await started({
+      onMatch: () => ({ then: (resolve) => resolve('ran') }),
+    });
+    await clock.advance(0);
+    expect((await matchOf(lobby, 'p0')).connection).toBe('ran');
+  });
+
+  it('slows down a game that requeues every match at once', async () => {
+    const { open, clock } = world();
+    const onMatch = vi.fn(({ id }) => lobby.cancel(id, { requeue: true }));
+    const lobby = open({ capacity: 1, onMatch });
+    await lobby.join({ id: 'a' });
+    await clock.advance(2500);
+    expect(onMatch).toHaveBeenCalledTimes(6);
+  });
+
+  it('locates a released player in the match that they were released from', async () => {
+    const { lobby, match } = await started();
+    await lobby.finish(match.id);
+    await inTurn(lobby.join, many(2));
+    const { id } = await matchOf(lobby, 'p0');
+    await lobby.release(id);
+    expect(await lobby.locate('p0')).toMatchObject({
+      state: 'post-match',
+      match: { id, state: 'released' },
+    });
+  });
+
   it('bounds onMatch, and pauses new matches behind a backlog without timing them out', async () => {
     const { open, clock, errors } = world();
     const launching = [];

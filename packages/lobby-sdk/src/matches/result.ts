@@ -9,7 +9,7 @@ import {
   type MatchResult,
 } from '@lobby-sdk/core';
 import { z } from 'zod';
-import { limits } from '../lobby/limits.js';
+import { limits, recordOf } from '../lobby/limits.js';
 import { rosterOf, teamIdsOf, type MatchedRoom } from './match.js';
 
 /** What the game tells {@link Lobby.finish}. With neither ranks nor scores the match is unrated. */
@@ -36,32 +36,32 @@ export interface MatchReport {
 
 export type ParsedReport = MatchReport | undefined;
 
-// Checked as entries and passed through, since a record schema would drop the id "__proto__".
-const keyedBy = (value: z.ZodType) =>
-  z
-    .custom<object>((record) => typeof record === 'object' && record !== null, 'Expected an object')
-    .transform((record) => new Map(Object.entries(record)))
-    .pipe(z.map(z.string(), value));
-const numbers = keyedBy(z.number());
+// Adding 0 turns -0 into the 0 that JSON would, so that a repeat compares equal on any process.
+const number = z.number().transform((value) => value + 0);
+const standings = z.union([
+  z.array(number).max(limits.capacity),
+  recordOf(number, limits.capacity),
+]);
+const statistics = recordOf(z.number());
+const reportSchema = z.compile(
+  z.strictObject({
+    ranks: standings.optional(),
+    scores: standings.optional(),
+    playerStats: recordOf(statistics, limits.capacity).optional(),
+    teamStats: z.array(statistics).max(limits.capacity).optional(),
+    highlights: z
+      .array(z.strictObject({ playerId: idSchema, data: z.unknown().optional() }))
+      .optional(),
+    data: z.unknown().optional(),
+  }),
+);
 const reportJson = jsonSchema(limits.resultLength);
-const reportShape = z.strictObject({
-  ranks: numbers.optional(),
-  scores: numbers.optional(),
-  playerStats: keyedBy(numbers).optional(),
-  teamStats: z.array(numbers).optional(),
-  highlights: z
-    .array(z.strictObject({ playerId: idSchema, data: z.unknown().optional() }))
-    .optional(),
-  data: z.unknown().optional(),
-});
 
-export function parseReport(report: unknown): ParsedReport {
-  if (report === undefined) return undefined;
-  const copy = reportJson.safeParse(report);
-  // The shape's message names the field, so it goes first unless the input is too large to walk.
-  if (copy.success || !copy.error.message.includes('limit'))
-    parseInput(reportShape, report, 'result');
-  return (copy.data ?? parseInput(reportJson, report, 'result')) as MatchReport;
+export function parseReport(given: unknown): ParsedReport {
+  if (given === undefined) return undefined;
+  const report = parseInput(reportSchema, given, 'result');
+  const isJustRanks = report.ranks !== undefined && Object.keys(report).length === 1;
+  return (isJustRanks ? report : parseInput(reportJson, report, 'result')) as MatchReport;
 }
 
 /** Checks a report against its match, and puts it in the order of the teams. */

@@ -49,6 +49,16 @@ onEachStore('plugin hooks', (world) => {
     expect(left).toBe(true);
   });
 
+  it('lets admit read the lobby, and seats nobody who aborted meanwhile', async () => {
+    const controller = new AbortController();
+    const admit = async ({ players: [{ id }] }) => void controller.abort(await lobby.locate(id));
+    const lobby = world().open({ capacity: 1, plugins: [{ name: 'slow', admit }] });
+    expect((await failure(lobby.join({ id: 'a' }, { signal: controller.signal }))).code).toBe(
+      'ABORTED',
+    );
+    expect(await lobby.locate('a')).toBeUndefined();
+  });
+
   it('onOutcome is repeated until it succeeds, and outlives its process', async () => {
     const { open, clock } = world();
     const broken = vi.fn().mockRejectedValue(new Error('database down'));

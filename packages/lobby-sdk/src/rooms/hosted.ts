@@ -7,7 +7,6 @@ import { formMatch } from '../matches/start.js';
 import { modeNamed, type TicketRequest } from '../tickets/input.js';
 import { checkPartySize } from '../tickets/join.js';
 import { lacksOpponents } from './deadlines.js';
-import { refill } from './refill.js';
 import { newRoom, type RoomRecord } from './room.js';
 import { takes } from './teams.js';
 
@@ -54,8 +53,7 @@ export function createRoom(tx: LobbyTransaction, options: CreateRoomOptions): Ro
   };
   tx.putRoom(room);
   tx.emit({ type: 'created', room });
-  refill(tx, mode.name);
-  return tx.room(room.id) ?? room;
+  return room;
 }
 
 // Stepping on from a taken code ends even if the injected `random` is constant.
@@ -72,7 +70,7 @@ function newCode(tx: LobbyTransaction): string {
 export const normaliseCode = (code: string): string => code.trim().toUpperCase();
 
 /** Whether players may pick this room. Under a searching strategy that would pick their opponents. */
-export function isListed(tx: LobbyTransaction, room: RoomRecord): boolean {
+function isListed(tx: LobbyTransaction, room: RoomRecord): boolean {
   const isPlaced = tx.settings.modes.get(room.mode)?.strategy.place !== undefined;
   return room.code === undefined && (isPlaced || room.hostedUntil !== undefined);
 }

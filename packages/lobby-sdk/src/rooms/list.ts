@@ -1,12 +1,12 @@
 import { idSchema, type Room, type RoomPosition } from '@lobby-sdk/core';
 import { z } from 'zod';
-import { limits } from '../lobby/limits.js';
+import { limits, recordOf } from '../lobby/limits.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { modeNamed } from '../tickets/input.js';
-import { isListed } from './hosted.js';
+
 import { toRoom, type RoomRecord } from './room.js';
 import { takes } from './teams.js';
-import { byPosition, positionOf, type Vacancies } from './vacancies.js';
+import { byPosition, positionOf, roomsIn, type RoomSet } from './vacancies.js';
 
 /** Which open rooms {@link Lobby.listRooms} returns. */
 export interface RoomQuery {
@@ -47,7 +47,7 @@ export const roomQuerySchema = z
   .strictObject({
     mode: idSchema.optional(),
     partySize: z.int().min(1).max(limits.capacity).default(1),
-    where: z.record(idSchema, z.union([z.string(), z.number(), z.boolean(), z.null()])).default({}),
+    where: recordOf(z.union([z.string(), z.number(), z.boolean(), z.null()])).default({}),
     limit: z.int().min(1).max(1000).default(50),
     cursor: cursorSchema.optional(),
   })
@@ -59,14 +59,14 @@ export function listRooms(tx: LobbyTransaction, query: z.output<typeof roomQuery
     mode === undefined ? [...tx.settings.modes.keys()] : [modeNamed(tx.settings, mode).name];
   const wanted = Object.entries(query.where);
   const matches = (room: RoomRecord): boolean =>
-    wanted.every(([key, value]) => room.data?.[key] === value) &&
-    isListed(tx, room) &&
-    takes(room, partySize);
+    wanted.every(([key, value]) => room.data?.[key] === value) && takes(room, partySize);
 
   const found = names
-    .flatMap((name) =>
-      firstMatches(tx.index.modes.get(name)!.vacancies, cursor, matches, limit + 1),
+    .map((name) => tx.index.modes.get(name)!)
+    .flatMap(({ mode, vacancies: { hosted, forSolos } }) =>
+      mode.strategy.place ? [hosted, forSolos] : [hosted],
     )
+    .flatMap((set) => firstMatches(set, cursor, matches, limit + 1))
     .sort((a, b) => byPosition(positionOf(a), positionOf(b)));
   const rooms = found.slice(0, limit).map(toRoom);
   return found.length > limit
@@ -75,12 +75,12 @@ export function listRooms(tx: LobbyTransaction, query: z.output<typeof roomQuery
 }
 
 function firstMatches(
-  vacancies: Vacancies,
+  set: RoomSet,
   after: RoomPosition | undefined,
   matches: (room: RoomRecord) => boolean,
   count: number,
 ): RoomRecord[] {
   const found: RoomRecord[] = [];
-  for (const room of vacancies.from(after)) if (matches(room) && found.push(room) === count) break;
+  for (const room of roomsIn(set, after)) if (matches(room) && found.push(room) === count) break;
   return found;
 }

@@ -8,7 +8,7 @@ import { lineupOfFullParty } from '../search/proposals.js';
 import { inMode, type TicketRecord } from '../tickets/ticket.js';
 import { isOffLimits, ShownTicket, TicketView } from './place-view.js';
 import type { RoomRecord } from './room.js';
-import { seat, seatTogether, takeEmptyRoom } from './seats.js';
+import { roomsAvailable, seat, seatTogether, takeEmptyRoom } from './seats.js';
 import { takes } from './teams.js';
 
 const memorySchema = jsonSchema(limits.dataLength);
@@ -24,7 +24,8 @@ export function place(
   if (isBacklogged(tx)) return undefined;
   if (!mode.strategy.place) {
     // A party that fills a room needs nobody, so it does not wait for a search.
-    const room = size === mode.shape.capacity ? takeEmptyRoom(tx, index, size) : undefined;
+    const isReady = size === mode.shape.capacity && mayPassSearch(index, ticket);
+    const room = isReady ? takeEmptyRoom(tx, index, size) : undefined;
     return room && seatTogether(tx, room, [ticket], lineupOfFullParty(tx, mode, ticket));
   }
 
@@ -49,6 +50,13 @@ export function place(
   return room && seat(tx, room, ticket);
 }
 
+/** When rooms are scarce, the tickets that came before a full party get one search first. */
+function mayPassSearch(index: ModeIndex, ticket: TicketRecord): boolean {
+  const { queue, searchedThrough } = index;
+  const awaitingSearch = queue.size - (queue.lines.get(ticket.players.length)?.size ?? 0);
+  return ticket.order <= searchedThrough || roomsAvailable(index) > awaitingSearch;
+}
+
 function chosenRoom(
   tx: LobbyTransaction,
   index: ModeIndex,
@@ -56,7 +64,7 @@ function chosenRoom(
   ticket: TicketRecord,
 ): RoomRecord {
   const room = tx.room(roomId);
-  const isPublic = room?.mode === index.mode.name && room.code === undefined;
+  const isPublic = room?.mode === index.mode.name && room.hostedUntil === undefined;
   if (isPublic && takes(room, ticket.players.length) && !isOffLimits(tx, index, room, ticket))
     return room;
   throw new Error(`it chose the room ${quote(String(roomId))}, which is not open to the ticket`);

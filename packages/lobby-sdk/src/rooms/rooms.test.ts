@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { roundRobin } from 'lobby-sdk';
+import { roundRobin, skillWindow } from 'lobby-sdk';
 import { expect, it } from 'vitest';
 import {
   failure,
@@ -93,6 +93,46 @@ onEachStore('filling rooms', (world) => {
     expect((await lobby.locate('c')).state).toBe('seated');
     await lobby.join({ id: 'd' });
     expect((await lobby.locate('c')).state).toBe('in-match');
+  });
+
+  it('fills a freed room from the queue before it thinks of starting short', async () => {
+    const { open, clock } = world();
+    const lobby = open({ capacity: 4, maxRooms: 1, minPlayers: 2, startAfterMs: 1000 });
+    const started = heard(lobby, 'match:started');
+    await inTurn(lobby.enqueue, many(11));
+    await clock.advance(5000);
+    for (const id of ['p0', 'p4']) await lobby.finish((await matchOf(lobby, id)).id);
+    await clock.advance(0);
+    expect(started.map((match) => match.players.length)).toEqual([4, 4, 3]);
+  });
+
+  it('shares a scarce room between full parties and searched tickets, by age', async () => {
+    const lobby = world().open({ capacity: 2, maxRooms: 1, strategy: skillWindow() });
+    const started = heard(lobby, 'match:started');
+    const odd = { id: 'odd', rating: 9000 };
+    await inTurn(lobby.enqueue, [
+      players('a', 'b'),
+      odd,
+      ...players('s', 't'),
+      players('c', 'd'),
+      ...players('u', 'v'),
+    ]);
+    for (let round = 0; round < 3; round++) {
+      await lobby.finish(started.at(-1).id);
+      await lobby.tick();
+    }
+    expect(started.map((match) => idsOf(match).join(''))).toEqual(['ab', 'st', 'cd', 'uv']);
+  });
+
+  it('searches a ticket’s favourite mode first, and its next in the same tick', async () => {
+    const lobby = world().open({ capacity: 2, strategy: skillWindow(), modes: { a: {}, b: {} } });
+    await inTurn((player) => lobby.enqueue(player, { mode: ['b', 'a'] }), many(3));
+    await lobby.enqueue({ id: 'only-a' }, { mode: 'a' });
+    await lobby.tick();
+    expect((await lobby.status()).rooms.map((room) => [room.mode, room.players.length])).toEqual([
+      ['b', 2],
+      ['a', 2],
+    ]);
   });
 
   it('puts a duo on one team, whoever came first', async () => {
@@ -206,6 +246,14 @@ onEachStore('chosen rooms', (world) => {
       players: players('a', 'b'),
     });
     expect((await failure(other.join({ id: 'c' }, { code: room.code }))).code).toBe('ROOM_FULL');
+  });
+
+  it('lists a public hosted room, but seats there only those who choose it', async () => {
+    const lobby = world().open({ capacity: 2 });
+    const room = await lobby.createRoom({ name: 'all welcome' });
+    expect((await lobby.listRooms()).rooms).toEqual([room]);
+    expect((await lobby.join({ id: 'a' })).roomId).not.toBe(room.id);
+    expect((await lobby.join({ id: 'b' }, { roomId: room.id })).roomId).toBe(room.id);
   });
 
   it('reclaims a room that nobody came to', async () => {

@@ -23,9 +23,16 @@ export function seat(tx: LobbyTransaction, room: RoomRecord, ticket: TicketRecor
     room.tickets.toSpliced(room.tickets.length, 0, tickets[0]!),
     seated,
   );
-  if (seated === room.capacity || shortStartAt(tx, filled) <= tx.now) formMatch(tx, filled);
+  if (seated === room.capacity || startsShortNow(tx, filled)) formMatch(tx, filled);
   else tx.putRoom(filled);
   return filled;
+}
+
+// Queued tickets may yet fill it in this command. If they do not, its deadline starts it next.
+function startsShortNow(tx: LobbyTransaction, room: RoomRecord): boolean {
+  if (shortStartAt(tx, room) > tx.now) return false;
+  const { mode, queue } = tx.index.modes.get(room.mode)!;
+  return mode.dropIn || queue.size === 0;
 }
 
 /** Seats tickets that were matched as a whole, in an empty room or a running match. */

@@ -4,7 +4,7 @@ import type { RoomRecord } from './room.js';
 import { takes } from './teams.js';
 
 type RoomRef = RecordRef<RoomRecord>;
-type RoomSet = SortedMap<RoomPosition, RoomRef>;
+export type RoomSet = SortedMap<RoomPosition, RoomRef>;
 
 const tierOf = ({ match, kind }: RoomRecord): number => (match ? 0 : kind === 'permanent' ? 1 : 2);
 
@@ -18,7 +18,10 @@ export const byPosition = (a: RoomPosition, b: RoomPosition): number =>
   a[0] - b[0] || a[1] - b[1] || a[2] - b[2];
 
 const isOpen = (room: RoomRecord | undefined, size: number): boolean =>
-  room !== undefined && room.code === undefined && takes(room, size);
+  room !== undefined && room.hostedUntil === undefined && takes(room, size);
+
+const isOnShow = (room: RoomRecord | undefined): boolean =>
+  room?.hostedUntil !== undefined && room.code === undefined && takes(room, 1);
 
 const isSpare = (room: RoomRecord | undefined): boolean =>
   room?.kind === 'permanent' && room.seated === 0;
@@ -30,11 +33,17 @@ const isSpare = (room: RoomRecord | undefined): boolean =>
 export class Vacancies {
   /** Empty permanent rooms. */
   readonly spare: RoomSet = sortedMap(byPosition);
-  private readonly forSolos: RoomSet = sortedMap(byPosition);
+  /** Rooms from `createRoom` that are not private. Players pick them; no strategy does. */
+  readonly hosted: RoomSet = sortedMap(byPosition);
+  readonly forSolos: RoomSet = sortedMap(byPosition);
   private readonly forParties = new Map<number, RoomSet>();
 
   /** @returns Whether the room has space now. */
   update(before: RoomRecord | undefined, after: RoomRecord | undefined, ref: RoomRef): boolean {
+    if ((after ?? before)!.hostedUntil !== undefined) {
+      move(this.hosted, isOnShow(before) && before, isOnShow(after) && after, ref);
+      return false;
+    }
     const wasOpen = isOpen(before, 1);
     const open = isOpen(after, 1);
     if (!wasOpen && !open) return false;
@@ -52,16 +61,9 @@ export class Vacancies {
     return nextIn(size === 1 ? this.forSolos : this.setFor(size), after);
   }
 
-  /** Every room with space, or those past a position. */
-  *from(after?: RoomPosition): Generator<RoomRecord> {
-    for (const [position, { value }] of this.forSolos.entries(after)) {
-      if (!after || byPosition(position, after) > 0) yield value!;
-    }
-  }
-
   /** Running matches with free seats. */
   *running(): Generator<RoomRecord> {
-    for (const room of this.from()) {
+    for (const room of roomsIn(this.forSolos)) {
       if (!room.match) return;
       yield room;
     }
@@ -74,6 +76,13 @@ export class Vacancies {
       this.forParties.set(size, set);
     }
     return set;
+  }
+}
+
+/** A set's rooms, or those past a position. */
+export function* roomsIn(set: RoomSet, after?: RoomPosition): Generator<RoomRecord> {
+  for (const [position, { value }] of set.entries(after)) {
+    if (!after || byPosition(position, after) > 0) yield value!;
   }
 }
 

@@ -5,37 +5,64 @@ import type { Session } from '../lobby/session.js';
 import { isBacklogged } from '../matches/launch.js';
 import { strategyFailed } from '../rooms/placement.js';
 import { refill } from '../rooms/refill.js';
+import { roomsAvailable } from '../rooms/seats.js';
 import { commitPlan, planOf, type Plan } from './proposals.js';
-import { gatherView } from './view.js';
+import { gatherView, type Scope } from './view.js';
 
 const SLICE_MS = 3;
 const SLICE_TICKETS = 400;
 
+/** What one pass found out. */
+export interface PassEnd {
+  /** When the next is needed, if nothing changes. */
+  readonly nextRunAt: number;
+  /** Whether it left out tickets that would rather play another mode. */
+  readonly deferred: boolean;
+}
+
 /**
- * Seats whoever can be seated in one mode. The search runs on a snapshot, outside any commit, so
- * joins go on meanwhile; its proposals are rechecked and committed a slice at a time.
- * @returns When the next pass is needed, if nothing changes.
+ * Seats whoever can be seated in one mode, among tickets that list it within their first `choices`.
  */
 export async function runPass(
   session: Session,
   index: ModeIndex,
+  choices: number,
+  isStopped: () => boolean,
+): Promise<PassEnd> {
+  const { tx } = session;
+  const { mode, queue } = index;
+  const place = async (): Promise<boolean> =>
+    [...queue.lines.values()].some((line) => line.size > 0) &&
+    session.run(() => refill(tx, mode.name));
+
+  const passedOver = await place();
+  if (!mode.strategy.search || queue.size === 0)
+    return { nextRunAt: passedOver ? 0 : Infinity, deferred: false };
+  if (isBacklogged(tx)) return { nextRunAt: 0, deferred: false };
+  if (roomsAvailable(index) > 0) index.searchedThrough = tx.index.nextOrder();
+  const scope = { choices, deferred: false };
+  const nextRunAt = await runSearch(session, index, scope, isStopped);
+  return { nextRunAt: passedOver && (await place()) ? 0 : nextRunAt, deferred: scope.deferred };
+}
+
+/**
+ * The search runs on a snapshot, outside any commit, so joins go on meanwhile; its proposals are
+ * rechecked and committed a slice at a time.
+ */
+async function runSearch(
+  session: Session,
+  index: ModeIndex,
+  scope: Scope,
   isStopped: () => boolean,
 ): Promise<number> {
-  const { tx, partition } = session;
-  const { mode, queue } = index;
-  const hasPlaced = [...queue.lines.values()].some((line) => line.size > 0);
-  const passedOver = hasPlaced && (await session.run(() => refill(tx, mode.name)));
-  if (passedOver && !mode.strategy.search) return 0;
-  if (!mode.strategy.search || queue.size === 0) return Infinity;
-  if (isBacklogged(tx)) return 0;
-
+  const { tx } = session;
   let sliceStart = performance.now();
   const slice = new Slice(session, index);
-  const search = plansOf(session, index, slice);
+  const search = plansOf(session, index, scope, slice);
   for (;;) {
     const step = search.next();
     if (step.done || (step.value && slice.add(step.value) >= SLICE_TICKETS)) await slice.commit();
-    if (step.done) return slice.wasOvertaken || passedOver ? 0 : step.value;
+    if (step.done) return slice.wasOvertaken ? 0 : step.value;
     if (performance.now() - sliceStart < SLICE_MS) continue;
     await nextTurn();
     if (isStopped() || isBacklogged(tx)) return 0;
@@ -47,10 +74,11 @@ export async function runPass(
 function* plansOf(
   { tx, partition }: Session,
   index: ModeIndex,
+  scope: Scope,
   slice: Slice,
 ): Generator<Plan | undefined, number> {
   const { mode } = index;
-  const view = yield* gatherView(tx, index, partition.now());
+  const view = yield* gatherView(tx, index, partition.now(), scope);
   slice.searched = view.tickets;
   let fault: { cause: unknown } | undefined;
   try {

@@ -32,7 +32,7 @@ export class Ticker {
     return this.inTurn(async () => {
       await this.session.run(() => {});
       await this.session.partition.runDeadlines();
-      for (const mode of this.modes) await this.search(mode);
+      await this.search(this.modes);
     }).finally(release);
   }
 
@@ -55,14 +55,27 @@ export class Ticker {
     return done;
   }
 
-  private async search(index: ModeIndex): Promise<void> {
-    if (index.queue.size === 0 || this.dueAt(index) > this.session.partition.now()) return;
+  /** Every ticket's first choice of mode is searched before any second choice, and so on. */
+  private async search(modes: readonly ModeIndex[]): Promise<void> {
+    const now = this.session.partition.now();
+    let round = modes.filter((index) => index.queue.size > 0 && this.dueAt(index) <= now);
+    for (let choices = 1; round.length > 0; choices++) {
+      const again: ModeIndex[] = [];
+      for (const index of round) if (await this.pass(index, choices)) again.push(index);
+      round = again;
+    }
+  }
+
+  /** @returns Whether tickets were left for a later round. */
+  private async pass(index: ModeIndex, choices: number): Promise<boolean> {
     index.changed = false;
     // Until the pass says otherwise, in case it fails.
     this.nextRunAt.set(index, 0);
     const startedAt = performance.now();
-    this.nextRunAt.set(index, await runPass(this.session, index, () => this.stopped));
+    const { nextRunAt, deferred } = await runPass(this.session, index, choices, () => this.stopped);
+    if (!deferred) this.nextRunAt.set(index, nextRunAt);
     this.onPass(index.mode.name, performance.now() - startedAt);
+    return deferred;
   }
 
   private dueAt(index: ModeIndex): number {
@@ -122,6 +135,7 @@ export class Ticker {
   private async runDue(): Promise<void> {
     const { session } = this;
     const { tx, partition } = session;
+    const ours: ModeIndex[] = [];
     for (const index of this.modes) {
       const { name, strategy } = index.mode;
       if (this.wantsTimerAt(index) > partition.now()) continue;
@@ -129,8 +143,8 @@ export class Ticker {
       const mustSettle =
         index.queue.size === 0 || (strategy.search && searcherOf(tx, name) === undefined);
       if (mustSettle) await session.run(() => settleTurn(tx, name));
-      if ((searcherOf(tx, name) ?? partition.processId) === partition.processId)
-        await this.search(index);
+      if ((searcherOf(tx, name) ?? partition.processId) === partition.processId) ours.push(index);
     }
+    await this.search(ours);
   }
 }

@@ -10,9 +10,15 @@ import type { TicketRecord } from '../tickets/ticket.js';
 
 const TICKETS_BETWEEN_PAUSES = 4096;
 
+/** Limits a view to tickets that list its mode early enough, and notes whether any did not. */
+export interface Scope {
+  readonly choices: number;
+  deferred: boolean;
+}
+
 /** A snapshot of one mode for its strategy. */
 export function searchView(tx: LobbyTransaction, index: ModeIndex, now: number): SearchView {
-  const steps = gatherView(tx, index, now);
+  const steps = gatherView(tx, index, now, { choices: Infinity, deferred: false });
   for (;;) {
     const step = steps.next();
     if (step.done) return step.value;
@@ -24,14 +30,16 @@ export function* gatherView(
   tx: LobbyTransaction,
   index: ModeIndex,
   now: number,
+  scope: Scope,
 ): Generator<undefined, SearchView> {
   const arrivals = index.queue.inOrder();
   const tickets: TicketRecord[] = [];
   for (let start = 0, { length } = arrivals; start < length; start += TICKETS_BETWEEN_PAUSES) {
     if (start > 0) yield;
-    collect(tx, arrivals.slice(start, Math.min(length, start + TICKETS_BETWEEN_PAUSES)), tickets);
+    const some = arrivals.slice(start, Math.min(length, start + TICKETS_BETWEEN_PAUSES));
+    collect(tx, some, index.mode.name, scope, tickets);
   }
-  const running = [...index.vacancies.running()].filter((room) => room.hostedUntil === undefined);
+  const running = [...index.vacancies.running()];
   return {
     now,
     mode: index.mode.shape,
@@ -41,9 +49,19 @@ export function* gatherView(
   };
 }
 
-function collect(tx: LobbyTransaction, arrivals: Arrival[], tickets: TicketRecord[]): void {
+function collect(
+  tx: LobbyTransaction,
+  arrivals: Arrival[],
+  mode: string,
+  scope: Scope,
+  tickets: TicketRecord[],
+): void {
   for (const arrival of arrivals) {
-    if (isCurrent(arrival) && !isHeld(tx, arrival.ticket)) tickets.push(arrival.ticket);
+    const { ticket } = arrival;
+    if (!isCurrent(arrival) || isHeld(tx, ticket)) continue;
+    if (ticket.modes.length > 1 && ticket.modes.indexOf(mode) >= scope.choices)
+      scope.deferred = true;
+    else tickets.push(ticket);
   }
 }
 

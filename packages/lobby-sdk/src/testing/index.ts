@@ -1,3 +1,7 @@
+/**
+ * A manual clock, the guarantees checker, a faulty store, and suites for stores and strategies.
+ * @module lobby-sdk/testing
+ */
 export { manualClock, type ManualClock } from './manual-clock.js';
 export type { Fault } from './faults/dice.js';
 export { faultyStore, type FaultOptions, type FaultyStore } from './faults/faulty-store.js';

@@ -8,7 +8,7 @@ import {
   type Player,
 } from '@lobby-sdk/core';
 import { z } from 'zod';
-import { limits } from '../lobby/limits.js';
+import { limits, recordOf } from '../lobby/limits.js';
 import type { Mode, Settings } from '../lobby/settings.js';
 
 const MAX_MAGNITUDE = 1e9;
@@ -19,13 +19,7 @@ const listOf = <Item extends z.ZodType>(item: Item, max: number) =>
   z
     .custom((list) => !Array.isArray(list) || list.length <= max, `It has over ${max} entries`)
     .pipe(z.array(item));
-const recordOf = <Value extends z.ZodType>(value: Value) =>
-  z
-    .custom(
-      (record) => Object.keys(record ?? {}).length <= limits.listLength,
-      `It has over ${limits.listLength} entries`,
-    )
-    .pipe(z.record(idSchema, value));
+
 const names = listOf(idSchema, limits.listLength);
 
 export const playerSchema = z.strictObject({

@@ -10,6 +10,7 @@ import { layoutTakes } from '../rooms/teams.js';
 import { reconnect } from './disconnect.js';
 import { modeNamed, type TicketRequest } from './input.js';
 import { hasPlayer, inMode, type TicketRecord } from './ticket.js';
+import { aborted } from './waiters.js';
 
 /** Where a request ended up: in a room, or without one in the queue. */
 export interface Joined {
@@ -21,6 +22,8 @@ export interface Joined {
 export function join(tx: LobbyTransaction, request: TicketRequest): Joined {
   const repeated = rejoin(tx, request);
   if (repeated) return repeated;
+  const { signal } = request.options;
+  if (signal?.aborted) throw aborted(signal);
 
   const target = requestedRoom(tx, request);
   const ticket = newTicket(tx, request, modesOf(tx, request, target));

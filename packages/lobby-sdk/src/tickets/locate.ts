@@ -1,5 +1,6 @@
 import { copyJson, type Json, type Match, type Room, type Ticket } from '@lobby-sdk/core';
 import type { LobbyTransaction } from '../lobby/transaction.js';
+import { isLater } from '../matches/history.js';
 import { toMatch, type MatchedRoom } from '../matches/match.js';
 import { isRoom, ticketIn, toRoom } from '../rooms/room.js';
 import { stageViewOf } from '../stage-runner/runner.js';
@@ -60,7 +61,9 @@ function findPresent(tx: LobbyTransaction, playerId: string): Location | undefin
 
 function findPast({ base, tables }: LobbyTransaction, playerId: string): Location | undefined {
   const removal = base.get(tables.removals, playerId);
-  const played = base.index(tables.ended).lastMatchOf(playerId);
+  const ended = base.index(tables.ended).lastMatchOf(playerId);
+  const released = base.index(tables.released).lastMatchOf(playerId);
+  const played = released && (!ended || isLater(released, ended)) ? released : ended;
   // A new ticket clears a removal, so one that is still here is the later of the two.
   if (removal) return { state: 'removed', reason: removal.reason };
   return played && { state: 'post-match', match: toMatch(played) };

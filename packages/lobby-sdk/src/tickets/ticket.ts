@@ -8,6 +8,8 @@ export interface TicketRecord extends Ticket {
   readonly owner?: string;
   /** It is not matched before this, so that a failing `onMatch` is not retried in a hot loop. */
   readonly restUntil?: number;
+  /** How many of its matches in a row were cancelled as soon as they began. */
+  readonly falseStarts?: number;
   /** The players as each of `modes` sees them, where a plugin made those differ. */
   readonly variants?: readonly (readonly Player[])[];
 }
@@ -70,6 +72,6 @@ export function meanRating({ players }: Ticket): number {
 
 /** A copy for users, without the lobby's bookkeeping. */
 export function toTicket(record: TicketRecord): Ticket {
-  const { order, owner, restUntil, variants, ...ticket } = record;
+  const { order, owner, restUntil, falseStarts, variants, ...ticket } = record;
   return copyJson(ticket);
 }

@@ -155,6 +155,24 @@ onEachStore('tickets', (world) => {
     expect((await two.status()).waiting).toBe(0);
   });
 
+  it.each([0, 1])(
+    'keeps a ticket that process %i resumed when the old join is aborted',
+    async (at) => {
+      const { open, clock } = world();
+      const lobbies = [open(full), open(full)];
+      await lobbies[0].join({ id: 'playing' });
+      const controller = new AbortController();
+      const old = failure(lobbies[0].join({ id: 'a' }, { signal: controller.signal }));
+      await clock.advance(0);
+      const resumed = lobbies[at].join({ id: 'a' });
+      await clock.advance(0);
+      controller.abort();
+      expect((await old).code).toBe('ABORTED');
+      await lobbies[at].abandon('playing');
+      expect((await resumed).mode).toBe('default');
+    },
+  );
+
   it('leaves or abandons after a disconnect, unless the player joins again', async () => {
     const { open, clock } = world();
     const lobby = open({ capacity: 3 });
@@ -198,10 +216,11 @@ onEachStore('tickets', (world) => {
     const lobby = open(options);
     await inTurn(
       lobby.join,
-      ids.map((id) => ({ id, name: id })),
+      ids.map((id) => ({ id, name: id, pings: { [id]: 1 } })),
     );
     const match = await matchOf(open(options), '');
     expect(idsOf(match)).toEqual(ids);
+    expect(match.players.flatMap(({ pings }) => Object.keys(pings))).toEqual(ids);
     await lobby.finish(match.id, { ranks: Object.fromEntries(ids.map((id, i) => [id, i])) });
     expect((await open(options).getMatch(match.id)).result.ranks).toEqual([
       0, 1, 2, 3, 4, 5, 6, 7, 8,

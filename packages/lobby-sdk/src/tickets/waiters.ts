@@ -8,6 +8,7 @@ import type { RemovalReason, TicketRecord } from './ticket.js';
 
 interface Waiter {
   readonly playerId: string;
+  readonly signal: AbortSignal | undefined;
   readonly resolve: (seat: Seat) => void;
   readonly reject: (error: unknown) => void;
   readonly cleanUp: () => void;
@@ -39,7 +40,7 @@ export class Waiters {
         release();
         signal?.removeEventListener('abort', abort);
       };
-      const waiter = { playerId: ticket.players[0]!.id, resolve, reject, cleanUp };
+      const waiter = { playerId: ticket.players[0]!.id, signal, resolve, reject, cleanUp };
       const others = this.byTicket.get(ticket.id);
       if (others) others.push(waiter);
       else this.byTicket.set(ticket.id, [waiter]);
@@ -82,10 +83,20 @@ export class Waiters {
       .run(
         (tx) => {
           const ticket = tx.queued(ticketId);
-          if (ticket) removeQueued(tx, ticket, 'aborted');
+          // A repeat of the join, here or elsewhere, still wants the ticket.
+          const isWanted = this.byTicket.get(ticketId)?.some((other) => !other.signal?.aborted);
+          const isOurs = ticket?.owner === tx.partition.processId;
+          if (ticket && isOurs && !isWanted) removeQueued(tx, ticket, 'aborted');
           return ticket !== undefined;
         },
-        (wasQueued) => wasQueued && waiter.reject(aborted(signal)),
+        (wasQueued) => {
+          if (!wasQueued) return;
+          const others = this.byTicket.get(ticketId)?.filter((other) => other !== waiter) ?? [];
+          if (others.length > 0) this.byTicket.set(ticketId, others);
+          else this.byTicket.delete(ticketId);
+          waiter.cleanUp();
+          waiter.reject(aborted(signal));
+        },
       )
       .catch((error: Error) => this.settle(ticketId, error));
   }
@@ -123,7 +134,7 @@ export class Waiters {
 }
 
 export function aborted({ reason }: AbortSignal): LobbyError {
-  const message = 'the join was aborted by its signal, and holds no ticket.';
+  const message = 'the join was aborted by its signal before it had a seat.';
   return new LobbyError('ABORTED', message, { cause: reason });
 }
 
