@@ -12,7 +12,8 @@ export const lobbyOptions = {
   modes: {
     casual: { rooms: 20 },
     ranked: { teams: 2, strategy: skillWindow() },
-    checked: { stages: [readyCheck({ timeoutMs: 20_000 })] },
+    // Longer than a run, so that the audit can count any removal as a loss.
+    checked: { stages: [readyCheck({ timeoutMs: 3_600_000 })] },
   },
   // The audit reads back every match and removal.
   historySize: 1_000_000,

@@ -21,7 +21,7 @@ const CALLS = 100_000;
 const RECOVERY_MS = 5000;
 const ARRIVALS_PER_STEP = 20;
 const STEP_MS = 10;
-const MOST_BUSY = 3000;
+const MOST_BUSY = 1000;
 const CALM_MS = 2000;
 
 function callsMade({ acknowledged: { join, leave, finish } }: Callers): number {

@@ -1,6 +1,6 @@
 /**
  * The store that lets any number of processes share lobbies through Redis.
- * @module
+ * @module @lobby-sdk/adapters-redis
  */
 export { redisStore } from './redis-store.js';
 export type { RedisClient } from './settings/clients.js';

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { channelSuffix } from './keys.js';
 
-/** How long the writer at the front of the queue has a partition to itself. */
-const TURN_MS = 50;
+/** How long the writer at the front of the queue may take. Only a dead or stalled one needs it all. */
+const TURN_MS = 200;
 /** After a commit of this size, a refusal would waste more than an unused turn does. */
 const REQUEUE_BYTES = 2048;
 /** A larger commit is announced without its content. */
