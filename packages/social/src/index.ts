@@ -1,3 +1,7 @@
+/**
+ * Players together: parties, friends, chat, voice, a group finder, clans and conduct.
+ * @module @lobby-sdk/social
+ */
 export type { PartOptions } from './part/options.js';
 export type { Part, PlayerDataHolder } from './part/part.js';
 export type { ChannelGroup, ChannelSources, GroupSource } from './channels/membership.js';

@@ -100,6 +100,8 @@ describe.each([
         for (const [n, { groupId }] of (await truth.invites(a)).entries()) {
           void codeOf(parts[(i + n) % 3].accept(a, groupId).then(() => joins++));
         }
+      } else if (name === 'invite') {
+        for (const { leaderId } of await groups()) void codeOf(parts[i % 3].invite(leaderId, b));
       } else if (name !== 'create' || a < 'c') {
         void codeOf(parts[i % 3][name](a, name === 'create' ? profile : b));
       }
@@ -109,7 +111,7 @@ describe.each([
     }
     faulty.stop();
     await clock.advance(120_000);
-    expect(joins).toBeGreaterThan(3);
+    expect(joins).toBeGreaterThan(5);
     for (const group of await groups()) {
       expect(has(group, group.leaderId)).toBe(true);
       for (const { id } of group.members) expect((await truth.of(id)).id).toBe(group.id);
