@@ -214,7 +214,8 @@ export class OpenPartition implements Partition {
   }
 
   private get holdsProcess(): boolean {
-    return this.holds > 0 || this.sequencer.foregroundCalls > 0 || this.jobs.isBusy;
+    const isBusy = this.holds > 0 || this.sequencer.foregroundCalls > 0 || this.jobs.isBusy;
+    return isBusy || (!this.link.troubled && this.alarm.isAwaited);
   }
 
   private submit<Mapped>(
@@ -259,6 +260,7 @@ export class OpenPartition implements Partition {
         : new LobbyError('STORE_UNAVAILABLE', `the store failed: ${messageOf(cause)}`, { cause });
     if (this.closing || this.lastFailure === error.code) return;
     this.lastFailure = error.code;
+    this.subscribers.failed(error);
     this.host.onError(error);
   }
 

@@ -1,3 +1,4 @@
+import type { LobbyError } from '../contracts/error.js';
 import type { Commit } from '../contracts/store.js';
 import type { RecordReader } from '../records/table.js';
 import type { ResyncReason } from './follower.js';
@@ -10,6 +11,8 @@ export interface Subscriber {
   onCommit?(commit: Commit, records: RecordReader): void;
   /** The partition was loaded. With a `reason`, it was reloaded and events were missed. */
   onLoad?(reason: ResyncReason | undefined, records: RecordReader): void;
+  /** The store has begun to fail. Unless the code is `STORE_UNAVAILABLE`, waiting will not help. */
+  onFailure?(error: LobbyError): void;
 }
 
 type Listener<News> = (news: News, records: RecordReader) => void;
@@ -19,6 +22,7 @@ export class Subscribers {
   count = 0;
   private onEvent: readonly Listener<unknown>[] = [];
   private onCommit: readonly Listener<Commit>[] = [];
+  private onFailure: readonly Listener<LobbyError>[] = [];
   private onLoad: readonly Listener<ResyncReason | undefined>[] = [];
 
   constructor(
@@ -30,6 +34,8 @@ export class Subscribers {
     const onEvent = subscriber.onEvent?.bind(subscriber);
     const onCommit = subscriber.onCommit?.bind(subscriber);
     const onLoad = subscriber.onLoad?.bind(subscriber);
+    const onFailure = subscriber.onFailure?.bind(subscriber);
+    if (onFailure) this.onFailure = [...this.onFailure, onFailure];
     if (onEvent) this.onEvent = [...this.onEvent, onEvent];
     if (onCommit) this.onCommit = [...this.onCommit, onCommit];
     if (onLoad) this.onLoad = [...this.onLoad, onLoad];
@@ -40,6 +46,7 @@ export class Subscribers {
       subscribed = false;
       this.onEvent = this.onEvent.filter((other) => other !== onEvent);
       this.onCommit = this.onCommit.filter((other) => other !== onCommit);
+      this.onFailure = this.onFailure.filter((other) => other !== onFailure);
       this.onLoad = this.onLoad.filter((other) => other !== onLoad);
     };
   }
@@ -52,6 +59,10 @@ export class Subscribers {
 
   loaded(reason: ResyncReason | undefined): void {
     this.tell(this.onLoad, reason);
+  }
+
+  failed(error: LobbyError): void {
+    this.tell(this.onFailure, error);
   }
 
   private tell<News>(listeners: readonly Listener<News>[], news: News): void {

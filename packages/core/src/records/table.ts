@@ -36,6 +36,8 @@ export interface Deadline<T> {
   dueAt(record: T, key: string): number | undefined;
   /** When the countdown began. Given this, store outages since then do not count against it. */
   setAt?(record: T, key: string): number;
+  /** Whether the process stays open for this record, while it is the table's next to fall due. */
+  holdsProcess?(record: T): boolean;
   /** Should delete the record or move its deadline. If it writes nothing, it runs again in a second. */
   onDue(tx: Transaction, record: T, key: string): void;
 }

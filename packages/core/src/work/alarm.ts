@@ -39,6 +39,14 @@ export class Alarm {
     }
   }
 
+  /** Whether a deadline that is coming by itself is worth staying alive for. */
+  get isAwaited(): boolean {
+    if (this.stopped || !this.host.background || !this.host.followsStoreTime) return false;
+    return this.tx.all.some(
+      ({ table, due: { first } }) => first && table.deadline!.holdsProcess?.(first.value),
+    );
+  }
+
   stop(): void {
     this.stopped = true;
     this.cancel?.();

@@ -10,6 +10,7 @@ import { compareStamps, type Delivery, type Stamp } from './receipts.js';
 
 const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 60_000;
+const AWAITED_RETRIES = 4;
 const STORE_RETRY_MS = 500;
 const NO_LONGER_WANTED = new LobbyError('ABORTED', 'this work was cancelled or handed on.');
 
@@ -34,9 +35,10 @@ export class Worker {
     this.timeoutMs = job.options.timeoutMs ?? 30_000;
   }
 
-  /** A job with a last attempt is worth staying alive for, even while it waits to be retried. */
+  /** A job's first few retries are worth staying alive for. */
   get awaitsRetry(): boolean {
-    return this.job.options.attempts !== undefined && this.tx.count(this.job.table) > 0;
+    const next = this.tx.nextDue(this.job.table)?.value;
+    return this.host.followsStoreTime && next !== undefined && next.failures <= AWAITED_RETRIES;
   }
 
   /** Starts and stops attempts to match the committed records. */

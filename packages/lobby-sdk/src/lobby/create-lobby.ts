@@ -170,7 +170,7 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
   const idleWatch = new IdleWatch(session);
 
   async function close(): Promise<void> {
-    await ticker.stop();
+    await Promise.all([ticker.stop(), admission.drain()]);
     await session.partition.close();
     waiters.close();
     idleWatch.close();

@@ -1,5 +1,5 @@
 import { LobbyError } from '@lobby-sdk/core';
-import type { Session } from './session.js';
+import { isFinal, type Session } from './session.js';
 
 /** The `idle` calls that wait for the last match to end. */
 export class IdleWatch {
@@ -10,7 +10,11 @@ export class IdleWatch {
       if (this.waiting.size === 0 || session.tx.index.matches.size > 0) return;
       for (const settle of this.waiting) settle();
     };
-    session.partition.subscribe({ onCommit: check, onLoad: check });
+    session.partition.subscribe({
+      onCommit: check,
+      onLoad: check,
+      onFailure: (error) => isFinal(error) && this.rejectAll(error),
+    });
   }
 
   wait(): Promise<void> {
@@ -22,7 +26,10 @@ export class IdleWatch {
   }
 
   close(): void {
-    const error = new LobbyError('CLOSED', 'the lobby closed while matches were still running.');
+    this.rejectAll(new LobbyError('CLOSED', 'the lobby closed while matches were still running.'));
+  }
+
+  private rejectAll(error: LobbyError): void {
     for (const settle of this.waiting) settle(error);
   }
 

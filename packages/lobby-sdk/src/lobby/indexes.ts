@@ -47,6 +47,13 @@ export class LobbyIndex {
     for (const mode of this.modes.values()) mode.changed = true;
   }
 
+  /** A player's grace time is over, one way or the other. */
+  resume(playerId: string): void {
+    const holder = this.players.get(playerId)?.value;
+    if (holder) for (const { queue } of this.modes.values()) queue.unpark(holder.id);
+    this.touchAll();
+  }
+
   updateTicket(
     before: TicketRecord | undefined,
     after: TicketRecord | undefined,

@@ -4,6 +4,7 @@ import type { Packing, Packings, Player } from '@lobby-sdk/core';
 import type { LobbyEvent } from '../events/stored.js';
 import type { MatchRecord } from '../matches/match.js';
 import { occupied, type RoomRecord } from '../rooms/room.js';
+import type { StageRecord } from '../stage-runner/runner.js';
 import { headcount, type TicketRecord } from '../tickets/ticket.js';
 
 // Times are offsets, since a small integer is far quicker to print than an epoch. `rest` holds
@@ -38,7 +39,15 @@ type PackedRoom = [
   match: PackedMatch | null,
   rest?: Partial<RoomRecord>,
 ];
+type PackedStage = [
+  name: string,
+  state: StageRecord['state'],
+  setAt: number,
+  timeoutMs: number,
+  ending?: StageRecord['ending'],
+];
 type PackedEvent =
+  | [type: 'stage', matchId: string, stage: string]
   | [type: 'seated', roomId: string, mode: string, tickets: PackedTicket[]]
   | [type: 'created' | 'destroyed', room: PackedRoom]
   | [type: 'started' | 'launched' | 'finished', matchId: string];
@@ -186,6 +195,15 @@ const rooms: Packing<RoomRecord> = {
   },
 };
 
+const stages: Packing<StageRecord> = {
+  pack: ({ name, state, setAt, dueAt, ending }) =>
+    withRest<PackedStage>([name, state, setAt, dueAt - setAt], ending),
+  unpack([name, state, setAt, timeoutMs, ending]: PackedStage) {
+    const record = { name, state, setAt, dueAt: setAt + timeoutMs };
+    return ending ? { ...record, ending } : record;
+  },
+};
+
 const events: Packing<LobbyEvent> = {
   pack(event, time): PackedEvent | LobbyEvent {
     switch (event.type) {
@@ -194,6 +212,8 @@ const events: Packing<LobbyEvent> = {
       case 'created':
       case 'destroyed':
         return [event.type, rooms.pack(event.room, 0) as PackedRoom];
+      case 'stage':
+        return [event.type, event.matchId, event.stage];
       case 'started':
       case 'launched':
       case 'finished':
@@ -211,6 +231,8 @@ const events: Packing<LobbyEvent> = {
       case 'created':
       case 'destroyed':
         return { type: packed[0], room: rooms.unpack(packed[1] as never, 0) };
+      case 'stage':
+        return { type: 'stage', matchId: packed[1], stage: packed[2] };
       default:
         return { type: packed[0], matchId: packed[1] };
     }
@@ -218,6 +240,9 @@ const events: Packing<LobbyEvent> = {
 };
 
 export const packings: Packings = {
-  records: new Map(['rooms', 'released', 'ended'].map((table) => [table, rooms])),
+  records: new Map<string, Packing<unknown>>([
+    ...['rooms', 'released', 'ended'].map((table) => [table, rooms] as const),
+    ['stages', stages],
+  ]),
   events,
 };

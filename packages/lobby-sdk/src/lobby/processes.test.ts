@@ -1,4 +1,4 @@
-import { skillWindow } from 'lobby-sdk';
+import { LobbyError, skillWindow } from 'lobby-sdk';
 import { describe, expect, it, vi } from 'vitest';
 import {
   failure,
@@ -131,6 +131,31 @@ onEachStore('processes that come and go', (world) => {
     expect((await lobby.status()).rooms.map(idsOf)).toEqual([['b']]);
   });
 
+  it('launches matches that were made before any worker started', async () => {
+    const { open, clock } = world();
+    const api = open({ capacity: 1, background: false });
+    await api.join({ id: 'a' });
+    await open({ capacity: 1, onMatch: () => 'launched' }).tick();
+    await clock.advance(0);
+    expect((await matchOf(api, 'a')).connection).toBe('launched');
+  });
+
+  it('searches those whom a placing strategy had left in a half-full room', async () => {
+    const { open } = world();
+    await open({ capacity: 2 }).join({ id: 'a' });
+    const searching = open(ranked);
+    await searching.enqueue({ id: 'b' });
+    await searching.tick();
+    expect(idsOf(await matchOf(searching, 'a')).sort()).toEqual(['a', 'b']);
+  });
+
+  it('stores a ticket that was with an admit hook when close was called', async () => {
+    const admit = () => new Promise((resolve) => setImmediate(resolve));
+    const lobby = world().open({ capacity: 2, plugins: [{ name: 'slow', admit }] });
+    const [ticket] = await Promise.all([lobby.enqueue({ id: 'a' }), lobby.close()]);
+    expect(idsOf(ticket)).toEqual(['a']);
+  });
+
   it('lets rooms keep their shape through a change of options', async () => {
     const { open } = world();
     const old = open({ capacity: 2, rooms: 3 });
@@ -200,6 +225,31 @@ describe('a store that misbehaves', () => {
     expect((await slow.status()).waiting).toBe(300);
     expect((await joining).mode).toBe('default');
     expect(resyncs).toEqual([{ reason: 'behind' }]);
+  });
+
+  it('removes the ticket of a join that was aborted during an outage', async () => {
+    const { open, connect } = memoryWorld();
+    const store = line(connect());
+    const lobby = open({ capacity: 2, strategy: skillWindow(), store, ...impatient });
+    const removed = new Promise((resolve) => lobby.on('ticket:removed', resolve));
+    const controller = new AbortController();
+    const joining = failure(lobby.join({ id: 'a' }, { signal: controller.signal }));
+    await lobby.status();
+    store.cut = true;
+    controller.abort();
+    expect((await joining).code).toBe('ABORTED');
+    store.cut = false;
+    expect((await removed).reason).toBe('aborted');
+  });
+
+  it('rejects a pending join when its store is closed under it', async () => {
+    const { open, connect } = memoryWorld();
+    const store = line(connect());
+    const lobby = open({ capacity: 2, strategy: skillWindow(), store, ...impatient });
+    const joining = failure(lobby.join({ id: 'a' }));
+    await lobby.status();
+    store.read = store.commit = () => Promise.reject(new LobbyError('STORE_CLOSED', 'it is shut.'));
+    expect((await joining).code).toBe('STORE_CLOSED');
   });
 
   it('refuses to write to data of a newer format', async () => {

@@ -1,9 +1,19 @@
-import { openPartition, systemClock, type Clock, type Partition } from '@lobby-sdk/core';
+import {
+  openPartition,
+  systemClock,
+  type Clock,
+  type LobbyError,
+  type Partition,
+} from '@lobby-sdk/core';
 import { memoryStore } from '@lobby-sdk/adapters-memory';
 import { openLobby, shapeOf } from './open.js';
 import { packings } from './packing.js';
 import { FORMAT, schemaOf } from './tables.js';
 import type { LobbyTransaction } from './transaction.js';
+
+/** Whether a store has failed in a way that this process will never recover from. */
+export const isFinal = ({ code }: LobbyError): boolean =>
+  code === 'STORE_CLOSED' || code === 'FORMAT_TOO_NEW';
 
 /** This process's connection to one lobby's partition. */
 export class Session {

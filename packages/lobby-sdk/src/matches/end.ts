@@ -2,7 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { LobbyError, quote, type MatchResult } from '@lobby-sdk/core';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { refill } from '../rooms/refill.js';
+import type { RoomLayout } from '../rooms/room.js';
 import { emptyRoom } from '../rooms/seats.js';
+import { layoutTakes } from '../rooms/teams.js';
 import { dropStages } from '../stage-runner/runner.js';
 import { announceRemoval } from '../tickets/removal.js';
 import type { RemovalReason, TicketRecord } from '../tickets/ticket.js';
@@ -78,7 +80,7 @@ export function cancelMatch(
   const modes = new Set([room.mode]);
   for (const ticket of room.tickets) {
     if (except?.tickets.includes(ticket)) announceRemoval(tx, ticket, except.reason);
-    else if (!waitsAgain) announceRemoval(tx, ticket, 'cancelled');
+    else if (!waitsAgain || !fitsAnyMode(tx, ticket)) announceRemoval(tx, ticket, 'cancelled');
     else {
       requeueTicket(tx, ticket, room.match, restMs);
       for (const mode of ticket.modes) modes.add(mode);
@@ -96,6 +98,12 @@ export function release(tx: LobbyTransaction, matchId: string): void {
   tx.emit({ type: 'released', matchId });
   emptyRoom(tx, room);
   refill(tx, room.mode);
+}
+
+// What is left of a party that played itself may be too large for a team.
+function fitsAnyMode({ settings }: LobbyTransaction, { modes, players }: TicketRecord): boolean {
+  const takesIt = (layout: RoomLayout): boolean => layoutTakes(layout, players.length);
+  return modes.some((name) => settings.modes.get(name)?.layouts.some(takesIt) ?? true);
 }
 
 // Time in the match was not time spent waiting for one, so it does not run the ticket out.

@@ -73,7 +73,8 @@ function connectionFrom(tx: LobbyTransaction, returned: unknown): Json | undefin
 }
 
 export function requestLaunch({ base, tables, settings }: LobbyTransaction, matchId: string): void {
-  if (settings.onMatch || base.get(tables.hooks, LAUNCH_HOOK))
+  // A process without background work counts on a worker, which may not have started yet.
+  if (settings.onMatch || !settings.background || base.get(tables.hooks, LAUNCH_HOOK))
     base.startJob(tables.launches, matchId, null);
 }
 

@@ -148,6 +148,14 @@ onEachStore('matches', (world) => {
     });
   });
 
+  it('does not requeue what is left of a party if it fits no team', async () => {
+    const lobby = world().open({ capacity: 4, teams: 2 });
+    await lobby.join(many(4));
+    await lobby.abandon('p3');
+    await lobby.cancel((await matchOf(lobby, 'p0')).id, { requeue: true });
+    expect(await lobby.locate('p0')).toEqual({ state: 'removed', reason: 'cancelled' });
+  });
+
   it('bounds onMatch, and pauses new matches behind a backlog without timing them out', async () => {
     const { open, clock, errors } = world();
     const launching = [];

@@ -5,6 +5,7 @@ import type { MatchedRoom } from '../matches/match.js';
 import { formMatch } from '../matches/start.js';
 import type { RoomRecord } from './room.js';
 import { vacateSeats } from './seats.js';
+import { splitIntoTeams } from './teams.js';
 
 export function roomTable(tx: LobbyTransaction): Table<RoomRecord> {
   return {
@@ -18,6 +19,7 @@ export function roomTable(tx: LobbyTransaction): Table<RoomRecord> {
         for (const { expiresAt } of room.tickets) if (expiresAt < dueAt) dueAt = expiresAt;
         return dueAt;
       },
+      holdsProcess: (room) => !room.match && shortStartAt(tx, room) < Infinity,
       setAt: (room) => room.match?.startedAt ?? firstArrival(room),
       onDue: (base, room) => expire(tx.enter(base), room),
     },
@@ -35,7 +37,8 @@ export function shortStartAt(tx: LobbyTransaction, room: RoomRecord): number {
 }
 
 export function lacksOpponents({ teams, tickets }: RoomRecord): boolean {
-  return teams !== undefined && teams.length > 1 && tickets.length < 2;
+  if (!teams || teams.length === 1) return false;
+  return splitIntoTeams(tickets, teams)!.filter((team) => team.length > 0).length < 2;
 }
 
 function firstArrival({ tickets }: RoomRecord): number {

@@ -5,6 +5,7 @@ import {
   type ModeShape,
   type OpenRoom,
   type PlaceView,
+  type Player,
   type RoomData,
   type RoomPosition,
   type Ticket,
@@ -20,6 +21,7 @@ import { layoutTakes } from './teams.js';
 import { positionOf } from './vacancies.js';
 
 const HOLD_SEATS_AFTER_MS = 15_000;
+const ROOMS_CONSIDERED = 16;
 
 // Private fields, so that a strategy cannot reach the lobby's records through its view.
 class RoomView implements OpenRoom {
@@ -125,8 +127,24 @@ export function isOffLimits(
   room: RoomRecord,
   ticket: TicketRecord,
 ): boolean {
+  if (clashes(room, ticket)) return true;
   if (!room.match) return false;
   return hasLeft(room.match, ticket) || (index.mode.dropIn && heldRoom(tx, index, ticket) === room);
+}
+
+/** Avoid lists and cross-play opt-outs hold under every strategy. */
+function clashes({ tickets }: RoomRecord, { players }: TicketRecord): boolean {
+  for (const { players: seated } of tickets) {
+    for (const other of seated) {
+      for (const player of players) if (shuns(player, other) || shuns(other, player)) return true;
+    }
+  }
+  return false;
+}
+
+function shuns(player: Player, other: Player): boolean {
+  if (player.crossPlay === false && player.platform !== other.platform) return true;
+  return player.avoid !== undefined && player.avoid.includes(other.id);
 }
 
 /**
@@ -147,7 +165,9 @@ function heldRoom(
   if (!party || waitedMs(party, tx.now) < HOLD_SEATS_AFTER_MS) return undefined;
 
   let emptiest: RoomRecord | undefined;
+  let considered = 0;
   for (const room of index.vacancies.running()) {
+    if (++considered > ROOMS_CONSIDERED && emptiest) break;
     const isEmptier =
       !emptiest || room.capacity - room.seated > emptiest.capacity - emptiest.seated;
     if (isEmptier && layoutTakes(room, party.players.length)) emptiest = room;

@@ -4,7 +4,7 @@ import { limits } from '../lobby/limits.js';
 import type { Mode } from '../lobby/settings.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { isBacklogged } from '../matches/launch.js';
-import { lineupOfFullParty } from '../search/proposals.js';
+import { lineupOfFullParty } from '../search/full-party.js';
 import { inMode, type TicketRecord } from '../tickets/ticket.js';
 import { isOffLimits, ShownTicket, TicketView } from './place-view.js';
 import type { RoomRecord } from './room.js';

@@ -2,7 +2,7 @@ import type { Table } from '@lobby-sdk/core';
 import type { ModeIndex } from '../lobby/indexes.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { isBacklogged } from '../matches/launch.js';
-import { byWait } from '../tickets/queue.js';
+import { byWait, type TicketQueue } from '../tickets/queue.js';
 import { isHeld } from '../tickets/removal.js';
 import type { TicketRecord } from '../tickets/ticket.js';
 import { place } from './placement.js';
@@ -34,7 +34,9 @@ export function refill(tx: LobbyTransaction, modeName: string): boolean {
   if (!index || index.queue.size === 0) return false;
   if (isBacklogged(tx)) return true;
 
-  const { lines } = index.queue;
+  const { queue } = index;
+  const { lines } = queue;
+  unparkReturned(tx, queue);
   const fronts = [...lines.values()].flatMap((line) => line.minKey() ?? []);
   let passedOver = false;
   for (let seated = 0; fronts.length > 0;) {
@@ -45,14 +47,28 @@ export function refill(tx: LobbyTransaction, modeName: string): boolean {
       tx.base.put(tx.tables.refills, modeName, tx.now);
       break;
     }
-    if (!isHeld(tx, ticket)) {
-      if (seatQueued(tx, index, ticket)) seated++;
-      else passedOver = true;
-    }
+    if (isHeld(tx, ticket)) park(tx, queue, ticket);
+    else if (seatQueued(tx, index, ticket)) seated++;
+    else passedOver = true;
     const next = lines.get(size)!.nextHigherKey(ticket);
     if (next) fronts.push(next);
   }
   return passedOver;
+}
+
+function park(tx: LobbyTransaction, queue: TicketQueue, ticket: TicketRecord): void {
+  queue.park(ticket);
+  if (ticket.owner !== undefined && !tx.base.isAlive(ticket.owner))
+    queue.parkedOwners.add(ticket.owner);
+}
+
+// A stalled process that comes back frees its tickets without touching them.
+function unparkReturned(tx: LobbyTransaction, queue: TicketQueue): void {
+  const { parked, parkedOwners } = queue;
+  if (parkedOwners.size === 0) return;
+  if (parked.size > 0 && ![...parkedOwners].some((owner) => tx.base.isAlive(owner))) return;
+  parkedOwners.clear();
+  for (const ticketId of parked.keys()) queue.unpark(ticketId);
 }
 
 function hasSpace(index: ModeIndex, size: number): boolean {

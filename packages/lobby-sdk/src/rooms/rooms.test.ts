@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { roundRobin, skillWindow } from 'lobby-sdk';
+import { roleQueue, roundRobin, skillWindow } from 'lobby-sdk';
 import { expect, it } from 'vitest';
 import {
   failure,
@@ -133,6 +133,54 @@ onEachStore('filling rooms', (world) => {
       ['b', 2],
       ['a', 2],
     ]);
+  });
+
+  it('does not start short with everyone on one team', async () => {
+    const { open, clock, errors } = world();
+    const modes = { placed: {}, searched: { strategy: skillWindow() } };
+    const lobby = open({ capacity: 5, teams: [1, 4], minPlayers: 3, startAfterMs: 1000, modes });
+    const started = heard(lobby, 'match:started');
+    for (const mode of Object.keys(modes)) {
+      await inTurn((duo) => lobby.enqueue(duo, { mode }), [many(2, mode), many(2, `${mode}-too`)]);
+    }
+    await clock.advance(5000);
+    expect([started, errors]).toEqual([[], []]);
+  });
+
+  it('honours avoid lists and cross-play opt-outs when filling rooms', async () => {
+    const lobby = world().open({ capacity: 4 });
+    const who = [
+      { id: 'a', avoid: ['b'] },
+      { id: 'b' },
+      { id: 'c', platform: 'pc', crossPlay: false },
+      { id: 'd' },
+    ];
+    await inTurn(lobby.join, who);
+    expect((await lobby.status()).rooms.map(idsOf)).toEqual([['a', 'd'], ['b'], ['c']]);
+  });
+
+  it('gives roles and fair teams to a party that fills a role queue’s room', async () => {
+    const lobby = world().open({
+      capacity: 4,
+      teams: 2,
+      strategy: roleQueue({ tank: 1, damage: 1 }),
+    });
+    await lobby.join(
+      ['tank', 'tank', 'damage', 'damage'].map((role, i) => ({ id: `p${i}`, roles: [role] })),
+    );
+    const { teams, roles } = await matchOf(lobby, 'p0');
+    for (const team of teams)
+      expect(team.map(({ id }) => roles[id]).sort()).toEqual(['damage', 'tank']);
+  });
+
+  it('passes over a disconnected ticket, which is first again when it returns', async () => {
+    const lobby = world().open({ capacity: 1, maxRooms: 1 });
+    await inTurn(lobby.enqueue, many(4));
+    await lobby.disconnect('p1');
+    await lobby.abandon('p0');
+    await lobby.reconnect('p1');
+    await lobby.abandon('p2');
+    expect((await lobby.status()).rooms.map(idsOf)).toEqual([['p1']]);
   });
 
   it('puts a duo on one team, whoever came first', async () => {

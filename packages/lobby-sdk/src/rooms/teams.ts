@@ -19,7 +19,12 @@ export function takes(room: RoomRecord, size: number): boolean {
   if (!teams || size === 1) return true;
   if (match) return freeSeats(room).some((free) => free >= size);
   if (seated === 0) return layoutTakes(room, size);
-  return pack([...room.tickets.map(({ players }) => players.length), size], teams) !== undefined;
+  return (
+    pack(
+      [...room.tickets.map(({ players }) => players.length), size].filter((each) => each > 1),
+      teams,
+    ) !== undefined
+  );
 }
 
 /** The free seats of each team in a running match. */
@@ -55,13 +60,17 @@ function pack(sizes: readonly number[], teams: readonly number[]): number[] | un
     if (next === order.length) return true;
     const party = order[next]!;
     const size = sizes[party]!;
-    const emptiestFirst = teams.map((_size, t) => t).sort((a, b) => used[a]! - used[b]!);
-    const triedSpace = new Set<number>();
-    for (const team of emptiestFirst) {
-      const space = teams[team]! - used[team]!;
-      if (space < size || triedSpace.has(space) || (size > 1 && ++steps > MAX_PACKING_STEPS))
-        continue;
-      triedSpace.add(space);
+    // Teams with the same space left are interchangeable, so only one of them is tried.
+    const triedSpace: number[] = [];
+    while (size === 1 || ++steps <= MAX_PACKING_STEPS) {
+      let team = -1;
+      for (let t = 0; t < teams.length; t++) {
+        const space = teams[t]! - used[t]!;
+        const isEmptier = team < 0 || used[t]! < used[team]!;
+        if (isEmptier && space >= size && !triedSpace.includes(space)) team = t;
+      }
+      if (team < 0) break;
+      triedSpace.push(teams[team]! - used[team]!);
       used[team]! += size;
       teamOf[party] = team;
       if (assign(next + 1)) return true;

@@ -6,6 +6,7 @@ import { isBacklogged } from '../matches/launch.js';
 import { strategyFailed } from '../rooms/placement.js';
 import { refill } from '../rooms/refill.js';
 import { roomsAvailable } from '../rooms/seats.js';
+import { requeueStranded, strandedRooms } from '../rooms/stranded.js';
 import { commitPlan, planOf, type Plan } from './proposals.js';
 import { gatherView, type Scope } from './view.js';
 
@@ -32,13 +33,14 @@ export async function runPass(
   const { tx } = session;
   const { mode, queue } = index;
   const place = async (): Promise<boolean> =>
-    [...queue.lines.values()].some((line) => line.size > 0) &&
+    (queue.parked.size > 0 || [...queue.lines.values()].some((line) => line.size > 0)) &&
     session.run(() => refill(tx, mode.name));
 
   const passedOver = await place();
   if (!mode.strategy.search || queue.size === 0)
     return { nextRunAt: passedOver ? 0 : Infinity, deferred: false };
   if (isBacklogged(tx)) return { nextRunAt: 0, deferred: false };
+  if (strandedRooms(index).length > 0) await session.run(() => requeueStranded(tx, index));
   if (roomsAvailable(index) > 0) index.searchedThrough = tx.index.nextOrder();
   const scope = { choices, deferred: false };
   const nextRunAt = await runSearch(session, index, scope, isStopped);

@@ -1,5 +1,4 @@
 import {
-  freezeJson,
   idSchema,
   parseInput,
   quote,
@@ -10,16 +9,14 @@ import {
 } from '@lobby-sdk/core';
 import { z } from 'zod';
 import type { ModeIndex } from '../lobby/indexes.js';
-import type { Mode } from '../lobby/settings.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { hasLeft } from '../matches/backfill.js';
 import { isBacklogged } from '../matches/launch.js';
 import type { Lineup } from '../matches/start.js';
-import { strategyFailed } from '../rooms/placement.js';
 import { seatTogether, takeEmptyRoom } from '../rooms/seats.js';
 import { freeSeats, splitIntoTeams, takes } from '../rooms/teams.js';
 import { isHeld } from '../tickets/removal.js';
-import { headcount, inMode, playerIdsOf, playersOf, type TicketRecord } from '../tickets/ticket.js';
+import { headcount, playerIdsOf, playersOf, type TicketRecord } from '../tickets/ticket.js';
 
 /** A proposal that made sense in its view. It must still be checked against current state. */
 export interface Plan {
@@ -139,22 +136,4 @@ function haveSamePlayers({ players }: Ticket, other: Ticket): boolean {
     players.length === other.players.length &&
     players.every(({ id }, i) => id === other.players[i]?.id)
   );
-}
-
-/** Asks the strategy where a party that fills a room by itself should play. */
-export function lineupOfFullParty(tx: LobbyTransaction, mode: Mode, ticket: TicketRecord): Lineup {
-  const tickets = [freezeJson(inMode(ticket, mode.name))];
-  const isCoop = mode.shape.teams?.length === 1;
-  const shape = isCoop ? mode.shape : { ...mode.shape, teams: undefined };
-  const view = { now: tx.now, mode: shape, tickets, openings: [], roomsAvailable: 1 };
-  try {
-    for (const proposal of mode.strategy.search!(view)) {
-      if (!proposal) continue;
-      const { region, roles } = planOf(proposal, view).lineup;
-      return { region, roles };
-    }
-  } catch (cause) {
-    tx.report(strategyFailed(mode, cause));
-  }
-  return {};
 }

@@ -55,6 +55,11 @@ export class Admission {
       .then(([result]) => result);
   }
 
+  /** Resolves when the requests that are now with the hooks have been stored or refused. */
+  drain(): Promise<unknown> {
+    return Promise.all(this.pending.values());
+  }
+
   /** Keeps a player's calls in the order made: a `leave` must not overtake the `join` before it. */
   after<Result>(playerId: string, call: () => Promise<Result>): Promise<Result> {
     const pending = this.pending.size > 0 ? this.pending.get(playerId) : undefined;

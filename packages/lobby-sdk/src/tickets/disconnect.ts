@@ -13,7 +13,7 @@ export interface Disconnect {
 export function disconnectTable(tx: LobbyTransaction): Table<Disconnect> {
   return {
     name: 'disconnects',
-    index: () => ({ update: (_before, after) => void (after ?? tx.index.touchAll()) }),
+    index: () => ({ update: (_before, after, { key }) => void (after ?? tx.index.resume(key)) }),
     deadline: {
       dueAt: ({ until }) => until,
       setAt: ({ at }) => at,

@@ -1,4 +1,5 @@
 import { copyJson, type Json, type Match, type Room, type Ticket } from '@lobby-sdk/core';
+import { LAUNCH_HOOK } from '../lobby/hooks.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { isLater } from '../matches/history.js';
 import { toMatch, type MatchedRoom } from '../matches/match.js';
@@ -55,7 +56,8 @@ function findPresent(tx: LobbyTransaction, playerId: string): Location | undefin
       stage: stageViewOf(tx, holder as MatchedRoom, playerId),
     };
   }
-  const isLoading = tx.base.get(tx.tables.launches.table, match.id) !== undefined;
+  const { launches, hooks } = tx.tables;
+  const isLoading = tx.base.get(launches.table, match.id) && tx.base.get(hooks, LAUNCH_HOOK);
   return { state: isLoading ? 'loading' : 'in-match', ...seat, match };
 }
 

@@ -30,6 +30,9 @@ export class TicketQueue {
    * that fits never walks past those that do not.
    */
   readonly lines = new Map<number, Line>();
+  /** Taken out of their lines while they cannot be matched, so that no refill meets them twice. */
+  readonly parked = new Map<string, TicketRecord>();
+  readonly parkedOwners = new Set<string>();
   // A search reads the whole queue and removes most of it, so here removal is lazy and costs nothing.
   private arrivals: Arrival[] = [];
   /** Arrivals that belong earlier than the end, such as requeued tickets. */
@@ -48,6 +51,7 @@ export class TicketQueue {
 
   delete(record: TicketRecord): void {
     this.lineOf(record)?.delete(record);
+    if (this.parked.size > 0) this.parked.delete(record.id);
     this.size--;
     const held = this.arrivals.length + this.latecomers.length;
     if (this.size === 0) [this.arrivals, this.latecomers] = [[], []];
@@ -67,6 +71,16 @@ export class TicketQueue {
       this.latecomers = [];
     }
     return this.arrivals;
+  }
+
+  park(ticket: TicketRecord): void {
+    this.lineOf(ticket)!.delete(ticket);
+    this.parked.set(ticket.id, ticket);
+  }
+
+  unpark(ticketId: string): void {
+    const ticket = this.parked.get(ticketId);
+    if (this.parked.delete(ticketId)) this.lineOf(ticket!)!.set(ticket!, undefined);
   }
 
   private lineOf({ players: { length: size } }: TicketRecord): Line | undefined {

@@ -1,10 +1,12 @@
 import { LEASE_TABLE, LobbyError, type Commit } from '@lobby-sdk/core';
 import type { LobbyEvent } from '../events/stored.js';
 import type { Seat } from '../lobby/lobby.js';
-import type { Session } from '../lobby/session.js';
+import { isFinal, type Session } from '../lobby/session.js';
 import { isRoom, ticketIn, type RoomRecord } from '../rooms/room.js';
 import { removeQueued } from './removal.js';
 import type { RemovalReason, TicketRecord } from './ticket.js';
+
+const RETRY_MS = 500;
 
 interface Waiter {
   readonly playerId: string;
@@ -27,6 +29,7 @@ export class Waiters {
       onEvent: (event) => this.byTicket.size > 0 && this.hear(event as LobbyEvent),
       onCommit: (commit) => this.byTicket.size > 0 && this.adoptOrphans(commit),
       onLoad: () => this.settleFromState(),
+      onFailure: (error) => isFinal(error) && this.rejectAll(error),
     });
   }
 
@@ -53,7 +56,10 @@ export class Waiters {
   close(): void {
     const message =
       'the lobby closed while this join was waiting. Repeat it on another process to keep the place.';
-    const error = new LobbyError('CLOSED', message);
+    this.rejectAll(new LobbyError('CLOSED', message));
+  }
+
+  private rejectAll(error: LobbyError): void {
     for (const ticketId of this.byTicket.keys()) this.settle(ticketId, error);
   }
 
@@ -98,7 +104,13 @@ export class Waiters {
           waiter.reject(aborted(signal));
         },
       )
-      .catch((error: Error) => this.settle(ticketId, error));
+      .catch((error: LobbyError) => {
+        waiter.cleanUp();
+        waiter.reject(aborted(signal));
+        // The ticket must still go, or this process's lease would keep it in the queue.
+        if (isFinal(error) || error.code === 'CLOSED') return;
+        this.session.ioClock.schedule(RETRY_MS, () => this.abort(ticketId, waiter, signal));
+      });
   }
 
   private settleFromState(): void {

@@ -1,0 +1,23 @@
+import type { ModeIndex } from '../lobby/indexes.js';
+import type { LobbyTransaction } from '../lobby/transaction.js';
+import type { RoomRecord } from './room.js';
+import { emptyRoom } from './seats.js';
+import { roomsIn } from './vacancies.js';
+
+const MAX_AT_ONCE = 200;
+
+/** Half-full rooms that an earlier deploy's strategy left, and that no search would ever fill. */
+export function strandedRooms({ mode, vacancies: { forSolos, spare } }: ModeIndex): RoomRecord[] {
+  if (mode.strategy.place || forSolos.size === spare.size) return [];
+  return [...roomsIn(forSolos)].filter((room) => !room.match && room.seated > 0);
+}
+
+export function requeueStranded(tx: LobbyTransaction, index: ModeIndex): void {
+  for (const room of strandedRooms(index).slice(0, MAX_AT_ONCE)) {
+    emptyRoom(tx, room);
+    for (const ticket of room.tickets) {
+      tx.base.put(tx.tables.queue, ticket.id, ticket);
+      tx.emit({ type: 'queued', ticket, again: true });
+    }
+  }
+}
