@@ -1,7 +1,7 @@
 // What stages cost. Contestants take turns over several rounds, and the medians are compared.
 //
 // 1. One action, and one deadline, with 10 and with 50,000 rooms of 2v2 in a stage, in memory.
-//    Actions go to rooms spread over the whole lobby, so that cache misses count.
+//    Actions go to the same ten rooms, and then to rooms all over, where cache misses count too.
 // 2. `act` against `join` in rooms of 5v5 on a local Redis, with 1 and with 256 callers.
 // 3. `join` in a mode without stages, alone and beside a mode that has them.
 // 4. The handoff of one 5v5 match, with 10 and with 1,000 servers: offer, acknowledgement, ten
@@ -53,7 +53,8 @@ async function crowded(rooms: number, stage: Stage) {
   await repeat(2000, rooms * 4, (i) => lobby.enqueue({ id: `p${i}` }, { mode: 'parked' }));
   await repeat(1, 40, (i) => lobby.enqueue({ id: `t${i}` }, { mode: 'ticking' }));
   let turn = 0;
-  const act = (i: number) => lobby.act(`p${(turn++ * 7919) % (rooms * 4)}`, hover(i));
+  const act = (i: number, among: number) =>
+    lobby.act(`p${(turn++ * 7919) % (Math.min(rooms, among) * 4)}`, hover(i));
   return { lobby, clock, act };
 }
 
@@ -72,15 +73,14 @@ async function bySize(): Promise<void> {
   ] as const) {
     const sides = [await crowded(10, stage), await crowded(50_000, stage)];
     // One at a time, or the ten rooms would share their writes within a batch.
-    rows.push(
-      row(
-        what,
-        await race(
-          5000,
-          sides.map(({ act }) => ({ work: () => repeat(1, 5000, act) })),
-        ),
-      ),
-    );
+    for (const among of [10, Infinity]) {
+      const acting = sides.map(({ act }) => ({
+        work: () => repeat(1, 5000, (i) => act(i, among)),
+      }));
+      rows.push(
+        row(`${what}, in ${among === 10 ? 'ten rooms' : 'any room'}`, await race(5000, acting)),
+      );
+    }
     if (stage !== drafting)
       rows.push(
         row(

@@ -18,7 +18,7 @@ process.on('disconnect', () => process.exit());
 async function call<Name extends keyof ServerApi>(
   name: Name,
   ...args: Parameters<ServerApi[Name]>
-) {
+): Promise<Awaited<ReturnType<ServerApi[Name]>>> {
   const id = calls++;
   process.send!({ id, name, args } satisfies Call, () => {});
   const { value, error } = await new Promise<Reply>((resolve) => pending.set(id, resolve));

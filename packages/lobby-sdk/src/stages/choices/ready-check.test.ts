@@ -39,7 +39,14 @@ onEachStore('a ready check', (start) => {
     const lobbies = [0, 1].map(() => open({ capacity: 10, stages }));
     const ids = [...'abcdefghij'];
     await fill(lobbies[0], ...ids);
+    await lobbies[1].status();
+    const changes = [];
+    lobbies[1].on('stage:changed', (change) => changes.push(change));
     await Promise.all(ids.map((id, i) => lobbies[i % 2].act(id, accept)));
+    const { match } = await lobbies[1].locate('a');
+    expect(changes).toEqual(
+      Array(9).fill({ matchId: match.id, stage: 'readyCheck', playerIds: ids }),
+    );
     expect(await statesOf(lobbies[1], ...ids)).toEqual(ids.map(() => 'in-match'));
   });
 
