@@ -1,7 +1,15 @@
 import { randomBytes } from 'node:crypto';
+import { z } from 'zod';
 import { systemClock, type Clock } from '../contracts/clock.js';
 import type { LobbyError } from '../contracts/error.js';
 import type { Store } from '../contracts/store.js';
+import {
+  clockSchema,
+  contractSchema,
+  functionSchema,
+  storeSchema,
+  storeTimingSchema,
+} from '../input/schemas.js';
 import type { Table } from '../records/table.js';
 import type { Job } from '../work/job.js';
 import { leaseTable, type Lease } from '../work/leases.js';
@@ -89,6 +97,21 @@ export interface Host {
   readonly onError: (error: LobbyError) => void;
   nextCommitId(): string;
 }
+
+/** Checks {@link HostOptions}. Tables and jobs are only looked at, as they are used uncopied. */
+export const hostOptionsSchema = z.strictObject({
+  store: storeSchema,
+  format: z.int().positive(),
+  tables: z.array(z.object({ name: z.string() })).optional(),
+  packings: z.object({}).optional(),
+  jobs: z.array(contractSchema<Job<unknown>>('job from defineJob', 'limit')).optional(),
+  clock: clockSchema.optional(),
+  random: functionSchema().optional(),
+  background: z.boolean().optional(),
+  maxPendingCalls: z.int().positive().optional(),
+  storeTiming: storeTimingSchema.optional(),
+  onError: functionSchema().optional(),
+});
 
 export function createHost(options: HostOptions, defaultPollMs: number): Host {
   // Never from the injected `random`: two processes may be given the same seed.

@@ -1,5 +1,7 @@
+import { z } from 'zod';
 import { LobbyError, messageOf, quote } from '../contracts/error.js';
 import type { Commit } from '../contracts/store.js';
+import { parseOptions } from '../input/parse.js';
 import type { RecordReader } from '../records/table.js';
 import type { Command } from '../records/transaction.js';
 import { Alarm } from '../work/alarm.js';
@@ -11,7 +13,7 @@ import type { Delivery } from '../work/receipts.js';
 import { JobRunner } from '../work/runner.js';
 import { Batch } from './batch.js';
 import { Follower, type ResyncReason } from './follower.js';
-import { createHost, type Host, type HostOptions } from './host.js';
+import { createHost, hostOptionsSchema, type Host, type HostOptions } from './host.js';
 import { KeepAlive } from './keep-alive.js';
 import { StoreLink } from './link.js';
 import { Sequencer, type Call, type SequencerHooks } from './sequencer.js';
@@ -62,8 +64,11 @@ export interface PendingJob<Payload> {
   readonly delivery: Delivery;
 }
 
+const optionsSchema = hostOptionsSchema.extend({ name: z.string() });
+
 /** Opens one partition and keeps it loaded. For many small ones, use {@link openPartitions}. */
 export function openPartition(options: HostOptions & { name: string }): Partition {
+  parseOptions(optionsSchema, options, 'options');
   const partition = new OpenPartition(createHost(options, 1000), options.name, options.name);
   if (options.background ?? true) partition.watch();
   return partition;

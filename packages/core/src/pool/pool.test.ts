@@ -106,6 +106,13 @@ it('undoes only the command that threw, and runs deadlines in order', async () =
   await fc.assert(property, { seed: 1, numRuns: 60 });
 });
 
+it('names a wrong option', () => {
+  expect(() => openPartitions({ store: memoryStore(), format: 1 })).toThrow('options.kind');
+  expect(() => openPartitions({ store: memoryStore(), kind: 'k', format: 1, table: [] })).toThrow(
+    '"table"',
+  );
+});
+
 it('refuses an asynchronous command, and a table that was not listed', async () => {
   const partition = openPartition({ name: 'p', store: memoryStore(), format: 1 });
   await expect(partition.run(async (tx) => tx.put(notes, '', 1))).rejects.toThrow('synchronous');

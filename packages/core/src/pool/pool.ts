@@ -1,5 +1,7 @@
+import { z } from 'zod';
+import { parseOptions } from '../input/parse.js';
 import type { Batch } from '../partition/batch.js';
-import { createHost, type Host, type HostOptions } from '../partition/host.js';
+import { createHost, hostOptionsSchema, type Host, type HostOptions } from '../partition/host.js';
 import { closedError, OpenPartition } from '../partition/partition.js';
 import type { Subscriber } from '../partition/subscribers.js';
 import type { Command } from '../records/transaction.js';
@@ -38,8 +40,14 @@ export interface PartitionPool {
   close(): Promise<void>;
 }
 
+const optionsSchema = hostOptionsSchema.extend({
+  kind: z.string(),
+  maxIdle: z.int().positive().optional(),
+});
+
 /** Opens a pool. Nothing is read until a partition is used, except the sweeper's list of work. */
 export function openPartitions(options: PoolOptions): PartitionPool {
+  parseOptions(optionsSchema, options, 'options');
   return new Pool(options);
 }
 
