@@ -1,5 +1,5 @@
 // What the simulator adds to the lobby that it runs. It simulates players who arrive at the rate of
-// a million a day: for one hour, or with the argument `day` for all 24. The baseline gives a bare
+// a million a day: for half an hour, or with the argument `day` for all 24. The baseline gives a bare
 // lobby the very same tickets, a tick's worth at a time, and calls `tick()` as often; nobody there
 // gives up, finishes a match or is rated. Last, a CSV log of solo players is replayed from disk.
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
@@ -10,7 +10,7 @@ import { allOf, createLobby, latencyRegion, skillWindow } from 'lobby-sdk';
 import type { LobbyOptions, Ticket } from 'lobby-sdk';
 
 const TARGET_RATIO = 3;
-const hours = process.argv.includes('day') ? 24 : 1;
+const hours = process.argv.includes('day') ? 24 : 0.5;
 const playersPerHour = 1_000_000 / 24;
 const players = Math.round(hours * playersPerHour);
 
@@ -21,11 +21,13 @@ const lobbies: Record<string, LobbyOptions> = {
   '5v5, parties, regions, tick 250 ms': { ...ranked, tickMs: 250 },
 };
 
+/** Processor time, which other programs on the machine disturb less. A run never waits for I/O. */
 async function seconds(work: () => Promise<unknown>): Promise<number> {
   globalThis.gc?.();
-  const start = performance.now();
+  const before = process.cpuUsage();
   await work();
-  return (performance.now() - start) / 1000;
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1e6;
 }
 
 async function bare(options: LobbyOptions, tickets: readonly Ticket[]): Promise<void> {

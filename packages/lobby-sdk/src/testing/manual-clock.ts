@@ -36,7 +36,7 @@ export function manualClock(startMs = Date.UTC(2030, 0)): ManualClock {
         if (wait) waits.push(wait);
       }
       busy = waits.length > 0;
-      await Promise.all(waits);
+      if (busy) await Promise.all(waits);
     }
   }
 

@@ -13,13 +13,13 @@ const lobbySim = (...args) =>
 
 describe('lobby-sim', () => {
   it('prints only one JSON object for a log of three columns', async () => {
-    const log = scratchFile('log.csv', 'time,id,rating\n0,a,1500\n0,b,1520\n');
+    const log = scratchFile('log.csv', 'time,id,rating\n0,a,1500\n0,b,1650\n');
     const { code, out, err } = await lobbySim('run', '--tickets', log, '--json');
     expect(code).toBe(0);
     expect(JSON.parse(out)).toMatchObject({
       players: 2,
       matched: 2,
-      waitMs: { p50: 1000, p95: 1000 },
+      waitMs: { p50: 15_000, p95: 15_000 },
     });
     expect(err).toContain('read as seconds');
   });

@@ -19,7 +19,7 @@ export interface SimulationConfig<Data = unknown> {
    * What you pass to `createLobby`. Its `store`, `onMatch` and `plugins` are left out, since they
    * reach real systems.
    * @defaultValue two teams as large as the largest party, matched by skill and, given pings,
-   * latency, with a `tickMs` of 1000
+   * latency
    */
   lobby?: LobbyOptions<Data>;
   /** Makes fresh plugins for each run, on the simulation's own store and clock. */

@@ -30,8 +30,6 @@ export function defaultLobby(arrivals: readonly Arrival[]): LobbyOptions {
   return {
     capacity: 2 * teamSize,
     teams: 2,
-    // Search passes are most of a run's cost, and a second more of waiting changes little.
-    tickMs: 1000,
     strategy: havePings ? allOf(skillWindow(), latencyRegion()) : skillWindow(),
     modes: modes.length > 0 ? Object.fromEntries(modes.map((mode) => [mode, {}])) : undefined,
   };

@@ -21,8 +21,11 @@ export class Dice {
     return () => weighted[bisectRight(totals, this.uniform() * totals.at(-1)!)]![0];
   }
 
-  /** How long one ticket will wait. Most are near the median, and a few are far more patient. */
-  patienceMs(medianMs: number): number {
-    return Math.round(medianMs * Math.exp(0.6 * this.normal()));
+  /**
+   * How long a ticket that arrives `at` will wait. Most are near the median, and a few far above.
+   * It runs out on a whole second, so that many tickets share a timer.
+   */
+  patienceMs(medianMs: number, at: number): number {
+    return Math.ceil((at + medianMs * Math.exp(0.6 * this.normal())) / 1000) * 1000 - at;
   }
 }

@@ -52,7 +52,7 @@ export function generate(
     people,
     mode,
     region,
-    patienceMs: dice.patienceMs(patienceMs),
+    patienceMs: dice.patienceMs(patienceMs, times[visit]!),
   }));
 }
 

@@ -68,7 +68,7 @@ export function replay(
       people,
       mode: row.mode && spellMode(row.mode),
       region,
-      patienceMs: row.patienceMs ?? dice.patienceMs(patienceMs),
+      patienceMs: row.patienceMs ?? dice.patienceMs(patienceMs, at),
     });
   }
   return arrivals;

@@ -130,6 +130,7 @@ function ofRuns(runs: SimulationResult[]): Chart[] {
             x: (row: Group) => Number(row.group),
             y: (row: Group) => row.waitMs.p95 / 1000,
             stroke: 'run',
+            z: 'run',
             marker: true,
           }),
         ],
@@ -149,7 +150,14 @@ function ofRuns(runs: SimulationResult[]): Chart[] {
         fx: { label: null },
         marginTop: 40,
         marks: [
-          Plot.line(errors, { x: 'matches', y: 'error', fx: 'kind', stroke: 'run', marker: 'dot' }),
+          Plot.line(errors, {
+            x: 'matches',
+            y: 'error',
+            fx: 'kind',
+            stroke: 'run',
+            z: 'run',
+            marker: 'dot',
+          }),
         ],
       },
     });
@@ -206,7 +214,13 @@ function ofRanking({ systems }: RatingRanking): Chart[] {
         ],
         { strokeDasharray: '4 4' },
       ),
-      Plot.line(bins, { x: 'predicted', y: 'observed', stroke: 'system', marker: true }),
+      Plot.line(bins, {
+        x: 'predicted',
+        y: 'observed',
+        stroke: 'system',
+        z: 'system',
+        marker: true,
+      }),
     ],
   };
   return [

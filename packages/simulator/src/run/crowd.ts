@@ -11,6 +11,14 @@ const RESPONSE_MS = 2000;
 /** These mean that the configuration is wrong, not that one ticket is unwelcome. */
 const MISTAKES = ['INVALID_ARGUMENT', 'MODE_REQUIRED', 'UNKNOWN_MODE', 'PLUGIN_FAILED'];
 
+// Calls of one instant share a commit, in which an earlier one may overtake a later.
+const ignoring =
+  (code: string) =>
+  (error: LobbyError): void => {
+    if (error.code !== code) throw error;
+  };
+const [unlessMatched, unlessOver] = [ignoring('MATCH_IN_PROGRESS'), ignoring('NOT_IN_STAGE')];
+
 /** One arrival, from the queue to the end of its match. */
 interface Visit {
   readonly arrival: Arrival;
@@ -108,7 +116,7 @@ export class Crowd {
     const { at, patienceMs } = visit.arrival;
     if (patienceMs === Infinity) return;
     visit.stopWaiting = timeline.at(at + patienceMs, () =>
-      timeline.track(lobby.leave(visit.players[0]!.id)),
+      timeline.track(lobby.leave(visit.players[0]!.id).catch(unlessMatched)),
     );
   }
 
@@ -132,7 +140,7 @@ export class Crowd {
     const { lobby, config } = this.scene;
     if (config.respond) {
       const action = config.respond(turn);
-      return action && lobby.act(turn.playerId, action);
+      return action && lobby.act(turn.playerId, action).catch(unlessOver);
     }
     // A ready check may have any name, so it is known by taking these answers.
     if (this.otherStages.has(turn.stage)) return;

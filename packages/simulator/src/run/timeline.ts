@@ -1,8 +1,11 @@
 import { manualClock, type ManualClock } from 'lobby-sdk/testing';
 
+type Tasks = ((() => void) | undefined)[];
+
 /** Virtual time that stands still while a call to the lobby is under way, and stops at a failure. */
 export class Timeline {
   readonly clock: ManualClock;
+  private readonly agenda = new Map<number, Tasks>();
   private pending = 0;
   private onQuiet: (() => void) | undefined;
   private failure: { cause: unknown } | undefined;
@@ -14,9 +17,14 @@ export class Timeline {
     );
   }
 
-  /** @returns The function that cancels it. */
+  /**
+   * Tasks of one instant share a timer, and so a commit.
+   * @returns The function that cancels it.
+   */
   at(time: number, task: () => void): () => void {
-    return this.clock.schedule(time - this.clock.now(), task);
+    const tasks = this.agenda.get(time) ?? this.open(time);
+    const place = tasks.push(task) - 1;
+    return () => (tasks[place] = undefined);
   }
 
   /** Holds time until a call settles. If it rejects, so does the run. */
@@ -35,6 +43,16 @@ export class Timeline {
   async advance(ms: number): Promise<void> {
     await this.clock.advance(ms);
     if (this.failure) throw this.failure.cause;
+  }
+
+  private open(time: number): Tasks {
+    const tasks: Tasks = [];
+    this.agenda.set(time, tasks);
+    this.clock.schedule(time - this.clock.now(), () => {
+      this.agenda.delete(time);
+      for (const task of tasks) task?.();
+    });
+    return tasks;
   }
 
   private readonly settled = (): void => {
