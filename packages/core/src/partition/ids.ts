@@ -26,7 +26,8 @@ export class IdSource {
 
   next(seq: number, now: number): string {
     this.prefix ??= [this.word(now), this.word(now / WORD), seq.toString(36), '-'].join('');
-    return this.prefix + ++this.count;
+    // Joining makes one flat string; adding would keep a pair of them, and flatten it later.
+    return [this.prefix, ++this.count].join('');
   }
 
   /** Told whether each batch was committed. */
