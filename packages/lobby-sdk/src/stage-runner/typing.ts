@@ -10,10 +10,8 @@ export type StagesOf<Stages, ByMode> = string extends keyof ByMode
 /** What `lobby.act` takes, given the lobby's stages. */
 export type ActionOf<Stages, ByMode = Record<string, Stage>> =
   StagesOf<Stages, ByMode> extends infer Each
-    ? Each extends {
-        act(state: never, playerId: string, action: infer Action, context: never): unknown;
-      }
-      ? Action & StageAction
+    ? Each extends Stage
+      ? Parameters<Each['act']>[2]
       : never
     : never;
 
