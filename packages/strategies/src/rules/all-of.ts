@@ -5,7 +5,7 @@ import { searchPass } from '../search/pass.js';
 import { Rulebook } from '../search/rulebook.js';
 import { rolesSchema } from '../teams/role-layout.js';
 import { weightsSchema } from '../teams/quality.js';
-import { avoidRule, crossPlayRule, partyRule } from './defaults.js';
+import { avoidRule, crossPlayRule, partyRule, regionsRule } from './defaults.js';
 import type { Rule, SearchStrategy } from './rule.js';
 
 const hook = functionSchema().optional();
@@ -66,6 +66,7 @@ export function allOf<Data = unknown>(
   const defaults = [
     avoidRule,
     crossPlayRule,
+    ...(rules.some((r) => r.regions) ? [] : [regionsRule]),
     ...(rules.some((r) => r.rating) ? [] : [partyRule()]),
   ];
   // The searcher never reads `data`, and hands back only the tickets that it was given.

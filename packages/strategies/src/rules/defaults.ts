@@ -29,6 +29,9 @@ function avoidedBy({ players }: Ticket): Set<string> | undefined {
   return avoided;
 }
 
+/** Stands for tickets' own `regions` in explanations, where no other rule chooses a region. */
+export const regionsRule: Rule = { name: 'regions' };
+
 const CROSS_PLAY = true;
 const UNKNOWN_PLATFORM: readonly PoolKey[] = [CROSS_PLAY, undefined];
 

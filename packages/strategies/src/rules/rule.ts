@@ -67,7 +67,7 @@ export interface Lineup<Data = unknown> {
   readonly tickets: readonly Ticket<Data>[];
   /** The same tickets by team. Where the mode has no teams, one list of everyone. */
   readonly teams: readonly (readonly Ticket<Data>[])[];
-  /** Where it would be hosted, if a rule gives `regions`. */
+  /** Where it would be hosted, if a rule gives `regions` or a ticket has them. */
   readonly region?: string;
   /** Who would play what, by player id, if a rule gives `roles`. */
   readonly roles?: ReadonlyMap<string, string>;

@@ -1,4 +1,5 @@
 import { waitedMs, type SearchView, type Ticket, type WaitReasons } from '@lobby-sdk/core';
+import { regionsRule } from '../rules/defaults.js';
 import type { PoolKey, Rule } from '../rules/rule.js';
 import type { RoleLayout } from '../teams/role-layout.js';
 import { ANY_TEAM, Seating } from '../teams/seating.js';
@@ -67,7 +68,11 @@ function barrierOf(book: Rulebook, rule: Rule, ticket: Ticket, waited: number): 
   const rating = book.ratingOf(ticket);
   const window = windowInForce(book, rule, ticket, waited);
   const pools = rule.pools?.(ticket, waited);
-  const regions = rule.regions?.(ticket, waited);
+  const regionsOf = (one: Ticket, oneWaited: number) => {
+    if (rule === regionsRule) return one.regions;
+    return rule === book.locator ? book.regionsOf(one, oneWaited) : undefined;
+  };
+  const regions = regionsOf(ticket, waited);
   const accepts = rule.accepts?.(ticket, waited);
   const overlap = (ours: readonly PoolKey[], theirs: readonly PoolKey[]) =>
     theirs.some((key) => ours.includes(key));
@@ -83,7 +88,7 @@ function barrierOf(book: Rulebook, rule: Rule, ticket: Ticket, waited: number): 
       if (spread > Math.min(shared, rule.maxSpread ?? Infinity)) return false;
     }
     if (pools && !overlap(pools, rule.pools!(other, otherWaited))) return false;
-    if (regions && !overlap(regions, rule.regions!(other, otherWaited))) return false;
+    if (regions && !overlap(regions, regionsOf(other, otherWaited) ?? regions)) return false;
     if (accepts && !accepts(other)) return false;
     const theirs = rule.accepts?.(other, otherWaited);
     return !theirs || theirs(ticket);

@@ -273,7 +273,7 @@ export class GroupFinder {
 
   private consider(): void {
     const { seating, referee, brief } = this;
-    if (seating.teamSizes.length > 1 && this.members.length < 2) return;
+    if (this.isOneSided()) return;
     const full = seating.players === seating.capacity;
     const comparing = full && !brief.inOrder && (this.hasCosts || this.solos < seating.players);
     const group = referee.approve(this.group(), comparing && this.comparisons > 1);
@@ -294,6 +294,13 @@ export class GroupFinder {
     }
     this.target = seating.capacity;
     if (!comparing || ++this.compared >= this.comparisons) this.stopAt = 0;
+  }
+
+  /** Whether a new match would have nobody to play against. A solo can be sent to another team. */
+  private isOneSided(): boolean {
+    const { teams, seating, brief } = this;
+    if (seating.teamSizes.length === 1 || brief.pinnedTeams) return false;
+    return teams.length < 2 || teams.every((team) => team !== ANY_TEAM && team === teams[0]);
   }
 
   /** The members so far, those playing first and then by wait, so that no team is favoured. */

@@ -1,4 +1,5 @@
 import type { Ticket } from '@lobby-sdk/core';
+import { regionsRule } from '../rules/defaults.js';
 import type { PoolKey } from '../rules/rule.js';
 import { badAnswer, type Rulebook } from './rulebook.js';
 
@@ -42,7 +43,7 @@ export class LaneMap {
   lanesOf(
     ticket: Ticket,
     waitedMs: number,
-    regions: readonly string[] | undefined,
+    regions: readonly PoolKey[] | undefined,
   ): readonly Lane[] {
     const { poolers, locator } = this.book;
     let changed = false;
@@ -50,7 +51,9 @@ export class LaneMap {
       const rule = poolers[level]!;
       changed = this.setKeys(level, rule.pools(ticket, waitedMs), rule, 'pools') || changed;
     }
-    if (locator) changed = this.setKeys(poolers.length, regions, locator, 'regions') || changed;
+    if (locator ?? regions) {
+      changed = this.setKeys(poolers.length, regions, locator ?? regionsRule, 'regions') || changed;
+    }
     if (changed) {
       this.found = [];
       this.walk(this.root, 0);

@@ -5,6 +5,7 @@ import { ExactSplit, isSmall, type Surcharge } from '../teams/exact-split.js';
 import { greedySplit, teamsInUse } from '../teams/greedy-split.js';
 import { partyBalanceOf, scoreOf, UNMET_WISH_COST } from '../teams/quality.js';
 import { headcounts, roleSeatsLeft, teamGapOf, type Split } from '../teams/split.js';
+import { sharedRegion } from './named-regions.js';
 import type { Pace } from './pace.js';
 import type { Roster } from './roster.js';
 import { badAnswer } from './rulebook.js';
@@ -169,7 +170,9 @@ export class Referee {
     if (region?.worstPingMs !== undefined) quality.worstPingMs = region.worstPingMs;
     quality.score = scoreOf(quality, roster.book.prices, 0);
     const roles = roster.roles && nameRoles(roster.roles.layout, tickets, split, teamOf);
-    return { tickets, teams, region: region?.name, roles, quality };
+    // A running match stays where it is.
+    const name = region?.name ?? (pinned === 0 ? sharedRegion(tickets) : undefined);
+    return { tickets, teams, region: name, roles, quality };
   }
 
   /** Of the regions that all accept, the one with the lowest worst ping, then the lowest total. */

@@ -2,6 +2,7 @@ import { waitedMs, type Opening, type SearchView, type Ticket } from '@lobby-sdk
 import type { TicketTest } from '../rules/rule.js';
 import { RoleTable } from '../teams/role-table.js';
 import { LaneMap, type Lane } from './lanes.js';
+import { NamedRegions } from './named-regions.js';
 import type { Pace, Paced } from './pace.js';
 import type { Rulebook } from './rulebook.js';
 import { sortedIndexes } from './sort.js';
@@ -40,6 +41,7 @@ export class Roster {
   private readonly tests: (TicketTest[] | undefined)[];
   private readonly bestPing: Float64Array;
   private readonly laneMap: LaneMap;
+  private readonly named: NamedRegions | undefined;
 
   constructor(
     readonly book: Rulebook,
@@ -65,6 +67,7 @@ export class Roster {
     this.tests = new Array<undefined>(count);
     this.laneMap = new LaneMap(book);
     this.lanes = this.laneMap.lanes;
+    this.named = book.locator ? undefined : new NamedRegions(view);
   }
 
   get hasParties(): boolean {
@@ -73,7 +76,8 @@ export class Roster {
 
   /** Asks the rules about every waiting ticket, and lines the tickets up by rating. */
   *read(pace: Pace): Paced {
-    const { book, waiting } = this;
+    const { book, waiting, named, view } = this;
+    if (named) yield* pace.over(waiting, 2, (from, to) => named.note(view.tickets, from, to));
     const cost = book.rules.length * 10 + (book.locator ? 150 : 0);
     yield* pace.over(waiting, cost, (from, to) => this.enterWaiting(from, to));
     const order = yield* sortedIndexes(this.rating.subarray(0, waiting), pace);
@@ -114,8 +118,9 @@ export class Roster {
 
     const regions =
       book.locator &&
-      (opening?.region === undefined ? book.locator.regions(ticket, waited) : [opening.region]);
-    this.lanesOf[at] = this.laneMap.lanesOf(ticket, waited, regions);
+      (opening?.region === undefined ? book.regionsOf(ticket, waited) : [opening.region]);
+    const pools = regions ?? this.named!.poolsOf(ticket, opening);
+    this.lanesOf[at] = this.laneMap.lanesOf(ticket, waited, pools);
     this.homeOf[at] = this.lanesOf[at][0];
     if (!regions?.length) return;
     this.regions[at] = regions;

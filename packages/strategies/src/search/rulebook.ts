@@ -95,6 +95,14 @@ export class Rulebook {
     return rating;
   }
 
+  /** The regions that a rule offers a ticket, less any that the ticket has ruled out. */
+  regionsOf(ticket: Ticket, waitedMs: number): readonly string[] {
+    const offered = this.locator!.regions(ticket, waitedMs);
+    const { regions } = ticket;
+    if (!Array.isArray(offered)) throw badAnswer(this.locator!, 'regions', offered, 'an array');
+    return regions ? offered.filter((region: string) => regions.includes(region)) : offered;
+  }
+
   windowOf(rule: RuleWith<'window'>, ticket: Ticket, waitedMs: number): number {
     const window = rule.window(ticket, waitedMs);
     if (!(window >= 0)) throw badAnswer(rule, 'window', window, 'a number from 0 up');
