@@ -19,8 +19,8 @@ export function formMatch(tx: LobbyTransaction, room: RoomRecord, lineup?: Lineu
     id: tx.base.newId(),
     state: hasStages ? 'preparing' : 'running',
     seed: Math.floor(tx.base.random() * 2 ** 32),
-    // Players who chose each other could trade wins.
-    rated: !playsItself && room.hostedUntil === undefined,
+    // Players who chose each other could trade wins, and drop-in players could leave before a loss.
+    rated: !playsItself && room.hostedUntil === undefined && !mode?.dropIn,
     startedAt: tx.now,
     expiresAt: mode?.dropIn ? undefined : tx.now + (mode?.matchTtlMs ?? FALLBACK_TTL_MS),
     teams: lineup?.teams ?? (room.teams && splitIntoTeams(room.tickets, room.teams)),

@@ -249,7 +249,7 @@ onEachStore('drop-in rooms', (world) => {
     const started = heard(lobby, 'match:started');
     const finished = heard(lobby, 'match:finished');
     await inTurn(lobby.join, players('a', 'b', 'c', 'd'));
-    expect(started).toHaveLength(2);
+    expect(started).toMatchObject([{ rated: false }, { rated: false }]);
     await lobby.leave('a');
     expect((await lobby.join({ id: 'a' })).roomId).toBe('default-1');
 
