@@ -37,11 +37,13 @@ const importsPointUp = Object.entries(layers).map(([folder, allowed]) => ({
 }));
 
 export default defineConfig(
-  { ignores: ['**/dist', '.cache', 'site'] },
+  { ignores: ['**/dist', '**/.cache', 'site'] },
   js.configs.recommended,
   tseslint.configs.recommended,
   {
-    languageOptions: { globals: { process: 'readonly', console: 'readonly', URL: 'readonly' } },
+    languageOptions: {
+      globals: { process: 'readonly', console: 'readonly', URL: 'readonly', module: 'readonly' },
+    },
     rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] },
   },
   {
