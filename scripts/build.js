@@ -2,7 +2,9 @@
 import { execSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const withTypes = !process.argv.includes('--no-types');
 const { workspaces } = JSON.parse(readFileSync('package.json', 'utf8'));
 const modified = (path) => (existsSync(path) ? statSync(path).mtimeMs : 0);

@@ -24,6 +24,9 @@ const tarballs = workspaces.map((folder) => {
   return tarball;
 });
 
+const optionalPeers = workspaces
+  .flatMap((folder) => Object.entries(manifestOf(folder).peerDependencies ?? {}))
+  .map((peer) => peer.join('@'));
 const entryPoints = workspaces.map(manifestOf).flatMap(({ name, exports }) =>
   Object.keys(exports)
     .filter((path) => path !== './package.json')
@@ -37,7 +40,7 @@ for (const [source, specs] of [
   const project = join(scratch, source);
   mkdirSync(project);
   writeFileSync(join(project, 'package.json'), '{}');
-  run(project, 'npm', 'install', '--silent', ...specs);
+  run(project, 'npm', 'install', '--loglevel=error', ...specs, ...optionalPeers);
   cpSync('scripts/consumer.cjs', join(project, 'consumer.cjs'));
   for (const loader of ['import', 'require'])
     run(project, process.execPath, 'consumer.cjs', loader, ...entryPoints);
