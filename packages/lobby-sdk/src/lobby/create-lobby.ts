@@ -155,6 +155,7 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
     recorder.measurements,
     (command) => session.run(() => command(tx.base)),
     (request) => admission.runHooks(request),
+    (plugin, playerIds) => tx.tables.outcomes.settle(session, plugin, playerIds),
   );
   const session = new Session(tx);
   const admission = new Admission(session);

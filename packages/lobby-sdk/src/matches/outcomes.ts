@@ -1,12 +1,4 @@
-import {
-  defineJob,
-  LobbyError,
-  messageOf,
-  quote,
-  type Delivery,
-  type Job,
-  type Player,
-} from '@lobby-sdk/core';
+import { defineJob, LobbyError, messageOf, quote, type Delivery, type Job } from '@lobby-sdk/core';
 import { LAUNCH_HOOK } from '../lobby/hooks.js';
 import type { Session } from '../lobby/session.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
@@ -61,11 +53,11 @@ export class OutcomeJobs {
   }
 
   /** Delivers a plugin's pending outcomes about these players now. Their jobs still run. */
-  async settle(session: Session, plugin: Plugin, players: readonly Player[]): Promise<void> {
+  async settle(session: Session, plugin: Plugin, playerIds: readonly string[]): Promise<void> {
     const job = this.own.get(hookOf(plugin));
     if (!job) return;
     const pending = await session.run(() =>
-      players.flatMap(({ id }) => session.partition.pendingJobs(job, id)),
+      playerIds.flatMap((id) => session.partition.pendingJobs(job, id)),
     );
     for (const { payload, delivery } of new Map(
       pending.map((each) => [each.payload.id, each]),

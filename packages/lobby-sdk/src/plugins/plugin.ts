@@ -131,6 +131,8 @@ export interface PluginContext<Data = unknown> {
     players: readonly Player<Data>[],
     options: Pick<TicketOptions, 'regions'> & { mode: string },
   ): Promise<ClearedTicket>;
+  /** Like {@link AdmitContext.settleOutcomes}, for any players. Never call it from `onOutcome`. */
+  settleOutcomes(playerIds: readonly string[]): Promise<void>;
   /**
    * Adds a value to this process's `lobby.metrics()`. Call it once the change that it describes is
    * committed, never in a command. `name` must start with the plugin's name and a colon.

@@ -5,7 +5,7 @@ import type { LobbyTransaction } from '../lobby/transaction.js';
 import type { Measurements } from '../metrics/measurements.js';
 import { parseRequest, type TicketRequest } from '../tickets/input.js';
 import { commandsOf, requireOwnName } from './commands.js';
-import type { PluginContext } from './plugin.js';
+import type { Plugin, PluginContext } from './plugin.js';
 
 /** Calls each plugin's `setup`, and adds the parts that it returns to the lobby. */
 export function setUpPlugins(
@@ -14,6 +14,7 @@ export function setUpPlugins(
   measurements: Measurements,
   run: <Result>(command: Command<Result>) => Promise<Result>,
   admit: (request: TicketRequest) => Promise<TicketRequest>,
+  settle: (plugin: Plugin, playerIds: readonly string[]) => Promise<void>,
 ): void {
   const { plugins, name, clock, storeTiming, store = memoryStore() } = tx.settings;
   const modes = [...tx.settings.modes.values()];
@@ -30,6 +31,7 @@ export function setUpPlugins(
       now: () => tx.partition.now(),
       report: tx.report,
       admit: async (players, options) => admit(parseRequest(tx.settings, players, options, false)),
+      settleOutcomes: async (playerIds) => settle(plugin, playerIds),
       commands: commandsOf(tx, plugin),
       measure(name, value, labels) {
         requireOwnName(plugin, name);

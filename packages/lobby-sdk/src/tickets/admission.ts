@@ -131,7 +131,12 @@ export class Admission {
     });
     const context: AdmitContext = {
       lobby: session.tx.settings.name,
-      settleOutcomes: () => session.tx.tables.outcomes.settle(session, plugin, players),
+      settleOutcomes: () =>
+        session.tx.tables.outcomes.settle(
+          session,
+          plugin,
+          players.map(({ id }) => id),
+        ),
     };
     const name = `the plugin ${quote(plugin.name)}`;
     let cancel: (() => void) | undefined;

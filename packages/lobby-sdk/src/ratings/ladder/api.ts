@@ -22,13 +22,16 @@ export interface PreviewOptions extends ModeChoice {
  * lobby. It raises `ladder:rated`, `ladder:smurf`, `ladder:boosting` and `ladder:linked` on the lobby.
  */
 export interface Ladder extends Plugin {
-  /** Where a player stands now. One who has never played has a new player's standing. */
+  /**
+   * Where a player stands now, counting a match that has only just finished. One who has never
+   * played has a new player's standing.
+   */
   get(playerId: string, options?: ModeChoice): Promise<Standing>;
   /** What a win, a draw or a loss would bring. It changes nothing. */
   preview(playerId: string, options?: PreviewOptions): Promise<Preview>;
   /**
-   * What one match did to a player, and why. `undefined` until the result is applied, which
-   * `ladder:rated` announces, and once it is no longer among their latest `historySize`.
+   * What one match did to a player, and why. `undefined` until the match has a result, and
+   * once it is no longer among their latest `historySize`.
    */
   changeOf(playerId: string, matchId: string): Promise<RatingChange | undefined>;
   /** A player's latest rating changes in all modes, newest first. */

@@ -47,6 +47,22 @@ describe.each(['memory', 'Redis'])('on the %s store', (kind) => {
     }
   });
 
+  it('shows a result as soon as `finish` resolves, and lets a later import replace it', async () => {
+    const { ranked, lobby } = cluster()({ background: false });
+    const [[won]] = system.rate([[system.initial()], [system.initial()]], { ranks: [1, 2] });
+    const play = async (winner) => {
+      const { id } = await startDuel(lobby, winner, `${winner}’s opponent`);
+      await lobby.finish(id, { ranks: [1, 2] });
+      return id;
+    };
+    await play('ada');
+    expect(await ranked.get('ada')).toMatchObject({ ...won, matches: 1 });
+    expect(await ranked.changeOf('bob', await play('bob'))).toMatchObject({ after: won });
+    await play('cy');
+    await ranked.importRatings([{ playerId: 'cy', rating: 1000 }]);
+    expect(await ranked.get('cy')).toMatchObject({ rating: 1000, matches: 1 });
+  });
+
   it('counts a result once, and flags it once, however often and late it is delivered', async () => {
     const deliveries = [];
     const wrap = (plugin) => ({
@@ -142,8 +158,10 @@ it.each([1, 2, 3, 4])(
     store.stop();
     await clock.advance(300_000);
 
+    // Without a lobby the ladder applies nothing itself, so this reads what the workers did.
+    await game.close();
     for (const [id, standing] of expected) expect(await ranked.get(id)).toMatchObject(standing);
     expect(store.counts.lostReplies).toBeGreaterThan(0);
-    await game.close();
+    await ranked.close();
   },
 );

@@ -33,6 +33,11 @@ export class Home {
     return this.pool.run(profileKey(playerId), command);
   }
 
+  /** Applies the results that this process's lobbies still hold for these players. */
+  async settle(playerIds: readonly string[]): Promise<void> {
+    await Promise.all(Array.from(this.lobbies, (lobby) => lobby.settleOutcomes(playerIds)));
+  }
+
   isRanked(mode: string): boolean {
     return this.rules.modes?.includes(mode) ?? true;
   }

@@ -51,8 +51,10 @@ const importSchema = z.array(
 export function ladder(options: LadderOptions = {}): Ladder {
   const rules = rulesOf(options);
   const home = new Home(rules);
-  const read = async <Result>(playerId: string, command: Command<Result>): Promise<Result> =>
-    copyJson(await home.inProfile(parseInput(idSchema, playerId, 'playerId'), command));
+  const read = async <Result>(playerId: string, command: Command<Result>): Promise<Result> => {
+    await home.settle([parseInput(idSchema, playerId, 'playerId')]);
+    return copyJson(await home.inProfile(playerId, command));
+  };
 
   return {
     name: rules.name,
@@ -88,14 +90,15 @@ export function ladder(options: LadderOptions = {}): Ladder {
       const ratings = parseInput(importSchema, given, 'ratings');
       const modes = ratings.map(({ mode }) => home.modeNamed(mode));
       for (let start = 0; start < ratings.length; start += IMPORTS_AT_ONCE) {
+        const batch = ratings.slice(start, start + IMPORTS_AT_ONCE);
+        // An earlier result would otherwise land on top of the imported rating.
+        await home.settle(batch.map(({ playerId }) => playerId));
         await Promise.all(
-          ratings
-            .slice(start, start + IMPORTS_AT_ONCE)
-            .map((rating, index) =>
-              home.inProfile(rating.playerId, (tx) =>
-                importRating(tx, rules, modes[start + index]!, rating),
-              ),
+          batch.map((rating, index) =>
+            home.inProfile(rating.playerId, (tx) =>
+              importRating(tx, rules, modes[start + index]!, rating),
             ),
+          ),
         );
       }
     },
