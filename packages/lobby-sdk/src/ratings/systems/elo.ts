@@ -14,6 +14,9 @@ import { rankedSidesOf, ratePlayers, sidesOf, varianceOf, type Side } from './si
 // What an even game adds to the precision of a rating.
 const GAME_INFORMATION = LOGITS_PER_POINT ** 2 / 4;
 
+// Slow enough that a month away undoes only a quarter of a match's progress out of provisional.
+const DAILY_DRIFT_SHARE = 1 / 350;
+
 /** The options of {@link elo}. */
 export interface EloOptions extends ScaleOptions {
   /**
@@ -27,8 +30,8 @@ export interface EloOptions extends ScaleOptions {
    */
   provisionalK?: number;
   /**
-   * How many matches a new rating stays provisional. They are counted by its deviation, so a long
-   * absence makes a rating provisional again.
+   * How many matches a new rating stays provisional. They are counted by its deviation, so years
+   * away make a rating provisional again.
    * @defaultValue 30
    */
   provisionalMatches?: number;
@@ -53,7 +56,7 @@ const schema = scaleSchema.extend({
 export function elo(options: EloOptions = {}): RatingSystem {
   const settings = parseOptions(schema, options, 'elo options');
   const { k = 32, provisionalK = settings.k ?? 64, provisionalMatches = 30, elite } = settings;
-  const scale = new Scale(settings);
+  const scale = new Scale(settings, DAILY_DRIFT_SHARE);
   const { sharpness, caution } = scale;
   const afterMatches = (variance: number, matches: number): number =>
     variance / (1 + variance * matches * GAME_INFORMATION);

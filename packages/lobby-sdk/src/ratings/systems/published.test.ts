@@ -289,6 +289,18 @@ describe('elo', () => {
     expect(rated.flat().map(({ rating }) => rating)).toEqual([1510, 1490]);
   });
 
+  it.each([1, 14, 30])('ends the provisional K for one who plays every %d days', (days) => {
+    const system = elo();
+    let player = system.initial();
+    const factors = Array.from({ length: 100 }, () => {
+      const before = system.age(player, days * 86_400_000);
+      [[player]] = system.rate([[before], [before]], { ranks: [1, 2] });
+      return Math.round(2 * (player.rating - before.rating));
+    });
+    expect(factors.slice(0, 30)).toEqual(Array(30).fill(64));
+    expect(factors.slice(35)).toEqual(Array(65).fill(32));
+  });
+
   it('follows FIDE’s K-factors: 40 for 30 games, then 20, and 10 from 2400', () => {
     const system = elo({ provisionalK: 40, k: 20, elite: { from: 2400, k: 10 } });
     let player = system.initial();

@@ -29,7 +29,7 @@ export interface ScaleOptions {
   maxDeviation?: number;
   /**
    * The deviation that a day without play adds. Days add up as squares.
-   * @defaultValue `deviation / 100`, so 3.5
+   * @defaultValue `deviation / 100`, so 3.5; for Elo `deviation / 350`, so 1
    */
   dailyDrift?: number;
   /**
@@ -71,12 +71,12 @@ export class Scale {
   private readonly floor: number;
   private readonly cap: number;
 
-  constructor(options: ScaleOptions) {
+  constructor(options: ScaleOptions, dailyDriftShare = 1 / 100) {
     this.rating = options.rating ?? DEFAULT_RATING;
     this.deviation = options.deviation ?? 350;
     this.sharpness = options.sharpness ?? 1;
     this.caution = options.caution ?? 0;
-    this.dailyDrift = options.dailyDrift ?? this.deviation / 100;
+    this.dailyDrift = options.dailyDrift ?? this.deviation * dailyDriftShare;
     this.floor = options.minDeviation ?? this.deviation / 14;
     this.cap = options.maxDeviation ?? this.deviation;
     if (this.floor > this.deviation || this.deviation > this.cap) {
