@@ -1,5 +1,5 @@
 /** How often each fault strikes, as a multiple of the `rate` option. */
-export const FAULT_WEIGHTS = {
+export const FAULT_WEIGHTS: Readonly<Record<Fault, number>> = {
   delays: 4,
   lostRequests: 1,
   lostReplies: 1,
@@ -10,7 +10,7 @@ export const FAULT_WEIGHTS = {
   pauses: 0.1,
   skewedClocks: 1,
   rewinds: 0.2,
-} as const;
+};
 
 /**
  * A way in which a store or a process misbehaves.
@@ -25,7 +25,17 @@ export const FAULT_WEIGHTS = {
  * - `skewedClocks`: each view's clock is off by its own amount, and the store's time jumps.
  * - `rewinds`: a partition loses its latest commits although they were acknowledged.
  */
-export type Fault = keyof typeof FAULT_WEIGHTS;
+export type Fault =
+  | 'delays'
+  | 'lostRequests'
+  | 'lostReplies'
+  | 'lateDuplicates'
+  | 'trimmedLogs'
+  | 'shortReads'
+  | 'droppedNotifications'
+  | 'pauses'
+  | 'skewedClocks'
+  | 'rewinds';
 
 /** Decides from a seed when faults strike, and counts them. */
 export class Dice {
