@@ -17,6 +17,12 @@ export function chartsOf(findings: Findings): Chart[] {
   return byKind(findings, { runs: ofRuns, tuning: ofTuning, ranking: ofRanking });
 }
 
+/** @returns An element of `document`. */
+export function draw({ plot }: Chart, document: Plot.PlotOptions['document']): unknown {
+  const frame = { width: 540, height: 280, marginBottom: 40, style: { fontSize: '12px' } };
+  return Plot.plot({ ...frame, ...plot, document });
+}
+
 function ofRuns(runs: SimulationResult[]): Chart[] {
   const names = runs.map(({ name }) => name);
   const color = { domain: names, type: 'categorical', legend: runs.length > 1 } as const;
@@ -139,7 +145,7 @@ function ofRuns(runs: SimulationResult[]): Chart[] {
   }
 
   const errors = rowsOf(({ ratingError }) => ratingError);
-  if (errors.length > 0) {
+  if (errors.some(({ matches }) => matches > 0)) {
     charts.push({
       heading: 'Do ratings converge?',
       caption: 'The mean distance between rating and true skill, by how an account began.',

@@ -29,8 +29,7 @@ interface Node {
 /** One HTML page with the findings' tables and plots. It has no script, and loads nothing. */
 export async function htmlReport(findings: Findings): Promise<string> {
   // These take longer to load than a small run takes.
-  const [{ plot }, { parseHTML }, { chartsOf }] = await Promise.all([
-    import('@observablehq/plot'),
+  const [{ parseHTML }, { chartsOf, draw }] = await Promise.all([
     import('linkedom'),
     import('./charts.js'),
   ]);
@@ -66,8 +65,7 @@ export async function htmlReport(findings: Findings): Promise<string> {
     const section = add(plots, 'section');
     add(section, 'h2', chart.heading);
     add(section, 'p', chart.caption);
-    const frame = { width: 540, height: 280, marginBottom: 40, style: { fontSize: '12px' } };
-    section.appendChild(plot({ ...frame, ...chart.plot, document }));
+    section.appendChild(draw(chart, document));
   }
   const details = add(document.body, 'div', '', { class: 'grid' });
   for (const table of tables.slice(1)) addTable(details, table);
