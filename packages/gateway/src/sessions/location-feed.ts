@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { systemClock, type Player } from '@lobby-sdk/core';
 import { publicView, type Lobby, type PublicLocation } from 'lobby-sdk';
 import type { Settings } from '../gateway/options.js';
@@ -14,6 +15,7 @@ export class LocationFeed {
   readonly lobby: Lobby;
   readonly trackers = new Map<string, Tracker>();
   private readonly rooms = new Map<string, { members: Set<Tracker>; hasNews: boolean }>();
+  private turn: Promise<void> | undefined;
   private readonly unsubscribes: (() => void)[];
 
   constructor({ lobby }: Settings) {
@@ -44,6 +46,10 @@ export class LocationFeed {
       lobby.on('resync', () => this.trackers.forEach((tracker) => tracker.refresh())),
     ];
   }
+
+  /** Players who fill a room in one turn of the event loop then each get one push, not several. */
+  readonly endOfTurn = (): Promise<void> =>
+    (this.turn ??= setImmediate().then(() => (this.turn = undefined)));
 
   track(playerId: string): Tracker {
     const tracker = new Tracker(this, playerId);
@@ -103,7 +109,7 @@ export class Tracker {
   }
 
   refresh(): void {
-    this.next ??= this.reading!.then(() => {
+    this.next ??= this.reading!.then(this.feed.endOfTurn).then(() => {
       this.next = undefined;
       return (this.reading = this.read());
     });
