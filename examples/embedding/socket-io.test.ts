@@ -36,8 +36,10 @@ it('pushes a match and its end, with nothing hidden in them', async () => {
   for (const { heard } of sockets) {
     await eventually(() => heard.at(-1)?.match?.connection).toEqual({ port: 7777 });
   }
+  await lobby.abandon('bo');
+  await eventually(() => sockets[1].heard.at(-1)?.state).not.toBe('in-match');
   await lobby.finish(sockets[0].heard.at(-1).match.id, { ranks: [1, 2] });
-  for (const { heard } of sockets) await eventually(() => heard.at(-1).state).toBe('post-match');
+  await eventually(() => sockets[0].heard.at(-1).state).toBe('post-match');
   expect(replies[0].ticket.players).toEqual([{ id: 'ada' }]);
   expect(JSON.stringify([replies, sockets.map(({ heard }) => heard)])).not.toMatch(HIDDEN);
 });
