@@ -26,11 +26,19 @@ async function simulate(strategy: Strategy, population: Population, perSecond: n
   const ticketOf = new Map<string, Ticket>();
   const estimates = new Map<Ticket, number>();
   const [spreads, gaps, waits]: [number[], number[], number[]] = [[], [], []];
+  const premades = { players: 0, mirrored: 0 };
   const predictions: { estimateMs: number; waitMs: number }[] = [];
   lobby.on('match:started', (match) => {
     const teams = match.teams.map((team) => team.flatMap(({ id }) => ticketOf.get(id) ?? []));
     spreads.push(spreadOf(teams.flat()));
     gaps.push(teamGapOf(teams));
+    const [ours, theirs] = teams.map((team) => team.map(({ players }) => players.length));
+    for (const size of [...ours!, ...theirs!]) if (size > 1) premades.players += size;
+    for (const size of ours!) {
+      if (size === 1 || !theirs!.includes(size)) continue;
+      premades.mirrored += 2 * size;
+      theirs!.splice(theirs!.indexOf(size), 1);
+    }
     for (const ticket of teams.flat()) {
       const waitMs = match.startedAt - ticket.enqueuedAt;
       waits.push(waitMs);
@@ -55,7 +63,8 @@ async function simulate(strategy: Strategy, population: Population, perSecond: n
   }
   await lobby.close();
   const [spread, gap, p95] = [mean(spreads), mean(gaps), quantile(waits, 0.95) / 1000];
-  return { spread, gap, p95, matches: spreads.length, predictions };
+  const mirrored = premades.mirrored / premades.players;
+  return { spread, gap, p95, mirrored, matches: spreads.length, predictions };
 }
 
 const ours = skillWindow({ maxWaitMs: Infinity });
@@ -69,6 +78,7 @@ const cases: [string, Population, number, Strategy][] = [
   ['parties', parties, 5, ours],
   ['parties', parties, 500, ours],
   ['parties, partyBalance 0', parties, 500, gapOnly],
+  ['parties, partyBalance 100', parties, 500, allOf(ours, qualityWeights({ partyBalance: 100 }))],
 ];
 
 const fairness: Record<string, object> = {};
@@ -76,7 +86,7 @@ const estimates: Record<string, object> = {};
 for (const [name, population, perSecond, strategy] of cases) {
   const baseline = await simulate(firstFit(), population, perSecond);
   const result = await simulate(strategy, population, perSecond);
-  const beside = (key: 'spread' | 'gap' | 'p95' | 'matches') =>
+  const beside = (key: 'spread' | 'gap' | 'p95' | 'matches' | 'mirrored') =>
     `${round(result[key])} / ${round(baseline[key])} = ${(result[key] / baseline[key]).toFixed(2)}`;
   const label = `${name}, ${perSecond}/s`;
   fairness[label] = {
@@ -84,6 +94,7 @@ for (const [name, population, perSecond, strategy] of cases) {
     spread: beside('spread'),
     'p95 wait, s': beside('p95'),
     matches: beside('matches'),
+    'premades facing their like': population.parties ? beside('mirrored') : '',
   };
 
   const { predictions } = result;

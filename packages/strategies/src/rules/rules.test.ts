@@ -285,6 +285,22 @@ describe('parties', () => {
     const { matches } = search(skillWindow(), modeOf([5, 5]), tickets);
     expect(matches.map((match) => match.quality.partyBalance)).toEqual([1, 1]);
   });
+
+  it.each([
+    ['a near counterpart', 1505, 1, 1],
+    ['no far counterpart', 1590, 1, 0],
+    ['a far counterpart if party balance weighs much', 1590, 100, 1],
+  ])('gives a premade in a busy queue %s', (_, rating, partyBalance, expected) => {
+    const tickets = [
+      party('a', 1500, 1500, 1500),
+      party('b', rating, rating, rating),
+      ...solos(...Array.from({ length: 124 }, (_, at) => 1485 + at)),
+    ];
+    const strategy = allOf(skillWindow(), qualityWeights({ partyBalance }));
+    const { matches } = search(strategy, modeOf([5, 5]), tickets);
+    const match = matches.find(({ teams }) => teams.flat().includes(tickets[0]));
+    expect(match.quality.partyBalance).toBe(expected);
+  });
 });
 
 describe('quality', () => {

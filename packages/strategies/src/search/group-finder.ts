@@ -22,6 +22,10 @@ export interface Brief {
 // Nearness in rating says little of how parties will split, and nothing of a rule's cost. For
 // those, up to this many groups are compared.
 const GROUPS_COMPARED = 16;
+// A queue with tickets for this many matches is busy: every party in it has a tight match on offer.
+const BUSY_MATCHES = 10;
+// There a far counterpart also stretches the matches around it, so spread counts this much more.
+const BUSY_SPREAD_FACTOR = 4;
 
 /**
  * Picks a group by depth-first search. After each pick it drops the candidates that no longer fit
@@ -36,6 +40,8 @@ export class GroupFinder {
   private readonly seatsFor: number[];
   private readonly effort: number;
   private readonly canMirror: boolean;
+  /** Whether a like premade must be worth its cost, and not merely within the window. */
+  private readonly weighsMirrors: boolean;
   private readonly hasCosts: boolean;
   private readonly comparisons: number;
 
@@ -69,6 +75,8 @@ export class GroupFinder {
       roster.book.prices.partyBalance > 0 &&
       teamSizes.length > 1 &&
       teamSizes.every((size) => size === teamSizes[0]);
+    this.weighsMirrors =
+      this.canMirror && !this.hasCosts && roster.waiting >= BUSY_MATCHES * seating.capacity;
   }
 
   /** A group that every rule allows, with like premades on every team if that can be done. */
@@ -77,7 +85,13 @@ export class GroupFinder {
     const forced = brief.windows === this.roster.limit;
     if (this.canMirror && full && !forced && !brief.pinnedTeams) {
       const mirrored = this.attempt(brief, true);
-      if (mirrored || !this.mirrorMattered) return mirrored;
+      if (!this.mirrorMattered) return mirrored;
+      if (mirrored) {
+        if (!this.weighsMirrors || !mirrored.lineup) return mirrored;
+        const mirroredCost = this.bestCost;
+        const nearest = this.attempt(brief, false);
+        return this.bestCost < mirroredCost ? nearest : mirrored;
+      }
     }
     return this.attempt(brief, false);
   }
@@ -286,8 +300,11 @@ export class GroupFinder {
 
     // A long wait lowers the score, but is no reason to pass a group over.
     const quality = group.lineup?.quality;
-    const waitCost = (quality?.longestWaitMs ?? 0) * this.roster.book.prices.wait;
-    const cost = quality ? 1 / quality.score - waitCost : 0;
+    const { prices } = this.roster.book;
+    const stretch = this.weighsMirrors ? BUSY_SPREAD_FACTOR * prices.spread : 0;
+    const cost = quality
+      ? 1 / quality.score - quality.longestWaitMs * prices.wait + quality.spread * stretch
+      : 0;
     if (cost < this.bestCost - 1e-9) {
       this.best = group;
       this.bestCost = cost;
