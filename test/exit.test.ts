@@ -1,5 +1,7 @@
 import { expect, it } from 'vitest';
 import { run } from './programs.js';
+import { forTest } from './redis-fixtures.js';
+import { startRedis } from './redis-server.js';
 
 const flaky = `{ name: 'flaky', onOutcome() { if (!globalThis.tried) throw (globalThis.tried = 'once'); done(); } }`;
 
@@ -19,4 +21,19 @@ it.each([
     for (const id of ['a', 'b']) await lobby.enqueue({ id });`;
   const args = ['--import', 'tsx', '--input-type=module', '--eval', program];
   expect(await run(process.execPath, args, { timeout: 30_000 })).toBe('done\n');
+});
+
+it('stays open for a chat listener on Redis, and exits once it has left', async () => {
+  const { url } = await forTest(startRedis());
+  const program = `
+    import { redisStore } from '@lobby-sdk/adapters-redis';
+    import { createChat } from '@lobby-sdk/social';
+    const [here, there] = [1, 2].map(() => createChat({ store: redisStore({ url: '${url}' }) }));
+    await here.join('@inbox:bob', 'bob', ({ text }) => {
+      console.log(text);
+      here.leave('@inbox:bob', 'bob');
+    });
+    setTimeout(() => there.sendDirect('ada', 'bob', 'hi'), 500).unref();`;
+  const args = ['--import', 'tsx', '--input-type=module', '--eval', program];
+  expect(await run(process.execPath, args, { timeout: 30_000 })).toBe('hi\n');
 });

@@ -47,6 +47,19 @@ onEachStore('channels with members', (start) => {
     expect(await attempts(b, channel, 'bob')).toEqual(REFUSED);
   });
 
+  it('lets a connected player speak in a party at once, in order, before the news of it', async () => {
+    const world = start();
+    const parties = world.part(createParties);
+    const chat = world.chat({ parties: { ...parties, watchPlayer: () => () => {} } });
+    const heard = [];
+    await chat.connect('bob', ({ text }) => heard.push(text));
+    await chat.connect('eve', () => {});
+    const channel = await formParty(parties, 'ada', 'bob');
+    await Promise.all(['one', 'two'].map((text) => chat.send(channel, 'bob', text)));
+    expect(heard).toEqual(['one', 'two']);
+    expect(await codeOf(chat.send(channel, 'eve', 'hi'))).toBe('NOT_A_MEMBER');
+  });
+
   it('withholds what is said after a kick, even if the news of it is lost or reading fails', async () => {
     const world = start();
     const parties = world.part(createParties);

@@ -42,8 +42,10 @@ export function createChat(options: ChatOptions = {}): Chat {
   const { pool, profiles, hearing, seating } = listening;
   const outbox = new Outbox(pool, historySize);
   const turns = new Turns();
-  const sending = new Sending(settings, outbox, turns, membership, listening);
   const followings = new Set<Following>();
+  // Each player's latest.
+  const connected = new Map<string, Following>();
+  const sending = new Sending(settings, outbox, turns, membership, listening, connected);
   let closing: Promise<void> | undefined;
 
   function check(ids: { playerId: string; otherId?: string }): void {
@@ -88,8 +90,10 @@ export function createChat(options: ChatOptions = {}): Chat {
       const options = parseInput(connectSchema, given, 'options');
       const following = new Following(chat, listening, membership, playerId, listener, options);
       followings.add(following);
+      connected.set(playerId, following);
       const close = (): Promise<void> => {
         followings.delete(following);
+        if (connected.get(playerId) === following) connected.delete(playerId);
         return following.close();
       };
       await following.sync().catch(async (error: unknown) => {

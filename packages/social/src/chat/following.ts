@@ -32,6 +32,11 @@ export class Following {
     return [...this.joined.values()].flatMap((subscription) => subscription?.channel ?? []);
   }
 
+  /** For a channel that it has yet to hear of, resolves once it has joined or been refused. */
+  reach(channel: string): Promise<void> | undefined {
+    return this.joined.has(channel) ? undefined : this.sync().catch(() => {});
+  }
+
   /** Resolves once it is level with a reading that began after this call. */
   sync(): Promise<void> {
     this.isStale = true;

@@ -25,6 +25,7 @@ export class Listening {
   readonly hearing: Hearing;
   readonly seating: Seating;
   private readonly feeds: SharedWatches<Feed>;
+  private readonly holds = new SharedWatches(holdProcess);
   private joins = 0;
 
   constructor(
@@ -50,7 +51,15 @@ export class Listening {
     this.hearing = new Hearing(settings, this.profiles);
     this.feeds = new SharedWatches((channel) => {
       const feed = new Feed(channel, this);
-      return [feed, this.pool.subscribe(channel, feed.subscriber)];
+      const unsubscribe = this.pool.subscribe(channel, feed.subscriber);
+      // Nothing can come from another process to a store that keeps objects.
+      if (settings.store.keepsObjects) return [feed, unsubscribe];
+      this.holds.acquire('');
+      const stop = (): void => {
+        unsubscribe();
+        this.holds.release('');
+      };
+      return [feed, stop];
     });
   }
 
@@ -187,6 +196,12 @@ export class Listening {
     };
     return { channel, seq, epoch, missed, close };
   }
+}
+
+/** An idle connection lets the process exit, although a listener is waiting on it. */
+function holdProcess(): [timer: NodeJS.Timeout, stop: () => void] {
+  const timer = setInterval(() => {}, POLL_MS);
+  return [timer, () => clearInterval(timer)];
 }
 
 function resume(tx: Transaction, historySize: number, after?: number, epoch?: string) {

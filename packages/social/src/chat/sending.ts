@@ -4,12 +4,13 @@ import type { Membership } from '../channels/membership.js';
 import { addressOf, channels, channelSchema, hasRoster } from '../channels/names.js';
 import { checkIds } from '../part/options.js';
 import type { ChatMessage, ChatSendOptions } from './chat.js';
+import type { Following } from './following.js';
 import type { Listening } from './listening.js';
 import type { Line } from './log.js';
 import type { ChatDraft, ChatSettings } from './options.js';
 import type { Outbox } from './outbox.js';
 import { RateLimit } from './rate-limit.js';
-import type { Turns } from './turns.js';
+import { Turns } from './turns.js';
 
 const FILTER_TIMEOUT_MS = 5000;
 
@@ -19,6 +20,8 @@ const sendSchema = z.strictObject({ id: idSchema.optional() });
 /** Takes a message through every check, cheapest first, and into the outbox. */
 export class Sending {
   private readonly rateLimit: RateLimit | undefined;
+  /** Sends that wait for a join. They cannot hold the player's own turn, which the join needs. */
+  private readonly early = new Turns();
 
   constructor(
     private readonly settings: ChatSettings,
@@ -26,6 +29,7 @@ export class Sending {
     private readonly turns: Turns,
     private readonly membership: Membership,
     private readonly listening: Pick<Listening, 'profiles' | 'flushed'>,
+    private readonly connected: ReadonlyMap<string, Following>,
   ) {
     const { rateLimit, clock = systemClock } = settings;
     this.rateLimit = rateLimit ? new RateLimit(rateLimit, clock) : undefined;
@@ -43,7 +47,7 @@ export class Sending {
       throw new LobbyError('INVALID_ARGUMENT', message);
     }
     const line = this.lineOf(from, text, options);
-    if (hasRoster(channel)) return this.vet(channel, line, this.membership.require(channel, from));
+    if (hasRoster(channel)) return this.sendAsMember(channel, line);
     const { filter, conduct } = this.settings;
     const isPlain = !filter && !conduct && this.turns.isFree(from);
     return isPlain ? this.outbox.add(channel, line) : this.vet(channel, line);
@@ -65,6 +69,19 @@ export class Sending {
 
   close(): void {
     this.rateLimit?.close();
+  }
+
+  // A connected player may speak in a new party or match before the news of it has come.
+  private sendAsMember(channel: string, line: Line): Promise<ChatMessage> {
+    const [from] = line;
+    const send = () => this.vet(channel, line, this.membership.require(channel, from));
+    const joining = this.connected.get(from)?.reach(channel);
+    if (!joining && this.early.isFree(from)) return send();
+    const started = this.early.take(from, async () => {
+      await joining;
+      return { sent: send() };
+    });
+    return started.then(({ sent }) => sent);
   }
 
   private lineOf(from: string, text: string, options: ChatSendOptions | undefined): Line {
