@@ -9,6 +9,7 @@ import { refillTable } from '../rooms/refill.js';
 import type { RoomRecord } from '../rooms/room.js';
 import { searcherTable } from '../search/turns.js';
 import { stageJob, stageTable, type StageRecord, type StageWork } from '../stage-runner/runner.js';
+import { absenceTable, type Absence } from '../tickets/absence.js';
 import { connectionTable, type ConnectionRecord } from '../tickets/connections.js';
 import { disconnectTable, type Disconnect } from '../tickets/disconnect.js';
 import { queueTable, removalTable, type Removal } from '../tickets/removal.js';
@@ -32,6 +33,7 @@ export interface Tables {
   /** By player id. */
   readonly connections: Table<ConnectionRecord>;
   readonly disconnects: Table<Disconnect>;
+  readonly absences: Table<Absence>;
   readonly removals: Table<Removal>;
   /** By mode. */
   readonly memory: Table<Json>;
@@ -57,6 +59,7 @@ export function defineTables(tx: LobbyTransaction): Tables {
     stages: stageTable(tx),
     connections: connectionTable(tx),
     disconnects: disconnectTable(tx),
+    absences: absenceTable(tx),
     removals: removalTable(tx),
     memory: { name: 'memory' },
     refills: refillTable(tx),

@@ -6,6 +6,7 @@ import type { RoomLayout } from '../rooms/room.js';
 import { emptyRoom } from '../rooms/seats.js';
 import { layoutTakes } from '../rooms/teams.js';
 import { dropStages } from '../stage-runner/runner.js';
+import { awaitAbsent } from '../tickets/absence.js';
 import { announceRemoval } from '../tickets/removal.js';
 import type { RemovalReason, TicketRecord } from '../tickets/ticket.js';
 import { trimHistory } from './history.js';
@@ -122,6 +123,7 @@ function requeueTicket(
   const resting = pauseMs === undefined ? ticket : { ...ticket, restUntil: tx.now + pauseMs };
   tx.base.put(tx.tables.queue, ticket.id, resting);
   tx.emit({ type: 'queued', ticket, again: true });
+  awaitAbsent(tx, ticket.players);
 }
 
 function archive(

@@ -19,7 +19,7 @@ export function commandsOf(tx: LobbyTransaction, plugin: Plugin): LobbyCommands 
     locate: (base, playerId) => locate(tx.enter(base), playerId),
     has: (base, playerId) => tx.enter(base).placeOf(playerId) !== undefined,
     ticketsOf: (base, matchId) => tx.enter(base).match(matchId)?.tickets.map(toTicket) ?? [],
-    enqueue: (base, ticket) => void join(tx.enter(base), ticket as TicketRequest),
+    enqueue: (base, ticket) => void join(tx.enter(base), ticket as TicketRequest, true),
     startMatch: (base, match) => startArrangedMatch(tx.enter(base), match),
     launch(base, matchId, connection) {
       const room = requireMatch(tx.enter(base), matchId, 'launch', 'running', 'released');

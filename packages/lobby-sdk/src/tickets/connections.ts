@@ -66,7 +66,10 @@ function drop(tx: LobbyTransaction, playerId: string, record: ConnectionRecord):
   tx.base.delete(tx.tables.connections, playerId);
   const holder = tx.placeOf(playerId);
   const isPlaying = holder && isRoom(holder) && holder.state === 'in-progress';
-  if (record.abandon || !isPlaying) disconnect(tx, playerId, record.graceMs);
+  const { graceMs } = record;
+  if (holder && (record.abandon || !isPlaying)) disconnect(tx, playerId, graceMs);
+  else if (holder || tx.base.index(tx.tables.ended).lastMatchOf(playerId))
+    tx.base.put(tx.tables.absences, playerId, { at: tx.now, graceMs });
 }
 
 interface Held {

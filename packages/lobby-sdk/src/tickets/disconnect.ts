@@ -39,6 +39,7 @@ export function disconnect(tx: LobbyTransaction, playerId: string, graceMs: numb
 
 /** Ends a player's grace time. Returns false if they are not in the lobby. */
 export function reconnect(tx: LobbyTransaction, playerId: string): boolean {
+  tx.base.delete(tx.tables.absences, playerId);
   const holder = tx.placeOf(playerId);
   if (!holder) return false;
   if (!tx.base.get(tx.tables.disconnects, playerId)) return true;

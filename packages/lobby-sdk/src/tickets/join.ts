@@ -7,6 +7,7 @@ import { refill } from '../rooms/refill.js';
 import { isRoom, ticketIn, type RoomRecord } from '../rooms/room.js';
 import { seat } from '../rooms/seats.js';
 import { layoutTakes } from '../rooms/teams.js';
+import { awaitAbsent } from './absence.js';
 import { reconnect } from './disconnect.js';
 import { modeNamed, type TicketRequest } from './input.js';
 import { hasPlayer, inMode, type TicketRecord } from './ticket.js';
@@ -19,7 +20,7 @@ export interface Joined {
 }
 
 /** Seats or queues a request, or finds the ticket that it repeats. */
-export function join(tx: LobbyTransaction, request: TicketRequest): Joined {
+export function join(tx: LobbyTransaction, request: TicketRequest, isByPlugin = false): Joined {
   const repeated = rejoin(tx, request);
   if (repeated) return repeated;
   const { signal } = request.options;
@@ -28,6 +29,10 @@ export function join(tx: LobbyTransaction, request: TicketRequest): Joined {
   const target = requestedRoom(tx, request);
   const ticket = newTicket(tx, request, modesOf(tx, request, target));
   forgetPast(tx, ticket);
+  // Whoever asks for a ticket vouches for its players, but a plugin may act on an old choice.
+  if (isByPlugin) awaitAbsent(tx, ticket.players);
+  else if (tx.base.count(tx.tables.absences) > 0)
+    for (const { id } of ticket.players) tx.base.delete(tx.tables.absences, id);
   if (target) return { ticket, room: seat(tx, target, ticket) };
 
   const { modes } = ticket;
