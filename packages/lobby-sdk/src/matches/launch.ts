@@ -34,7 +34,9 @@ export function launchJob(tx: LobbyTransaction): Job<null> {
       const room = tx.enter(base).index.matches.get(matchId) && tx.match(matchId);
       if (room) {
         const connection = returned === undefined ? undefined : connectionFrom(tx, returned);
-        if (connection !== undefined) tx.putRoom(withMatch(room, { connection }));
+        // A plugin that has launched the match knows where it is.
+        if (connection !== undefined && room.match.connection === undefined)
+          tx.putRoom(withMatch(room, { connection }));
         tx.emit({ type: 'launched', matchId });
       }
       if (base.count(tx.tables.launches.table) !== launch.backlog - 1) return;

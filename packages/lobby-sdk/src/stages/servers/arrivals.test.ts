@@ -157,3 +157,62 @@ it('gives a drop-in player who comes back a token that the old one cannot stand 
   expect(await codeOf(pool.redeem('s', old.token))).toBe('TOKEN_USED');
   expect((await arrive('b')).isReconnect).toBe(false);
 });
+
+it('blames nobody for not reaching a server that died late in their time to arrive', async () => {
+  const world = cluster();
+  const { lobby, pool, id } = await hosted(world, { heartbeatTimeoutMs: 30_000 });
+  for (const ms of [20_000, 15_000]) {
+    await world.clock.advance(ms);
+    await pool.heartbeat('s');
+  }
+  await world.clock.advance(30_000);
+  expect(await lobby.getMatch(id)).toMatchObject({ state: 'cancelled', reason: 'server-lost' });
+  expect(await world.blamed('no-show')).toEqual([]);
+  expect(await statesOf(lobby, 'a', 'b')).toEqual(['loading', 'loading']);
+});
+
+it('still finds a no-show on a server whose heartbeats are far apart', async () => {
+  const world = cluster();
+  const { pool, arrive } = await hosted(world, { heartbeatTimeoutMs: 30_000 });
+  await arrive('a');
+  for (let beat = 0; beat < 4; beat++) {
+    await world.clock.advance(20_000);
+    await pool.heartbeat('s');
+  }
+  expect(await world.blamed('no-show')).toEqual(['b']);
+});
+
+it('sends players to their server, whatever a slow onMatch returns', async () => {
+  const world = cluster();
+  let answer;
+  const logged = new Promise((resolve) => (answer = resolve));
+  const { pool } = await hosted(world, {}, { onMatch: () => logged });
+  answer({ row: 7 });
+  await world.clock.advance(0);
+  expect((await pool.token('a')).connection).toEqual({ host: 's' });
+});
+
+onEachStore('a player who went offline in a match that is then called off', (start) => {
+  async function calledOff(graceMs, meanwhile = async (_lobby) => {}) {
+    const world = start();
+    const { lobby, pool } = await hosted(world);
+    await (await lobby.connect('b', { graceMs })).close();
+    await meanwhile(lobby);
+    await pool.unregister('s');
+    return { world, lobby };
+  }
+
+  it.each([0, 5000])('is not matched again, and leaves unblamed after %i ms', async (graceMs) => {
+    const { world, lobby } = await calledOff(graceMs);
+    await world.clock.advance(graceMs);
+    expect(await lobby.locate('b')).toEqual({ state: 'removed', reason: 'disconnected' });
+    expect(await statesOf(lobby, 'a')).toEqual(['seated']);
+    expect(await world.blamed('abandon')).toEqual([]);
+  });
+
+  it('waits again like the others if they had come back', async () => {
+    const { world, lobby } = await calledOff(1000, (lobby) => lobby.connect('b'));
+    await world.clock.advance(1000);
+    expect(await statesOf(lobby, 'a', 'b')).toEqual(['loading', 'loading']);
+  });
+});

@@ -105,9 +105,18 @@ export function handleNoShows(pool: Pool, tx: Transaction, handoff: Handoff): vo
     return tx.put(pool.handoffs, matchId, { ...handoff, passes });
   }
 
+  const { arrivalTimeoutMs, heartbeatTimeoutMs } = pool.settings;
   const isLate = ({ expectedAt }: Pass): boolean =>
-    expectedAt !== undefined &&
-    tx.hasPassed(expectedAt + pool.settings.arrivalTimeoutMs, expectedAt);
+    expectedAt !== undefined && tx.hasPassed(expectedAt + arrivalTimeoutMs, expectedAt);
+  const server = handoff.external ? undefined : tx.get(pool.servers, serverId!);
+  // Nobody can arrive at a dead server. Within this long again it is heard from, or it is lost.
+  const doubtMs = heartbeatTimeoutMs / 2;
+  if (server && tx.now - server.seenAt > doubtMs) {
+    const expectedAt = tx.now - Math.max(0, arrivalTimeoutMs - doubtMs);
+    const passes = live.map((pass) => (isLate(pass) ? { ...pass, expectedAt } : pass));
+    return tx.put(pool.handoffs, matchId, { ...handoff, passes });
+  }
+
   const playerIds = live.filter(isLate).map(({ playerId }) => playerId);
   let policy = pool.policies.get(match.mode) ?? 'cancel';
   // A game that is under way is not called off because a replacement failed to come.
