@@ -118,7 +118,11 @@ export class Polls {
     const isAgainst = (id: string): boolean =>
       commands.has(tx, id) || (wishes.has(id) && !wantsRematch(wishes.get(id)));
     if (rematch === 'open' && (isClosed || playerIds.some(isAgainst))) rematch = 'off';
-    if (rematch === 'open' && wishes.size === playerIds.length) {
+    // A choice lapses if its player has been back to the lobby since. It is too dear to ask often.
+    const isStillHere = (id: string): boolean => commands.locate(tx, id)?.match?.id === match.id;
+    const isAgreed = rematch === 'open' && wishes.size === playerIds.length;
+    if (isAgreed && !playerIds.every(isStillHere)) rematch = 'off';
+    else if (isAgreed) {
       rematch = 'starting';
       const sizes = this.context.modes.find(({ name }) => name === match.mode)?.teams;
       const shift = [...wishes.values()].includes('swap') && new Set(sizes).size <= 1;
@@ -127,9 +131,10 @@ export class Polls {
     }
     for (const team of teams) {
       const free = team.filter((id) => !commands.has(tx, id));
-      const staying = free.filter((id) => wishes.get(id) === 'stay');
       const isUndecided = (id: string): boolean => !wishes.has(id) || wantsRematch(wishes.get(id));
-      if (staying.length === 0 || (!isClosed && free.some(isUndecided))) continue;
+      if (!isClosed && free.some(isUndecided)) continue;
+      const staying = free.filter((id) => wishes.get(id) === 'stay' && isStillHere(id));
+      if (staying.length === 0) continue;
       for (const id of staying) wishes.set(id, 'entering');
       const requests = [partyOf(match.mode, tickets(), staying)];
       tx.startJob(this.entries, tx.newId(), { matchId: match.id, requests });
@@ -161,8 +166,11 @@ export class Polls {
       return { ...poll, rematch: 'off', closedAt: tx.now };
     const { minPlayers = Infinity } =
       this.context.modes.find(({ name }) => name === match.mode) ?? {};
+    const { abandoned, players, teams } = match;
+    const manned = teams.filter((team) => team.some(({ id }) => !abandoned.includes(id)));
     const isShort =
-      match.abandoned.length > 0 && match.players.length - match.abandoned.length < minPlayers;
+      abandoned.length > 0 &&
+      (players.length - abandoned.length < minPlayers || manned.length < Math.min(2, teams.length));
     return { ...poll, rematch: isShort ? 'off' : 'open' };
   }
 

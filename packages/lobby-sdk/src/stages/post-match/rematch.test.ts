@@ -174,3 +174,38 @@ it('offers no rematch to a match that a leaver left short', async () => {
   await lobby.finish(id);
   expect(await codeOf(after.choose('a', again))).toBe('REMATCH_CLOSED');
 });
+
+it('offers no rematch against a team that has all left', async () => {
+  const after = rematch();
+  const lobby = cluster().open({ capacity: 4, teams: 2, minPlayers: 2, plugins: [after] });
+  const { id, teams } = await fill(lobby, ...'abcd');
+  for (const leaver of teams[1]) await lobby.abandon(leaver.id);
+  await lobby.finish(id, { ranks: [1, 2] });
+  expect(await codeOf(after.choose(teams[0][0].id, again))).toBe('REMATCH_CLOSED');
+});
+
+it.each([again, together])(
+  'drops the $type of one who has since queued and left',
+  async (choice) => {
+    const { lobby, teams, choose } = await played(cluster());
+    const [gone, mate] = teams[0];
+    await choose([gone], choice);
+    await lobby.enqueue({ id: gone });
+    await lobby.leave(gone);
+    await choose([mate, ...teams[1]], choice);
+    expect(await lobby.locate(gone)).toEqual({ state: 'removed', reason: 'left' });
+    expect(await statesOf(lobby, mate)).toEqual([choice === again ? 'post-match' : 'seated']);
+  },
+);
+
+it('takes out of the queue a player who chose to stay with their team and went offline', async () => {
+  const world = cluster();
+  const { lobby, teams, choose } = await played(world);
+  const [gone, mate] = teams[0];
+  const connection = await lobby.connect(gone, { graceMs: 5000 });
+  await choose([gone], together);
+  await connection.close();
+  await choose([mate], together);
+  await world.clock.advance(5000);
+  expect(await lobby.locate(gone)).toEqual({ state: 'removed', reason: 'disconnected' });
+});
