@@ -149,7 +149,12 @@ export function groupPart<Info extends GroupInfo, Group>(
     },
     async accept(player, groupId) {
       checkIds({ groupId });
-      return enter(groupId, parsePlayer(player));
+      const arrival = parsePlayer(player);
+      // The inviter may have blocked them since.
+      const invite =
+        settings.friends && (await groups.run(groupId, (tx) => openInvite(tx, arrival.id)));
+      if (invite) await requireUnblocked(settings.friends, arrival.id, invite.from);
+      return enter(groupId, arrival);
     },
     async decline(playerId, groupId) {
       checkIds({ playerId, groupId });

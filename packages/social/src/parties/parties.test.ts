@@ -233,6 +233,17 @@ onBothStores((open) => {
     expect(await here.of('ada')).toBeUndefined();
   });
 
+  it('shuts out a player whom the inviter has blocked since', async () => {
+    const world = open();
+    const friends = world.own(createFriends(world.process()));
+    const parties = world.own(createParties({ ...world.process(), friends }));
+    const { id } = await parties.create('ada');
+    await parties.invite('ada', 'bob');
+    await friends.block('ada', 'bob');
+    expect(await codeOf(parties.accept('bob', id))).toBe('BLOCKED');
+    expect(idsOf(await parties.get(id))).toEqual(['ada']);
+  });
+
   it('refuses invites past a block and past the limit', async () => {
     const world = open();
     const friends = world.own(createFriends(world.process()));
