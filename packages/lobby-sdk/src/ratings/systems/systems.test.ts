@@ -195,7 +195,8 @@ describe.each([elo, glicko2, openSkill, factorGraph].map((create) => [create.nam
 
     it('grows the deviation with inactivity, up to the cap', () => {
       expect(system.age(at(1700), 0)).toEqual(at(1700));
-      expect(system.age(at(1700), 100 * DAY)).toEqual(at(1700, Math.sqrt(100 ** 2 + 35 ** 2)));
+      const drift = create === elo ? 10 : 35;
+      expect(system.age(at(1700), 100 * DAY)).toEqual(at(1700, Math.sqrt(100 ** 2 + drift ** 2)));
       expect(system.age(at(1700), 1e6 * DAY)).toEqual(at(1700, 350));
     });
 
