@@ -75,7 +75,9 @@ export class Home {
   teamsOf(mode: string): readonly number[] {
     const shape = this.shapes.get(mode);
     const teams = shape?.teams ?? new Array<number>(shape?.capacity ?? 2).fill(1);
-    return teams.length > 1 ? teams : [1, 1];
+    if (teams.length > 1) return teams;
+    const message = `mode ${quote(mode)} has one side, so no result moves a rating. Preview a mode with opponents.`;
+    throw new LobbyError('INVALID_ARGUMENT', message);
   }
 
   async close(): Promise<void> {

@@ -56,6 +56,13 @@ function open(options = {}, mode = { capacity: 2 }) {
 }
 
 describe('results', () => {
+  it('are neither rated nor previewed in a mode without opponents', async () => {
+    const { ranked, play } = open({}, { capacity: 2, teams: 1 });
+    await play(['ada', 'bob']);
+    expect((await ranked.get('ada')).matches).toBe(0);
+    await expect(ranked.preview('ada')).rejects.toThrow(/has one side/);
+  });
+
   it.each([elo, glicko2, openSkill, factorGraph])(
     'move ratings just as the system does (%#)',
     async (create) => {
