@@ -10,6 +10,7 @@ import {
 import { publicView, type RoomQuery } from 'lobby-sdk';
 import { z } from 'zod';
 import type { Settings } from '../gateway/options.js';
+import type { LobbyRequests } from '../protocol/messages.js';
 import type { Session } from '../sessions/session.js';
 import { handle, nothing, type Handlers, type Part } from './part.js';
 
@@ -30,7 +31,7 @@ const joinSchema = destinationSchema.extend(preferencesSchema.shape);
 const roomQuerySchema = z.looseObject({ limit: z.int().max(100).optional() });
 const actionSchema = z.looseObject({ type: idSchema });
 
-type Method = 'ping' | 'join' | 'leave' | 'abandon' | 'explain' | 'listRooms' | 'act' | 'call';
+type Method = keyof LobbyRequests;
 
 export function lobbyPart(settings: Settings): Part<Method> {
   const { lobby, clock, limits } = settings;

@@ -4,10 +4,15 @@ import type { WireError } from './frames.js';
 // Their messages are for operators, and may name hosts, keys or the game's own exceptions.
 const PASSING = /^(STORE_.*|OVERLOADED|CLOSED|ADMIT_TIMEOUT)$/;
 const FAULTS = /^(.*_FAILED|.*_MISMATCH|FORMAT_.*|UNSAFE_.*|INVALID_(OPTION|RULE|CONNECTION))$/;
+// All of a player but these two comes from `authenticate`, so a client cannot mend it.
+const SERVER_FIELD = /^player($|\.(?!pings|roles))/;
+
+const isFault = ({ code, details }: LobbyError): boolean =>
+  FAULTS.test(code) || (code === 'INVALID_ARGUMENT' && SERVER_FIELD.test(String(details?.field)));
 
 /** What the other end may know of a failure. Anything that is the server's own fault is reported. */
 export function toWireError(thrown: unknown, report: (cause: unknown) => void): WireError {
-  if (!(thrown instanceof LobbyError) || FAULTS.test(thrown.code)) {
+  if (!(thrown instanceof LobbyError) || isFault(thrown)) {
     report(thrown);
     return { code: 'INTERNAL', message: 'the server failed. Its operator has the details.' };
   }

@@ -9,7 +9,7 @@ import type {
   TicketOptions,
 } from 'lobby-sdk';
 import type { AfterMatchPushes, AfterMatchRequests } from './after-match.js';
-import type { SocialPushes, SocialRequests } from './social.js';
+import type { PartyAndClanRequests, SocialPushes, SocialRequests } from './social.js';
 
 /** What a player may choose for themselves. Whatever `authenticate` set comes first. */
 export interface Preferences {
@@ -37,7 +37,10 @@ export interface Welcome {
 }
 
 /** Every request by its method, as a function from its `params` to its `result`. */
-export interface Requests extends SocialRequests, AfterMatchRequests {
+export type Requests = LobbyRequests & PartyAndClanRequests & SocialRequests & AfterMatchRequests;
+
+/** The requests that every gateway answers. */
+export interface LobbyRequests {
   /** Proves that the connection works, and gives the gateway's time. */
   ping(): { now: number };
   /** Stores a ticket. Seats and matches follow as `location` events. Safe to repeat. */

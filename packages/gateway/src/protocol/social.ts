@@ -42,7 +42,7 @@ export type PartyAndClanRequests = {
 };
 
 /** The social parts' calls, made as the client's player. Each needs its part on the gateway. */
-export interface SocialRequests extends PartyAndClanRequests {
+export interface SocialRequests {
   /** Makes a party, and leads it. */
   'party.create'(params?: { mode?: string } & Preferences): Social.Party;
   /** Joins a party by its invite. */

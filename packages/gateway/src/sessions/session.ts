@@ -46,6 +46,8 @@ const identitySchema = z.object({
   platform: idSchema.optional(),
 });
 
+let opened = 0;
+
 /** One client, from its `hello` until its socket ends. */
 export class Session implements PeerListener {
   /** Both are set before any request is handled. */
@@ -56,6 +58,7 @@ export class Session implements PeerListener {
   isReplaced = false;
   private readonly stops: (() => unknown)[] = [];
   private readonly peer: Peer;
+  private readonly serial = opened++;
   private phase: 'new' | 'greeting' | 'ready' = 'new';
   /** Requests that were sent without waiting for the reply to `hello`. */
   private early: Frame[] = [];
@@ -130,6 +133,8 @@ export class Session implements PeerListener {
     const { token, chat } = parseInput(helloSchema, params, 'params', 'UNAUTHENTICATED');
     const found = await identify(settings.authenticate, token);
     const player = parseInput(identitySchema, found, 'authenticate()', 'AUTHENTICATE_FAILED');
+    // A slow `authenticate` must not let an older socket push out a newer one.
+    if (this.serial < (players.get(player.id)?.serial ?? 0)) this.replace();
     if (!this.peer.isOpen) return undefined;
 
     this.player = copyJson(found);
