@@ -193,11 +193,11 @@ it('sends players to their server, whatever a slow onMatch returns', async () =>
 });
 
 onEachStore('a player who went offline in a match that is then called off', (start) => {
-  async function calledOff(graceMs, meanwhile = async (_lobby) => {}) {
+  async function calledOff(graceMs, meanwhile?) {
     const world = start();
     const { lobby, pool } = await hosted(world);
     await (await lobby.connect('b', { graceMs })).close();
-    await meanwhile(lobby);
+    await meanwhile?.(lobby);
     await pool.unregister('s');
     return { world, lobby };
   }
