@@ -2,7 +2,7 @@
 //
 // 1. From opening a connection to holding a seat in a room of 4, beside Colyseus's own client and
 //    server, both in memory. Rounds of 600 players, who disconnect between rounds; the median round
-//    after eight to warm up.
+//    after sixteen to warm up.
 //    Colyseus's join also builds the room that will host the game, which ours does not.
 // 2. 10,000 clients on one gateway on Redis: the gateway's memory for each after a collection, and
 //    the time from a commit's landing on the gateway until the client has its push, while they join

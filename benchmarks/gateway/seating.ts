@@ -4,7 +4,7 @@ import { answer, closedLoop } from '../load.js';
 import { startServer } from './servers.js';
 
 const PLAYERS = 600;
-const WARM_UP_ROUNDS = 8;
+const WARM_UP_ROUNDS = 16;
 const ROUNDS = 5;
 
 const name = process.argv[2] as 'gateway' | 'colyseus';
