@@ -1,14 +1,37 @@
 // `npm run simulate -- [seeds] [first]` runs the fault simulation over many seeds.
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { availableParallelism } from 'node:os';
+import { fileURLToPath } from 'node:url';
 import { simulate } from './world.js';
 
+// A lobby whose process "crashed" can never close, so seeds run in children that then exit.
+const SEEDS_A_CHILD = 125;
 const [count = 10_000, first = 0] = process.argv.slice(2).map(Number);
-let failed = 0;
-for (let seed = first; seed < first + count; seed++) {
-  await simulate(seed).catch((error) => {
-    failed++;
-    console.error(`Seed ${seed}:`, error);
-  });
-  if ((seed - first + 1) % 500 === 0) console.log(`${seed - first + 1} seeds, ${failed} failed`);
+const end = first + count;
+
+if (process.send) {
+  let passed = 0;
+  for (let seed = first; seed < end; seed++) {
+    await simulate(seed).then(
+      () => passed++,
+      (error) => console.error(`Seed ${seed}:`, error),
+    );
+  }
+  process.send(passed, () => process.exit());
+} else {
+  let [next, done, passed] = [first, 0, 0];
+  const runChildren = async () => {
+    while (next < end) {
+      const seeds = Math.min(SEEDS_A_CHILD, end - next);
+      const child = fork(fileURLToPath(import.meta.url), [seeds, next].map(String));
+      next += seeds;
+      child.on('message', (its) => (passed += its));
+      await once(child, 'close');
+      console.log(`${(done += seeds)} of ${count} seeds`);
+    }
+  };
+  await Promise.all(Array.from({ length: availableParallelism() }, runChildren));
+  console.log(`${passed} passed, ${count - passed} failed`);
+  process.exitCode = passed === count ? 0 : 1;
 }
-console.log(`${count - failed} passed, ${failed} failed`);
-process.exit(failed > 0 ? 1 : 0);

@@ -85,6 +85,7 @@ await scene({}, async (process) => {
   const seeker = { id: 'seeker', name: 'Zoë', rating: 1710, pings: { eu: 30 }, data: { skin: 4 } };
   await lobby.enqueue(seeker, { mode: 'ranked' });
   await lobby.connect('ada');
+  await (await lobby.connect('won')).close();
   await lobby.disconnect('bob', { graceMs: 30_000 });
   await lobby.metrics({ reporter: true });
   await breathe();

@@ -31,7 +31,7 @@ it('holds every kind of record', () => {
     core: '$booked $job:visit $leases $outages $receipts appointments',
     lobby: [
       '$job:onMatch $job:onOutcome:ledger $job:rematch:enter.v1 $job:servers:allocate.v1',
-      '$job:servers:release.v1 $job:stage connections disconnects ended hooks memory queue refills',
+      '$job:servers:release.v1 $job:stage absences connections disconnects ended hooks memory queue refills',
       'released rematch:polls.v1 removals reporter rooms searchers servers:handoffs.v1',
       'servers:servers.v1 shape stages summaries:kept.v1',
     ].join(' '),

@@ -17,7 +17,7 @@ export interface TicketOptions {
   roomId?: string;
   /** A private room's join code, in either letter case. */
   code?: string;
-  /** The only regions to play in, where the strategy chooses one, as `latencyRegion` does. */
+  /** The only regions to play in, under a searching strategy. Filling rooms chooses no region. */
   regions?: readonly string[];
   /** Milliseconds that count as already waited. */
   priority?: number;

@@ -54,6 +54,9 @@ export function planOf(proposal: Proposal, view: SearchView): Plan {
     }
   }
 
+  if (region === undefined && !shareARegion(tickets))
+    throw new Error('a proposal’s tickets share no region');
+
   const opening =
     roomId === undefined ? undefined : view.openings.find((each) => each.roomId === roomId);
   if (roomId !== undefined && !opening)
@@ -77,6 +80,15 @@ export function planOf(proposal: Proposal, view: SearchView): Plan {
   if (roles) lineup.roles = rolesOf(tickets, roles);
   if (quality) lineup.quality = parseInput(qualitySchema, quality, 'quality');
   return { tickets, roomId, lineup };
+}
+
+function shareARegion(tickets: readonly Ticket[]): boolean {
+  const candidates = tickets.find(({ regions }) => regions)?.regions;
+  return (
+    candidates?.some((region) =>
+      tickets.every(({ regions }) => regions?.includes(region) !== false),
+    ) ?? true
+  );
 }
 
 function requireEnough(tickets: Ticket[], { teams }: Lineup, mode: ModeShape, now: number): void {

@@ -194,10 +194,12 @@ function joinsLater(
   start: EventRecord & { match: Match },
   playerId: string,
 ): boolean {
-  const next = events
-    .slice(events.indexOf(start))
-    .find((event) => 'playerIds' in event && event.playerIds.includes(playerId));
-  return next?.name === 'ticket:seated';
+  for (const event of events.slice(events.indexOf(start) + 1)) {
+    if ('match' in event && event.match.id === start.match.id) break;
+    const isSeatHere = event.name === 'ticket:seated' && event.roomId === start.match.roomId;
+    if (isSeatHere && event.playerIds.includes(playerId)) return true;
+  }
+  return false;
 }
 
 /** Without events, an acknowledged ticket must still be there unless some call may have ended it. */

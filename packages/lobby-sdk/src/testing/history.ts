@@ -20,6 +20,7 @@ export type EventRecord =
   | {
       name: 'ticket:queued' | 'ticket:seated' | 'ticket:removed';
       ticketId: string;
+      roomId?: string;
       playerIds: string[];
     }
   | {
@@ -71,9 +72,15 @@ export function recordCalls<Data>(lobby: Lobby<Data>, calls: CallRecord[]): Lobb
 export function recordEvents<Data>(lobby: Lobby<Data>): EventRecord[] {
   const events: EventRecord[] = [];
   for (const name of ['ticket:queued', 'ticket:seated', 'ticket:removed'] as const) {
-    lobby.on(name, ({ id, players }) =>
-      events.push({ name, ticketId: id, playerIds: players.map((p) => p.id) }),
-    );
+    lobby.on(name, (ticket) => {
+      const playerIds = ticket.players.map(({ id }) => id);
+      events.push({
+        name,
+        ticketId: ticket.id,
+        playerIds,
+        roomId: (ticket as { roomId?: string }).roomId,
+      });
+    });
   }
   for (const name of [
     'match:started',

@@ -72,6 +72,9 @@ export function meanRating({ players }: Ticket): number {
 
 /** A copy for users, without the lobby's bookkeeping. */
 export function toTicket(record: TicketRecord): Ticket {
-  const { order, owner, restUntil, falseStarts, variants, ...ticket } = record;
-  return copyJson(ticket);
+  const { id, enqueuedAt, expiresAt, priority, regions } = record;
+  const players = playersOf([record]).map(copyJson);
+  const ticket = { id, players, modes: [...record.modes], enqueuedAt, expiresAt };
+  if (priority !== undefined) Object.assign(ticket, { priority });
+  return regions ? Object.assign(ticket, { regions: [...regions] }) : ticket;
 }

@@ -57,6 +57,21 @@ onEachStore('races between two processes', (world) => {
     expect(errors.map(({ code }) => code)).toEqual(['STRATEGY_FAILED', 'STRATEGY_FAILED']);
   });
 
+  it('refuses a strategy’s match between tickets that share no region', async () => {
+    const { open, errors } = world();
+    const strategy = {
+      name: 'anyone',
+      *search({ tickets }) {
+        yield { tickets };
+      },
+    };
+    const lobby = open({ capacity: 2, strategy });
+    for (const region of ['eu', 'us']) await lobby.enqueue({ id: region }, { regions: [region] });
+    await lobby.tick();
+    expect((await lobby.status()).waiting).toBe(2);
+    expect(errors[0].message).toContain('share no region');
+  });
+
   it('lets leave or the match win, and says which', async () => {
     const { open } = world();
     const [one, two] = [open({ capacity: 2 }), open({ capacity: 2 })];

@@ -158,7 +158,10 @@ export function createConduct(options: ConductOptions = {}): Conduct {
       ]);
       return {
         standing,
-        audit: audit.map(({ by, detail, ...entry }) => entry),
+        // In a duel, a report's match names the reporter.
+        audit: audit.map(({ by, detail, matchId, ...entry }) =>
+          entry.type === 'report' ? entry : { ...entry, matchId },
+        ),
         commendations,
         pings: Object.fromEntries(pings.map(([region, ms]) => [region, ms])),
       };
