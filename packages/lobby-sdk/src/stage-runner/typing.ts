@@ -1,5 +1,5 @@
 import type { Match } from '@lobby-sdk/core';
-import type { Stage, StageAction } from './stage.js';
+import type { Stage } from './stage.js';
 
 /** The union of a lobby's stages: those given beside `modes`, and those of each mode. */
 export type StagesOf<Stages, ByMode> = string extends keyof ByMode
