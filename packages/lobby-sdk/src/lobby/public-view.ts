@@ -13,7 +13,10 @@ export type PublicTicket = Pick<Ticket, 'id' | 'modes' | 'enqueuedAt' | 'expires
 };
 
 /** A match as a client may see it. Only those still in it get its `connection`. */
-export type PublicMatch = Pick<Match, (typeof MATCH_FIELDS)[number] | 'connection'> & {
+export type PublicMatch = Omit<
+  Match,
+  'players' | 'teams' | 'parties' | 'seed' | 'quality' | 'result'
+> & {
   players: PublicPlayer[];
   teams: PublicPlayer[][];
   /** The result's ranks and scores. */
