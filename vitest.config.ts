@@ -1,7 +1,10 @@
 import { fileURLToPath } from 'node:url';
-import { defineConfig } from 'vitest/config';
+import { defaultExclude, defineConfig } from 'vitest/config';
 
 const packages = fileURLToPath(new URL('packages', import.meta.url));
+
+const folders = '{packages,examples,test}/**';
+const inBrowser = `${folders}/*.browser.test.ts`;
 
 export default defineConfig({
   resolve: {
@@ -13,7 +16,17 @@ export default defineConfig({
     ],
   },
   test: {
-    include: ['{packages,examples,test}/**/*.test.ts'],
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: 'node',
+          include: [`${folders}/*.test.ts`],
+          exclude: [...defaultExclude, inBrowser],
+        },
+      },
+      { extends: true, test: { name: 'browser', include: [inBrowser] } },
+    ],
     testTimeout: 60_000,
     hookTimeout: 60_000,
   },

@@ -1,34 +1,12 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import {
-  compare,
-  htmlReport,
-  rankRatingSystems,
-  simulate,
-  textReport,
-  tune,
-} from '@lobby-sdk/simulator';
-import { chromium } from 'playwright-core';
+import { compare, htmlReport, rankRatingSystems, simulate, tune } from '@lobby-sdk/simulator';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { launchChromium } from '../../../../test/chromium.js';
 import { scratchFile } from '../../../../test/scratch-file.js';
 
-const executablePath = process.env.PATH.split(delimiter)
-  .flatMap((folder) =>
-    ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)),
-  )
-  .find(existsSync);
-const args = [
-  '--disable-background-networking',
-  '--disable-component-update',
-  '--disable-sync',
-  '--no-first-run',
-  '--disable-quic',
-];
-
-describe.skipIf(!executablePath)('the HTML report in Chromium', () => {
+describe('the HTML report in Chromium', () => {
   let browser;
-  beforeAll(async () => void (browser = await chromium.launch({ executablePath, args })));
+  beforeAll(async () => void (browser = await launchChromium()));
   afterAll(() => browser.close());
 
   async function open(findings) {
@@ -81,10 +59,4 @@ describe.skipIf(!executablePath)('the HTML report in Chromium', () => {
     const lonely = await open(await simulate({}, { players: 1 }));
     expect(await lonely.locator('tr', { hasText: 'Matched' }).innerText()).toContain('0.0%');
   });
-});
-
-it('keeps a name’s escape codes out of the terminal', async () => {
-  const text = textReport(await simulate({ name: '\u001b[2Jwiped' }, { players: 1 }));
-  expect(text).toContain('wiped');
-  expect(text).not.toContain('\u001b');
 });
