@@ -1,6 +1,7 @@
-import { deepStrictEqual, equal, ok } from 'node:assert/strict';
+import { equal, ok } from 'node:assert/strict';
 import type { Commit } from '@lobby-sdk/core';
 import { essenceOf, put, times, type Bench, type Checks, type Subject } from './subject.js';
+import { same } from './same.js';
 
 /** Watches, and commits until that is heard, since a subscription may take a moment. */
 async function watchUntilHeard(bench: Bench, partition: Subject, store = bench.other) {
@@ -25,7 +26,7 @@ export const commitChecks: Checks = {
     for (const commit of [stale, { ...stale, changes: [], drop: true }]) {
       const { committed, head, commits = [] } = await partition.offer(commit, other);
       equal(committed, false, 'it took a commit whose parent is not the head');
-      deepStrictEqual(head && { ...head }, partition.head);
+      same(head && { ...head }, partition.head);
       partition.expectLog(commits, 1);
     }
     await partition.verify();
@@ -50,7 +51,7 @@ export const commitChecks: Checks = {
     for (const value of [1, 2]) {
       const commit = await partition.write([put('a', value)]);
       const { committed, head } = await partition.store.commit(partition.name, commit);
-      deepStrictEqual({ committed, id: head?.id }, { committed: false, id: commit.head.id });
+      same({ committed, id: head?.id }, { committed: false, id: commit.head.id });
     }
     await partition.verifyLog(0);
   },
@@ -131,7 +132,7 @@ export const commitChecks: Checks = {
     stop();
     ok(!heard.some((hint) => hint?.head.id === refused.head.id), 'it announced a refused commit');
     const hint = heard.find((commit) => commit?.head.id === drop.head.id);
-    if (hint) deepStrictEqual([essenceOf(hint), hint.drop], [essenceOf(drop), true]);
+    if (hint) same([essenceOf(hint), hint.drop], [essenceOf(drop), true]);
   },
 
   async 'stops telling the watcher that stopped, and only that one'(bench) {

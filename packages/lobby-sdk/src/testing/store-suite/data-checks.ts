@@ -1,6 +1,7 @@
-import { deepStrictEqual, equal, ok } from 'node:assert/strict';
+import { equal, ok } from 'node:assert/strict';
 import { allRecords } from './records.js';
 import { put, remove, times, type Checks } from './subject.js';
+import { same } from './same.js';
 
 const AWKWARD = [
   ...['', ' ', 'a', 'A', 'a ', '__proto__', 'head', 'null', '0', '00', 'a:b{c}', '{}', '}', ':log'],
@@ -51,7 +52,7 @@ export const dataChecks: Checks = {
     const partition = subject();
     await partition.write([put('a', { zebra: 1, b: 2, ant: 3 })]);
     const { records } = await allRecords(other, partition.name);
-    deepStrictEqual(Object.keys(records[0]?.value ?? {}), ['zebra', 'b', 'ant']);
+    same(Object.keys(records[0]?.value ?? {}), ['zebra', 'b', 'ant']);
   },
 
   async 'takes any string as a table or a key'({ subject, other }) {

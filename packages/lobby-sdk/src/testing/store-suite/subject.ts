@@ -1,7 +1,8 @@
-import { deepStrictEqual, ok } from 'node:assert/strict';
+import { ok } from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import type { Commit, CommitResult, Entry, Head, Store } from '@lobby-sdk/core';
 import { allRecords, applyChanges, inOrder } from './records.js';
+import { same } from './same.js';
 
 /** A commit as the contract defines it, without what a store may add or leave out. */
 export function essenceOf({ parent, head, changes, events }: Commit): object {
@@ -50,8 +51,8 @@ export class Subject {
   /** Expects exactly the head and records that the accepted commits lead to. */
   async verify(store = this.store): Promise<void> {
     const { head, records } = await allRecords(store, this.name);
-    deepStrictEqual(head && { ...head }, this.head);
-    deepStrictEqual(records, inOrder(this.records));
+    same(head && { ...head }, this.head);
+    same(records, inOrder(this.records));
   }
 
   /** Expects the whole log past `afterSeq`, however many reads that takes. */
@@ -59,7 +60,7 @@ export class Subject {
     let seq = afterSeq;
     do {
       const { head, commits = [] } = await store.read(this.name, { kind: 'log', afterSeq: seq });
-      deepStrictEqual(head && { ...head }, this.head);
+      same(head && { ...head }, this.head);
       this.expectLog(commits, seq);
       seq += commits.length;
     } while (seq < this.log.length);
@@ -68,7 +69,7 @@ export class Subject {
   /** Expects a start of the log past `afterSeq`, and not an empty one if there is more. */
   expectLog(commits: readonly Commit[], afterSeq: number): void {
     const expected = this.log.slice(afterSeq, afterSeq + Math.max(1, commits.length));
-    deepStrictEqual(commits.map(essenceOf), expected.map(essenceOf));
+    same(commits.map(essenceOf), expected.map(essenceOf));
   }
 }
 
