@@ -3,8 +3,14 @@ import { resolve } from 'node:path';
 import { LobbyError, messageOf } from '@lobby-sdk/core';
 import type { SimulationConfig } from '../config/config.js';
 
+const SIMULATION_KEYS = ['population', 'ratingSystem', 'respond', 'strategyFor'];
+
 /** The configurations that a JavaScript, TypeScript or JSON file exports: one, or a list. */
 export async function loadConfigs(path: string): Promise<SimulationConfig[]> {
+  if (!/\.([cm]?[jt]s|json)$/i.test(path)) {
+    const message = `${path} is no TypeScript, JavaScript or JSON file. To replay a log, write --tickets ${path}.`;
+    throw new LobbyError('INVALID_FILE', message);
+  }
   const { createJiti } = await import('jiti');
   const file = resolve(path);
   let exported: unknown;
@@ -26,9 +32,11 @@ export async function loadConfigs(path: string): Promise<SimulationConfig[]> {
     }
     const name = list.length > 1 ? `${path} ${at + 1}` : path;
     const isLobbyOptions = 'capacity' in config || 'modes' in config;
-    return isLobbyOptions
-      ? { name, lobby: config as SimulationConfig['lobby'] }
-      : { name, ...config };
+    if (!isLobbyOptions) return { name, ...config };
+    const stray = SIMULATION_KEYS.find((key) => key in config);
+    if (stray === undefined) return { name, lobby: config as SimulationConfig['lobby'] };
+    const message = `${name} has "${stray}" among the lobby's options. Write: { lobby: { … }, ${stray} }.`;
+    throw new LobbyError('INVALID_FILE', message);
   });
 }
 

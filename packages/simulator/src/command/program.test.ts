@@ -42,6 +42,13 @@ describe('lobby-sim', () => {
     expect(readFileSync(report, 'utf8')).toContain('<svg');
   });
 
+  it.each([
+    ['log.csv', 'time,id,rating', /write --tickets .*log\.csv/],
+    ['flat.json', '{ "capacity": 2, "population": {} }', /Write: \{ lobby: .* population \}/],
+  ])('says what to write when %s is given as the configuration', async (name, content, remedy) => {
+    expect((await lobbySim('run', scratchFile(name, content))).err).toMatch(remedy);
+  });
+
   it('fails with one line that names the cause', async () => {
     const { code, out, err } = await lobbySim('ratings', scratchFile('h.csv', 'winner,loser\na,'));
     expect([code, out]).toEqual([1, '']);

@@ -12,6 +12,11 @@ export function rulesOf(strategy: Strategy | undefined): readonly Rule[] {
   return (strategy as Partial<SearchStrategy> | undefined)?.rules ?? [];
 }
 
+/** The seats of one team by role, where a mode has roles. */
+export function rolesOf({ strategy }: ModeOptions): Rule['roles'] {
+  return rulesOf(strategy).find(({ roles }) => roles)?.roles;
+}
+
 /** The largest party that plays against others in a mode. */
 export function largestParty({
   capacity = 1,

@@ -1,6 +1,6 @@
 import { max, mean } from 'd3-array';
 import type { LobbyOptions } from 'lobby-sdk';
-import { largestParty, modesOf } from '../config/modes.js';
+import { largestParty, modesOf, rolesOf } from '../config/modes.js';
 import type { Population } from '../config/schema.js';
 import { DEFAULT_START, HOUR_MS, type Arrival, type Person } from './arrival.js';
 import { arrivalTimes } from './daily-curve.js';
@@ -76,20 +76,21 @@ function partyMaker(
     ? Object.entries(population.modes)
     : (named.length > 0 ? named : [undefined]).map((name) => [name, 1] as const);
 
-  const sizePicker = (mode: string | undefined): (() => number) => {
+  const habitsIn = (mode: string | undefined) => {
     const hosts = modes.filter(([name]) => name === undefined || name === mode);
     const largest = Math.min(...hosts.map(([, options]) => largestParty(options)));
     const weights = partySizes ?? PARTY_SIZES.slice(0, largest);
-    return dice.picker(weights.map((weight, at) => [at + 1, weight]));
+    return {
+      mode,
+      pickSize: dice.picker(weights.map((weight, at) => [at + 1, weight])),
+      seats: hosts.map(([, options]) => rolesOf(options)).find(Boolean),
+    };
   };
-  const pickMode = dice.picker(
-    modeWeights.map(([mode, weight]) => [{ mode, pickSize: sizePicker(mode) }, weight]),
-  );
+  const pickMode = dice.picker(modeWeights.map(([mode, weight]) => [habitsIn(mode), weight]));
   const pickRegion = dice.picker(Object.entries(regions).map(([name, { share }]) => [name, share]));
-  const pickRole = roles && dice.picker(Object.entries(roles));
   let accounts = 0;
 
-  function newPerson(level: number, region: string): Person {
+  function newPerson(level: number, region: string, roles: string[] | undefined): Person {
     const draw = dice.uniform();
     const kind = draw < smurfs ? 'smurf' : draw < smurfs + newcomers ? 'newcomer' : 'established';
     const own = Math.sqrt(1 - LIKENESS) * dice.normal();
@@ -106,19 +107,37 @@ function partyMaker(
       deviation,
       kind,
       pings: Object.fromEntries(pings.map(([to, ms]) => [to, Math.round(ms + lastMileMs)])),
-      roles: pickRole && [
-        ...new Set(dice.uniform() < 0.5 ? [pickRole()] : [pickRole(), pickRole()]),
-      ],
+      roles,
     };
   }
 
   return () => {
-    const { mode, pickSize } = pickMode();
+    const { mode, pickSize, seats } = pickMode();
+    const nextRoles = roles && roleDealer(roles, seats, dice);
     const [region, level] = [pickRegion(), dice.normal()];
     return {
       mode,
       region,
-      people: Array.from({ length: pickSize() }, () => newPerson(level, region)),
+      people: Array.from({ length: pickSize() }, () => newPerson(level, region, nextRoles?.())),
     };
+  };
+}
+
+/** Gives the members of one party their roles. Friends agree on favourites that fit one team. */
+function roleDealer(
+  popularity: Record<string, number>,
+  seats: Readonly<Record<string, number>> | undefined,
+  dice: Dice,
+): () => string[] {
+  const wanted = Object.entries(popularity).filter(([, weight]) => weight > 0);
+  const pickAny = dice.picker(wanted);
+  const taken: string[] = [];
+  const hasSeat = (role: string): boolean =>
+    taken.filter((other) => other === role).length < (seats?.[role] ?? Infinity);
+  return () => {
+    const open = wanted.filter(([role]) => hasSeat(role));
+    const favourite = open.length > 0 ? dice.picker(open)() : pickAny();
+    taken.push(favourite);
+    return dice.uniform() < 0.5 ? [favourite] : [...new Set([favourite, pickAny()])];
   };
 }

@@ -1,4 +1,5 @@
 import * as Plot from '@observablehq/plot';
+import { max } from 'd3-array';
 import type { Group, SimulationResult } from '../run/result.js';
 import type { RatingRanking } from '../studies/rating-systems.js';
 import type { Trial, Tuning } from '../studies/tune.js';
@@ -49,8 +50,8 @@ function ofRuns(runs: SimulationResult[]): Chart[] {
 
   const charts = BREAKDOWNS.flatMap(([key, label]): Chart[] => {
     const rows = rowsOf((run) => run[key]);
-    if (rows.length === 0) return [];
-    // The runs' outermost rating bands may differ.
+    if (new Set(rows.map(({ group }) => group)).size < 2) return [];
+    // A run may have nobody in one of the bands.
     if (key === 'byRating') rows.sort((a, b) => lowerEdge(a) - lowerEdge(b));
     const groups = rows.map(({ group }) => group);
     return [
@@ -145,13 +146,14 @@ function ofRuns(runs: SimulationResult[]): Chart[] {
   }
 
   const errors = rowsOf(({ ratingError }) => ratingError);
-  if (errors.some(({ matches }) => matches > 0)) {
+  const mostPlayed = max(errors, ({ matches }) => matches);
+  if (mostPlayed) {
     charts.push({
       heading: 'Do ratings converge?',
       caption: 'The mean distance between rating and true skill, by how an account began.',
       plot: {
         color,
-        x: { label: 'Matches played', ticks: 3 },
+        x: { label: 'Matches played', ticks: Math.min(3, mostPlayed), tickFormat: 'd', inset: 8 },
         y: { label: 'Rating points', grid: true, zero: true },
         fx: { label: null },
         marginTop: 40,
@@ -171,7 +173,8 @@ function ofRuns(runs: SimulationResult[]): Chart[] {
   return charts;
 }
 
-const lowerEdge = ({ group }: Group): number => Number(group.split('..')[0] || -1e12);
+const lowerEdge = ({ group }: Group): number =>
+  group.startsWith('under') ? -Number.MAX_VALUE : parseFloat(group);
 
 function ofTuning({ goal, best, trials }: Tuning): Chart[] {
   const place = { x: (trial: Trial) => trial.waitMs / 1000, y: 'spread' };

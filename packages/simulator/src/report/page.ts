@@ -15,8 +15,9 @@ figure { margin: 0; }
 .grid { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 480px), 1fr)); gap: 2rem; margin: 2rem 0; }
 .scroll { overflow-x: auto; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
-th, td { padding: 0.2rem 0.7rem; border-bottom: 1px solid #dde2e9; text-align: right; white-space: nowrap; }
-th:first-child { text-align: left; padding-left: 0; }
+th, td { padding: 0.2rem 0.7rem; border-bottom: 1px solid #dde2e9; text-align: right; }
+td { min-width: 4.5em; }
+th:first-child { text-align: left; padding-left: 0; white-space: nowrap; }
 th[scope=row] { font-weight: normal; }
 </style></head><body><h1>Lobby simulation</h1></body></html>`;
 

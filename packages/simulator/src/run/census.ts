@@ -1,7 +1,8 @@
-import { ascending, tickStep } from 'd3-array';
+import { ascending } from 'd3-array';
 import { HOUR_MS, type Arrival } from '../population/arrival.js';
+import { ratingBands, type RatingBands } from './rating-bands.js';
 import type { Group, Outcomes, SimulationResult } from './result.js';
-import { rounded, summarise } from './summary.js';
+import { summarise } from './summary.js';
 
 /** How a visit ended. */
 export type Fate = 'matched' | 'gaveUp' | 'expired' | 'declined' | 'refused';
@@ -18,6 +19,12 @@ export class Census {
   private readonly fates: Fate[] = [];
   private readonly waits: number[] = [];
 
+  private readonly bands: RatingBands;
+
+  constructor(expected: readonly Arrival[]) {
+    this.bands = ratingBands(expected);
+  }
+
   add(arrival: Arrival, rating: number, fate: Fate, waitMs: number): void {
     this.arrivals.push(arrival);
     this.ratings.push(rating);
@@ -31,20 +38,9 @@ export class Census {
   }
 
   breakdowns(): Breakdowns {
-    const { arrivals, ratings } = this;
-    // The outermost bands take in the tails, where there are too few players to judge by.
-    const sorted = new Float64Array(ratings).sort();
-    const [low, high] = [0.005, 0.995].map(
-      (share) => sorted[Math.floor(share * sorted.length)],
-    ) as [number, number];
-    const width = tickStep(low, high, 10) || 100;
-    const [first, last] = [Math.floor(low / width), Math.floor(high / width)];
-    const edge = (band: number): number => rounded(band * width);
+    const { arrivals, ratings, bands } = this;
     return {
-      byRating: this.groupBy(
-        (at) => Math.min(last, Math.max(first, Math.floor(ratings[at]! / width))),
-        (band) => `${band === first ? '' : edge(band)}..${band === last ? '' : edge(band + 1)}`,
-      ),
+      byRating: this.groupBy((at) => bands.bandOf(ratings[at]!), bands.nameOf),
       byRegion: this.groupBy((at) => arrivals[at]!.region),
       byPartySize: this.groupBy((at) => arrivals[at]!.people.length),
       byMode: this.groupBy((at) => arrivals[at]!.mode),

@@ -3,6 +3,7 @@ import type { StageTurn } from '../config/config.js';
 import type { Config } from '../config/schema.js';
 import type { Arrival } from '../population/arrival.js';
 import type { Dice } from '../population/dice.js';
+import type { Account, Accounts } from './accounts.js';
 import type { Census, Fate } from './census.js';
 import type { Games } from './games.js';
 import type { Timeline } from './timeline.js';
@@ -23,6 +24,7 @@ const [unlessMatched, unlessOver] = [ignoring('MATCH_IN_PROGRESS'), ignoring('NO
 interface Visit {
   readonly arrival: Arrival;
   readonly players: readonly Player[];
+  readonly accounts: readonly Account[];
   /** When its match formed, while that match stands. */
   formedAt: number | undefined;
   fate: Fate | undefined;
@@ -34,6 +36,7 @@ export interface Scene {
   readonly lobby: Lobby;
   readonly config: Config;
   readonly timeline: Timeline;
+  readonly accounts: Accounts;
   readonly games: Games;
   readonly census: Census;
   readonly dice: Dice;
@@ -72,20 +75,23 @@ export class Crowd {
 
   /** @returns A function that gives an id to ask about, for as long as the ticket waits. */
   arrive(arrival: Arrival, mode: string | undefined): () => string | undefined {
-    const { lobby, games, timeline } = this.scene;
+    const { lobby, timeline } = this.scene;
+    const accounts = arrival.people.map((person) => this.scene.accounts.of(person));
     const players: Player[] = [];
     const visit: Visit = {
       arrival,
       players,
+      accounts,
       formedAt: undefined,
       fate: undefined,
       stopWaiting: undefined,
     };
-    for (const person of arrival.people) {
+    for (const account of accounts) {
+      const { person } = account;
       let { id } = person;
       // Their last visit is not over. Dropping or delaying this one would change the arrivals.
       while (this.visits.has(id)) id = `${person.id.slice(0, 200)}#${++this.aliases}`;
-      const { rating, deviation } = games.ratingOf(person);
+      const { rating, deviation } = account.rating;
       players.push({ id, rating, deviation, pings: person.pings, roles: person.roles });
       this.visits.set(id, visit);
     }
@@ -165,8 +171,8 @@ export class Crowd {
     const { lobby, games } = this.scene;
     const match = this.running.get(begun.id)!.hasGrown ? (await lobby.getMatch(begun.id))! : begun;
     const ranks = games.play(match, ({ id }) => {
-      const { arrival, players } = this.visits.get(id)!;
-      return arrival.people[players.findIndex((player) => player.id === id)]!;
+      const { accounts, players } = this.visits.get(id)!;
+      return accounts[players.findIndex((player) => player.id === id)]!;
     });
     await lobby.finish(match.id, match.teams.length > 1 ? { ranks } : undefined);
     this.running.delete(match.id);

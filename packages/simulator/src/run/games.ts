@@ -1,23 +1,29 @@
-import { ascending } from 'd3-array';
-import { DEFAULT_RATING, type Match, type Player, type Rating, type RatingSystem } from 'lobby-sdk';
-import type { Person } from '../population/arrival.js';
+import { DEFAULT_RATING, type Match, type Player } from 'lobby-sdk';
 import type { Dice } from '../population/dice.js';
-import type { Fairness, RatingError } from './result.js';
-import { rounded, shareOf, summarise } from './summary.js';
+import type { Account, Accounts } from './accounts.js';
+import type { Fairness } from './result.js';
+import { shareOf, summarise } from './summary.js';
 
 const SCORE_BINS = 20;
-const TRACKED_MATCHES = 50;
 
-const gapOf = (values: readonly number[]): number => Math.max(...values) - Math.min(...values);
-const ratingOf = ({ rating }: Player): number => rating ?? DEFAULT_RATING;
-const meanOf = (team: readonly Player[], value: (player: Player) => number): number =>
-  team.reduce((sum, player) => sum + value(player), 0) / team.length;
+/** The highest and lowest of some numbers. */
+class Range {
+  low = Infinity;
+  high = -Infinity;
 
-/** Plays matches by true skill, rates their players, and keeps what that shows of fairness. */
+  add(value: number): void {
+    this.low = Math.min(this.low, value);
+    this.high = Math.max(this.high, value);
+  }
+
+  get gap(): number {
+    return this.high - this.low;
+  }
+}
+
+/** Plays matches by true skill, and keeps what that shows of fairness. */
 export class Games {
-  private count = 0;
-  private readonly accounts = new Map<Person, { rating: Rating; matches: number }>();
-  private readonly errors = new Map<RatingError['kind'], { total: number; count: number }[]>();
+  count = 0;
   private readonly spreads: number[] = [];
   private readonly teamGaps: number[] = [];
   private readonly skillGaps: number[] = [];
@@ -27,44 +33,51 @@ export class Games {
   private favouriteWins = 0;
 
   constructor(
-    private readonly system: RatingSystem,
+    private readonly accounts: Accounts,
     private readonly luck: number,
     private readonly dice: Dice,
   ) {}
 
-  /** What a person would queue with now. */
-  ratingOf(person: Person): Pick<Player, 'rating' | 'deviation'> {
-    return person.kind === 'logged' ? person : this.accountOf(person).rating;
-  }
-
   /** @returns Each team's rank. */
-  play(match: Match, personOf: (player: Player) => Person): number[] {
-    const { players, quality, region } = match;
+  play(match: Match, accountOf: (player: Player) => Account): number[] {
+    const { quality, region } = match;
     const teams = match.teams.filter((team) => team.length > 0);
-    const skills = teams.map((team) => meanOf(team, (player) => personOf(player).skill));
+    const sides = teams.map((team) => team.map(accountOf));
+    const ratings = new Range();
+    const teamRatings = new Range();
+    const teamSkills = new Range();
+    const skills = teams.map((team, side) => {
+      let totalRating = 0;
+      let totalSkill = 0;
+      for (let seat = 0; seat < team.length; seat++) {
+        const { rating = DEFAULT_RATING, pings } = team[seat]!;
+        const account = sides[side]![seat]!;
+        const ping = region === undefined ? undefined : pings?.[region];
+        if (typeof ping === 'number') this.pings.push(ping);
+        this.accounts.judge(account, rating);
+        ratings.add(rating);
+        totalRating += rating;
+        totalSkill += account.person.skill;
+      }
+      teamRatings.add(totalRating / team.length);
+      teamSkills.add(totalSkill / team.length);
+      return totalSkill / team.length;
+    });
     const forms = skills.map((skill) => skill + this.luck * this.dice.normal());
-    const ranks = forms.map((form) => 1 + forms.filter((other) => other > form).length);
+    const ranks = forms.map((form) => forms.reduce((rank, other) => rank + +(other > form), 1));
 
     this.count++;
-    this.spreads.push(quality?.spread ?? gapOf(players.map(ratingOf)));
-    this.teamGaps.push(gapOf(teams.map((team) => meanOf(team, ratingOf))));
-    this.skillGaps.push(gapOf(skills));
+    this.spreads.push(quality?.spread ?? ratings.gap);
+    this.teamGaps.push(teamRatings.gap);
+    this.skillGaps.push(teamSkills.gap);
     if (quality) this.scores.push(quality.score);
     if (quality?.forced) this.forced++;
-    if (ranks[skills.indexOf(Math.max(...skills))] === 1) this.favouriteWins++;
-    for (const player of players) {
-      const ping = region === undefined ? undefined : player.pings?.[region];
-      if (typeof ping === 'number') this.pings.push(ping);
-      this.judgeRating(personOf(player), ratingOf(player));
-    }
+    if (ranks[skills.indexOf(teamSkills.high)] === 1) this.favouriteWins++;
 
-    if (match.rated && teams.length > 1)
-      this.rate(
-        teams.map((team) => team.map(personOf)),
-        ranks,
-      );
+    if (match.rated && teams.length > 1) this.accounts.rate(sides, ranks);
     // A match that started short may have an empty team, which comes last.
-    return match.teams.map((team) => ranks[teams.indexOf(team)] ?? teams.length + 1);
+    let played = 0;
+    return match.teams.map((team) => (team.length > 0 ? ranks[played++]! : teams.length + 1));
   }
 
   fairness(): Fairness {
@@ -81,52 +94,5 @@ export class Games {
       favouriteWinShare: shareOf(this.favouriteWins, this.count),
       pingMs: summarise(this.pings),
     };
-  }
-
-  ratingError(): RatingError[] {
-    return [...this.errors]
-      .sort(([a], [b]) => ascending(a, b))
-      .flatMap(([kind, steps]) =>
-        steps.flatMap(({ total, count }, matches) => ({
-          kind,
-          matches,
-          error: rounded(total / count),
-        })),
-      );
-  }
-
-  private rate(teams: Person[][], ranks: number[]): void {
-    if (teams[0]![0]!.kind === 'logged') return;
-    const accounts = teams.map((team) => team.map((person) => this.accountOf(person)));
-    const before = accounts.map((team) => team.map(({ rating }) => rating));
-    this.system
-      .rate(before, { ranks })
-      .forEach((team, side) =>
-        team.forEach((rating, seat) => (accounts[side]![seat]!.rating = rating)),
-      );
-  }
-
-  // By the rating on the match, so that one supplied by a plugin is judged too.
-  private judgeRating(person: Person, rating: number): void {
-    if (person.kind === 'logged') return;
-    const played = this.accountOf(person).matches++;
-    if (played >= TRACKED_MATCHES) return;
-    if (!this.errors.has(person.kind)) this.errors.set(person.kind, []);
-    const step = (this.errors.get(person.kind)![played] ??= { total: 0, count: 0 });
-    step.total += Math.abs(rating - person.skill);
-    step.count++;
-  }
-
-  private accountOf(person: Person): { rating: Rating; matches: number } {
-    let account = this.accounts.get(person);
-    if (account) return account;
-    const { rating, deviation = 0 } = person;
-    const initial = this.system.initial();
-    account = {
-      rating: rating === undefined ? initial : { ...initial, rating, deviation },
-      matches: 0,
-    };
-    this.accounts.set(person, account);
-    return account;
   }
 }

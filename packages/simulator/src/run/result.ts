@@ -76,13 +76,11 @@ export interface SimulationResult extends Outcomes {
   seed: number;
   /** The virtual time from the first arrival to the last. */
   durationMs: number;
-  /** How many matches began. */
+  /** How many matches were played. */
   matches: number;
-  /** How many search passes the lobby made. */
-  passes: number;
   /** How fair those matches were. */
   quality: Fairness;
-  /** Outcomes by the rating that a player arrived with, in about ten bands. */
+  /** Outcomes by the rating that a player arrived with, in about ten bands such as `800 to 1000`. */
   byRating: Group[];
   /** Outcomes by where players live. */
   byRegion: Group[];

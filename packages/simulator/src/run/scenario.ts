@@ -1,5 +1,6 @@
-import { parseOptions } from '@lobby-sdk/core';
+import { LobbyError, parseOptions } from '@lobby-sdk/core';
 import { createLobby, type LobbyOptions } from 'lobby-sdk';
+import type { SimulationConfig } from '../config/config.js';
 import { defaultLobby } from '../config/modes.js';
 import { configSchema, type Config, type RunSettings } from '../config/schema.js';
 import { readTicketLog } from '../files/ticket-log.js';
@@ -22,22 +23,18 @@ export async function prepare(
   settings: RunSettings,
 ): Promise<Scenario[]> {
   const { tickets, players, seed, onNote } = settings;
-  const configs = given.map((config) => parseOptions(configSchema, config, 'config'));
-  for (const config of configs) {
-    if (!config.lobby) continue;
-    const { store, onMatch, plugins, clock, random, storeTiming, background, ...safe } =
-      config.lobby;
-    if (plugins?.length && !config.plugins) {
-      onNote?.(
-        'The lobby’s plugins are left out, since they may write to real stores. To run them, make them in the configuration’s "plugins" function.',
-      );
+  const configs: (Config & { name: string })[] = [];
+  for (const [at, config] of given.entries()) {
+    const unnamed = given.length === 1 ? 'default' : `config ${at + 1}`;
+    const name = (config as SimulationConfig | undefined)?.name ?? unnamed;
+    try {
+      configs.push({ ...(await checked(config, onNote)), name });
+    } catch (cause) {
+      throw given.length > 1 && cause instanceof LobbyError ? blame(name, cause) : cause;
     }
-    config.lobby = safe;
-    // So that a wrong option is named before anything is built on it.
-    await createLobby({ ...safe, background: false }).close();
   }
 
-  const [first] = configs as [Config];
+  const first = configs[0]!;
   const lobbies = configs.flatMap(({ lobby }) => lobby ?? []);
   const population = {
     ...first.population,
@@ -53,11 +50,31 @@ export async function prepare(
           lobbies,
           seed,
         );
-  return configs.map((config, at) => ({
+  return configs.map((config) => ({
     ...config,
-    name: config.name ?? (configs.length === 1 ? 'default' : `config ${at + 1}`),
     lobby: config.lobby ?? defaultLobby(arrivals),
     population,
     arrivals,
   }));
+}
+
+/** The configuration without the lobby options that reach real systems. */
+async function checked(given: unknown, onNote: RunSettings['onNote']): Promise<Config> {
+  const config = parseOptions(configSchema, given, 'config');
+  if (!config.lobby) return config;
+  const { store, onMatch, plugins, clock, random, storeTiming, background, ...lobby } =
+    config.lobby;
+  if (plugins?.length && !config.plugins) {
+    onNote?.(
+      'The lobby’s plugins are left out, since they may write to real stores. To run them, make them in the configuration’s "plugins" function.',
+    );
+  }
+  // So that a wrong option is named before anything is built on it.
+  await createLobby({ ...lobby, background: false }).close();
+  return { ...config, lobby };
+}
+
+function blame(name: string, cause: LobbyError): LobbyError {
+  const { code, message, details } = cause;
+  return new LobbyError(code, `in ${name}, ${message.slice(code.length + 2)}`, { cause, details });
 }

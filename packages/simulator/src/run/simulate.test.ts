@@ -105,6 +105,13 @@ describe('simulate', () => {
     await fc.assert(property, { seed: 3, numRuns: 40 });
   });
 
+  it('makes parties whose roles fit a team', async () => {
+    const lobby = { capacity: 4, teams: 2, strategy: roleQueue({ tank: 1, damage: 1 }) };
+    const population = { roles: { tank: 1, damage: 20 }, partySizes: [0, 1] };
+    const result = await simulate({ lobby, population }, { players: 200 });
+    expect(result).toMatchObject({ refused: 0, matched: 200 });
+  });
+
   it('declines ready checks at the rate asked for', async () => {
     const lobby = { capacity: 2, stages: [readyCheck({ name: 'confirm' })] };
     const run = (declineRate) =>

@@ -1,11 +1,11 @@
 import { parseOptions } from '@lobby-sdk/core';
-import { sum } from 'd3-array';
 import { createLobby, memoryStore, type LobbyError } from 'lobby-sdk';
 import { openSkill } from 'lobby-sdk/ratings';
 import type { RunOptions, SimulationConfig } from '../config/config.js';
 import { runOptionsSchema, type RunSettings } from '../config/schema.js';
 import { DAY_MS } from '../population/arrival.js';
 import { Dice } from '../population/dice.js';
+import { Accounts } from './accounts.js';
 import { Census } from './census.js';
 import { Crowd } from './crowd.js';
 import { Games } from './games.js';
@@ -49,18 +49,28 @@ export async function play(scenario: Scenario, settings: RunSettings): Promise<S
   const store = memoryStore();
   const plugins = scenario.plugins?.({ store, clock });
   const random = new Dice(seed, 'lobby').uniform;
-  const lobby = createLobby({ ...scenario.lobby, store, clock, random, plugins, metrics: {} });
+  const lobby = createLobby({ ...scenario.lobby, store, clock, random, plugins, metrics: false });
   lobby.on('error', (error) => timeline.fail(error));
 
-  const census = new Census();
-  const games = new Games(ratingSystem, population.luck, new Dice(seed, 'games'));
+  const census = new Census(arrivals);
+  const accounts = new Accounts(ratingSystem);
+  const games = new Games(accounts, population.luck, new Dice(seed, 'games'));
   const inquiry = new Inquiry(lobby, timeline, arrivals.length);
   const refusals = new Set<string>();
   const onRefusal = ({ code, message }: LobbyError): void => {
     if (refusals.size < refusals.add(code).size) onNote?.(`${name} refuses tickets. ${message}`);
   };
   const dice = new Dice(seed, 'stages');
-  const crowd = new Crowd({ lobby, config: scenario, timeline, games, census, dice, onRefusal });
+  const crowd = new Crowd({
+    lobby,
+    config: scenario,
+    timeline,
+    accounts,
+    games,
+    census,
+    dice,
+    onRefusal,
+  });
 
   let next = 0;
   function admit(): void {
@@ -79,18 +89,16 @@ export async function play(scenario: Scenario, settings: RunSettings): Promise<S
       onProgress?.(next / arrivals.length);
     }
     crowd.disperse();
-    const { modes } = await lobby.metrics();
     return {
       name,
       seed,
       durationMs: lastAt - firstAt,
       ...census.total(),
-      matches: sum(modes, ({ counts }) => counts.matchesStarted),
-      passes: sum(modes, ({ passMs }) => passMs.count),
+      matches: games.count,
       quality: games.fairness(),
       ...census.breakdowns(),
       heldBackBy: inquiry.findings(),
-      ratingError: games.ratingError(),
+      ratingError: accounts.ratingError(),
     };
   } finally {
     await lobby.close();

@@ -1,4 +1,3 @@
-import { mean } from 'd3-array';
 import type { Summary } from './result.js';
 
 export function rounded(value: number): number {
@@ -14,7 +13,10 @@ export function summarise(values: readonly number[]): Summary {
   const sorted = new Float64Array(values).sort();
   const at = (share: number): number => rounded(sorted[Math.ceil(share * sorted.length) - 1] ?? 0);
   return {
-    mean: rounded(mean(values) ?? 0),
+    mean: shareOf(
+      sorted.reduce((sum, value) => sum + value, 0),
+      sorted.length,
+    ),
     p50: at(0.5),
     p90: at(0.9),
     p95: at(0.95),

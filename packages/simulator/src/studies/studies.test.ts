@@ -1,6 +1,7 @@
 import { compare, rankRatingSystems, simulate, tune } from '@lobby-sdk/simulator';
 import { randomLcg } from 'd3-random';
 import { allOf, latencyRegion, skillWindow } from 'lobby-sdk';
+import { elo } from 'lobby-sdk/ratings';
 import { describe, expect, it } from 'vitest';
 import { scratchFile } from '../../../../test/scratch-file.js';
 
@@ -25,6 +26,20 @@ describe('compare', () => {
     expect([tight.name, loose.name]).toEqual(['tight', 'config 2']);
     expect(tight.waitMs.p95).toBeGreaterThan(loose.waitMs.p95);
     expect(tight.quality.spread.p50).toBeLessThan(loose.quality.spread.p50);
+  });
+
+  it('puts every run’s players in the same rating bands', async () => {
+    const configs = [{ lobby: duel(), ratingSystem: elo({ k: 400 }) }, { lobby: duel() }];
+    configs[0].population = { visitsPerAccount: 20, matchMs: 1000 };
+    const { runs } = await compare(configs, { players: 1000 });
+    const [wild, calm] = runs.map(({ byRating }) => byRating.map(({ group }) => group));
+    expect(wild).toEqual(expect.arrayContaining(calm));
+    expect(wild.join()).toMatch(/^under \d+(,\d+ to \d+)+,\d+ and over$/);
+  });
+
+  it('says which configuration is wrong', async () => {
+    const configs = [{}, { name: 'b.ts', lobby: { capacity: 0 } }];
+    await expect(compare(configs)).rejects.toThrow('INVALID_OPTION: in b.ts, options.capacity');
   });
 
   it('needs two configurations with their own names', async () => {

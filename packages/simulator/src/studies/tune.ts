@@ -43,7 +43,7 @@ export interface Trial {
   matchedShare: number;
   /** Whether its wait is within the goal, and it matches within two points of the most of any trial. */
   meetsGoal: boolean;
-  /** Whether no other trial is both quicker and fairer. */
+  /** Whether no other trial is both quicker and fairer. Of equal trials, only the first is. */
   isEfficient: boolean;
 }
 
@@ -133,13 +133,13 @@ export async function tune<Data = unknown>(
 function judge(trials: readonly Trial[], underMs: number): void {
   const enough = max(trials, ({ matchedShare }) => matchedShare)! - MATCHED_SLACK;
   const played = trials.filter(({ matchedShare }) => matchedShare > 0);
-  for (const trial of played) {
+  for (const [place, trial] of played.entries()) {
     trial.meetsGoal = trial.waitMs <= underMs && trial.matchedShare >= enough;
     trial.isEfficient = !played.some(
-      ({ waitMs, spread }) =>
+      ({ waitMs, spread }, other) =>
         waitMs <= trial.waitMs &&
         spread <= trial.spread &&
-        (waitMs < trial.waitMs || spread < trial.spread),
+        (waitMs < trial.waitMs || spread < trial.spread || other < place),
     );
   }
 }
