@@ -14,18 +14,23 @@ export class Lane {
   homePlayers = 0;
   /** Whether it has had its turn in this pass. */
   served = false;
-  private commonHome: Lane | null | undefined;
+  /** The lanes that every one of its tickets likes better. */
+  private betters: Lane[] | undefined;
 
-  add(ticket: number, players: number, home: Lane): void {
+  /** Adds a ticket that has this lane at `place` among its `lanes`. */
+  add(ticket: number, players: number, lanes: readonly Lane[], place: number): void {
     this.tickets.push(ticket);
     this.players += players;
-    if (home === this) this.homePlayers += players;
-    if (this.commonHome !== home) this.commonHome = this.commonHome === undefined ? home : null;
+    if (place === 0) this.homePlayers += players;
+    const betters = (this.betters ??= lanes.slice(0, place));
+    for (let at = betters.length - 1; at >= 0; at--) {
+      if (place === 0 || lanes.lastIndexOf(betters[at]!, place - 1) < 0) betters.splice(at, 1);
+    }
   }
 
-  /** Whether all its tickets share another home, which then offers every match that it could. */
+  /** Whether all its tickets share a better lane, which then offers every match that it could. */
   get redundant(): boolean {
-    return this.commonHome !== null && this.commonHome !== this;
+    return this.betters !== undefined && this.betters.length > 0;
   }
 }
 

@@ -36,10 +36,8 @@ export class Regrouping {
       for (const [lane, match] of yield* this.matchesNear(ticket)) {
         // Doubling may leave a member out, which nobody overdue should risk.
         if (roster.waited[match.members[0]!]! >= roster.book.patienceMs) continue;
-        for (const kept of match.members) {
-          if (taken[ticket] || pace.steps >= stopAt) break;
-          yield* this.splitInTwo(match, kept, ticket, lane);
-        }
+        if (taken[ticket] || pace.steps >= stopAt) break;
+        yield* this.splitInTwo(match, ticket, lane, stopAt);
       }
     }
   }
@@ -77,26 +75,49 @@ export class Regrouping {
     }
   }
 
-  /** Replaces a match with two if it can: one around `ticket`, and one around its member `kept`. */
-  private *splitInTwo(match: Group, kept: number, ticket: number, lane: Lane): Paced {
+  /** Replaces a match with two if it can: one around `ticket`, and one around a member. */
+  private *splitInTwo(match: Group, ticket: number, lane: Lane, stopAt: number): Paced {
     const { plan } = this;
-    const spare = match.members.filter((member) => member !== kept);
     const free = yield* this.freeAround(ticket, lane);
-    const first = this.find([ticket], [...free, ...spare], lane);
+    // With every member on offer. Keeping back one whom it does not hold would give the same.
+    const widest = this.find([ticket], [...free, ...match.members], lane);
     if (plan.pace.due()) yield;
-    if (!first) return;
+    if (!widest) return;
 
-    for (const home of plan.roster.lanesOf[kept]!) {
-      if (home.redundant) continue;
-      const others = [...spare, ...(yield* this.freeAround(kept, home))];
-      const rest = others.filter((other) => !first.members.includes(other));
-      const second = this.find([kept], rest, home);
+    for (const kept of match.members) {
+      if (plan.pace.steps >= stopAt) return;
+      const spare = match.members.filter((member) => member !== kept);
+      let first = widest.members.includes(kept) ? undefined : widest;
+      for (const home of plan.roster.lanesOf[kept]!) {
+        if (home.redundant) continue;
+        const near = yield* this.freeAround(kept, home);
+        if (!this.couldFill(ticket, free, near)) continue;
+        first ??= this.find([ticket], [...free, ...spare], lane);
+        if (!first) break;
+        const { members } = first;
+        const rest = [...spare, ...near].filter((other) => !members.includes(other));
+        const second = this.find([kept], rest, home);
+        if (plan.pace.due()) yield;
+        if (!second) continue;
+        plan.remove(match);
+        plan.add(first);
+        return plan.add(second);
+      }
       if (plan.pace.due()) yield;
-      if (!second) continue;
-      plan.remove(match);
-      plan.add(first);
-      return plan.add(second);
     }
+  }
+
+  /** Whether these free tickets hold the players that one more match needs. */
+  private couldFill(ticket: number, some: readonly number[], more: readonly number[]): boolean {
+    const { roster, capacity, pace } = this.plan;
+    let players = roster.size[ticket]!;
+    for (let at = 0; at < some.length && players < capacity; at++)
+      players += roster.size[some[at]!]!;
+    for (let at = 0; at < more.length && players < capacity; at++) {
+      if (more[at] !== ticket && !some.includes(more[at]!)) players += roster.size[more[at]!]!;
+    }
+    pace.steps += 10 + some.length + more.length;
+    return players >= capacity;
   }
 
   private find(required: number[], optional: number[], lane: Lane): Group | undefined {

@@ -147,7 +147,8 @@ export class Roster {
       const ticket = order[place]!;
       const lanes = this.lanesOf[ticket]!;
       this.rank[ticket] = place;
-      for (const lane of lanes) lane.add(ticket, this.size[ticket]!, lanes[0]!);
+      for (let at = 0; at < lanes.length; at++)
+        lanes[at]!.add(ticket, this.size[ticket]!, lanes, at);
     }
   }
 
