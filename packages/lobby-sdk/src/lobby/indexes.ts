@@ -14,6 +14,9 @@ export class ModeIndex {
   readonly vacancies = new Vacancies();
   readonly queue: TicketQueue;
   rooms = 0;
+  /** How many of the rooms are in a match's stages, and how many play one. */
+  staging = 0;
+  playing = 0;
   /** Whether a search could now give another answer than the last. */
   changed = false;
   /** Tickets up to this `order` were searched while a room was free. */
@@ -110,6 +113,9 @@ export class LobbyIndex {
     if (!mode) return;
     if (!before) mode.rooms++;
     const freesRoom = !after && mode.rooms-- === mode.mode.maxRooms;
+    mode.staging += Number(after?.state === 'full') - Number(before?.state === 'full');
+    mode.playing +=
+      Number(after?.state === 'in-progress') - Number(before?.state === 'in-progress');
     const hasSpace = mode.vacancies.update(before, after, ref);
     if (freesRoom || hasSpace) mode.changed = true;
   }

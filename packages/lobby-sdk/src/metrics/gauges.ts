@@ -25,15 +25,10 @@ export function settleReporter(tx: LobbyTransaction, wanted: boolean | undefined
   return base.get(tables.reporter, '') === partition.processId;
 }
 
-export function readGauges({ base, tables, index }: LobbyTransaction): ModeGauges[] {
-  const byMode = new Map<string, ModeGauges>();
-  for (const [mode, { queue }] of index.modes) {
-    const rooms = { waiting: 0, full: 0, 'in-progress': 0 };
-    byMode.set(mode, { mode, queueDepth: queue.size, rooms });
-  }
-  for (const [, { mode, state }] of base.entries(tables.rooms)) {
-    const gauges = byMode.get(mode);
-    if (gauges) gauges.rooms[state]++;
-  }
-  return [...byMode.values()];
+export function readGauges({ index }: LobbyTransaction): ModeGauges[] {
+  return Array.from(index.modes, ([mode, { queue, rooms, staging, playing }]) => ({
+    mode,
+    queueDepth: queue.size,
+    rooms: { waiting: rooms - staging - playing, full: staging, 'in-progress': playing },
+  }));
 }

@@ -40,15 +40,15 @@ export class Histogram {
     this.count += other.count;
     this.sum += other.sum;
     this.max = Math.max(this.max, other.max);
-    other.parts.forEach((count, part) => (this.parts[part]! += count));
+    for (let part = 0; part < this.parts.length; part++) this.parts[part]! += other.parts[part]!;
     return this;
   }
 
   read(): Distribution {
+    const running: number[] = [];
     let total = 0;
-    const running = this.parts.map((count) => (total += count));
-    const percentile = (share: number): number =>
-      this.topOf(running.findIndex((count) => count >= share * total));
+    for (let part = 0; part < this.parts.length; part++) running.push((total += this.parts[part]!));
+    const percentile = (share: number): number => this.topOf(indexIn(running, share * total));
     return {
       count: total,
       sum: this.sum,
