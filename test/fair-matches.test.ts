@@ -1,6 +1,6 @@
 import { allOf, latencyRegion, partyRules, roleQueue, skillWindow } from '@lobby-sdk/strategies';
 import { expect, it } from 'vitest';
-import { heard, onEachStore } from './world.js';
+import { heard, many, onEachStore } from './world.js';
 
 const ids = (players) => players.map(({ id }) => id).sort();
 
@@ -190,5 +190,26 @@ onEachStore('fair matches', (makeWorld) => {
       relaxesAt: clock.now() + 3000,
     });
     expect(explanation.message).toContain('skillWindow');
+  });
+
+  it('reads a long queue once a second for all who ask, and again when it changes much', async () => {
+    let reads = 0;
+    const counting = { name: 'counting', pools: () => (reads++, ['all']) };
+    const strategy = allOf(skillWindow(), counting);
+    const { lobby, clock, enqueue } = open({ capacity: 1000, strategy, background: false });
+    await enqueue(...many(300));
+    for (const { id } of many(50)) expect((await lobby.explain(id)).compatible).toBe(299);
+    expect(reads).toBe(300 + 50);
+
+    await clock.advance(500);
+    await enqueue({ id: 'late' });
+    expect(await lobby.explain('late')).toMatchObject({
+      compatible: 300,
+      relaxesAt: clock.now() + 15_000,
+    });
+    await clock.advance(500);
+    expect((await lobby.explain('p0')).compatible).toBe(300);
+    await enqueue(...many(100, 'more'));
+    expect((await lobby.explain('p0')).compatible).toBe(400);
   });
 });

@@ -22,7 +22,10 @@ export interface Strategy<Data = unknown> {
    * millisecond or so of work, to let the lobby give the event loop a turn.
    */
   search?(view: SearchView<Data>): Generator<Proposal<Data> | undefined, SearchEnd | void, void>;
-  /** Says why a ticket still waits. */
+  /**
+   * Says why a ticket still waits. In a long queue, calls share one `view` for up to a second, so
+   * it may be older than the ticket.
+   */
   explain?(ticket: Ticket<Data>, view: SearchView<Data>): WaitReasons;
 }
 

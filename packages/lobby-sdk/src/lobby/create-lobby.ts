@@ -12,6 +12,7 @@ import { createRoom, createRoomSchema, startRoom } from '../rooms/hosted.js';
 import { listRooms, roomQuerySchema } from '../rooms/list.js';
 import { toRoom } from '../rooms/room.js';
 import { explain } from '../search/explain.js';
+import { RecentViews } from '../search/recent-views.js';
 import { RecentWaits } from '../search/recent-waits.js';
 import { Ticker } from '../search/ticker.js';
 import { act } from '../stage-runner/runner.js';
@@ -120,7 +121,7 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
     getMatch: (matchId) =>
       forMatch(matchId, () => tx.match(matchId)).then((room) => room && toMatch(room)),
     locate: (playerId) => aboutPlayer(playerId, locate),
-    explain: (playerId) => aboutPlayer(playerId, () => explain(tx, recentWaits, playerId)),
+    explain: (playerId) => aboutPlayer(playerId, () => explain(tx, recent, playerId)),
     createRoom(given) {
       const room = parseInput(createRoomSchema, given, 'options');
       return session.run(() => createRoom(tx, room), toRoom);
@@ -161,7 +162,7 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
   const admission = new Admission(session);
   const connections = new Connections(session, admission);
   const waiters = new Waiters(session);
-  const recentWaits = new RecentWaits(session);
+  const recent = { views: new RecentViews(session), waits: new RecentWaits(session) };
   const ticker = new Ticker(session, (mode, ms) => recorder.tallyOf(mode).passes.add(ms));
   session.partition.subscribe({
     onEvent: (event) => emitter.hear(tx, event as LobbyEvent),

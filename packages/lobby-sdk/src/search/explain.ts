@@ -8,8 +8,8 @@ import { isRoom, ticketIn, type RoomRecord } from '../rooms/room.js';
 import { roomsAvailable } from '../rooms/seats.js';
 import { isHeld } from '../tickets/removal.js';
 import { inMode, type TicketRecord } from '../tickets/ticket.js';
+import type { RecentViews } from './recent-views.js';
 import type { RecentWaits } from './recent-waits.js';
-import { searchView } from './view.js';
 
 /** Why a player still waits. It holds nothing about other players, so a client may see it. */
 export interface Explanation extends WaitReasons {
@@ -25,9 +25,15 @@ export interface Explanation extends WaitReasons {
   message: string;
 }
 
+/** What this process remembers for explanations. */
+interface Recent {
+  readonly views: RecentViews;
+  readonly waits: RecentWaits;
+}
+
 export function explain(
   tx: LobbyTransaction,
-  recent: RecentWaits,
+  recent: Recent,
   playerId: string,
 ): Explanation | undefined {
   const holder = tx.placeOf(playerId);
@@ -56,7 +62,7 @@ function explainSeat(tx: LobbyTransaction, room: RoomRecord, playerId: string): 
 
 function explainQueue(
   tx: LobbyTransaction,
-  recent: RecentWaits,
+  recent: Recent,
   index: ModeIndex,
   ticket: TicketRecord,
 ): Explanation {
@@ -64,8 +70,8 @@ function explainQueue(
   const shown = freezeJson(inMode(ticket, mode));
   const waitedMs = tx.now - ticket.enqueuedAt;
   const needed = shape.capacity - ticket.players.length;
-  const reasons = reasonsOf(tx, index, shown);
-  const estimatedWaitMs = recent.estimate(mode, shown, waitedMs);
+  const reasons = reasonsOf(tx, recent, index, shown);
+  const estimatedWaitMs = recent.waits.estimate(mode, shown, waitedMs);
   const { compatible, window, pingMs, limitingRule, relaxesAt } = reasons;
 
   const limits = [
@@ -93,9 +99,14 @@ function explainQueue(
   };
 }
 
-function reasonsOf(tx: LobbyTransaction, index: ModeIndex, ticket: TicketRecord): WaitReasons {
+function reasonsOf(
+  tx: LobbyTransaction,
+  recent: Recent,
+  index: ModeIndex,
+  ticket: TicketRecord,
+): WaitReasons {
   try {
-    const given = index.mode.strategy.explain?.(ticket, searchView(tx, index, tx.now)) ?? {};
+    const given = index.mode.strategy.explain?.(ticket, recent.views.of(index)) ?? {};
     // What has no limit is left out, since JSON has no Infinity.
     const known = Object.entries(given).filter(
       ([, value]) => typeof value === 'string' || Number.isFinite(value),

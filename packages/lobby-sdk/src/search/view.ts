@@ -16,16 +16,7 @@ export interface Scope {
   deferred: boolean;
 }
 
-/** A snapshot of one mode for its strategy. */
-export function searchView(tx: LobbyTransaction, index: ModeIndex, now: number): SearchView {
-  const steps = gatherView(tx, index, now, { choices: Infinity, deferred: false });
-  for (;;) {
-    const step = steps.next();
-    if (step.done) return step.value;
-  }
-}
-
-/** Makes a {@link searchView} with pauses, in which the lobby may change. */
+/** Makes a snapshot of one mode for its strategy, with pauses in which the lobby may change. */
 export function* gatherView(
   tx: LobbyTransaction,
   index: ModeIndex,

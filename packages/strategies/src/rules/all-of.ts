@@ -1,6 +1,6 @@
 import { functionSchema, idSchema, LobbyError, parseOptions, quote } from '@lobby-sdk/core';
 import { z } from 'zod';
-import { explainWait } from '../search/explain.js';
+import { explainer } from '../search/explain.js';
 import { searchPass } from '../search/pass.js';
 import { Rulebook } from '../search/rulebook.js';
 import { rolesSchema } from '../teams/role-layout.js';
@@ -77,7 +77,7 @@ export function allOf<Data = unknown>(
     check: (mode) => book.check(mode),
     refuse: (ticket, mode) => book.refuse(ticket, mode),
     search: (view) => searchPass(book, view) as ReturnType<SearchStrategy<Data>['search']>,
-    explain: (ticket, view) => explainWait(book, ticket, view),
+    explain: explainer(book),
   };
 }
 

@@ -1,39 +1,49 @@
 import { waitedMs, type SearchView, type Ticket, type WaitReasons } from '@lobby-sdk/core';
-import { regionsRule } from '../rules/defaults.js';
 import type { PoolKey, Rule } from '../rules/rule.js';
 import type { RoleLayout } from '../teams/role-layout.js';
 import { ANY_TEAM, Seating } from '../teams/seating.js';
 import type { Rulebook } from './rulebook.js';
+import { isBinding, sampleOf, termsOf, type Sample, type Terms } from './sample.js';
 
-// An explanation cannot pause, so a longer queue is sampled evenly and the counts are scaled.
-const MAX_TICKETS_READ = 2000;
+/** Makes a strategy's `explain`, which compares a ticket with the others that wait, rule by rule. */
+export function explainer(book: Rulebook): (ticket: Ticket, view: SearchView) => WaitReasons {
+  const samples = new WeakMap<SearchView, Sample>();
+  return (ticket, view) => {
+    if (!samples.has(view)) samples.set(view, sampleOf(book, view));
+    return explainWait(book, ticket, view, samples.get(view)!);
+  };
+}
 
-/** Says whether one rule lets another ticket, with its wait, share the match. */
-type Barrier = (other: Ticket, waitedMs: number) => boolean;
-
-/** Compares a ticket with the others that wait, rule by rule. */
-export function explainWait(
+function explainWait(
   book: Rulebook,
   ticket: Ticket,
-  { now, mode, tickets }: SearchView,
+  view: SearchView,
+  sample: Sample,
 ): WaitReasons {
+  // The ticket may have come after the view was made.
+  const now = Math.max(view.now, ticket.enqueuedAt);
+  const { mode } = view;
+  const { tickets, sizes, scale } = sample;
   const waited = waitedMs(ticket, now);
-  const barriers = book.rules.map((rule) => barrierOf(book, rule, ticket, waited));
-  const excluded = book.rules.map(() => 0);
-  const compatible: Ticket[] = [];
-  const read = Math.min(tickets.length, MAX_TICKETS_READ);
-  const scale = read === 0 ? 1 : tickets.length / read;
-  for (let step = 0; step < read; step++) {
-    const other = tickets[Math.floor(step * scale)]!;
-    if (other.id === ticket.id) continue;
-    let passes = true;
-    barriers.forEach((admits, at) => {
-      if (admits(other, waitedMs(other, now))) return;
-      excluded[at]! += other.players.length;
-      passes = false;
-    });
-    if (passes) compatible.push(other);
-  }
+  const rating = book.ratingOf(ticket);
+  const self = tickets.findIndex(({ id }) => id === ticket.id);
+  const isOut = new Uint8Array(tickets.length);
+  let window = book.maxSpread;
+  const excluded = book.rules.map((rule, index) => {
+    const ours = termsOf(book, rule, ticket, waited);
+    const theirs = sample.terms[index]!;
+    window = Math.min(window, ours.window ?? Infinity);
+    if (!sample.binds[index] && !isBinding(ours) && rule.maxSpread === undefined) return 0;
+    let players = 0;
+    for (let at = 0; at < tickets.length; at++) {
+      const spread = Math.abs(sample.ratings[at]! - rating);
+      if (at === self || agree(rule, spread, ticket, ours, tickets[at]!, theirs[at]!)) continue;
+      players += sizes[at]!;
+      isOut[at] = 1;
+    }
+    return players;
+  });
+  const compatible = tickets.filter((_, at) => at !== self && !isOut[at]);
 
   let players = compatible.reduce((sum, other) => sum + other.players.length, 0);
   const roles = book.rolesIn(mode);
@@ -49,8 +59,6 @@ export function explainWait(
   const reasons: { -readonly [Key in keyof WaitReasons]: WaitReasons[Key] } = {
     compatible: Math.round(players * scale),
   };
-  const windows = book.windowers.map((rule) => windowInForce(book, rule, ticket, waited));
-  const window = Math.min(book.maxSpread, ...windows);
   if (window < Infinity) reasons.window = window;
   const most = Math.max(...excluded);
   if (most > 0) reasons.limitingRule = book.rules[excluded.indexOf(most)]!.name;
@@ -59,40 +67,28 @@ export function explainWait(
   return Object.assign(reasons, ...book.rules.map((rule) => rule.describe?.(ticket, waited)));
 }
 
-function windowInForce(book: Rulebook, rule: Rule, ticket: Ticket, waited: number): number {
-  const overridden = rule.patienceMs !== undefined && waited >= book.patienceMs;
-  return overridden ? Infinity : (rule.window?.(ticket, waited) ?? Infinity);
+/** Whether one rule lets two tickets share a match. */
+function agree(
+  { maxSpread = Infinity }: Rule,
+  spread: number,
+  ticket: Ticket,
+  ours: Terms,
+  other: Ticket,
+  theirs: Terms,
+): boolean {
+  const isForced = ours.window === undefined || theirs.window === undefined;
+  if (spread > maxSpread || (!isForced && spread > Math.min(ours.window, theirs.window)))
+    return false;
+  if (!overlap(ours.pools, theirs.pools) || !overlap(ours.regions, theirs.regions)) return false;
+  return (!ours.accepts || ours.accepts(other)) && (!theirs.accepts || theirs.accepts(ticket));
 }
 
-function barrierOf(book: Rulebook, rule: Rule, ticket: Ticket, waited: number): Barrier {
-  const rating = book.ratingOf(ticket);
-  const window = windowInForce(book, rule, ticket, waited);
-  const pools = rule.pools?.(ticket, waited);
-  const regionsOf = (one: Ticket, oneWaited: number) => {
-    if (rule === regionsRule) return one.regions;
-    return rule === book.locator ? book.regionsOf(one, oneWaited) : undefined;
-  };
-  const regions = regionsOf(ticket, waited);
-  const accepts = rule.accepts?.(ticket, waited);
-  const overlap = (ours: readonly PoolKey[], theirs: readonly PoolKey[]) =>
-    theirs.some((key) => ours.includes(key));
-
-  return (other, otherWaited) => {
-    if (rule.window || rule.maxSpread !== undefined) {
-      const spread = Math.abs(book.ratingOf(other) - rating);
-      const forced =
-        rule.patienceMs !== undefined && Math.max(waited, otherWaited) >= book.patienceMs;
-      const shared = forced
-        ? Infinity
-        : Math.min(window, windowInForce(book, rule, other, otherWaited));
-      if (spread > Math.min(shared, rule.maxSpread ?? Infinity)) return false;
-    }
-    if (pools && !overlap(pools, rule.pools!(other, otherWaited))) return false;
-    if (regions && !overlap(regions, regionsOf(other, otherWaited) ?? regions)) return false;
-    if (accepts && !accepts(other)) return false;
-    const theirs = rule.accepts?.(other, otherWaited);
-    return !theirs || theirs(ticket);
-  };
+/** A side that has no list takes anything. */
+function overlap(ours: readonly PoolKey[] | undefined, theirs: typeof ours): boolean {
+  if (!ours || !theirs) return true;
+  if (ours === theirs) return ours.length > 0;
+  for (let at = 0; at < theirs.length; at++) if (ours.includes(theirs[at])) return true;
+  return false;
 }
 
 /** How many seats beside the ticket's the others' players could take, each in a role they play. */
@@ -105,6 +101,7 @@ function seatsFilled(
   const seating = new Seating(teamSizes, roles);
   const refused = new Set<number>();
   for (const { players } of [ticket, ...others]) {
+    if (seating.players === seating.capacity) break;
     for (const player of players) {
       const mask = roles.maskOf(player);
       if (!refused.has(mask) && !seating.add(1, ANY_TEAM, [mask], 0)) refused.add(mask);
