@@ -90,6 +90,28 @@ onEachStore('processes that come and go', (world) => {
     expect(removed).toMatchObject([{ players: [{ id: 'lost' }], reason: 'process-lost' }]);
   });
 
+  it('takes back the joins that were repeated on processes which then died together', async () => {
+    const { open, clock, connect } = world();
+    const who = [
+      { id: 'a', rating: 0 },
+      { id: 'b', rating: 150 },
+    ];
+    const first = open(ranked);
+    const seats = Promise.all(who.map((player) => first.join(player)));
+    await first.status();
+    const lines = who.map(() => line(connect()));
+    for (const [at, store] of lines.entries()) {
+      const dying = open({ ...ranked, ...impatient, store });
+      dying.join(who[at]).catch(() => {});
+      await dying.status();
+    }
+    for (const store of lines) store.cut = true;
+    await first.status();
+    await clock.advance(40_000);
+    const [a, b] = await seats;
+    expect(a.roomId).toBe(b.roomId);
+  });
+
   it('resumes the joins of a process that only stalled', async () => {
     const { open, clock, connect } = world();
     const store = line(connect());

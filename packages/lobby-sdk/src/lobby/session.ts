@@ -11,6 +11,8 @@ import { packings } from './packing.js';
 import { FORMAT, schemaOf } from './tables.js';
 import type { LobbyTransaction } from './transaction.js';
 
+const RETRY_MS = 500;
+
 /** Whether a store has failed in a way that this process will never recover from. */
 export const isFinal = ({ code }: LobbyError): boolean =>
   code === 'STORE_CLOSED' || code === 'FORMAT_TOO_NEW';
@@ -69,6 +71,11 @@ export class Session {
   /** For upkeep that is tried again anyway. The partition reports a failing store by itself. */
   runInBackground(command: (tx: LobbyTransaction) => void): void {
     this.run(command).catch(() => {});
+  }
+
+  /** Calls `again` a little after a failure, unless this process will never get through. */
+  retry(failure: LobbyError, again: () => unknown): void {
+    if (!isFinal(failure) && failure.code !== 'CLOSED') this.ioClock.schedule(RETRY_MS, again);
   }
 
   private open(): void {

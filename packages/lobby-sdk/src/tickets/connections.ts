@@ -7,7 +7,6 @@ import type { Admission } from './admission.js';
 import { disconnect, reconnect } from './disconnect.js';
 
 const TABLE = 'connections';
-const RETRY_MS = 1000;
 
 /** What {@link Lobby.connect} takes. */
 export interface ConnectOptions {
@@ -129,10 +128,7 @@ export class Connections {
     // After a join that is still with the admit hooks, or that ticket would stay.
     return this.admission
       .after(playerId, () => session.run(command))
-      .catch((error: LobbyError) => {
-        if (error.code === 'CLOSED') return;
-        session.ioClock.schedule(RETRY_MS, () => void this.close(playerId, held));
-      });
+      .catch((error: LobbyError) => session.retry(error, () => this.close(playerId, held)));
   }
 
   private stored(playerId: string): ConnectionRecord | undefined {
@@ -158,10 +154,7 @@ export class Connections {
       .run(() => {
         if (this.held.get(playerId) === held && !this.stored(playerId)) this.store(playerId, held);
       })
-      .catch((error: LobbyError) => {
-        if (error.code === 'CLOSED') return;
-        session.ioClock.schedule(RETRY_MS, () => this.restore(playerId, held));
-      });
+      .catch((error: LobbyError) => session.retry(error, () => this.restore(playerId, held)));
   }
 
   private replace(playerId: string): void {

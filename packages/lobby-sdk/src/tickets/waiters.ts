@@ -6,8 +6,6 @@ import { isRoom, ticketIn, type RoomRecord } from '../rooms/room.js';
 import { removeQueued } from './removal.js';
 import type { RemovalReason, TicketRecord } from './ticket.js';
 
-const RETRY_MS = 500;
-
 interface Waiter {
   readonly playerId: string;
   readonly signal: AbortSignal | undefined;
@@ -108,8 +106,7 @@ export class Waiters {
         waiter.cleanUp();
         waiter.reject(aborted(signal));
         // The ticket must still go, or this process's lease would keep it in the queue.
-        if (isFinal(error) || error.code === 'CLOSED') return;
-        this.session.ioClock.schedule(RETRY_MS, () => this.abort(ticketId, waiter, signal));
+        this.session.retry(error, () => this.abort(ticketId, waiter, signal));
       });
   }
 
@@ -130,15 +127,15 @@ export class Waiters {
   /** A `join` repeated elsewhere moved the ticket there; if that process is lost, take it back. */
   private adoptOrphans({ changes }: Commit): void {
     const { tx, partition } = this.session;
-    const lapse = changes.find(
-      ({ table, key, value }) => table === LEASE_TABLE && value && !partition.isAlive(key),
-    );
-    if (!lapse || lapse.key === partition.processId) return;
+    const isLost = (owner: string | undefined): boolean =>
+      owner !== undefined && owner !== partition.processId && !partition.isAlive(owner);
+    if (!changes.some(({ table, key, value }) => table === LEASE_TABLE && value && isLost(key)))
+      return;
     for (const ticketId of this.byTicket.keys()) {
-      if (tx.queued(ticketId)?.owner !== lapse.key) continue;
+      if (!isLost(tx.queued(ticketId)?.owner)) continue;
       this.session.runInBackground(() => {
         const ticket = tx.queued(ticketId);
-        if (ticket?.owner !== lapse.key) return;
+        if (!ticket || !isLost(ticket.owner)) return;
         tx.base.put(tx.tables.queue, ticketId, { ...ticket, owner: tx.base.lease() });
       });
     }
