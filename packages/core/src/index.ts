@@ -15,7 +15,7 @@ export * from './input/thenable.js';
 export type { ResyncReason } from './partition/follower.js';
 export type { HostOptions, StoreTiming } from './partition/host.js';
 export type { Packing, Packings } from './partition/packing.js';
-export { openPartition } from './partition/partition.js';
+export { openPartition } from './partition/open-partition.js';
 export type { Partition, PendingJob } from './partition/partition.js';
 export type { Subscriber } from './partition/subscribers.js';
 export { openPartitions, type PartitionPool, type PoolOptions } from './pool/pool.js';

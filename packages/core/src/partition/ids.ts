@@ -1,17 +1,9 @@
-import { randomFillSync } from 'node:crypto';
+import { randomInt } from 'node:crypto';
 
 const WORD = 36 ** 6;
-const pool = new Uint32Array(1024);
-let used = pool.length;
 
 /** Like `Math.random`, but its past values do not give its future away. */
-export function secureRandom(): number {
-  if (used === pool.length) {
-    randomFillSync(pool);
-    used = 0;
-  }
-  return pool[used++]! / 2 ** 32;
-}
+export const secureRandom = (): number => randomInt(2 ** 32) / 2 ** 32;
 
 /**
  * Makes ids from a random prefix and a count. The prefix also names a commit that this process won,

@@ -5,10 +5,9 @@ import type { Follower } from './follower.js';
 import type { Host } from './host.js';
 import { outcomeUnknown, type StoreLink } from './link.js';
 import { idOf, pathFrom } from './snapshot.js';
+import { Turn, TURN_MS } from './turn.js';
 
 const MAX_BATCH_CALLS = 1000;
-const TURN_MS = 10;
-const LONGEST_TURN_MS = 200;
 const NEXT_MICROTASK = Promise.resolve();
 
 /** A command on its way to a commit. */
@@ -58,7 +57,7 @@ export class Sequencer {
   private confirmed = 0;
   /** How many of the first calls the commit in flight holds. */
   private sent = 0;
-  private onNews: (() => void) | undefined;
+  private readonly turn: Turn;
 
   constructor(
     private readonly host: Host,
@@ -66,7 +65,9 @@ export class Sequencer {
     private readonly link: StoreLink,
     private readonly follower: Follower,
     private readonly hooks: SequencerHooks,
-  ) {}
+  ) {
+    this.turn = new Turn(host.ioClock, follower);
+  }
 
   add(call: Call): void {
     this.calls.push(call);
@@ -75,7 +76,7 @@ export class Sequencer {
   }
 
   wake(): void {
-    if (this.running) return this.onNews?.();
+    if (this.running) return this.turn.wake();
     this.running = true;
     // Later, so that calls made together share a batch. A round trip is worth a whole turn's wait.
     if (this.link.isRemote) setImmediate(this.drain);
@@ -199,38 +200,8 @@ export class Sequencer {
   /** Waits for the turn that the store has given us. It is used even without calls, to pass it on. */
   private async takeTurn(ahead: number): Promise<void> {
     this.tx.fence = true;
-    if (ahead > 0) await this.awaitTurn(ahead);
+    if (ahead > 0) await this.turn.wait(ahead, () => this.sync());
     if (this.calls.length === 0) this.calls.push({ ...PASS });
-  }
-
-  private async awaitTurn(ahead: number): Promise<void> {
-    const { follower } = this;
-    const turnSeq = follower.seq + ahead;
-    let late = false;
-    // A watcher hears each turn end, so it gives up only on silence. Timing turns instead would
-    // make slow processes try early, be refused, and so get slower.
-    const wait = (): (() => void) =>
-      this.host.ioClock.schedule(follower.isWatching ? LONGEST_TURN_MS : ahead * TURN_MS, () => {
-        late = true;
-        this.onNews?.();
-      });
-    let cancel = wait();
-    try {
-      for (;;) {
-        const { seq } = follower;
-        follower.applyHints();
-        if (follower.stale) await this.sync();
-        if (late || follower.seq >= turnSeq) return;
-        if (follower.seq !== seq) {
-          cancel();
-          cancel = wait();
-        }
-        if (!follower.hasHints) await new Promise<void>((resolve) => (this.onNews = resolve));
-      }
-    } finally {
-      this.onNews = undefined;
-      cancel();
-    }
   }
 
   private accept(count: number, commit: Commit): void {

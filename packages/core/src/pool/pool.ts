@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { parseOptions } from '../input/parse.js';
 import type { Batch } from '../partition/batch.js';
 import { createHost, hostOptionsSchema, type Host, type HostOptions } from '../partition/host.js';
-import { closedError, OpenPartition } from '../partition/partition.js';
+import { closedError, OpenPartition } from '../partition/open-partition.js';
 import type { Subscriber } from '../partition/subscribers.js';
 import type { Command } from '../records/transaction.js';
 import { isEmpty, Sweeper, SWEEP_DELAY_MS } from './sweeper.js';

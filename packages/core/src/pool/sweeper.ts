@@ -1,6 +1,6 @@
 import type { Batch } from '../partition/batch.js';
 import { createHost, type HostOptions } from '../partition/host.js';
-import { OpenPartition } from '../partition/partition.js';
+import { OpenPartition } from '../partition/open-partition.js';
 import type { Table } from '../records/table.js';
 import { defineJob } from '../work/job.js';
 import { outages } from '../work/outages.js';

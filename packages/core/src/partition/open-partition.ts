@@ -1,0 +1,262 @@
+import { z } from 'zod';
+import { LobbyError, messageOf, quote } from '../contracts/error.js';
+import type { Commit } from '../contracts/store.js';
+import { parseOptions } from '../input/parse.js';
+import { Alarm } from '../work/alarm.js';
+import { runDeadlines } from '../work/deadlines.js';
+import type { Job } from '../work/job.js';
+import { surrenderLease } from '../work/leases.js';
+import { OutageWitness } from '../work/outages.js';
+import { JobRunner } from '../work/runner.js';
+import { Batch } from './batch.js';
+import { Follower, type ResyncReason } from './follower.js';
+import { createHost, hostOptionsSchema, type Host, type HostOptions } from './host.js';
+import { KeepAlive } from './keep-alive.js';
+import { StoreLink } from './link.js';
+import type { Partition, PendingJob } from './partition.js';
+import { Sequencer, type Call, type SequencerHooks } from './sequencer.js';
+import { Subscribers, type Subscriber } from './subscribers.js';
+
+const optionsSchema = hostOptionsSchema.extend({ name: z.string() });
+
+/** Opens one partition and keeps it loaded. For many small ones, use {@link openPartitions}. */
+export function openPartition(options: HostOptions & { name: string }): Partition {
+  parseOptions(optionsSchema, options, 'options');
+  const partition = new OpenPartition(createHost(options, 1000), options.name, options.name);
+  if (options.background ?? true) partition.watch();
+  return partition;
+}
+
+/** Wires the commit protocol to the work that follows from commits. */
+export class OpenPartition implements Partition {
+  readonly records: Batch;
+  readonly follower: Follower;
+  readonly sequencer: Sequencer;
+  readonly subscribers: Subscribers;
+  private readonly link: StoreLink;
+  private readonly alarm: Alarm;
+  private readonly jobs: JobRunner;
+  private readonly outage: OutageWitness;
+  private readonly keepAlive = new KeepAlive(() => this.holdsProcess);
+  private readonly leaveClock: (() => void) | undefined;
+  private holds = 0;
+  private tracked = 0;
+  private onDrained: (() => void)[] = [];
+  private lastFailure: string | undefined;
+  private closing: Promise<void> | undefined;
+  private closed = false;
+
+  constructor(
+    private readonly host: Host,
+    private readonly name: string,
+    key: string,
+    conclude?: SequencerHooks['conclude'],
+  ) {
+    const tx = (this.records = new Batch(host, key));
+    this.subscribers = new Subscribers(tx, (cause) => this.reportSubscriber(cause));
+    this.link = new StoreLink(host, name);
+    this.outage = new OutageWitness(this.link);
+    this.alarm = new Alarm(host, tx, this);
+    this.jobs = new JobRunner(host, name, tx, this);
+    this.follower = new Follower(host, name, this.link, tx, {
+      committed: (commit) => this.announce(commit),
+      loaded: (reason) => this.announceLoad(reason),
+      wake: () => this.sequencer.wake(),
+    });
+    this.sequencer = new Sequencer(host, tx, this.link, this.follower, {
+      prepare: () => {
+        this.outage.record(tx);
+        runDeadlines(tx);
+      },
+      conclude,
+      settled: (commit) => {
+        this.outage.settle();
+        this.lastFailure = undefined;
+        if (commit) this.announce(commit);
+        else this.startWork();
+      },
+      failed: (error) => this.reportFailure(error),
+      drained: () => this.notifyProgress(),
+    });
+    this.leaveClock = host.clock.waitFor?.(() => this.settled());
+  }
+
+  get processId(): string {
+    return this.host.processId;
+  }
+
+  get conflicts(): number {
+    return this.sequencer.conflicts;
+  }
+
+  /** Whether nothing would be lost or delayed by closing it. */
+  get isIdle(): boolean {
+    const isBusy = this.sequencer.running || this.records.workload > 0;
+    return !isBusy && this.subscribers.count === 0 && !this.isAlive(this.processId);
+  }
+
+  now(): number {
+    return this.link.now(this.follower.head?.time);
+  }
+
+  isAlive(processId: string): boolean {
+    return this.records.isAlive(processId);
+  }
+
+  run<Result, Mapped = Result>(
+    command: (tx: Batch) => Result,
+    then?: (result: Result) => Mapped | Promise<Mapped>,
+  ): Promise<Mapped> {
+    if (this.closed) return Promise.reject(closedError(this.name));
+    if (this.sequencer.calls.length >= this.host.maxPendingCalls) {
+      const message = `${this.host.maxPendingCalls} calls are already waiting on ${quote(this.name)}. Wait for some to settle, then try again.`;
+      return Promise.reject(new LobbyError('OVERLOADED', message));
+    }
+    this.keepAlive.touch();
+    return this.submit(command, then, true);
+  }
+
+  /** Runs the partition's own upkeep, which is never refused and never holds the process open. */
+  runQuietly(command: (tx: Batch) => void): Promise<void> {
+    return this.closed ? Promise.resolve() : this.submit(command, undefined, false);
+  }
+
+  async runDeadlines(): Promise<void> {
+    const until = await this.run((tx) => tx.now);
+    while (this.records.nextDueAt <= until) await this.run(() => {});
+  }
+
+  pendingJobs<Payload>(job: Job<Payload>, subject: string): PendingJob<Payload>[] {
+    return this.jobs.pending(job, subject);
+  }
+
+  subscribe(subscriber: Subscriber): () => void {
+    return this.subscribers.add(subscriber);
+  }
+
+  watch(): void {
+    if (!this.closing) this.follower.watch();
+  }
+
+  hold(): () => void {
+    let held = true;
+    this.holds++;
+    this.keepAlive.touch();
+    return () => {
+      if (held) this.holds--;
+      held = false;
+    };
+  }
+
+  track(work: Promise<unknown>): void {
+    const done = (): void => {
+      this.tracked--;
+      this.notifyProgress();
+    };
+    this.tracked++;
+    work.then(done, done);
+  }
+
+  close(): Promise<void> {
+    return (this.closing ??= this.shutDown());
+  }
+
+  /** Takes no more jobs, and gives those under way a moment to end. */
+  async finishJobs(): Promise<void> {
+    const release = this.hold();
+    // Calls made before this may start jobs of their own.
+    if (this.sequencer.calls.length > 0) await this.runQuietly(() => {}).catch(() => {});
+    this.records.working = false;
+    await this.jobs.drain();
+    release();
+  }
+
+  private get holdsProcess(): boolean {
+    const isBusy = this.holds > 0 || this.sequencer.foregroundCalls > 0 || this.jobs.isBusy;
+    return isBusy || (!this.link.troubled && this.alarm.isAwaited);
+  }
+
+  private submit<Mapped>(
+    command: Call['command'],
+    then: Call['then'],
+    foreground: boolean,
+  ): Promise<Mapped> {
+    return new Promise<unknown>((resolve, reject) => {
+      const result = undefined;
+      this.sequencer.add({ command, then, resolve, reject, foreground, result, threw: false });
+    }) as Promise<Mapped>;
+  }
+
+  private announce(commit: Commit): void {
+    this.outage.hear(commit);
+    this.subscribers.committed(commit);
+    this.startWork();
+  }
+
+  private announceLoad(reason: ResyncReason | undefined): void {
+    this.records.ids.reset();
+    this.subscribers.loaded(reason);
+    this.startWork();
+  }
+
+  private startWork(): void {
+    if (this.closed) return;
+    if (this.jobs.reconcile()) this.keepAlive.touch();
+    this.alarm.set();
+  }
+
+  private reportSubscriber(cause: unknown): void {
+    const message = `a subscriber of ${quote(this.name)} threw: ${messageOf(cause)}`;
+    this.host.onError(new LobbyError('LISTENER_FAILED', message, { cause }));
+  }
+
+  // Polling meets the same failure every second; once is news.
+  private reportFailure(cause: unknown): void {
+    const error =
+      cause instanceof LobbyError
+        ? cause
+        : new LobbyError('STORE_UNAVAILABLE', `the store failed: ${messageOf(cause)}`, { cause });
+    if (this.closing || this.lastFailure === error.code) return;
+    this.lastFailure = error.code;
+    this.subscribers.failed(error);
+    this.host.onError(error);
+  }
+
+  /** Resolves when this process has nothing in flight, or the store is seen to be failing. */
+  private settled(): Promise<void> | undefined {
+    const isWorking = this.sequencer.running || this.tracked > 0;
+    if (this.link.troubled || !(isWorking || this.alarm.ringing)) return undefined;
+    return new Promise((resolve) => {
+      if (!isWorking) return void setImmediate(resolve);
+      const timer = setTimeout(resolve, 100);
+      this.onDrained.push(() => {
+        clearTimeout(timer);
+        resolve();
+      });
+    });
+  }
+
+  private notifyProgress(): void {
+    if (this.onDrained.length > 0) for (const resolve of this.onDrained.splice(0)) resolve();
+  }
+
+  private async shutDown(): Promise<void> {
+    const release = this.hold();
+    await this.finishJobs();
+    const mayOwn = this.sequencer.calls.length > 0 || this.isAlive(this.processId);
+    // If this fails the lease lapses by itself a little later.
+    const surrendered = mayOwn && this.runQuietly(surrenderLease).catch(() => {});
+    this.closed = true;
+    this.alarm.stop();
+    this.follower.unwatch();
+    await surrendered;
+    this.link.close();
+    this.leaveClock?.();
+    release();
+    this.keepAlive.stop();
+  }
+}
+
+export function closedError(name: string): LobbyError {
+  return new LobbyError('CLOSED', `${quote(name)} was closed on this process. Open a new one.`);
+}
