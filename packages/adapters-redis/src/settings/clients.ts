@@ -1,5 +1,5 @@
 import type { ConnectionOptions } from 'node:tls';
-import { LobbyError } from '@lobby-sdk/core';
+import { invalidOption } from '@lobby-sdk/core';
 import type { ClusterNode, ClusterOptions, RedisOptions } from 'ioredis';
 import type { Address, AddressMap, Endpoint } from './endpoint.js';
 import { endpointOfUrl } from './url.js';
@@ -53,9 +53,10 @@ export function endpointOfClient(client: RedisClient): Endpoint {
   const group = 'isOpen' in client ? groupOptionsOf(client) : {};
   if (group.rootNodes) return ofNodeRedisCluster(group, group.rootNodes);
   if (group.sentinelRootNodes) return ofNodeRedisSentinel(group);
-  const field = 'redisStore.client';
-  const message = `${field} is not valid. Expected a client of ioredis or node-redis; for any other, pass url.`;
-  throw new LobbyError('INVALID_OPTION', message, { details: { field } });
+  throw invalidOption(
+    'redisStore.client',
+    'Expected a client of ioredis or node-redis; for any other, pass url',
+  );
 }
 
 function ofIoredis({ options, condition, startupNodes }: Ioredis): Endpoint {

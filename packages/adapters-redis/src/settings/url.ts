@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import type { ConnectionOptions } from 'node:tls';
-import { LobbyError } from '@lobby-sdk/core';
+import { invalidOption, type LobbyError } from '@lobby-sdk/core';
 import { REDIS_PORT, type Address, type Endpoint } from './endpoint.js';
 
 const SENTINEL_PORT = 26379;
@@ -62,9 +62,4 @@ function decode(text: string): string {
   }
 }
 
-function invalidUrl(remedy: string): LobbyError {
-  const field = 'redisStore.url';
-  return new LobbyError('INVALID_OPTION', `${field} is not valid. ${remedy}.`, {
-    details: { field },
-  });
-}
+const invalidUrl = (remedy: string): LobbyError => invalidOption('redisStore.url', remedy);

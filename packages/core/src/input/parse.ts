@@ -18,9 +18,17 @@ export function parseInput<Schema extends z.ZodType>(
   const { path, message } = deepestIssue(parsed.error.issues[0]!);
   const steps = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${String(step)}`));
   const field = `${subject}${steps.join('')}`.slice(0, 200);
-  throw new LobbyError(code, `${field} is not valid. ${message.slice(0, 400)}.`, {
-    details: { field },
-  });
+  throw invalidInput(field, message.slice(0, 400), code);
+}
+
+/** The error for a wrong field that no schema can catch, worded as {@link parseInput} would. */
+export function invalidInput(field: string, reason: string, code = 'INVALID_ARGUMENT'): LobbyError {
+  return new LobbyError(code, `${field} is not valid. ${reason}.`, { details: { field } });
+}
+
+/** {@link invalidInput} for a factory's options. */
+export function invalidOption(field: string, reason: string): LobbyError {
+  return invalidInput(field, reason, 'INVALID_OPTION');
 }
 
 /** {@link parseInput} for a factory's options, which fail with `INVALID_OPTION`. */

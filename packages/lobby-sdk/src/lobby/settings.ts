@@ -1,6 +1,6 @@
 import {
   freezeJson,
-  LobbyError,
+  invalidOption,
   parseOptions,
   quote,
   type ModeShape,
@@ -13,7 +13,7 @@ import type { Stage } from '../stage-runner/stage.js';
 import { lobbySchema, modeSchema } from './options-schema.js';
 import type { RoomDescription, RoomTemplate } from './options.js';
 
-const DEFAULT_MATCH_TTL_MS = 24 * 60 * 60_000;
+export const DEFAULT_MATCH_TTL_MS = 24 * 60 * 60_000;
 
 /** A mode with every default filled in. */
 export interface Mode {
@@ -52,9 +52,9 @@ export function resolveSettings(options: unknown): Settings {
 function resolveModes(parsed: Parsed): Mode[] {
   const entries = Object.entries(parsed.modes!);
   if (entries.length === 0 || Array.isArray(parsed.modes)) {
-    throw invalid('options.modes', 'Give at least one mode, by name');
+    throw invalidOption('options.modes', 'Give at least one mode, by name');
   }
-  if (parsed.rooms !== undefined) throw invalid('options.rooms', 'Put it inside a mode');
+  if (parsed.rooms !== undefined) throw invalidOption('options.rooms', 'Put it inside a mode');
   return entries.map(([name, options]) => {
     const path = `options.modes.${name}`;
     const own = Object.entries(parseOptions(modeSchema, options, path));
@@ -65,19 +65,21 @@ function resolveModes(parsed: Parsed): Mode[] {
 
 function resolveMode(name: string, options: ParsedMode, path: string): Mode {
   const { capacity, dropIn = false, maxRooms = Infinity, rooms = 0, stages = [] } = options;
-  if (capacity === undefined) throw invalid(`${path}.capacity`, 'Say how many players fill a room');
+  if (capacity === undefined)
+    throw invalidOption(`${path}.capacity`, 'Say how many players fill a room');
   const { strategy = priorityFirst(), minPlayers = dropIn ? 1 : capacity } = options;
   const { startAfterMs = dropIn ? 0 : undefined } = options;
-  if (minPlayers > capacity) throw invalid(`${path}.minPlayers`, `It exceeds capacity ${capacity}`);
+  if (minPlayers > capacity)
+    throw invalidOption(`${path}.minPlayers`, `It exceeds capacity ${capacity}`);
   if (options.startAfterMs !== undefined && options.minPlayers === undefined && !dropIn) {
-    throw invalid(`${path}.startAfterMs`, 'Also set minPlayers, the fewest to start with');
+    throw invalidOption(`${path}.startAfterMs`, 'Also set minPlayers, the fewest to start with');
   }
   requireUnique(`${path}.stages`, 'name', stages, (stage) => stage.name);
 
   const layoutOf = (room: RoomTemplate, field: string): RoomLayout => {
     const size = room.capacity ?? capacity;
     if (size !== capacity && strategy.search) {
-      throw invalid(`${field}.capacity`, 'A searching strategy needs rooms of one size');
+      throw invalidOption(`${field}.capacity`, 'A searching strategy needs rooms of one size');
     }
     const teams = teamSizes(options.teams, size, `${path}.teams`);
     const { priority = 0, name, data } = room;
@@ -85,7 +87,10 @@ function resolveMode(name: string, options: ParsedMode, path: string): Mode {
   };
   const described = typeof rooms === 'number' ? Array<RoomDescription>(rooms).fill({}) : rooms;
   if (described.length > maxRooms) {
-    throw invalid(`${path}.maxRooms`, `It counts the ${described.length} permanent rooms too`);
+    throw invalidOption(
+      `${path}.maxRooms`,
+      `It counts the ${described.length} permanent rooms too`,
+    );
   }
   const permanent = described.map(
     (room, i) => [room.id ?? `${name}-${i + 1}`, layoutOf(room, `${path}.rooms[${i}]`)] as const,
@@ -119,10 +124,13 @@ function resolveMode(name: string, options: ParsedMode, path: string): Mode {
 function teamSizes(teams: ParsedMode['teams'], capacity: number, field: string) {
   if (typeof teams === 'number') {
     if (capacity % teams === 0) return Array<number>(teams).fill(capacity / teams);
-    throw invalid(field, `${capacity} players do not make ${teams} equal teams; list the sizes`);
+    throw invalidOption(
+      field,
+      `${capacity} players do not make ${teams} equal teams; list the sizes`,
+    );
   }
   if (teams && teams.reduce((sum, size) => sum + size) !== capacity) {
-    throw invalid(field, `The sizes must add up to the capacity, ${capacity}`);
+    throw invalidOption(field, `The sizes must add up to the capacity, ${capacity}`);
   }
   return teams;
 }
@@ -135,13 +143,7 @@ function requireUnique<T>(
 ) {
   const seen = new Set<string>();
   for (const value of items.map(key)) {
-    if (seen.has(value)) throw invalid(field, `The ${what} ${quote(value)} is used twice`);
+    if (seen.has(value)) throw invalidOption(field, `The ${what} ${quote(value)} is used twice`);
     seen.add(value);
   }
-}
-
-function invalid(field: string, reason: string): LobbyError {
-  return new LobbyError('INVALID_OPTION', `${field} is not valid. ${reason}.`, {
-    details: { field },
-  });
 }

@@ -3,17 +3,16 @@ import { endedTable, releasedTable, type PastPlayers } from '../matches/history.
 import { launchJob } from '../matches/launch.js';
 import type { MatchedRoom } from '../matches/match.js';
 import { OutcomeJobs } from '../matches/outcomes.js';
-import { reporterTable } from '../metrics/gauges.js';
 import { roomTable } from '../rooms/deadlines.js';
 import { refillTable } from '../rooms/refill.js';
 import type { RoomRecord } from '../rooms/room.js';
-import { searcherTable } from '../search/turns.js';
 import { stageJob, stageTable, type StageRecord, type StageWork } from '../stage-runner/runner.js';
 import { absenceTable, type Absence } from '../tickets/absence.js';
 import { connectionTable, type ConnectionRecord } from '../tickets/connections.js';
 import { disconnectTable, type Disconnect } from '../tickets/disconnect.js';
 import { queueTable, removalTable, type Removal } from '../tickets/removal.js';
 import type { TicketRecord } from '../tickets/ticket.js';
+import { dutyTable } from './duties.js';
 import { hookTable, type Hook } from './hooks.js';
 import type { LobbyTransaction } from './transaction.js';
 
@@ -38,6 +37,7 @@ export interface Tables {
   /** By mode. */
   readonly memory: Table<Json>;
   readonly refills: Table<number>;
+  /** By mode, the process whose timer searches it. This only saves duplicate effort. */
   readonly searchers: Table<string>;
   /** By the name of a job. */
   readonly hooks: Table<Hook>;
@@ -63,10 +63,10 @@ export function defineTables(tx: LobbyTransaction): Tables {
     removals: removalTable(tx),
     memory: { name: 'memory' },
     refills: refillTable(tx),
-    searchers: searcherTable(tx),
+    searchers: dutyTable('searchers'),
     hooks: hookTable(tx),
     shape: { name: 'shape' },
-    reporter: reporterTable(tx),
+    reporter: dutyTable('reporter'),
     launches: launchJob(tx),
     stageWork: stageJob(tx),
     outcomes: new OutcomeJobs(tx),

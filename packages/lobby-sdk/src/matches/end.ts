@@ -6,8 +6,8 @@ import type { RoomLayout } from '../rooms/room.js';
 import { emptyRoom } from '../rooms/seats.js';
 import { layoutTakes } from '../rooms/teams.js';
 import { dropStages } from '../stage-runner/runner.js';
-import { awaitAbsent } from '../tickets/absence.js';
 import { announceRemoval } from '../tickets/removal.js';
+import { waitAgain } from '../tickets/requeue.js';
 import type { RemovalReason, TicketRecord } from '../tickets/ticket.js';
 import { trimHistory } from './history.js';
 import { toMatch, withMatch, type MatchedRoom, type MatchRecord } from './match.js';
@@ -120,10 +120,7 @@ function requeueTicket(
   const ticket = { ...old, expiresAt: old.expiresAt + playedMs, falseStarts };
   // A game that requeues every match at once would otherwise never give the event loop back.
   const pauseMs = restMs ?? (falseStarts > FREE_FALSE_STARTS ? FALSE_START_MS : undefined);
-  const resting = pauseMs === undefined ? ticket : { ...ticket, restUntil: tx.now + pauseMs };
-  tx.base.put(tx.tables.queue, ticket.id, resting);
-  tx.emit({ type: 'queued', ticket, again: true });
-  awaitAbsent(tx, ticket.players);
+  waitAgain(tx, ticket, pauseMs);
 }
 
 function archive(

@@ -1,11 +1,12 @@
 import {
   idSchema,
+  invalidInput,
   jsonSchema,
-  LobbyError,
   parseInput,
   quote,
   type Highlight,
   type Json,
+  type LobbyError,
   type MatchResult,
 } from '@lobby-sdk/core';
 import { z } from 'zod';
@@ -125,9 +126,5 @@ function requirePlayers(room: MatchedRoom, field: string, ids: string[]): void {
     throw invalid(field, `The player ${quote(stranger)} is not in the match`);
 }
 
-function invalid(name: string, reason: string): LobbyError {
-  const field = `result.${name}`;
-  return new LobbyError('INVALID_ARGUMENT', `${field} is not valid. ${reason}.`, {
-    details: { field },
-  });
-}
+const invalid = (name: string, reason: string): LobbyError =>
+  invalidInput(`result.${name}`, reason);

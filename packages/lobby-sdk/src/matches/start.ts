@@ -1,11 +1,10 @@
+import { DEFAULT_MATCH_TTL_MS } from '../lobby/settings.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { occupied, type RoomRecord } from '../rooms/room.js';
 import { splitIntoTeams } from '../rooms/teams.js';
 import { beginStages } from '../stage-runner/runner.js';
 import { requestLaunch } from './launch.js';
 import { toMatch, withMatch, type MatchedRoom, type MatchRecord } from './match.js';
-
-const FALLBACK_TTL_MS = 24 * 60 * 60_000;
 
 /** What a strategy decided about a match, beyond who is in it. */
 export type Lineup = Partial<Pick<MatchRecord, 'teams' | 'roles' | 'region' | 'quality' | 'rated'>>;
@@ -22,7 +21,7 @@ export function formMatch(tx: LobbyTransaction, room: RoomRecord, lineup?: Lineu
     // Players who chose each other could trade wins, and drop-in players could leave before a loss.
     rated: !playsItself && room.hostedUntil === undefined && !mode?.dropIn,
     startedAt: tx.now,
-    expiresAt: mode?.dropIn ? undefined : tx.now + (mode?.matchTtlMs ?? FALLBACK_TTL_MS),
+    expiresAt: mode?.dropIn ? undefined : tx.now + (mode?.matchTtlMs ?? DEFAULT_MATCH_TTL_MS),
     teams: lineup?.teams ?? (room.teams && splitIntoTeams(room.tickets, room.teams)),
   };
   if (lineup) Object.assign(match, lineup, { teams: match.teams });

@@ -1,4 +1,4 @@
-import { copyJson, LobbyError, quote } from '@lobby-sdk/core';
+import { copyJson, invalidInput, LobbyError, quote } from '@lobby-sdk/core';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { seatTogether, takeEmptyRoom } from '../rooms/seats.js';
 import { modeNamed, type TicketRequest } from '../tickets/input.js';
@@ -20,9 +20,9 @@ export function startArrangedMatch(tx: LobbyTransaction, match: ArrangedMatch): 
     new Set(holders).size !== ids.length ||
     !holders.every((id) => place.has(id))
   )
-    throw invalid('Its teams must list each player of its tickets once');
+    throw invalidInput('match', 'Its teams must list each player of its tickets once');
   if (requests.some(({ modes }) => modes?.[0] !== mode.name))
-    throw invalid('Its tickets must be cleared for one mode');
+    throw invalidInput('match', 'Its tickets must be cleared for one mode');
   const layout = mode.layouts.find(
     ({ capacity, teams: sizes }) =>
       ids.length <= capacity &&
@@ -31,7 +31,8 @@ export function startArrangedMatch(tx: LobbyTransaction, match: ArrangedMatch): 
         (sizes.length === teams.length && teams.every((team, i) => team.length <= sizes[i]!))),
   );
   if (!layout)
-    throw invalid(
+    throw invalidInput(
+      'match',
       `Teams of ${teams.map((team) => team.length).join(', ')} do not make a match of ${quote(mode.name)}`,
     );
 
@@ -72,8 +73,4 @@ export function startArrangedMatch(tx: LobbyTransaction, match: ArrangedMatch): 
     region,
     rated,
   }).match!.id;
-}
-
-function invalid(reason: string): LobbyError {
-  return new LobbyError('INVALID_ARGUMENT', `the match is not valid. ${reason}.`);
 }

@@ -3,7 +3,6 @@ import { z } from 'zod';
 import { limits, recordOf } from '../lobby/limits.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { modeNamed } from '../tickets/input.js';
-
 import { toRoom, type RoomRecord } from './room.js';
 import { takes } from './teams.js';
 import { byPosition, positionOf, roomsIn, type RoomSet } from './vacancies.js';

@@ -1,5 +1,6 @@
 import type { ModeIndex } from '../lobby/indexes.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
+import { waitAgain } from '../tickets/requeue.js';
 import type { RoomRecord } from './room.js';
 import { emptyRoom } from './seats.js';
 import { roomsIn } from './vacancies.js';
@@ -15,9 +16,6 @@ export function strandedRooms({ mode, vacancies: { forSolos, spare } }: ModeInde
 export function requeueStranded(tx: LobbyTransaction, index: ModeIndex): void {
   for (const room of strandedRooms(index).slice(0, MAX_AT_ONCE)) {
     emptyRoom(tx, room);
-    for (const ticket of room.tickets) {
-      tx.base.put(tx.tables.queue, ticket.id, ticket);
-      tx.emit({ type: 'queued', ticket, again: true });
-    }
+    for (const ticket of room.tickets) waitAgain(tx, ticket);
   }
 }

@@ -1,8 +1,8 @@
 import { LEASE_TABLE, type Commit } from '@lobby-sdk/core';
+import { settleDuty } from '../lobby/duties.js';
 import type { ModeIndex } from '../lobby/indexes.js';
 import type { Session } from '../lobby/session.js';
 import { runPass } from './pass.js';
-import { searcherOf, settleTurn } from './turns.js';
 
 const GATHER_MS = 100;
 
@@ -123,9 +123,13 @@ export class Ticker {
     this.timer = { at, cancel: () => (cancel(), release()) };
   }
 
+  private searcherOf(mode: string): string | undefined {
+    return this.session.partition.records.get(this.session.tx.tables.searchers, mode);
+  }
+
   private wantsTimerAt(index: ModeIndex): number {
-    const { tx, partition } = this.session;
-    const searcher = searcherOf(tx, index.mode.name);
+    const { partition } = this.session;
+    const searcher = this.searcherOf(index.mode.name);
     if (index.queue.size === 0) return searcher === partition.processId ? 0 : Infinity;
     return searcher === undefined || searcher === partition.processId
       ? this.dueAt(index)
@@ -141,9 +145,10 @@ export class Ticker {
       if (this.wantsTimerAt(index) > partition.now()) continue;
       // Placing is cheap and mostly a no-op, so only searches take turns.
       const mustSettle =
-        index.queue.size === 0 || (strategy.search && searcherOf(tx, name) === undefined);
-      if (mustSettle) await session.run(() => settleTurn(tx, name));
-      if ((searcherOf(tx, name) ?? partition.processId) === partition.processId) ours.push(index);
+        index.queue.size === 0 || (strategy.search && this.searcherOf(name) === undefined);
+      if (mustSettle)
+        await session.run(() => settleDuty(tx, tx.tables.searchers, name, index.queue.size > 0));
+      if ((this.searcherOf(name) ?? partition.processId) === partition.processId) ours.push(index);
     }
     await this.search(ours);
   }

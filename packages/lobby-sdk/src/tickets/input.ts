@@ -1,5 +1,6 @@
 import {
   idSchema,
+  invalidInput,
   jsonSchema,
   LobbyError,
   MAX_ID_LENGTH,
@@ -42,7 +43,7 @@ export const playerSchema = z.strictObject({
 const soloSchema = z.compile(playerSchema);
 const partySchema = z.compile(z.array(playerSchema).min(1, 'A party needs at least one player'));
 
-const ticketOptions = z.strictObject({
+export const enqueueOptionsSchema = z.strictObject({
   mode: z.union([idSchema, z.array(idSchema).min(1).max(limits.listLength)]).optional(),
   roomId: z.string().optional(),
   code: idSchema.optional(),
@@ -50,9 +51,8 @@ const ticketOptions = z.strictObject({
   priority: z.number().min(-MAX_MAGNITUDE).max(MAX_MAGNITUDE).optional(),
   ttlMs: z.number().positive().optional(),
 });
-export const enqueueOptionsSchema = ticketOptions;
 const joinOptionsSchema = z.compile(
-  ticketOptions.extend({ signal: z.instanceof(AbortSignal).optional() }),
+  enqueueOptionsSchema.extend({ signal: z.instanceof(AbortSignal).optional() }),
 );
 
 export type ParsedOptions = z.output<typeof joinOptionsSchema>;
@@ -95,11 +95,8 @@ export function parsePlayers(who: unknown): Player[] {
   const players = parseInput(partySchema, who, 'party');
   const seen = new Set<string>();
   for (const [i, { id }] of players.entries()) {
-    if (seen.has(id)) {
-      const field = `party[${i}].id`;
-      const message = `${field} is not valid. The party lists the player ${quote(id)} twice.`;
-      throw new LobbyError('INVALID_ARGUMENT', message, { details: { field } });
-    }
+    if (seen.has(id))
+      throw invalidInput(`party[${i}].id`, `The party lists the player ${quote(id)} twice`);
     seen.add(id);
   }
   return players;

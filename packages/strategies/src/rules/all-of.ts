@@ -7,9 +7,10 @@ import { rolesSchema } from '../teams/role-layout.js';
 import { weightsSchema } from '../teams/quality.js';
 import { avoidRule, crossPlayRule, partyRule, regionsRule } from './defaults.js';
 import type { Rule, SearchStrategy } from './rule.js';
+import { limitSchema } from './schedule.js';
 
 const hook = functionSchema().optional();
-const amount = z.number().nonnegative().or(z.literal(Infinity)).optional();
+const amount = limitSchema.optional();
 const ruleParts = {
   check: hook,
   refuse: hook,
