@@ -19,7 +19,7 @@ export interface Endpoint {
 
 export type AddressMap = Record<string, Address> | ((name: string) => Address | null | undefined);
 
-export const LOOPBACK = '127.0.0.1';
+const LOOPBACK = '127.0.0.1';
 export const REDIS_PORT = 6379;
 
 /** Names a server in messages, without credentials. */

@@ -86,7 +86,7 @@ export function parseRequest(
   return { players, modes: parseModes(settings, options.mode), options, awaited };
 }
 
-export function parsePlayers(who: unknown): Player[] {
+function parsePlayers(who: unknown): Player[] {
   if (!Array.isArray(who)) return [parseInput(soloSchema, who, 'player')];
   if (who.length > limits.capacity) {
     const message = `a party of ${who.length} is larger than any room can be. Queue with fewer players.`;
