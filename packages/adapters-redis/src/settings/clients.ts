@@ -64,26 +64,30 @@ function ofIoredis({ options, condition, startupNodes }: Ioredis): Endpoint {
     const settings = { ...options, db: condition?.select ?? options.db };
     return { seeds: [settings], options: settings };
   }
+  const { redisOptions, keyPrefix, natMap } = options;
   const seeds = startupNodes.map((node): RedisOptions => {
     if (typeof node === 'object') return node;
     if (/^\d+$/.test(String(node))) return { port: Number(node) };
     const { seeds, options } = endpointOfUrl(
       /:\/\//.test(`${node}`) ? `${node}` : `redis://${node}`,
+      redisOptions?.tls as ConnectionOptions | undefined,
     );
     return withoutBlanks({ ...options, ...seeds[0] });
   });
-  const { redisOptions, keyPrefix, natMap } = options;
   return { seeds, options: { ...redisOptions, keyPrefix }, addressMap: natMap };
 }
 
 function ofNodeRedis(client: NodeRedisOptions): Endpoint {
   const { url, socket = {}, username, password, database, keyPrefix } = client;
   const { host, port, path, family, tls, ...tlsOptions } = socket;
+  const isSecure = tls ?? url?.startsWith('rediss:');
   const parsed = url?.startsWith('redis') ? endpointOfUrl(url) : undefined;
   const options = withoutBlanks({
     ...withoutBlanks({ username, password, db: database, family, keyPrefix }),
     ...withoutBlanks(parsed?.options ?? {}),
-    ...(tls && { tls: tlsOptions }),
+    ...(isSecure && {
+      tls: { ...(parsed?.options.tls as ConnectionOptions | undefined), ...tlsOptions },
+    }),
   });
   const provider = client.credentialsProvider;
   const credentials = async (): Promise<Credentials> => {
@@ -99,7 +103,9 @@ function ofNodeRedisCluster(
   { defaults, keyPrefix, nodeAddressMap }: NodeRedisGroupOptions,
   rootNodes: readonly NodeRedisOptions[],
 ): Endpoint {
-  const seeds = rootNodes.map(ofNodeRedis).map((root) => ({ ...root.options, ...root.seeds[0] }));
+  const seeds = rootNodes
+    .map((root) => ofNodeRedis({ ...root, socket: { ...defaults?.socket, ...root.socket } }))
+    .map((root) => ({ ...root.options, ...root.seeds[0] }));
   return { ...ofNodeRedis({ ...defaults, keyPrefix }), seeds, addressMap: nodeAddressMap };
 }
 

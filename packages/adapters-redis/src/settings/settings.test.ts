@@ -3,11 +3,11 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { redisStore } from '@lobby-sdk/adapters-redis';
-import { Redis } from 'ioredis';
-import { createClient } from 'redis';
+import { Cluster, Redis } from 'ioredis';
+import { createClient, createCluster, createSentinel } from 'redis';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { commitOf, listen, logOf, openStore } from '../../../../test/redis-fixtures.js';
-import { command, until } from '../../../../test/redis-groups.js';
+import { commitOf, forTest, listen, logOf, openStore } from '../../../../test/redis-fixtures.js';
+import { command, says, until } from '../../../../test/redis-groups.js';
 import { freePort, startRedis } from '../../../../test/redis-server.js';
 
 const host = '127.0.0.1';
@@ -84,6 +84,85 @@ describe('connecting over TLS as a restricted user', () => {
     const error = await logOf(openStore({ url: secureUrl('guess1'), tls: { ca } })).catch((e) => e);
     expect(error.code).toBe('STORE_DENIED');
     expect(error.message).not.toContain('guess1');
+  });
+});
+
+describe('a group of servers with TLS and passwords', () => {
+  const secret = encodeURIComponent(password);
+
+  async function startSecured(lines: string[], sentinel = false) {
+    const port = await freePort();
+    const tls = [`tls-cert-file ${cert}`, `tls-key-file ${key}`, `tls-ca-cert-file ${cert}`];
+    const config = [`tls-port ${port}`, 'tls-auth-clients no', 'tls-replication yes', ...tls];
+    const server = await forTest(startRedis({ sentinel, config: [...config, ...lines] }));
+    return { server, port };
+  }
+
+  async function expectEachToWork(ways) {
+    for (const [way, options] of Object.entries(ways)) {
+      const [writer, watcher] = [openStore(options), openStore(options)];
+      expect((await logOf(watcher, way)).head, way).toBeUndefined();
+      const heard = await listen(watcher, way);
+      expect(await writer.commit(way, commitOf(1)), way).toMatchObject({ committed: true });
+      await until(`the commit is heard by ${way}`, () => heard.includes(1));
+    }
+  }
+
+  it('works behind a Sentinel that has a password of its own', async () => {
+    const monitor = [`sentinel monitor main ${host} ${tlsPort} 1`, 'requirepass watchword'];
+    const { port } = await startSecured(monitor, true);
+    const sentinels = [{ host, port }];
+    const socket = { tls: true, ca };
+    await expectEachToWork({
+      'a Sentinel URL': {
+        url: `rediss+sentinel://game:${secret}@${host}:${port}/main?sentinelPassword=watchword`,
+        tls: { ca },
+      },
+      'ioredis with Sentinel': {
+        client: new Redis({
+          ...{ sentinels, name: 'main', sentinelPassword: 'watchword', lazyConnect: true },
+          ...{ ...login, tls: { ca }, sentinelTLS: { ca }, enableTLSForSentinelMode: true },
+        }),
+      },
+      'node-redis with Sentinel': {
+        client: createSentinel({
+          name: 'main',
+          sentinelRootNodes: sentinels,
+          nodeClientOptions: { ...login, socket },
+          sentinelClientOptions: { password: 'watchword', socket },
+        }),
+      },
+    });
+  });
+
+  it('works on a Cluster, whose nodes it finds by their TLS ports', async () => {
+    const lines = ['cluster-enabled yes', 'tls-cluster yes', `cluster-port ${await freePort()}`];
+    const { server, port } = await startSecured(lines);
+    await command(server, 'cluster', 'addslotsrange', 0, 16383);
+    await command(server, 'acl', 'setuser', 'game', 'on', `>${password}`, ...rules);
+    await until('the Cluster is up', () => says(server, /state:ok/, 'cluster', 'info'));
+    await command(server, 'acl', 'setuser', 'default', 'off');
+    await expectEachToWork({
+      'a Cluster URL': { url: `rediss://game:${secret}@${host}:${port}`, tls: { ca } },
+      'an ioredis Cluster': {
+        client: new Cluster([{ host, port }], {
+          redisOptions: { ...login, tls: { ca } },
+          lazyConnect: true,
+        }),
+      },
+      'an ioredis Cluster from a URL': {
+        client: new Cluster([`rediss://${host}:${port}`], {
+          redisOptions: { ...login, tls: { ca } },
+          lazyConnect: true,
+        }),
+      },
+      'a node-redis Cluster': {
+        client: createCluster({
+          rootNodes: [{ url: `rediss://${host}:${port}` }],
+          defaults: { ...login, socket: { tls: true, ca } },
+        }),
+      },
+    });
   });
 });
 
