@@ -1,4 +1,5 @@
 import { ANY_TEAM, type Seating } from '../teams/seating.js';
+import { Needs } from './needs.js';
 import type { Pace } from './pace.js';
 import type { Group, Referee } from './referee.js';
 import type { Roster } from './roster.js';
@@ -34,10 +35,7 @@ const BUSY_SPREAD_FACTOR = 4;
 export class GroupFinder {
   private readonly members: number[] = [];
   private readonly teams: number[] = [];
-  /** How many parties of each size are in the group. */
-  private readonly parties: number[];
-  /** For each role, its seats less the players in the group who take it. */
-  private readonly seatsFor: number[];
+  private readonly needs: Needs;
   private readonly effort: number;
   private readonly canMirror: boolean;
   /** Whether a like premade must be worth its cost, and not merely within the window. */
@@ -48,7 +46,8 @@ export class GroupFinder {
   private brief!: Brief;
   /** Each depth's candidates, one list after another. */
   private readonly stack: number[] = [];
-  private solos = 0;
+  /** Counts the times that more than sizes and roles had a say: a window, a rule or the referee. */
+  private judgements = 0;
   private target = 0;
   private stopAt = 0;
   private compared = 0;
@@ -64,8 +63,7 @@ export class GroupFinder {
     private readonly pace: Pace,
   ) {
     const { teamSizes } = seating;
-    this.parties = new Array<number>(roster.largestParty + 1).fill(0);
-    this.seatsFor = seating.roles?.seats.map((seats) => seats * teamSizes.length) ?? [];
+    this.needs = new Needs(this.stack, roster, seating, pace);
     this.effort = Math.min(100_000, Math.max(1500, Math.ceil(4_000_000 / roster.tickets.length)));
     this.hasCosts = roster.book.judges.some((rule) => rule.cost);
     const affordable = this.hasCosts ? Infinity : Math.floor(10_000 / roster.waiting);
@@ -125,7 +123,7 @@ export class GroupFinder {
     const { rating, size, roles } = roster;
     const { windows, pinnedTeams } = this.brief;
     // A party's counterpart is picked next, while there are still seats in every role for it.
-    const wanted = this.mirroring && required <= 0 ? this.unmirroredSize() : 0;
+    const wanted = this.mirroring && required <= 0 ? this.needs.unmirroredSize() : 0;
 
     let promising = this.canFinish(from, to);
     for (let at = from; at < to && promising && pace.steps < this.stopAt; at++) {
@@ -137,61 +135,62 @@ export class GroupFinder {
       const newWindow = Math.min(window, windows[ticket]!);
       const pinned = pinnedTeams !== undefined && required > 0;
       const choices = pinned ? [pinnedTeams[this.members.length]!] : this.teamsFor(players);
-      let end = -1;
+      const judged = this.judgements;
 
       for (let choice = 0; choice < choices.length && pace.steps < this.stopAt; choice++) {
         const team = choices[choice]!;
         pace.steps += roles ? 8 : 2;
         if (!seating.add(players, team, roles?.masks, roles?.firstPlayer[ticket])) continue;
-        if (end < 0) {
-          end = to;
-          const seats = seating.capacity - seating.players;
-          for (let next = wanted > 0 ? from : at + 1; next < to; next++) {
-            const other = stack[next]!;
-            if (next <= at && size[other] === wanted) continue;
-            const spread = Math.max(newHigh, rating[other]!) - Math.min(newLow, rating[other]!);
-            const needed = next > at && next - at < required;
-            const fits =
-              (needed && pinned) ||
-              (size[other]! <= seats &&
-                spread <= newWindow &&
-                spread <= windows[other]! &&
-                roster.getOn(ticket, other));
-            if (fits) stack[end++] = other;
-            else if (needed) return seating.remove(players, team);
-          }
-          pace.steps += (to - from) * (roster.picky[ticket] ? 4 : 1);
+        let end = to;
+        const seats = seating.capacity - seating.players;
+        for (let next = wanted > 0 ? from : at + 1; next < to; next++) {
+          const other = stack[next]!;
+          if (next <= at && size[other] === wanted) continue;
+          const spread = Math.max(newHigh, rating[other]!) - Math.min(newLow, rating[other]!);
+          const needed = next > at && next - at < required;
+          const fits =
+            (needed && pinned) ||
+            (size[other]! <= seats &&
+              spread <= newWindow &&
+              spread <= windows[other]! &&
+              roster.getOn(ticket, other));
+          if (fits) stack[end++] = other;
+          else if (needed) return seating.remove(players, team);
+          else if (size[other]! <= seats) this.judgements++;
         }
+        pace.steps += (to - from) * (roster.picky[ticket] ? 4 : 1);
         this.enlist(ticket, team, 1);
         this.extend(to, end, required - 1, newLow, newHigh, newWindow);
         this.enlist(ticket, team, -1);
         seating.remove(players, team);
       }
-      if (required > 0) break;
-      // Passing over a ticket that could not even be seated changes nothing.
-      if (end >= 0 && wanted === 0 && pace.steps < this.stopAt)
-        promising = this.canFinish(at + 1, to);
+      if (required > 0 || pace.steps >= this.stopAt) break;
+      // It failed on size and roles alone, so every ticket like it would fail too.
+      if (this.judgements === judged) to = this.dropLike(ticket, at + 1, to);
+      if (wanted === 0) promising = this.canFinish(at + 1, to);
     }
     if (wanted > 0) this.mirrorMattered = true;
     else if (required <= 0 && seating.players >= this.target && this.stopAt > 0) this.consider();
   }
 
-  /** A size of party that some teams have more of than others, or 0. */
-  private unmirroredSize(): number {
-    const teams = this.seating.teamSizes.length;
-    for (let size = this.parties.length - 1; size > 1; size--) {
-      if (this.parties[size]! % teams !== 0) return size;
+  /** Takes the tickets that offer no more than `ticket` out of `stack[from..to)`; gives its new end. */
+  private dropLike(ticket: number, from: number, to: number): number {
+    const { stack } = this;
+    const { size, roles } = this.roster;
+    const players = size[ticket]!;
+    let end = from;
+    for (let at = from; at < to; at++) {
+      const other = stack[at]!;
+      if (size[other] !== players || roles?.covers(ticket, other, players) === false) {
+        stack[end++] = other;
+      }
     }
-    return 0;
+    this.pace.steps += to - from;
+    return end;
   }
 
   private enlist(ticket: number, team: number, change: 1 | -1): void {
-    const players = this.roster.size[ticket]!;
-    for (let role = 0; role < this.seatsFor.length; role++) {
-      this.seatsFor[role]! -= change * this.roster.roles!.playersFor(ticket, role);
-    }
-    if (players > 1) this.parties[players]! += change;
-    else if (team === ANY_TEAM) this.solos += change;
+    this.needs.count(ticket, team, change);
     if (change > 0) {
       this.members.push(ticket);
       this.teams.push(team);
@@ -225,71 +224,24 @@ export class GroupFinder {
 
   /** Cheap checks that `stack[from..to)` might still complete the group. */
   private canFinish(from: number, to: number): boolean {
-    const { seating, stack } = this;
-    const { size } = this.roster;
-    let missing = this.target - seating.players;
-    for (let at = from; at < to && missing > 0; at++) missing -= size[stack[at]!]!;
-    this.pace.steps += 4;
-    if (missing > 0 || this.target > seating.capacity) return false;
-    if (this.target < seating.capacity) return true;
-    if (seating.roles && !this.hasRoles(from, to)) return false;
-    if (this.roster.hasParties && !this.hasOddTickets(from, to)) return false;
-    return !this.mirroring || this.canBeMirrored(from, to);
-  }
-
-  private hasRoles(from: number, to: number): boolean {
-    const { stack, seatsFor } = this;
-    const { supply } = this.roster.roles!;
+    const { seating, needs, target } = this;
+    if (!needs.hasPlayers(from, to, target) || target > seating.capacity) return false;
+    if (target < seating.capacity) return true;
     // An opening may have fewer seats than its roles.
-    if (this.brief.pinnedTeams) return true;
-    for (let role = 0; role < seatsFor.length; role++) {
-      let missing = seatsFor[role]!;
-      let at = from;
-      while (at < to && missing > 0) missing -= supply[stack[at++]! * seatsFor.length + role]!;
-      this.pace.steps += at - from;
-      if (missing > 0) return false;
-    }
-    return true;
-  }
-
-  // A team with one seat left needs a solo, and one with an odd number needs an odd ticket.
-  private hasOddTickets(from: number, to: number): boolean {
-    let solos = -this.solos;
-    let odd = -this.solos;
-    for (const seats of this.seating.room) {
-      if (seats === 1) solos++;
-      odd += seats & 1;
-    }
-    for (let at = from; at < to && (solos > 0 || odd > 0); at++) {
-      const players = this.roster.size[this.stack[at]!]!;
-      if (players === 1) solos--;
-      odd -= players & 1;
-    }
-    return solos <= 0 && odd <= 0;
-  }
-
-  private canBeMirrored(from: number, to: number): boolean {
-    const { seating, parties, stack } = this;
-    const teams = seating.teamSizes.length;
-    let seats = seating.capacity - seating.players;
-    for (let players = 2; players < parties.length; players++) {
-      let missing = (teams - (parties[players]! % teams)) % teams;
-      seats -= missing * players;
-      for (let at = from; at < to && missing > 0; at++) {
-        if (this.roster.size[stack[at]!] === players) missing--;
-      }
-      if (missing === 0 && seats >= 0) continue;
-      this.mirrorMattered = true;
-      return false;
-    }
-    return true;
+    if (seating.roles && !this.brief.pinnedTeams && !needs.hasRoles(from, to)) return false;
+    if (this.roster.hasParties && !needs.hasOddTickets(from, to)) return false;
+    if (!this.mirroring || needs.hasMirrors(from, to)) return true;
+    this.mirrorMattered = true;
+    return false;
   }
 
   private consider(): void {
     const { seating, referee, brief } = this;
+    this.judgements++;
     if (this.isOneSided()) return;
     const full = seating.players === seating.capacity;
-    const comparing = full && !brief.inOrder && (this.hasCosts || this.solos < seating.players);
+    const comparing =
+      full && !brief.inOrder && (this.hasCosts || this.needs.solos < seating.players);
     const group = referee.approve(this.group(), comparing && this.comparisons > 1);
     if (!group) return;
     if (!full) {

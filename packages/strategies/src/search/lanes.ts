@@ -12,6 +12,8 @@ export class Lane {
   readonly tickets: number[] = [];
   players = 0;
   homePlayers = 0;
+  /** Whether it may hold a full match that no better lane does. */
+  promising = false;
   /** Whether it has had its turn in this pass. */
   served = false;
   /** The lanes that every one of its tickets likes better. */

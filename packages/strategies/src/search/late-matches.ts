@@ -51,7 +51,9 @@ export function* seatInBestLane(
   let fewest = gathering.fewest ?? plan.capacity;
   let best: Group | undefined;
   for (const lane of lanesOf[ticket]!) {
-    if (lane.redundant || lane.players < fewest || fewest > plan.capacity) continue;
+    if (fewest > plan.capacity) break;
+    if (fewest === plan.capacity ? !lane.promising : lane.redundant || lane.players < fewest)
+      continue;
     const group = plan.gather(ticket, lane, yield* indexes.of(lane), { ...gathering, fewest });
     if (group) fewest = 1 + group.members.reduce((sum, member) => sum + size[member]!, 0);
     best = group ?? best;

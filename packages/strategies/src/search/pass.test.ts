@@ -200,6 +200,33 @@ describe('a pass', () => {
   });
 });
 
+describe('an overdue queue that can make no match', () => {
+  const playing = (...roles) => roles.map((role) => ({ roles: role.split(' ') }));
+  const damage = playing('damage');
+  const trio = [{}, {}, {}];
+  it.each([
+    ['two roles share too few players', Array(5).fill(playing('tank support')), damage, ROLES],
+    [
+      'the only two tanks are in one party',
+      [playing('tank', 'tank damage', 'support'), ...Array(4).fill(playing('support'))],
+      damage,
+      ROLES,
+    ],
+    ['trios have too few solos to go with them', [[{}], [{}], [{}]], trio, undefined],
+  ])('is searched in little work where %s', (_, few, many, roles) => {
+    const tickets = [...few, ...Array(200).fill(many)].map((players, at) =>
+      ticket(
+        players.map((player, seat) => ({ ...player, id: `p${at}.${seat}`, rating: 1500 + at })),
+        200_000,
+      ),
+    );
+    const strategy = allOf(skillWindow(), ...(roles ? [roleQueue(roles)] : []));
+    const steps = [...strategy.search(viewOf(modeOf([5, 5]), tickets))];
+    expect(steps.filter(Boolean)).toEqual([]);
+    expect(steps.length).toBeLessThan(150);
+  });
+});
+
 describe('a very large match', () => {
   it('gives up in bounded work when no window holds enough players', () => {
     const next = arrivals({ parties: [0.2, 0.1] }, 1);

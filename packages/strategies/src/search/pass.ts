@@ -31,7 +31,8 @@ export function* searchPass(
     const lanes: Lane[] = [];
     yield* pace.over(roster.lanes.length, 2, (from, to) => {
       for (const lane of roster.lanes.slice(from, to)) {
-        if (!lane.redundant && lane.players >= plan.capacity) lanes.push(lane);
+        lane.promising = !lane.redundant && plan.couldFill(lane);
+        if (lane.promising) lanes.push(lane);
       }
     });
     yield* seatOverdue(plan, lanes);

@@ -1,6 +1,7 @@
 import { Seating } from '../teams/seating.js';
 import { GroupFinder } from './group-finder.js';
 import type { Lane } from './lanes.js';
+import { Needs } from './needs.js';
 import { Neighbours } from './neighbours.js';
 import type { Pace, Paced } from './pace.js';
 import { Referee, type Group } from './referee.js';
@@ -33,6 +34,7 @@ export class Plan {
   readonly finder: GroupFinder;
   readonly teamSizes: readonly number[];
   readonly capacity: number;
+  private readonly seating: Seating;
 
   constructor(
     readonly roster: Roster,
@@ -44,8 +46,8 @@ export class Plan {
     this.taken = new Uint8Array(roster.tickets.length);
     this.groupOf = new Array<undefined>(roster.waiting);
     this.referee = new Referee(roster, pace);
-    const seating = new Seating(this.teamSizes, roster.roles?.layout);
-    this.finder = new GroupFinder(roster, seating, this.referee, pace);
+    this.seating = new Seating(this.teamSizes, roster.roles?.layout);
+    this.finder = new GroupFinder(roster, this.seating, this.referee, pace);
   }
 
   add(group: Group): void {
@@ -60,6 +62,13 @@ export class Plan {
       this.taken[member] = 0;
       this.groupOf[member] = undefined;
     }
+  }
+
+  /** Whether a lane has the players and the roles for a full match. */
+  couldFill({ players, tickets }: Lane): boolean {
+    const { roster, seating, pace } = this;
+    if (players < this.capacity) return false;
+    return !roster.roles || new Needs(tickets, roster, seating, pace).hasRoles(0, tickets.length);
   }
 
   /** Those of `tickets` that have no seat. */

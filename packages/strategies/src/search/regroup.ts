@@ -89,7 +89,7 @@ export class Regrouping {
       const spare = match.members.filter((member) => member !== kept);
       let first = widest.members.includes(kept) ? undefined : widest;
       for (const home of plan.roster.lanesOf[kept]!) {
-        if (home.redundant) continue;
+        if (!home.promising) continue;
         const near = yield* this.freeAround(kept, home);
         if (!this.couldFill(ticket, free, near)) continue;
         first ??= this.find([ticket], [...free, ...spare], lane);
@@ -144,7 +144,7 @@ export class Regrouping {
     const { rating, window } = roster;
     const found: [Lane, Group][] = [];
     for (const lane of roster.lanesOf[ticket]!) {
-      if (lane.redundant || lane.players <= capacity) continue;
+      if (!lane.promising || lane.players === capacity) continue;
       let seated = this.seatedIn.get(lane);
       seated ??= yield* pace.filter(lane.tickets, (other) => taken[other] === 1);
       this.seatedIn.set(lane, seated);

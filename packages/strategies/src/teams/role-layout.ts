@@ -3,6 +3,7 @@ import { z } from 'zod';
 
 // A set of roles is a bit mask.
 const MAX_ROLES = 30;
+const ROLES_WITH_EVERY_SET = 4;
 const seatsSchema = z.int().min(1).max(1000);
 
 // By entries, because z.record drops a key named __proto__.
@@ -28,6 +29,11 @@ export class RoleLayout {
   readonly teamSize: number;
   /** The mask of a player who plays anything. */
   readonly any: number;
+  /**
+   * Sets of roles, each of which needs as many takers as it has seats, the single roles first. Too
+   * few for any one of them rules a match out, and that is quick to count.
+   */
+  readonly sets: readonly { readonly mask: number; readonly seats: number }[];
 
   constructor(roles: Readonly<Record<string, number>>) {
     this.names = Object.keys(roles);
@@ -35,6 +41,15 @@ export class RoleLayout {
     this.seatRoles = this.seats.flatMap((seats, role) => new Array<number>(seats).fill(role));
     this.teamSize = this.seatRoles.length;
     this.any = 2 ** this.names.length - 1;
+    const singles = this.names.map((_name, role) => 1 << role);
+    const others =
+      singles.length > ROLES_WITH_EVERY_SET
+        ? singles.map((single) => this.any ^ single)
+        : Array.from({ length: this.any - 1 }, (_, below) => below + 1);
+    this.sets = [...new Set([...singles, ...others])].map((mask) => ({
+      mask,
+      seats: this.seatRoles.filter((role) => mask & (1 << role)).length,
+    }));
   }
 
   /** The roles that a player will take, one bit each. */

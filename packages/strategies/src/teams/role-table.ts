@@ -6,7 +6,7 @@ export class RoleTable {
   /** The roles of every player, one bit each. A ticket's players start at its `firstPlayer`. */
   readonly masks: number[] = [];
   readonly firstPlayer: Int32Array;
-  /** How many of a ticket's players take a role, at `ticket * roles + role`. */
+  /** How many of a ticket's players take a role of each of the layout's sets, a row a ticket. */
   readonly supply: Uint16Array;
   /** Each player's list of roles, as an index into `ranks`. */
   private readonly listOf: number[] = [];
@@ -19,14 +19,14 @@ export class RoleTable {
     tickets: number,
   ) {
     this.firstPlayer = new Int32Array(tickets);
-    this.supply = new Uint16Array(tickets * layout.names.length);
+    this.supply = new Uint16Array(tickets * layout.sets.length);
     this.ranks = [layout.names.map(() => 0)];
   }
 
   /** Adds a ticket. Players in a running match keep the roles in `playing`. */
   enter(ticket: number, players: readonly Player[], playing?: ReadonlyMap<string, string>): void {
     const { layout } = this;
-    const roleCount = layout.names.length;
+    const { sets } = layout;
     this.firstPlayer[ticket] = this.masks.length;
     for (let at = 0; at < players.length; at++) {
       const player = players[at]!;
@@ -35,15 +35,24 @@ export class RoleTable {
       if (playing) mask = (held !== undefined && layout.bitOf(held)) || layout.any;
       this.masks.push(mask);
       this.listOf.push(this.intern(player.roles));
-      for (let role = 0; role < roleCount; role++) {
-        this.supply[ticket * roleCount + role]! += (mask >> role) & 1;
+      for (let set = 0; set < sets.length; set++) {
+        if (mask & sets[set]!.mask) this.supply[ticket * sets.length + set]!++;
       }
     }
   }
 
-  /** How many of a ticket's players take a role. */
-  playersFor(ticket: number, role: number): number {
-    return this.supply[ticket * this.layout.names.length + role]!;
+  /** How many of a ticket's players take a role, or any of one of the layout's `sets`. */
+  playersFor(ticket: number, set: number): number {
+    return this.supply[ticket * this.layout.sets.length + set]!;
+  }
+
+  /** Whether each of a ticket's `players` takes every role that the other ticket's does. */
+  covers(ticket: number, other: number, players: number): boolean {
+    const { masks, firstPlayer } = this;
+    for (let at = 0; at < players; at++) {
+      if (masks[firstPlayer[other]! + at]! & ~masks[firstPlayer[ticket]! + at]!) return false;
+    }
+    return true;
   }
 
   /** How far down a player's list a role is. */
