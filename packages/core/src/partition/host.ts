@@ -96,6 +96,8 @@ export interface Host {
   readonly processId: string;
   readonly onError: (error: LobbyError) => void;
   nextCommitId(): string;
+  /** The event loop's next turn. Partitions that wait for it together share a write to the socket. */
+  nextTurn(): Promise<void>;
 }
 
 /** Checks {@link HostOptions}. Tables and jobs are only looked at, as they are used uncopied. */
@@ -120,6 +122,7 @@ export function createHost(options: HostOptions, defaultPollMs: number): Host {
   const leases = leaseTable(processId);
   const known = [leases, outages, ...tables, ...jobs.map((job) => job.table)] as Table<unknown>[];
   let commits = 0;
+  let turn: Promise<void> | undefined;
   return {
     store: options.store,
     format: options.format,
@@ -138,5 +141,7 @@ export function createHost(options: HostOptions, defaultPollMs: number): Host {
     processId,
     onError: options.onError ?? ((error) => process.emitWarning(error)),
     nextCommitId: () => processId + ++commits,
+    nextTurn: () =>
+      (turn ??= new Promise((resolve) => setImmediate(() => resolve((turn = undefined))))),
   };
 }

@@ -79,8 +79,7 @@ export class Sequencer {
     if (this.running) return this.turn.wake();
     this.running = true;
     // Later, so that calls made together share a batch. A round trip is worth a whole turn's wait.
-    if (this.link.isRemote) setImmediate(this.drain);
-    else void NEXT_MICROTASK.then(this.drain);
+    void (this.link.isRemote ? this.host.nextTurn() : NEXT_MICROTASK).then(this.drain);
   }
 
   private readonly drain = async (): Promise<void> => {

@@ -25,15 +25,15 @@ export class Replica implements RecordReader {
   }
 
   get<T>(table: Table<T>, key: string): T | undefined {
-    return this.records<T>(table.name).slots.get(key)?.value;
+    return this.existing(table)?.slots.get(key)?.value;
   }
 
   count<T>(table: Table<T>): number {
-    return this.records(table.name).size;
+    return this.existing(table)?.size ?? 0;
   }
 
   entries<T>(table: Table<T>): IterableIterator<[string, T]> {
-    return this.records<T>(table.name).entries();
+    return this.existing(table)?.entries() ?? [].values();
   }
 
   index<T, Index extends TableIndex<T>>(table: Table<T, Index>): Index {
@@ -41,7 +41,7 @@ export class Replica implements RecordReader {
   }
 
   nextDue<T>(table: Table<T>): RecordRef<T> | undefined {
-    return this.records<T>(table.name).due.first;
+    return this.existing(table)?.due.first;
   }
 
   get size(): number {
@@ -67,5 +67,10 @@ export class Replica implements RecordReader {
       const records = this.records(table);
       for (const [key, value] of values) records.store(key, value);
     }
+  }
+
+  // A small partition reads more tables than it writes, and an empty one would cost it memory.
+  private existing<T>(table: Table<T>): Records<T> | undefined {
+    return this.byName.get(table.name) as Records<T> | undefined;
   }
 }
