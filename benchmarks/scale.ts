@@ -1,5 +1,5 @@
-// How cost and memory grow with the lobby, and the time of the calls other than join. Rooms of 4,
-// one caller on the memory store unless a row says otherwise; each part has a process of its own.
+// How a join's cost and memory grow with the lobby. Rooms of 4, one caller on the memory store
+// unless a row says otherwise; each part has a process of its own.
 import { fileURLToPath } from 'node:url';
 import { redisStore } from '@lobby-sdk/adapters-redis';
 import { Redis } from 'ioredis';
@@ -51,29 +51,6 @@ async function comeAndGo(
   return `${await round(1000)} before, ${await round(MILLION)} after`;
 }
 
-async function callMicros(options: LobbyOptions, rooms: number): Promise<Record<string, number>> {
-  const lobby = createLobby({ capacity: 4, ...options });
-  const matches: string[] = [];
-  lobby.on('match:started', ({ id }) => matches.push(id));
-  const calls = 1000;
-  await closedLoop(256, 4 * (rooms + 3 * calls), () => join(lobby));
-  const time = async (count: number, call: () => Promise<unknown>): Promise<number> =>
-    rounded((1000 * (await medianMs(3, () => closedLoop(1, count, call)))) / count);
-
-  const finish = await time(calls, () => lobby.finish(matches.pop()!, { ranks: [1, 2, 3, 4] }));
-  const status = await time(3, () => lobby.status());
-  const locate = await time(calls, () =>
-    lobby.locate(`player-${players - 4 * (rooms + 3 * calls)}`),
-  );
-  await closedLoop(256, rooms, () => lobby.createRoom({ data: { map: `map-${players++ % 10}` } }));
-  const listRooms = await time(200, () => lobby.listRooms({ where: { map: 'map-3' } }));
-  const joinAndLeave = await time(calls, () =>
-    join(lobby).then(() => lobby.leave(`player-${players - 1}`)),
-  );
-  await lobby.close();
-  return { finish, 'join + leave': joinAndLeave, locate, listRooms, status };
-}
-
 const parts: Record<string, (url: string) => Promise<unknown>> = {
   'µs a join, 1,000 seated': () => joinMicros({}, 1000).then(rounded),
   'µs a join, 1,000,000 seated': () => joinMicros({}, MILLION).then(rounded),
@@ -89,10 +66,6 @@ const parts: Record<string, (url: string) => Promise<unknown>> = {
   'MB of heap around a million players': () => comeAndGo({}, () => rounded(heap() / 2 ** 20)),
   'Redis keys around a million players': (url) =>
     comeAndGo({ store: redisStore({ url }) }, () => new Redis(url).dbsize()),
-  'µs a call, memory, 1,000 rooms': () => callMicros({}, 1000),
-  'µs a call, memory, 10,000 rooms': () => callMicros({}, 10_000),
-  'µs a call, Redis, 10,000 rooms': (url) =>
-    callMicros({ name: 'calls', store: redisStore({ url }) }, 10_000),
 };
 
 const [part = '', url] = process.argv.slice(2);
