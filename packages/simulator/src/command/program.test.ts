@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { scratchFile } from '../../../../test/scratch-file.js';
 
@@ -28,7 +29,7 @@ describe('lobby-sim', () => {
     const source =
       'const capacity: number = 4;\nsetInterval(() => {}, 1000);\nexport default { name: "fours", lobby: { capacity } };';
     const configs = [scratchFile('a.ts', source), scratchFile('b.json', '{ "capacity": 2 }')];
-    const report = scratchFile('report.html', '');
+    const report = join(dirname(configs[0]), 'new-folder', 'report.html');
     const { code, out } = await lobbySim(
       'compare',
       ...configs,
@@ -45,6 +46,12 @@ describe('lobby-sim', () => {
   it.each([
     ['log.csv', 'time,id,rating', /write --tickets .*log\.csv/],
     ['flat.json', '{ "capacity": 2, "population": {} }', /Write: \{ lobby: .* population \}/],
+    ['named.mjs', 'export const options = { capacity: 2 };', /Write: export default/],
+    [
+      'made.mjs',
+      'export default { join() {}, enqueue() {} };',
+      /options that createLobby is given/,
+    ],
   ])('says what to write when %s is given as the configuration', async (name, content, remedy) => {
     expect((await lobbySim('run', scratchFile(name, content))).err).toMatch(remedy);
   });

@@ -1,8 +1,9 @@
-import { writeFile } from 'node:fs/promises';
-import { extname } from 'node:path';
-import { LobbyError, messageOf } from '@lobby-sdk/core';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname, extname } from 'node:path';
+import { messageOf } from '@lobby-sdk/core';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { RunOptions } from '../config/config.js';
+import { invalidFile } from '../files/invalid-file.js';
 import type { Findings } from '../report/findings.js';
 import { htmlReport } from '../report/page.js';
 import { textReport } from '../report/terminal.js';
@@ -71,6 +72,15 @@ export function createProgram(): Command {
   return program;
 }
 
+async function save(path: string, html: string): Promise<void> {
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, html);
+  } catch (cause) {
+    throw invalidFile(`the report could not be written: ${messageOf(cause)}`, { cause });
+  }
+}
+
 /** Gives a command the options for files and output that all of them share. */
 function define<Argument>(
   command: Command,
@@ -97,12 +107,7 @@ function define<Argument>(
       }).finally(() => bar.clear());
       console.log(json ? JSON.stringify(findings) : textReport(findings));
       if (report === undefined) return;
-      await writeFile(report, await htmlReport(findings)).catch((cause: unknown) => {
-        throw new LobbyError(
-          'INVALID_FILE',
-          `the report could not be written: ${messageOf(cause)}`,
-        );
-      });
+      await save(report, await htmlReport(findings));
       onNote(`The report is in ${report}.`);
     });
 }

@@ -162,7 +162,7 @@ export interface FileOptions {
   onNote?: (note: string) => void;
 }
 
-/** What one run, or a study of many, takes besides its configuration. */
+/** Where a run's players come from, and its seed. All the runs of a study share them. */
 export interface RunOptions extends FileOptions {
   /** The path of a CSV or JSON Lines log to replay, instead of generating players. */
   tickets?: string;

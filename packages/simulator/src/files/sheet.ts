@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
-import { LobbyError, messageOf, quote } from '@lobby-sdk/core';
+import { messageOf, quote } from '@lobby-sdk/core';
 import Papa from 'papaparse';
+import { invalidFile } from './invalid-file.js';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 /** How far down the header may be. */
@@ -76,7 +77,7 @@ export class Sheet {
 
   fail(line: number | undefined, problem: string): never {
     const place = line === undefined ? this.path : `${this.path}, line ${line}`;
-    throw new LobbyError('INVALID_FILE', `${place}: ${problem}.`, { details: { line } });
+    throw invalidFile(`${place}: ${problem}.`, { details: { line } });
   }
 
   private async decode(): Promise<string> {

@@ -105,7 +105,7 @@ export async function readTicketLog(path: string, options: FileOptions): Promise
   if (homeless.includes(true) && homeless.includes(false)) {
     const line = sheet.lines[homeless.indexOf(true)];
     options.onNote?.(
-      `Line ${line} has no region or ping, unlike others. latencyRegion refuses such rows, so the default lobby leaves it out.`,
+      `Line ${line} has no region or ping, unlike others. latencyRegion would refuse it, so the default lobby ignores regions for the whole log.`,
     );
   }
   return log.sort((a, b) => a.at - b.at || ascending(a.id, b.id) || a.rating - b.rating);

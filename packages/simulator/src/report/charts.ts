@@ -3,7 +3,7 @@ import { max } from 'd3-array';
 import type { Group, SimulationResult } from '../run/result.js';
 import type { RatingRanking } from '../studies/rating-systems.js';
 import type { Trial, Tuning } from '../studies/tune.js';
-import { BREAKDOWNS, byKind, type Findings } from './findings.js';
+import { BREAKDOWNS, byKind, lostShare, type Findings } from './findings.js';
 
 /** One plot, with the words around it. */
 export interface Chart {
@@ -13,6 +13,8 @@ export interface Chart {
 }
 
 const ROW_HEIGHT = 24;
+/** Fewer show no daily shape. */
+const FEWEST_HOURS = 3;
 
 export function chartsOf(findings: Findings): Chart[] {
   return byKind(findings, { runs: ofRuns, tuning: ofTuning, ranking: ofRanking });
@@ -45,8 +47,7 @@ function ofRuns(runs: SimulationResult[]): Chart[] {
     };
   }
   const placed = { fy: 'group', y: 'run', fill: 'run' };
-  const lost = ({ gaveUp, expired, players }: Group): number =>
-    (100 * (gaveUp + expired)) / players;
+  const lost = (group: Group): number => 100 * lostShare(group);
 
   const charts = BREAKDOWNS.flatMap(([key, label]): Chart[] => {
     const rows = rowsOf((run) => run[key]);
@@ -124,7 +125,7 @@ function ofRuns(runs: SimulationResult[]): Chart[] {
   });
 
   const hours = rowsOf(({ byHour }) => byHour.filter(({ matched }) => matched > 0));
-  if (runs[0]!.byHour.length > 1) {
+  if (runs[0]!.byHour.length >= FEWEST_HOURS) {
     charts.push({
       heading: 'Wait through the day',
       caption: 'The 95th percentile, by the hour of arrival.',

@@ -1,7 +1,10 @@
+import { utc } from '@date-fns/utc';
+import { formatDuration } from 'date-fns/formatDuration';
+import { intervalToDuration } from 'date-fns/intervalToDuration';
 import type { Outcomes, SimulationResult } from '../run/result.js';
 import type { RatingRanking } from '../studies/rating-systems.js';
 import type { Trial, Tuning } from '../studies/tune.js';
-import { BREAKDOWNS, byKind, type Findings } from './findings.js';
+import { BREAKDOWNS, byKind, lostShare, type Findings } from './findings.js';
 
 /** Findings as words and tables, which the terminal and the page both show. */
 export interface Digest {
@@ -44,28 +47,27 @@ const OVERVIEW: Record<string, (run: SimulationResult) => string> = {
 function ofRuns(runs: SimulationResult[]): Digest {
   const [first] = runs as [SimulationResult];
   const { players, durationMs, seed } = first;
+  const arrived = `${count(players)} ${players === 1 ? 'player' : 'players'} arrived`;
   const span =
-    durationMs < 7.2e6
-      ? `${points(durationMs / 60_000)} minutes`
-      : `${points(durationMs / 3.6e6)} hours`;
+    formatDuration(intervalToDuration({ start: 0, end: durationMs }, { in: utc })) || 'an instant';
   const overview = [
     ['', ...runs.map(({ name }) => name)],
     ...Object.entries(OVERVIEW).map(([label, read]) => [label, ...runs.map(read)]),
   ];
   const breakdowns = BREAKDOWNS.filter(([key]) => runs.length === 1 && first[key].length > 1).map(
     ([key, label]) => [
-      [label, 'Players', 'Wait p50', 'Wait p95', 'Gave up'],
+      [label, 'Players', 'Wait p50', 'Wait p95', 'Gave up or expired'],
       ...first[key].map((group) => [
         group.group,
         count(group.players),
         wait(group, 'p50'),
         wait(group, 'p95'),
-        percent(group.gaveUp / group.players),
+        percent(lostShare(group)),
       ]),
     ],
   );
   return {
-    sentences: [`${count(players)} players arrived over ${span}, with seed ${seed}.`],
+    sentences: [`${arrived} in ${span}, with seed ${seed}.`],
     tables: [overview, ...breakdowns],
   };
 }
@@ -78,7 +80,7 @@ function ofTuning({ goal, best, trials }: Tuning): Digest {
   const verdict = !best
     ? `None of ${trials.length} trials gets the ${aim} without losing players. Loosen another rule, or lower maxWaitMs.`
     : best.schedule
-      ? `The fairest schedule found with a ${aim} is ${JSON.stringify(best.schedule)}`
+      ? `The fairest schedule found with a ${aim} is skillWindow(${JSON.stringify({ schedule: best.schedule })}).`
       : `No trial with a ${aim} is fairer than the schedule as configured.`;
   const shown = trials.filter((trial) => trial.isEfficient || trial === best || !trial.schedule);
   const table = [

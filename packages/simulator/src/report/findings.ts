@@ -1,4 +1,4 @@
-import type { SimulationResult } from '../run/result.js';
+import type { Outcomes, SimulationResult } from '../run/result.js';
 import type { Comparison } from '../studies/compare.js';
 import type { RatingRanking } from '../studies/rating-systems.js';
 import type { Tuning } from '../studies/tune.js';
@@ -19,6 +19,10 @@ export function byKind<Shown>(
   if ('trials' in findings) return show.tuning(findings);
   return show.runs('runs' in findings ? findings.runs : [findings]);
 }
+
+/** The share who stopped waiting without a match, by their own choice or the lobby's. */
+export const lostShare = ({ gaveUp, expired, players }: Outcomes): number =>
+  (gaveUp + expired) / players;
 
 /** The ways that a run's players are grouped. */
 export const BREAKDOWNS = [

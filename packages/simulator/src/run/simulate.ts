@@ -78,7 +78,7 @@ export async function play(scenario: Scenario, settings: RunSettings): Promise<S
       const arrival = arrivals[next]!;
       inquiry.follow(next, crowd.arrive(arrival, scenario.lobby.modes && arrival.mode));
     }
-    if (next < arrivals.length) clock.schedule(arrivals[next]!.at - clock.now(), admit);
+    if (next < arrivals.length) timeline.at(arrivals[next]!.at, admit);
   }
 
   try {

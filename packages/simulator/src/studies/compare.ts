@@ -1,4 +1,4 @@
-import { LobbyError, parseInput, parseOptions, quote } from '@lobby-sdk/core';
+import { invalidInput, parseInput, parseOptions, quote } from '@lobby-sdk/core';
 import { z } from 'zod';
 import type { RunOptions, SimulationConfig } from '../config/config.js';
 import { runOptionsSchema } from '../config/schema.js';
@@ -23,8 +23,7 @@ export async function compare<Data = unknown>(
   const scenarios = await prepare(parseInput(configsSchema, configs, 'configs'), settings);
   const twin = scenarios.find(({ name }, at) => scenarios.findIndex((it) => it.name === name) < at);
   if (twin) {
-    const message = `two configurations are called ${quote(twin.name)}. Give each its own "name".`;
-    throw new LobbyError('INVALID_OPTION', message);
+    throw invalidInput('configs', `Two are called ${quote(twin.name)}. Give each its own "name"`);
   }
   const described = configs.map(({ population }) => JSON.stringify(population));
   if (described.some((population) => population !== undefined && population !== described[0]))

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { LobbyError, parseInput, parseOptions, type RatingSystem } from '@lobby-sdk/core';
+import { parseInput, parseOptions, type RatingSystem } from '@lobby-sdk/core';
 import {
   elo,
   evaluate,
@@ -12,6 +12,7 @@ import {
 import { z } from 'zod';
 import type { FileOptions } from '../config/config.js';
 import { fileOptionsSchema, progressSchema } from '../config/schema.js';
+import { invalidFile } from '../files/invalid-file.js';
 import { readMatchHistory } from '../files/match-history.js';
 
 const SYSTEMS: Record<string, (options?: object) => RatingSystem> = {
@@ -24,7 +25,7 @@ const SYSTEMS: Record<string, (options?: object) => RatingSystem> = {
 const [WARM_UP, FITTED] = [0.2, 0.7];
 const FEWEST_MATCHES = 4;
 
-/** What {@link rankRatingSystems} takes besides the file. */
+/** How {@link rankRatingSystems} reads the history, and how long it fits. */
 export interface RankOptions extends FileOptions {
   /**
    * The most times that the history is replayed to fit each system.
@@ -49,7 +50,7 @@ export interface RankedSystem {
   defaults: Evaluation;
 }
 
-/** What {@link rankRatingSystems} found. */
+/** The built-in rating systems in order of how well they predict one match history. */
 export interface RatingRanking {
   /** How many matches the history has. */
   matches: number;
@@ -78,7 +79,7 @@ export async function rankRatingSystems(
   const history = await readMatchHistory(parseInput(z.string(), path, 'path'), fileOptions);
   if (history.length < FEWEST_MATCHES) {
     const message = `${path} has ${history.length} matches, and fitting needs at least ${FEWEST_MATCHES}. A few thousand give a ranking to trust.`;
-    throw new LobbyError('INVALID_FILE', message);
+    throw invalidFile(message);
   }
   const known = history.slice(0, Math.floor(FITTED * history.length));
   const entries = Object.entries(SYSTEMS);

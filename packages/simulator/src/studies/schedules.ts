@@ -1,4 +1,4 @@
-import { LobbyError } from '@lobby-sdk/core';
+import { invalidOption } from '@lobby-sdk/core';
 import { allOf, skillWindow } from 'lobby-sdk';
 import type { LobbyOptions, ModeOptions, Rule, Strategy, Ticket } from 'lobby-sdk';
 import type { WindowStep } from '../config/config.js';
@@ -28,9 +28,9 @@ export function rescheduler({
 }: Scenario): (schedule: WindowStep[]) => LobbyOptions {
   const modes = [...modesOf(lobby)];
   if (!strategyFor && !modes.some(([, { strategy }]) => rulesOf(strategy).some(isSkillWindow))) {
-    const message =
-      'the lobby has no skillWindow to tune. Add one to its strategy, or give the configuration a "strategyFor" function.';
-    throw new LobbyError('INVALID_OPTION', message);
+    const reason =
+      'It has no skillWindow to tune. Add one, or give the configuration a "strategyFor" function';
+    throw invalidOption('config.lobby.strategy', reason);
   }
   return (schedule) => {
     const strategyOf = ({ strategy }: ModeOptions): Strategy | undefined =>

@@ -15,7 +15,7 @@ const GOAL =
   /^(mean|max|p50|p90|p95|p99) ?(?:wait)? ?(?:under|below|<=?) ?(\d+(?:\.\d+)?) ?(ms|s|min)(?:ec|econds?|utes?)?$/;
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, min: 60_000 };
 
-/** What {@link tune} takes besides the configuration. */
+/** The goal that {@link tune} aims for, and how long it searches. */
 export interface TuneOptions extends RunOptions {
   /**
    * A limit on the `mean`, `p50`, `p90`, `p95`, `p99` or `max` wait, in `ms`, `s` or `min`.
@@ -47,7 +47,7 @@ export interface Trial {
   isEfficient: boolean;
 }
 
-/** What {@link tune} found. */
+/** The trade between wait and fairness across the schedules tried, and the best of them. */
 export interface Tuning {
   /** The goal as it was understood. */
   goal: { statistic: keyof SimulationResult['waitMs']; underMs: number };
