@@ -5,6 +5,7 @@
 export type * from '../protocol/after-match.js';
 export type * from '../protocol/messages.js';
 export type * from '../protocol/social.js';
-export { connect, type Client, type ClientEvents, type ClientJoinOptions } from './client.js';
+export type * from './api.js';
+export { connect } from './client.js';
 export { GatewayError } from './error.js';
 export type { ClientOptions, ClientSocket, ClientStatus } from './options.js';

@@ -2,6 +2,7 @@ import { CLOSE_CODES, PROTOCOL_VERSION, type ServerFrame } from '../protocol/fra
 import type { Welcome } from '../protocol/messages.js';
 import { ChatMemory } from './chat-memory.js';
 import { GatewayError } from './error.js';
+import type { Events } from './events.js';
 import type { ClientOptions, ClientSocket, ClientStatus } from './options.js';
 
 /** Doing these twice is the same as once, so they are sent again after a lost connection. */
@@ -17,11 +18,6 @@ interface Pending {
   readonly method: string;
   isSent: boolean;
   settle(error: GatewayError | undefined, result?: unknown): void;
-}
-
-export interface LinkListener {
-  onPush(event: string, data: unknown): void;
-  onStatus(status: ClientStatus): void;
 }
 
 /** Requests and pushes over a socket that is replaced whenever it fails. */
@@ -45,7 +41,7 @@ export class Link {
   constructor(
     private readonly urls: readonly string[],
     private readonly options: Required<ClientOptions>,
-    private readonly listener: LinkListener,
+    private readonly events: Events,
   ) {}
 
   request(method: string, params?: unknown): Promise<unknown> {
@@ -94,7 +90,10 @@ export class Link {
       socket.addEventListener('message', ({ data }: { data: string }) => {
         if (turn === this.turn) this.hear(data);
       });
-      socket.addEventListener('error', () => lose(unreachable()));
+      // Node says why, such as a refused certificate. Browsers do not.
+      socket.addEventListener('error', ({ message }: { message?: string }) =>
+        lose(unreachable(message)),
+      );
       socket.addEventListener('close', ({ code }: { code: number }) => {
         if (code === 1009 && turn === this.turn) this.refuseLargest();
         const farewell = FAREWELLS[code];
@@ -123,7 +122,7 @@ export class Link {
     }
     if ('event' in frame) {
       this.chat.hear(frame.event, frame.data);
-      return this.listener.onPush(frame.event, frame.data);
+      return this.events.emit(frame.event, frame.data);
     }
     const { id, result, error: wire } = frame;
     const error = wire && new GatewayError(wire.code, wire.message, wire.details);
@@ -142,9 +141,9 @@ export class Link {
       this.socket!.send(request.text);
     }
     this.status = 'online';
-    this.listener.onPush('location', welcome.location);
+    this.events.emit('location', welcome.location);
     // A listener may have closed it.
-    if (!this.error) this.listener.onStatus('online');
+    if (!this.error) this.events.emit('status', 'online');
   }
 
   // Browsers hide WebSocket pings, so a dead connection has to be found with a request.
@@ -195,12 +194,13 @@ export class Link {
   }
 
   private setStatus(status: ClientStatus): void {
-    if (status !== this.status) this.listener.onStatus((this.status = status));
+    if (status !== this.status) this.events.emit('status', (this.status = status));
   }
 }
 
-function unreachable(): GatewayError {
-  return new GatewayError('UNREACHABLE', 'no gateway answered. Check the URL and the network.');
+function unreachable(cause?: string): GatewayError {
+  const message = `no gateway answered${cause ? ` (${cause})` : ''}. Check the URL and the network.`;
+  return new GatewayError('UNREACHABLE', message);
 }
 
 function unanswered(): GatewayError {

@@ -16,7 +16,7 @@ export interface ClientSocket {
   ): void;
 }
 
-/** What {@link connect} takes. */
+/** How a client signs in, and how patiently it waits and reconnects. */
 export interface ClientOptions {
   /** What the gateway's `authenticate` gets. Give a function to fetch a fresh one for each attempt. */
   token: string | (() => string | Promise<string>);

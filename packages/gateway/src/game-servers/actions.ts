@@ -2,12 +2,11 @@ import { idSchema, LobbyError, parseInput, quote } from '@lobby-sdk/core';
 import type { Lobby } from 'lobby-sdk';
 import type { ServerPool, ServerRegistration } from 'lobby-sdk/stages';
 import { z } from 'zod';
+import { aMatch, nothing } from '../protocol/params.js';
 
 /** Does what a server asked for. The id comes from its credentials, never from the body. */
 export type Action = (serverId: string, body: unknown) => Promise<unknown>;
 
-const nothing = z.strictObject({});
-const aMatch = z.strictObject({ matchId: idSchema });
 // The pool and the lobby check the other fields of these, strictly.
 const registration = z.looseObject({ id: z.never('It comes from the token').optional() });
 const aMatchAndMore = aMatch.loose();
@@ -20,17 +19,22 @@ function action<Schema extends z.ZodType>(
 }
 
 export function serverActions(lobby: Lobby, pool: ServerPool): Map<string, Action> {
-  // Acknowledging again changes nothing, and fails for any server but the match's own.
+  async function runs(serverId: string, matchId: string): Promise<boolean> {
+    // Or the acknowledgement would take up a mere offer, and send its players to the server.
+    if (!(await pool.attendance(matchId))) return false;
+    // Acknowledging again changes nothing, and fails for any server but the match's own.
+    return pool.acknowledge(serverId, matchId).then(
+      () => true,
+      (error: LobbyError) => (error.code === 'OFFER_WITHDRAWN' ? false : Promise.reject(error)),
+    );
+  }
+
   async function requireOwn(serverId: string, matchId: string): Promise<void> {
-    try {
-      await pool.acknowledge(serverId, matchId);
-    } catch (error) {
-      if ((error as LobbyError).code !== 'OFFER_WITHDRAWN') throw error;
-      // The pool has forgotten an ended match, and nothing can change it, so a repeat may pass.
-      if ((await lobby.getMatch(matchId))?.endedAt !== undefined) return;
-      const message = `this server does not run the match ${quote(matchId)}.`;
-      throw new LobbyError('NOT_YOUR_MATCH', message);
-    }
+    if (await runs(serverId, matchId)) return;
+    // The pool has forgotten an ended match, and nothing can change it, so a repeat may pass.
+    if ((await lobby.getMatch(matchId))?.endedAt !== undefined) return;
+    const message = `this server does not run the match ${quote(matchId)}. If it was only offered, acknowledge or decline it.`;
+    throw new LobbyError('NOT_YOUR_MATCH', message);
   }
 
   const actions: Record<string, Action> = {

@@ -1,9 +1,13 @@
+import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { text } from 'node:stream/consumers';
+import { promisify } from 'node:util';
 import { createServerHandler } from '@lobby-sdk/gateway';
 import { serverPool, summaries } from 'lobby-sdk/stages';
 import { describe, expect, it } from 'vitest';
 import { listen, openLobby, serve } from '../gateway/serve.fixture.js';
 
-async function start() {
+async function serveServers(options) {
   const servers = serverPool({ secret: 's'.repeat(32) });
   const results = summaries();
   const lobby = openLobby({ capacity: 2, plugins: [servers, results] });
@@ -12,9 +16,12 @@ async function start() {
     ['key-2', 'two'],
   ]);
   const authenticate = (token) => keys.get(token);
-  const { address } = await listen(
-    createServerHandler({ lobby, servers, authenticate, maxBodyBytes: 2000 }),
-  );
+  const handler = createServerHandler({ lobby, servers, authenticate, ...options });
+  return { lobby, servers, results, handler, ...(await listen(handler)) };
+}
+
+async function start() {
+  const { lobby, servers, results, address } = await serveServers({ maxBodyBytes: 2000 });
   const as = (token) => async (action, body) => {
     const response = await fetch(`http://${address}/servers/${action}`, {
       method: 'POST',
@@ -79,6 +86,65 @@ describe('a game server over HTTP', () => {
     expect(await lobby.getMatch(matchId)).toMatchObject({ state: 'running', abandoned: [] });
     await one('cancel', { matchId, reason: 'crashed' });
     expect((await lobby.getMatch(matchId)).reason).toBe('crashed');
+  });
+
+  it('cannot end a match that it has only been offered, and may pass it on', async () => {
+    const { lobby, one, two, matchId } = await start();
+    expect(await one('finish', { matchId, ranks: [1, 2] })).toBe('403 NOT_YOUR_MATCH');
+    expect(await one('cancel', { matchId })).toBe('403 NOT_YOUR_MATCH');
+    expect(await one('abandon', { matchId, playerId: 'ada' })).toBe('403 NOT_YOUR_MATCH');
+    expect((await lobby.locate('ada')).state).toBe('loading');
+    expect(await one('decline', { matchId })).toEqual({});
+    expect((await two('orders')).offers).toMatchObject([{ id: matchId }]);
+  });
+
+  it('alone can finish its match after the players were released', async () => {
+    const { lobby, one, two, matchId } = await start();
+    await one('acknowledge', { matchId });
+    await lobby.release(matchId);
+    expect(await two('finish', { matchId, ranks: [2, 1] })).toBe('403 NOT_YOUR_MATCH');
+    expect(await one('finish', { matchId, ranks: [1, 2] })).toEqual({});
+    expect((await lobby.getMatch(matchId)).result.ranks).toEqual([1, 2]);
+  });
+
+  it('lives its life by the curl lines of the manual', async () => {
+    const { lobby, servers, address } = await serveServers();
+    const manual = readFileSync('docs/gateway.md', 'utf8');
+    const [, helper, lines] = /^```sh\n(post\(\).*)\n\n([^`]*)\n```/m.exec(manual);
+    const env = { PATH: process.env.PATH, LOBBY: `http://${address}`, KEY: 'key-1' };
+    const commands = lines.split('\n');
+    const next = async (blank = '', value = '') => {
+      const script = `${helper}\n${commands.shift().replace(blank, value)}`;
+      return JSON.parse((await promisify(execFile)('sh', ['-c', script], { env })).stdout);
+    };
+
+    expect(await next()).toEqual({ offers: [], running: [], draining: false });
+    await Promise.all([lobby.join({ id: 'ada' }), lobby.join({ id: 'bo' })]);
+    const [{ id: matchId }] = (await next()).offers;
+    expect((await next('MATCH', matchId)).connection).toEqual({ host: 'eu-1.example', port: 7777 });
+    const { token } = await servers.token('ada');
+    expect(await next('FROM_THE_PLAYER', token)).toMatchObject({
+      playerId: 'ada',
+      isReconnect: false,
+    });
+    expect(await next('MATCH', matchId)).toEqual({});
+    expect(commands).toEqual([]);
+    expect((await lobby.getMatch(matchId)).result.ranks).toEqual([1, 2]);
+  });
+
+  it('has its operator told when a body parser came first', async () => {
+    const errors = [];
+    const { handler } = await serveServers({ onError: (error) => errors.push(error.message) });
+    const { address } = await listen((request, response) =>
+      text(request).then(() => handler(request, response)),
+    );
+    const init = {
+      method: 'POST',
+      headers: { authorization: 'Bearer key-1' },
+      body: '{"slots":1}',
+    };
+    expect((await fetch(`http://${address}/servers/register`, init)).status).toBe(500);
+    expect(errors).toEqual([expect.stringContaining('before any body parser')]);
   });
 
   it('is told what is wrong with a request', async () => {

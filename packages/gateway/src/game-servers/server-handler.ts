@@ -3,6 +3,7 @@ import {
   contractSchema,
   functionSchema,
   idSchema,
+  invalidInput,
   LobbyError,
   messageOf,
   parseInput,
@@ -12,10 +13,11 @@ import type { Lobby } from 'lobby-sdk';
 import type { ServerPool } from 'lobby-sdk/stages';
 import { z } from 'zod';
 import { onErrorSchema } from '../gateway/options.js';
-import { identify, reporterFor, toWireError } from '../protocol/errors.js';
+import { reporterFor, toWireError } from '../protocol/errors.js';
+import { identify } from '../protocol/identify.js';
 import { serverActions } from './actions.js';
 
-/** What {@link createServerHandler} takes. */
+/** The server pool to put on HTTP, and how its game servers prove who they are. */
 export interface ServerHandlerOptions<Data = unknown> {
   /** The lobby whose matches the servers run. */
   lobby: Lobby<Data>;
@@ -119,6 +121,10 @@ export function createServerHandler<Data = unknown>(
 }
 
 async function readJson(request: IncomingMessage, maxBytes: number): Promise<unknown> {
+  if (request.readableDidRead) {
+    const message = 'the body was already read. Mount createServerHandler before any body parser.';
+    throw new LobbyError('REQUEST_FAILED', message);
+  }
   const chunks: Buffer[] = [];
   let size = 0;
   try {
@@ -129,7 +135,7 @@ async function readJson(request: IncomingMessage, maxBytes: number): Promise<unk
     }
     if (size <= maxBytes) return size === 0 ? {} : JSON.parse(Buffer.concat(chunks).toString());
   } catch (cause) {
-    throw new LobbyError('INVALID_ARGUMENT', `the body is not JSON: ${messageOf(cause)}`);
+    throw invalidInput('body', `It is not JSON (${messageOf(cause)})`);
   }
   throw new LobbyError('BODY_TOO_LARGE', `the body is over ${maxBytes} bytes. Send less.`);
 }

@@ -54,7 +54,7 @@ export function createGateway<Data = unknown>(options: GatewayOptions<Data>): Ga
   const report = reporterFor(settings.onError);
   const players = new Map<string, Session>();
   const sessions = new Set<Session>();
-  const feed = new LocationFeed(settings);
+  const feed = new LocationFeed(settings.lobby);
   const parts = partsOf({ settings, report, feed, players });
   const handlers = new Map(parts.flatMap((part) => Object.entries<Handler>(part.handlers)));
   const services: Services = { settings, report, feed, parts, handlers, sessions, players };

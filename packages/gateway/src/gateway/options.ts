@@ -78,7 +78,7 @@ export interface GatewayParts {
   rematch?: Rematch;
 }
 
-/** Everything that {@link createGateway} takes. */
+/** Where a gateway listens, whom it lets in, and what its clients may reach. */
 export interface GatewayOptions<Data = unknown> extends GatewayParts {
   /** The server whose upgrade requests to take. The gateway neither starts nor closes it. */
   server: Server | SecureServer;

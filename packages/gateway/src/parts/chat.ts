@@ -1,24 +1,20 @@
-import { idSchema, LobbyError, systemClock } from '@lobby-sdk/core';
-import type { Chat, ChatConnection, ChatEndReason } from '@lobby-sdk/social';
-import type { ChatMessage, ChatSubscription } from '@lobby-sdk/social';
+import { idSchema } from '@lobby-sdk/core';
+import type { Chat } from '@lobby-sdk/social';
 import { z } from 'zod';
-import type { ChatPlace } from '../protocol/social.js';
+import { aChannel, otherPlayer } from '../protocol/params.js';
 import type { Session } from '../sessions/session.js';
-import { asSelf, handle, otherPlayer, toOther, type Part, type Under } from './part.js';
-
-const MAX_CHANNELS = 32;
-const RETRY_MS = 2000;
+import { ChatReader } from './chat-reader.js';
+import { asSelf, handle, toOther, type Part, type Under } from './part.js';
 
 // Chat checks the lengths.
-const aChannel = z.strictObject({ channel: z.string() });
 const after = z.int().min(0);
 const line = { text: z.string(), id: idSchema.optional() };
 const joinSchema = aChannel.extend({ after: after.optional(), epoch: idSchema.optional() });
 
 export function chatPart(chat: Chat, report: (cause: unknown) => void): Part<Under<'chat'>> {
-  const readers = new WeakMap<Session, Reader>();
+  const readers = new WeakMap<Session, ChatReader>();
   // A line typed during a reconnect must wait until its channel is joined again.
-  const whenJoined = async (session: Session): Promise<Reader> => {
+  const whenJoined = async (session: Session): Promise<ChatReader> => {
     const reader = readers.get(session)!;
     await reader.opening;
     return reader;
@@ -52,108 +48,9 @@ export function chatPart(chat: Chat, report: (cause: unknown) => void): Part<Und
       'chat.mutes': asSelf((id) => chat.mutes(id)),
     },
     follow(session) {
-      const reader = new Reader(chat, session, report);
+      const reader = new ChatReader(chat, session, report);
       readers.set(session, reader);
       return [() => reader.close()];
     },
   };
-}
-
-/** One socket's channels. Each is announced with `chat.joined` before its first message. */
-class Reader {
-  opening: Promise<void>;
-  private connection: ChatConnection | undefined;
-  /** The channels that the client asked for by name. */
-  private readonly chosen = new Map<string, Promise<ChatSubscription>>();
-  private readonly announced = new Set<string>();
-  private readonly early = new Map<string, ChatMessage[]>();
-  private isClosed = false;
-
-  constructor(
-    private readonly chat: Chat,
-    private readonly session: Session,
-    private readonly report: (cause: unknown) => void,
-  ) {
-    this.opening = this.open();
-  }
-
-  async join({ channel, ...position }: z.output<typeof joinSchema>): Promise<void> {
-    if (this.isClosed || this.connection?.channels.includes(channel)) return;
-    if (this.chosen.has(channel)) return void (await this.chosen.get(channel));
-    if (this.chosen.size >= MAX_CHANNELS) {
-      const message = `a client may join ${MAX_CHANNELS} channels. Leave one first.`;
-      throw new LobbyError('TOO_MANY_CHANNELS', message);
-    }
-    const joining = this.chat.join(channel, this.session.player.id, this.hear, {
-      ...position,
-      onEnd: (reason) => this.end(channel, reason),
-    });
-    this.chosen.set(channel, joining);
-    try {
-      const subscription = await joining;
-      if (!this.chosen.has(channel)) return;
-      this.announce(subscription, { after: subscription.seq, ...position });
-    } catch (error) {
-      this.chosen.delete(channel);
-      throw error;
-    }
-  }
-
-  async close(): Promise<void> {
-    this.isClosed = true;
-    await this.opening;
-    await Promise.allSettled([
-      this.connection?.close(),
-      ...[...this.chosen.values()].map(async (joining) => (await joining).close()),
-    ]);
-  }
-
-  private async open(): Promise<void> {
-    const { player, chatPlaces } = this.session;
-    const places = new Map(chatPlaces.map(({ channel, ...position }) => [channel, position]));
-    try {
-      this.connection ??= await this.chat.connect(player.id, this.hear, {
-        resume: Object.fromEntries(places),
-        onJoin: (joined) => this.announce(joined, places.get(joined.channel) ?? { after: 0 }),
-        onEnd: (channel, reason) => this.end(channel, reason),
-      });
-      await Promise.all(chatPlaces.map((place) => this.rejoin(place)));
-    } catch (cause) {
-      // Queueing goes on while chat is away.
-      this.report(cause);
-      systemClock.schedule(RETRY_MS, () => this.isClosed || (this.opening = this.open()));
-    }
-  }
-
-  private rejoin(place: z.output<typeof joinSchema>): Promise<void> {
-    return this.join(place).catch((error: LobbyError) => {
-      if (/^(STORE_|OUTCOME_UNKNOWN|OVERLOADED)/.test(error.code)) throw error;
-      this.end(place.channel, 'removed');
-    });
-  }
-
-  private readonly hear = (message: ChatMessage): void => {
-    const { channel } = message;
-    if (this.announced.has(channel)) this.session.push('chat', message);
-    else if (this.early.has(channel)) this.early.get(channel)!.push(message);
-    else this.early.set(channel, [message]);
-  };
-
-  private announce(
-    { channel, epoch, missed }: ChatSubscription,
-    from: Partial<ChatPlace> & { after: number },
-  ): void {
-    const after = (from.epoch ?? epoch) === epoch ? from.after : 0;
-    this.session.push('chat.joined', { channel, epoch, after, missed });
-    this.announced.add(channel);
-    this.early.get(channel)?.forEach(this.hear);
-    this.early.delete(channel);
-  }
-
-  private end(channel: string, reason: ChatEndReason): void {
-    for (const held of [this.chosen, this.announced, this.early]) held.delete(channel);
-    // Then the channel lives on, for the player's next socket to resume.
-    if (reason !== 'replaced' && reason !== 'closed')
-      this.session.push('chat.ended', { channel, reason });
-  }
 }

@@ -2,9 +2,10 @@ import { idSchema } from '@lobby-sdk/core';
 import type { Clans } from '@lobby-sdk/social';
 import { publicView } from 'lobby-sdk';
 import { z } from 'zod';
-import { aGroup, groupHandlers } from './groups.js';
+import { aGroup, aMode, nothing, otherPlayer } from '../protocol/params.js';
+import { groupHandlers } from './groups.js';
 import { shown } from './lobby.js';
-import { aMode, handle, nothing, otherPlayer, type Part, type Under } from './part.js';
+import { handle, type Part, type Under } from './part.js';
 
 // Clans checks the lengths.
 const profileSchema = z.strictObject({

@@ -1,6 +1,7 @@
 import type { Conduct, ReportCategory } from '@lobby-sdk/social';
 import { z } from 'zod';
-import { aMatch, asSelf, handle, otherPlayer, type Part, type Under } from './part.js';
+import { aMatch, otherPlayer } from '../protocol/params.js';
+import { asSelf, handle, type Part, type Under } from './part.js';
 
 const inMatch = aMatch.extend(otherPlayer.shape);
 // Conduct checks the category and the length.

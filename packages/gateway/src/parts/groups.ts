@@ -1,10 +1,7 @@
-import { idSchema } from '@lobby-sdk/core';
 import type { GroupPart } from '@lobby-sdk/social';
-import { z } from 'zod';
+import { aGroup } from '../protocol/params.js';
 import type { GroupRequests } from '../protocol/social.js';
 import { asSelf, handle, toOther, type Handler } from './part.js';
-
-export const aGroup = z.strictObject({ groupId: idSchema });
 
 type Shared<Kind extends string> = {
   [Action in keyof GroupRequests as `${Kind}.${Action}`]: Handler<never>;

@@ -1,7 +1,8 @@
 import type { Ladder, RatingChange } from 'lobby-sdk/ratings';
 import type { RankChange } from '../protocol/after-match.js';
+import { aMatch, aMode } from '../protocol/params.js';
 import type { PartContext } from './all.js';
-import { aMatch, aMode, handle, type Part, type Under } from './part.js';
+import { handle, type Part, type Under } from './part.js';
 
 /** Shows players their own rank. The hidden rating and the ladder's suspicions stay here. */
 export function ladderPart(ladder: Ladder, context: PartContext): Part<Under<'ladder'>> {

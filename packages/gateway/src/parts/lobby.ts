@@ -11,8 +11,9 @@ import { publicView, type RoomQuery } from 'lobby-sdk';
 import { z } from 'zod';
 import type { Settings } from '../gateway/options.js';
 import type { LobbyRequests } from '../protocol/messages.js';
+import { nothing } from '../protocol/params.js';
 import type { Session } from '../sessions/session.js';
-import { handle, nothing, type Handlers, type Part } from './part.js';
+import { handle, type Handlers, type Part } from './part.js';
 
 export const destinationSchema = z.strictObject({
   mode: z.union([idSchema, z.array(idSchema)]).optional(),

@@ -1,6 +1,7 @@
-import { idSchema, parseInput } from '@lobby-sdk/core';
-import { z } from 'zod';
+import { parseInput } from '@lobby-sdk/core';
+import type { z } from 'zod';
 import type { Requests, ResultOf } from '../protocol/messages.js';
+import { nothing, otherPlayer } from '../protocol/params.js';
 import type { Session } from '../sessions/session.js';
 
 /** Answers one method. Nothing is sent as `null`. */
@@ -27,12 +28,6 @@ export interface Part<Methods extends keyof Requests = never> {
   /** Its listeners to the lobby, which end with the gateway. */
   readonly unsubscribes?: (() => void)[];
 }
-
-export const nothing = z.strictObject({});
-/** Names another player. The one who acts is always the session's. */
-export const otherPlayer = z.strictObject({ playerId: idSchema });
-export const aMode = z.strictObject({ mode: idSchema.optional() });
-export const aMatch = z.strictObject({ matchId: idSchema });
 
 export function handle<Schema extends z.ZodType, Result>(
   schema: Schema,

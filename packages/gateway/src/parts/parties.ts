@@ -2,9 +2,10 @@ import type { Parties } from '@lobby-sdk/social';
 import { publicView } from 'lobby-sdk';
 import { z } from 'zod';
 import type { Settings } from '../gateway/options.js';
-import { aGroup, groupHandlers } from './groups.js';
+import { aGroup, aMode, nothing } from '../protocol/params.js';
+import { groupHandlers } from './groups.js';
 import { destinationSchema, preferencesSchema, shown, withPreferences } from './lobby.js';
-import { aMode, handle, nothing, type Part, type Under } from './part.js';
+import { handle, type Part, type Under } from './part.js';
 
 export function partiesPart(parties: Parties, settings: Settings): Part<Under<'party'>> {
   return {

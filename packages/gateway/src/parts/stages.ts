@@ -2,10 +2,11 @@ import { idSchema } from '@lobby-sdk/core';
 import type { RatingChange } from 'lobby-sdk/ratings';
 import type { PostMatchChoice, Rematch, ServerPool, Summaries } from 'lobby-sdk/stages';
 import { z } from 'zod';
+import { aMatch } from '../protocol/params.js';
 import type { PartContext } from './all.js';
 import { toRankChange } from './ladder.js';
 import { shown } from './lobby.js';
-import { aMatch, handle, type Part, type Under } from './part.js';
+import { handle, type Part, type Under } from './part.js';
 
 export function serversPart(servers: ServerPool): Part<Under<'servers'>> {
   return {

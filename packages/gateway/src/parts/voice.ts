@@ -1,8 +1,6 @@
 import type { Voice } from '@lobby-sdk/social';
-import { z } from 'zod';
+import { aChannel } from '../protocol/params.js';
 import { asSelf, handle, type Part, type Under } from './part.js';
-
-const aChannel = z.strictObject({ channel: z.string() });
 
 export function voicePart(voice: Voice<unknown>): Part<Under<'voice'>> {
   return {

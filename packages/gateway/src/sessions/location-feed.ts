@@ -1,9 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import { systemClock, type Player } from '@lobby-sdk/core';
-import { publicView, type Lobby, type PublicLocation } from 'lobby-sdk';
-import type { Settings } from '../gateway/options.js';
+import type { Lobby } from 'lobby-sdk';
+import { Tracker } from './tracker.js';
 
-const RETRY_MS = 500;
 /** News of who else is in the room is gathered for this long, or filling it would cost its size cubed. */
 const ROOM_NEWS_MS = 50;
 
@@ -12,14 +11,12 @@ const ROOM_NEWS_MS = 50;
  * never has to piece its state together, and missing one costs nothing.
  */
 export class LocationFeed {
-  readonly lobby: Lobby;
   readonly trackers = new Map<string, Tracker>();
   private readonly rooms = new Map<string, { members: Set<Tracker>; hasNews: boolean }>();
   private turn: Promise<void> | undefined;
   private readonly unsubscribes: (() => void)[];
 
-  constructor({ lobby }: Settings) {
-    this.lobby = lobby;
+  constructor(readonly lobby: Lobby) {
     const refreshAll = ({ players }: { players: readonly Player[] }): void => {
       for (const { id } of players) this.refresh(id);
     };
@@ -84,80 +81,5 @@ export class LocationFeed {
 
   close(): void {
     for (const unsubscribe of this.unsubscribes) unsubscribe();
-  }
-}
-
-/** Reads one player's location, one read at a time, and pushes it when it differs. */
-export class Tracker {
-  /** Whether their room has changed since the last read began. */
-  isStale = false;
-  private roomId: string | undefined;
-  /** The last location read, as JSON. */
-  private text = 'null';
-  private send: ((text: string) => void) | undefined;
-  private reading: Promise<void> | undefined;
-  private next: Promise<void> | undefined;
-  private isStopped = false;
-
-  constructor(
-    private readonly feed: LocationFeed,
-    private readonly playerId: string,
-  ) {}
-
-  start(): void {
-    this.reading = this.read();
-  }
-
-  refresh(): void {
-    this.next ??= this.reading!.then(this.feed.endOfTurn).then(() => {
-      this.next = undefined;
-      return (this.reading = this.read());
-    });
-  }
-
-  /** Resolves once every change to the player that was heard so far has been pushed. */
-  caughtUp(): Promise<void> {
-    return this.next ?? this.reading!;
-  }
-
-  /** Starts to push, and gives the location that the pushes follow on from. */
-  pushTo(send: (text: string) => void): PublicLocation | null {
-    this.send = send;
-    return JSON.parse(this.text) as PublicLocation | null;
-  }
-
-  enter(roomId: string | undefined): void {
-    if (roomId === this.roomId) return;
-    this.feed.move(this, this.roomId, roomId);
-    this.roomId = roomId;
-  }
-
-  stop(): void {
-    this.isStopped = true;
-    this.enter(undefined);
-    if (this.feed.trackers.get(this.playerId) === this) this.feed.trackers.delete(this.playerId);
-  }
-
-  private async read(): Promise<void> {
-    const { feed, playerId } = this;
-    while (!this.isStopped) {
-      this.isStale = false;
-      // The lobby reports a failing store by itself.
-      const location = await feed.lobby.locate(playerId).catch(() => 'failed' as const);
-      if (this.isStopped) return;
-      if (location === 'failed') {
-        await new Promise<void>((resolve) => systemClock.schedule(RETRY_MS, resolve));
-        continue;
-      }
-      const roomId = location?.room?.id;
-      // A change to a room that was not watched yet may have come with this very read.
-      if (roomId !== undefined && roomId !== this.roomId) this.refresh();
-      this.enter(roomId);
-
-      const text = location ? JSON.stringify(publicView(location, playerId)) : 'null';
-      if (text !== this.text) this.send?.(`{"event":"location","data":${text}}`);
-      this.text = text;
-      return;
-    }
   }
 }

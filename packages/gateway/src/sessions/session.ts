@@ -5,12 +5,14 @@ import type { WebSocket } from 'ws';
 import { z } from 'zod';
 import type { Settings } from '../gateway/options.js';
 import type { Handler, Part } from '../parts/part.js';
-import { identify, toWireError } from '../protocol/errors.js';
+import { toWireError } from '../protocol/errors.js';
 import { PROTOCOL_VERSION, type CloseReason } from '../protocol/frames.js';
+import { identify } from '../protocol/identify.js';
 import type { Pushes, Welcome } from '../protocol/messages.js';
 import type { ChatPlace } from '../protocol/social.js';
 import { Peer, type PeerListener } from '../sockets/peer.js';
-import type { LocationFeed, Tracker } from './location-feed.js';
+import type { LocationFeed } from './location-feed.js';
+import type { Tracker } from './tracker.js';
 
 /** What the sessions of one gateway share. */
 export interface Services {

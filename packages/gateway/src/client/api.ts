@@ -1,0 +1,79 @@
+import type { Json, PublicLocation, PublicPlayer, Seat } from 'lobby-sdk';
+import type {
+  Destination,
+  ParamsOf,
+  Preferences,
+  Pushes,
+  Requests,
+  ResultOf,
+} from '../protocol/messages.js';
+import type { GatewayError } from './error.js';
+import type { ClientStatus } from './options.js';
+
+/** What {@link Client.on} can hear: the gateway's pushes, and the state of the connection. */
+export interface ClientEvents extends Pushes {
+  /** The connection was lost, resumed or closed. */
+  status: ClientStatus;
+}
+
+/** Where a player asks to play, in which roles, and a way to stop waiting. */
+export interface ClientJoinOptions extends Destination, Preferences {
+  /** Aborting it leaves the queue and rejects with `ABORTED`, unless a seat came first. */
+  signal?: AbortSignal;
+}
+
+/** One player's connection. Every call rejects with a {@link GatewayError}. */
+export interface Client {
+  /** Who the gateway takes this client for. */
+  readonly player: PublicPlayer;
+  /** Where the player is, as last pushed: ticket, room, stage, match and how to get into it. */
+  readonly location: PublicLocation | null;
+  /** Whether it is connected just now. */
+  readonly status: ClientStatus;
+  /** Why it is `closed`, such as `REPLACED` or `UNAUTHENTICATED`. */
+  readonly error: GatewayError | undefined;
+  /** The gateway's time in epoch milliseconds, to count down to a deadline by. */
+  now(): number;
+  /**
+   * Queues, and resolves once the player has a seat, through any number of reconnections. If the
+   * ticket goes first it rejects with `TICKET_REMOVED` or `TICKET_EXPIRED`. Repeating it is safe.
+   */
+  join(options?: ClientJoinOptions): Promise<Seat>;
+  /** Leaves the queue, a room or a stage. `false` if the player was not there. */
+  leave(): Promise<boolean>;
+  /** Leaves a running match too. */
+  abandon(): Promise<boolean>;
+  /** Why the player still waits, or `null` if they do not. */
+  explain(): Promise<ResultOf<'explain'>>;
+  /** A page of the rooms that can be joined with `join({ roomId })`. */
+  listRooms(...query: ParamsOf<'listRooms'>): Promise<ResultOf<'listRooms'>>;
+  /** Takes an action in the stage under way, such as `{ type: 'accept' }`. */
+  act(...action: ParamsOf<'act'>): Promise<null>;
+  /** Runs one of the game's own `calls` on the gateway. */
+  call<Result = Json>(name: string, data?: Json): Promise<Result>;
+  /** Sends any request of the protocol, such as `party.invite`. */
+  request<Method extends keyof Requests>(
+    method: Method,
+    ...params: ParamsOf<Method>
+  ): Promise<ResultOf<Method>>;
+  /**
+   * Times the round trip to each of the gateway's `regions`, and sends the times with later joins.
+   * @returns Milliseconds by region, without the regions that did not answer in three seconds.
+   */
+  measurePings(): Promise<Record<string, number>>;
+  /** Resolves with the location once it passes a test, which may be at once. */
+  waitFor(test: (location: PublicLocation) => unknown): Promise<PublicLocation>;
+  /** The last `data` of an event, which for a state such as `party` is how it stands now. */
+  latest<Event extends keyof Pushes>(event: Event): Pushes[Event] | undefined;
+  /**
+   * Listens to an event. A listener that throws harms nothing else. Chat that came before the first
+   * listener, such as a waiting inbox, is kept for it.
+   * @returns The function that unsubscribes.
+   */
+  on<Event extends keyof ClientEvents>(
+    event: Event,
+    listener: (data: ClientEvents[Event]) => unknown,
+  ): () => void;
+  /** Disconnects for good. The player keeps their place for the grace time; `leave` gives it up. */
+  close(): void;
+}
