@@ -3,7 +3,8 @@
 // 1. From opening a connection to holding a seat in a room of 4, beside Colyseus's own client and
 //    server, both in memory. Rounds of 600 players, who disconnect between rounds; the median round
 //    after sixteen to warm up.
-//    Colyseus's join also builds the room that will host the game, which ours does not.
+//    Colyseus's join also builds the room that will host the game, which ours does not. The ceiling is
+//    a bare `ws` server that only echoes the same two requests.
 // 2. 10,000 clients on one gateway on Redis: the gateway's memory for each after a collection, and
 //    the time from a commit's landing on the gateway until the client has its push, while they join
 //    at 1,000 a second on a fixed schedule. It needs `ulimit -n` above 10,100.
@@ -23,6 +24,7 @@ async function onRedis<Result>(script: string): Promise<Result> {
 
 const ours = await run<Record<number, number>>('seating', 'gateway');
 const theirs = await run<Record<number, number>>('seating', 'colyseus');
+const ceiling = await run<Record<number, number>>('seating', 'echo');
 console.log('Players per second, from connecting to being seated');
 console.table(
   [64, 1].map((callers) => ({
@@ -31,6 +33,8 @@ console.table(
     Colyseus: rounded(theirs[callers]!),
     ratio: rounded(ours[callers]! / theirs[callers]!),
     target: 3,
+    'bare ws': rounded(ceiling[callers]!),
+    'its ratio': rounded(ceiling[callers]! / theirs[callers]!),
   })),
 );
 

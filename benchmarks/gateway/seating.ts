@@ -1,4 +1,5 @@
 // One contestant's players per second, from opening a connection to holding a seat.
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { answer, closedLoop } from '../load.js';
 import { startServer } from './servers.js';
@@ -7,7 +8,8 @@ const PLAYERS = 600;
 const WARM_UP_ROUNDS = 16;
 const ROUNDS = 5;
 
-const name = process.argv[2] as 'gateway' | 'colyseus';
+const contestants = { gateway: throughGateway, colyseus: throughColyseus, echo: throughEcho };
+const name = process.argv[2] as keyof typeof contestants;
 const server = await startServer(name);
 
 /** Seats one new player, and gives the function that disconnects them. */
@@ -31,7 +33,20 @@ async function throughColyseus(): Promise<Seat> {
   };
 }
 
-const seat = await (name === 'gateway' ? throughGateway() : throughColyseus());
+async function throughEcho(): Promise<Seat> {
+  const { WebSocket } = await import('ws');
+  return async () => {
+    const socket = new WebSocket(server.url, { perMessageDeflate: false });
+    await once(socket, 'open');
+    for (const request of ['hello', 'join']) {
+      socket.send(request);
+      await once(socket, 'message');
+    }
+    return () => socket.close(1000);
+  };
+}
+
+const seat = await contestants[name]();
 
 async function playersPerSecond(callers: number, rounds: number): Promise<number> {
   const rates = [];

@@ -9,7 +9,7 @@ export interface ServerProcess {
 }
 
 export async function startServer(
-  name: 'gateway' | 'colyseus',
+  name: 'gateway' | 'colyseus' | 'echo',
   options: { redisUrl?: string; graceMs?: number; timesCommits?: boolean } = {},
 ): Promise<ServerProcess> {
   const child = fork(new URL(`${name}-server.ts`, import.meta.url), [JSON.stringify(options)]);
