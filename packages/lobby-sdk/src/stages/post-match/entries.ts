@@ -8,6 +8,7 @@ import {
   type Transaction,
 } from '@lobby-sdk/core';
 import type { ArrangedMatch, ClearedTicket, PluginContext } from '../../plugins/plugin.js';
+import { isPassing } from '../passing.js';
 
 /** A ticket to be asked for. */
 export interface Request {
@@ -88,10 +89,8 @@ export function entryJob(
   });
 }
 
-const PASSING = ['ADMIT_TIMEOUT', 'CLOSED', 'OUTCOME_UNKNOWN', 'OVERLOADED', 'STORE_UNAVAILABLE'];
-
 /** A refusal is an answer. Anything else is thrown on, to be tried again. */
 function refusal(error: unknown): LobbyError {
-  if (error instanceof LobbyError && !PASSING.includes(error.code)) return error;
+  if (error instanceof LobbyError && !isPassing(error)) return error;
   throw error;
 }

@@ -59,3 +59,14 @@ it('is aborted when its match is cancelled', async () => {
   await world.clock.advance(0);
   expect(allocate.mock.calls[0][1].signal.aborted).toBe(true);
 });
+
+it('gives a match the server that it lost a race for, once that is free again', async () => {
+  const world = cluster();
+  const allocate = (_match, { free }) => (free.length ? { serverId: free[0].id } : undefined);
+  const { lobby, pool, offersOf } = withPool(world, { allocator: { allocate } });
+  await pool.register(server('only'));
+  await Promise.all([...'abcd'].map((id) => lobby.enqueue({ id })));
+  await world.clock.advance(0);
+  await lobby.cancel((await offersOf('only'))[0]);
+  expect(await offersOf('only')).toHaveLength(1);
+});

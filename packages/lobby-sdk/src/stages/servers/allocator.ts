@@ -11,6 +11,7 @@ import {
 } from '@lobby-sdk/core';
 import { z } from 'zod';
 import { limits } from '../../lobby/limits.js';
+import { isPassing } from '../passing.js';
 import type { Allocation } from './api.js';
 import { admitPlayers, offer, offerToLeastBusy, seek } from './offers.js';
 import type { PoolSettings } from './options.js';
@@ -23,6 +24,12 @@ export interface Release {
   readonly serverId: string | undefined;
 }
 
+interface Answer {
+  readonly allocation: Allocation | undefined;
+  /** Whether the allocator was told that its choice was free. */
+  readonly wasFree: boolean;
+}
+
 const allocationSchema = z
   .strictObject({ serverId: idSchema, connection: jsonSchema(limits.dataLength).optional() })
   .optional();
@@ -32,7 +39,7 @@ export function allocateJob(
   poolOf: () => Pool,
   { allocator, allocationTimeoutMs }: PoolSettings,
 ): Job<null> {
-  return defineJob<null, Allocation | undefined>({
+  return defineJob<null, Answer>({
     name: 'servers:allocate.v1',
     timeoutMs: allocationTimeoutMs,
     describeFailure: failureOf('allocate'),
@@ -46,9 +53,10 @@ export function allocateJob(
       });
       const answer =
         asked && (await allocator?.allocate(asked.match, { free: asked.free, signal }));
-      return parseInput(allocationSchema, answer, 'its answer');
+      const allocation = parseInput(allocationSchema, answer, 'its answer');
+      return { allocation, wasFree: !!asked?.free.some(({ id }) => id === allocation?.serverId) };
     },
-    onDone(tx, allocation, _payload, matchId) {
+    onDone(tx, { allocation, wasFree }, _payload, matchId) {
       const pool = poolOf();
       const handoff = tx.get(pool.handoffs, matchId)!;
       if (!allocation) return offerToLeastBusy(pool, tx, handoff);
@@ -56,15 +64,12 @@ export function allocateJob(
       if (connection !== undefined)
         return admitPlayers(pool, tx, { ...handoff, serverId, external: true }, connection);
       const server = tx.get(pool.servers, serverId);
-      if (!server)
-        throw new Error(
-          `it chose ${quote(serverId)}, which is not registered, and gave no connection`,
-        );
-      if (isFree(server) && suits(server, handoff)) return offer(pool, tx, handoff, serverId);
-      if (handoff.tried.includes(serverId))
-        throw new Error(`it chose ${quote(serverId)} again, which cannot take the match`);
-      // Another match may have taken the slot since the allocator was asked.
-      seek(pool, tx, { ...handoff, tried: [...handoff.tried, serverId] });
+      if (server && isFree(server) && suits(server, handoff))
+        return offer(pool, tx, handoff, serverId);
+      // The server has filled up or gone since the allocator was asked.
+      if (wasFree) return seek(pool, tx, handoff);
+      const why = server ? 'cannot take the match' : 'is not registered, and gave no connection';
+      throw new Error(`it chose ${quote(serverId)}, which ${why}`);
     },
   });
 }
@@ -79,6 +84,7 @@ export function releaseJob({ allocator }: PoolSettings): Job<Release> {
 
 function failureOf(method: string): (matchId: string, cause: unknown) => LobbyError {
   return (matchId, cause) => {
+    if (isPassing(cause)) return cause as LobbyError;
     const what = cause === undefined ? 'it timed out' : messageOf(cause);
     const message = `allocator.${method} failed for the match ${quote(matchId)}: ${what}. It will be called again.`;
     return new LobbyError('ALLOCATOR_FAILED', message, { cause, details: { matchId } });

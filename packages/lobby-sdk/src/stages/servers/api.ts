@@ -82,7 +82,10 @@ export interface Allocation {
 
 /** What an allocator is told besides the match. */
 export interface AllocationContext {
-  /** The registered servers that could take the match and have not been tried, least busy first. */
+  /**
+   * Up to 100 registered servers that could take the match, least busy first. Those that have missed
+   * its offer are listed only when there is no other.
+   */
   readonly free: readonly ServerStatus[];
   /** Aborted when the match ends, the time runs out or another process takes over. */
   readonly signal: AbortSignal;
@@ -183,7 +186,7 @@ export interface ServerPool extends Plugin {
    * @throws `OFFER_WITHDRAWN` if the match has gone elsewhere or ended. The server must drop it.
    */
   acknowledge(serverId: string, matchId: string): Promise<Match>;
-  /** Passes an offered match on to the next server at once. */
+  /** Passes an offered match on to the next server at once. This one is never offered it again. */
   decline(serverId: string, matchId: string): Promise<void>;
   /**
    * Makes a token for a player, also after a reconnect. Redeeming one spends all made before it.

@@ -204,3 +204,31 @@ it('says what is wrong with its set-up', async () => {
   await open(pool)();
   expect(open(pool)).toThrow(/already serves/);
 });
+
+it.each([
+  ['missed the offer', ({ clock }) => clock.advance(5000), '1'],
+  ['restarted before it answered', () => {}, '2'],
+])('offers a match again to a server that %s, once it is heard from', async (_, mishap, bootId) => {
+  const world = cluster();
+  const { lobby, pool } = withPool(world);
+  await pool.register(server('only', { slots: 2, bootId: '1' }));
+  const { id } = await fill(lobby, 'a', 'b');
+  await mishap(world);
+  expect(idsOf((await pool.register(server('only', { slots: 2, bootId }))).offers)).toEqual([id]);
+  await pool.decline('only', id);
+  expect((await pool.heartbeat('only')).offers).toEqual([]);
+});
+
+it('tries every server before it goes back to one that missed the offer', async () => {
+  const world = cluster();
+  const { lobby, pool, heard } = withPool(world);
+  const offered = heard('servers:offered');
+  const ids = ['s1', 's2', 's3'];
+  for (const id of ids) await pool.register(server(id, { slots: 2 }));
+  await fill(lobby, 'a', 'b');
+  for (const id of ids) {
+    await world.clock.advance(5000);
+    await pool.heartbeat(id);
+  }
+  expect(offered.map(({ serverId }) => serverId)).toEqual([...ids, 's1']);
+});

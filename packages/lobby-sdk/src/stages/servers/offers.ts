@@ -49,15 +49,17 @@ export function putServer(pool: Pool, tx: Transaction, server: ServerRecord): vo
 }
 
 /** Takes an offer back from its server, and tries the next. */
-export function passOn(
-  pool: Pool,
-  tx: Transaction,
-  handoff: Handoff,
-  changes?: Partial<ServerRecord>,
-): void {
+export function passOn(pool: Pool, tx: Transaction, handoff: Handoff): void {
   const { serverId, offeredAt, ...rest } = handoff;
-  seek(pool, tx, { ...rest, tried: [...handoff.tried, serverId!] });
-  freeSlot(pool, tx, handoff, changes);
+  seek(pool, tx, { ...rest, tried: [...new Set(handoff.tried).add(serverId!)] });
+  freeSlot(pool, tx, handoff);
+}
+
+/** Passes on an offer that its server did not answer in time. */
+export function lapse(pool: Pool, tx: Transaction, handoff: Handoff): void {
+  const server = tx.get(pool.servers, handoff.serverId!)!;
+  tx.put(pool.servers, server.id, { ...server, silent: true });
+  passOn(pool, tx, handoff);
 }
 
 export function giveUp(
@@ -84,7 +86,8 @@ export function acknowledge(pool: Pool, tx: Transaction, serverId: string, match
 export function decline(pool: Pool, tx: Transaction, serverId: string, matchId: string): void {
   const handoff = tx.get(pool.handoffs, matchId);
   if (handoff?.serverId !== serverId) return;
-  if (handoff.state === 'offered') return passOn(pool, tx, handoff);
+  if (handoff.state === 'offered')
+    return passOn(pool, tx, { ...handoff, declined: [...(handoff.declined ?? []), serverId] });
   const message = `the server ${quote(serverId)} has already acknowledged the match ${quote(matchId)}. Cancel the match instead.`;
   throw new LobbyError('MATCH_IN_PROGRESS', message);
 }
@@ -113,12 +116,7 @@ export function endHandoff(pool: Pool, tx: Transaction, matchId: string): void {
   freeSlot(pool, tx, handoff);
 }
 
-function freeSlot(
-  pool: Pool,
-  tx: Transaction,
-  { serverId, external }: Handoff,
-  changes?: Partial<ServerRecord>,
-): void {
+function freeSlot(pool: Pool, tx: Transaction, { serverId, external }: Handoff): void {
   const server = serverId === undefined || external ? undefined : tx.get(pool.servers, serverId);
-  if (server) putServer(pool, tx, { ...server, ...changes, used: server.used - 1 });
+  if (server) putServer(pool, tx, { ...server, used: server.used - 1 });
 }

@@ -3,7 +3,7 @@ import type { PluginContext } from '../../plugins/plugin.js';
 import { allocateJob, releaseJob, type Release } from './allocator.js';
 import type { NoShowPolicy } from './api.js';
 import { handleNoShows } from './arrivals.js';
-import { giveUp, passOn } from './offers.js';
+import { giveUp, lapse } from './offers.js';
 import { policiesOf, type PoolSettings } from './options.js';
 import { FreeServers, HandoffIndex, type Handoff, type ServerRecord } from './records.js';
 import { removeServer } from './registry.js';
@@ -51,7 +51,7 @@ export function definePool(settings: PoolSettings, context: PluginContext): Pool
         setAt: waitingSince,
         onDue(tx, handoff) {
           if (handoff.state === 'running') handleNoShows(pool, tx, handoff);
-          else if (handoff.state === 'offered') passOn(pool, tx, handoff, { silent: true });
+          else if (handoff.state === 'offered') lapse(pool, tx, handoff);
           else giveUp(pool, tx, handoff);
         },
       },

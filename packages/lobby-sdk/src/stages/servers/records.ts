@@ -29,7 +29,10 @@ export interface Handoff {
   /** Whether that server is an allocator's own, and has no record here. */
   readonly external?: boolean;
   readonly offeredAt?: number;
+  /** Servers that have had their chance. They get another only when no other is free. */
   readonly tried: readonly string[];
+  /** Those of them that said no, and get none. */
+  readonly declined?: readonly string[];
   readonly passes: readonly Pass[];
   readonly bots: readonly string[];
   /** Whether anybody has ever arrived. */
@@ -40,15 +43,15 @@ const byText = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
 
 export const byId = (a: ServerStatus, b: ServerStatus): number => byText(a.id, b.id);
 
-export const byAge = (a: Handoff, b: Handoff): number =>
+const byAge = (a: Handoff, b: Handoff): number =>
   a.startedAt - b.startedAt || byText(a.matchId, b.matchId);
 
 export const isFree = (server: ServerRecord): boolean =>
   server.used < server.slots && !server.draining && !server.silent;
 
-export function suits(server: ServerRecord, { mode, region, tried }: Handoff): boolean {
+export function suits(server: ServerRecord, { mode, region, declined }: Handoff): boolean {
   const isNear = region === undefined || region === server.region;
-  return isNear && (server.modes?.includes(mode) ?? true) && !tried.includes(server.id);
+  return isNear && (server.modes?.includes(mode) ?? true) && !declined?.includes(server.id);
 }
 
 export function toStatus({ seenAt, silent, ...status }: ServerRecord): ServerStatus {
@@ -96,7 +99,12 @@ export class FreeServers implements TableIndex<ServerRecord> {
   }
 
   for(handoff: Handoff, limit: number): ServerRecord[] {
-    return this.byRegion.find(handoff.region, (server) => suits(server, handoff), limit);
+    const { region, tried } = handoff;
+    const isSuited = (server: ServerRecord): boolean => suits(server, handoff);
+    const isFresh = (server: ServerRecord): boolean =>
+      isSuited(server) && !tried.includes(server.id);
+    const fresh = this.byRegion.find(region, isFresh, limit);
+    return fresh.length > 0 ? fresh : this.byRegion.find(region, isSuited, limit);
   }
 }
 
