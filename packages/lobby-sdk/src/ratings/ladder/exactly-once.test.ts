@@ -165,3 +165,15 @@ it.each([1, 2, 3, 4])(
     await ranked.close();
   },
 );
+
+it('rates a match once when all its players ask for their rating at once', async () => {
+  const rate = vi.fn(system.rate);
+  const ranked = ladder({ system: { ...system, rate } });
+  const lobby = createLobby({ capacity: 50, background: false, plugins: [ranked] });
+  const ids = Array.from({ length: 50 }, (_, seat) => `p${seat}`);
+  await lobby.finish((await startDuel(lobby, ...ids)).id, { ranks: [...ids.keys()] });
+  const standings = await Promise.all(ids.map((id) => ranked.get(id)));
+  expect(standings).toMatchObject(Array(50).fill({ matches: 1 }));
+  expect(rate).toHaveBeenCalledOnce();
+  await lobby.close();
+});

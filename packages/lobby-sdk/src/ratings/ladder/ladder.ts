@@ -51,6 +51,8 @@ const importSchema = z.array(
 export function ladder(options: LadderOptions = {}): Ladder {
   const rules = rulesOf(options);
   const home = new Home(rules);
+  // By outcome id. Each player of a match may ask for its result at once, and one pass serves all.
+  const applying = new Map<string, Promise<void>>();
   const read = async <Result>(playerId: string, command: Command<Result>): Promise<Result> => {
     await home.settle([parseInput(idSchema, playerId, 'playerId')]);
     return copyJson(await home.inProfile(playerId, command));
@@ -59,7 +61,17 @@ export function ladder(options: LadderOptions = {}): Ladder {
   return {
     name: rules.name,
     admit: (ticket, context) => admit(rules, home, ticket, context),
-    onOutcome: (outcome, context) => applyOutcome(rules, home, outcome, context),
+    onOutcome(outcome, context) {
+      const { id } = outcome;
+      if (!applying.has(id)) {
+        const applied = applyOutcome(rules, home, outcome, context);
+        applying.set(
+          id,
+          applied.finally(() => applying.delete(id)),
+        );
+      }
+      return applying.get(id);
+    },
     setup(lobby) {
       home.join(lobby);
       return { onClose: () => home.leave(lobby) };
