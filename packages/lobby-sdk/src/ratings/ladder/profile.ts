@@ -1,11 +1,12 @@
 import type { Delivery, Table, Transaction } from '@lobby-sdk/core';
 import type { Outcome } from '../../plugins/plugin.js';
+import { DAY_MS } from '../systems/scale.js';
 import { applyDodge, applyVerdict, type Step } from './change.js';
 import { digest } from './digest.js';
 import type { Flag, ImportedRating, LadderExport, RatingChange } from './model.js';
 import { placeAt } from './rank.js';
 import { inSeason, newRecord, toStanding, type ModeRecord } from './record.js';
-import { DAY_MS, type Rules } from './rules.js';
+import type { Rules } from './rules.js';
 import { ratingOn, type Verdict } from './verdict.js';
 
 // Each player has a partition of their own. These are its tables, and the commands on them.

@@ -1,7 +1,8 @@
 import type { Rating } from '@lobby-sdk/core';
+import { DAY_MS } from '../systems/scale.js';
 import type { Component, Flag, RankedRating, SeasonEnd, Standing } from './model.js';
 import { placeAt, toRank, type Display } from './rank.js';
-import { DAY_MS, type Rules } from './rules.js';
+import type { Rules } from './rules.js';
 import type { Suspicion } from './suspicion.js';
 
 /** A player's standing in one mode, as it is stored. Seasons and inactivity apply on reading. */

@@ -11,11 +11,11 @@ import {
 import { z } from 'zod';
 import { systemSchema } from '../history/evaluate.js';
 import { glicko2 } from '../systems/glicko2.js';
+import { DAY_MS } from '../systems/scale.js';
 import type { LadderOptions } from './options.js';
 
 /** The largest rating or deviation that a lobby accepts on a player. */
 export const MAX_POINTS = 1e9;
-export const DAY_MS = 86_400_000;
 export const pointsSchema = z.number().min(-MAX_POINTS).max(MAX_POINTS);
 export const spanSchema = z.number().min(0).max(MAX_POINTS);
 

@@ -1,4 +1,10 @@
-import { LobbyError, quote, type MatchConditions, type Rating } from '@lobby-sdk/core';
+import {
+  invalidInput,
+  quote,
+  type LobbyError,
+  type MatchConditions,
+  type Rating,
+} from '@lobby-sdk/core';
 
 // A schema would cost several times as much as the rating itself, so these checks are plain code.
 
@@ -9,9 +15,7 @@ export const MAX_TEAMS = 10_000;
 export type Teams = readonly (readonly Rating[])[];
 
 export function invalid(field: string, expected: string): LobbyError {
-  return new LobbyError('INVALID_ARGUMENT', `${field} is not valid. Expected ${expected}.`, {
-    details: { field },
-  });
+  return invalidInput(field, `Expected ${expected}`);
 }
 
 export function isAmount(value: unknown): boolean {

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { invalid, invalidRating, isAmount, isRating } from './checks.js';
 import { varianceOf } from './side.js';
 
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
 
 /** The options that every rating system takes. */
 export interface ScaleOptions {

@@ -1,4 +1,4 @@
-import { idSchema, LobbyError, parseOptions, quote } from '@lobby-sdk/core';
+import { idSchema, invalidOption, parseOptions, quote } from '@lobby-sdk/core';
 import { z } from 'zod';
 import type { Stage, StageContext } from '../../stage-runner/stage.js';
 import { Board, type DraftRules, type DraftState } from './draft-board.js';
@@ -112,15 +112,15 @@ export function draft<const Option extends string, const Name extends string = '
       const picks = unique === 'match' ? capacity : unique ? Math.max(...teams) : 1;
       const needed = picks + bans * teams.length;
       if (options.length < needed) {
-        throw invalid(
-          'options',
+        throw invalidOption(
+          'draft options.options',
           `The bans and picks of ${quote(mode)} need ${needed}, and it lists ${options.length}`,
         );
       }
       if (typeof order === 'string') return;
       if (new Set(order).size !== teams.length || Math.max(...order) >= teams.length) {
-        throw invalid(
-          'order',
+        throw invalidOption(
+          'draft options.order',
           `It must name each team of ${quote(mode)}, from 0 to ${teams.length - 1}`,
         );
       }
@@ -135,11 +135,4 @@ export function draft<const Option extends string, const Name extends string = '
     view: (state, playerId, context) => boardOf(state, context).viewOf(playerId),
   };
   return stage as Stage<unknown, DraftAction<Option>, DraftResult<Option>, Name>;
-}
-
-function invalid(option: string, reason: string): LobbyError {
-  const field = `draft options.${option}`;
-  return new LobbyError('INVALID_OPTION', `${field} is not valid. ${reason}.`, {
-    details: { field },
-  });
 }
