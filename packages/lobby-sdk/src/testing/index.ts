@@ -7,6 +7,11 @@ export type { Fault } from './faults/dice.js';
 export { faultyStore, type FaultOptions, type FaultyStore } from './faults/faulty-store.js';
 export type { StoreView } from './faults/view.js';
 export { checkStore, type CheckStoreOptions } from './store-suite/check-store.js';
-export { checkStrategy, type StrategySuiteOptions } from './strategy-suite.js';
-export { checkGuarantees, type Evidence } from './guarantees.js';
-export { recordCalls, recordEvents, type CallRecord, type EventRecord } from './history.js';
+export { checkStrategy, type StrategySuiteOptions } from './strategy-suite/check-strategy.js';
+export { checkGuarantees, type Evidence } from './guarantees/check-guarantees.js';
+export {
+  recordCalls,
+  recordEvents,
+  type CallRecord,
+  type EventRecord,
+} from './guarantees/history.js';

@@ -1,3 +1,5 @@
+import { seededRandom } from '../seeded-random.js';
+
 /** How often each fault strikes, as a multiple of the `rate` option. */
 export const FAULT_WEIGHTS: Readonly<Record<Fault, number>> = {
   delays: 4,
@@ -40,14 +42,14 @@ export type Fault =
 /** Decides from a seed when faults strike, and counts them. */
 export class Dice {
   readonly counts: Partial<Record<Fault, number>> = {};
-  private state: number;
+  private readonly next: () => number;
 
   constructor(
     seed: number,
     public faults: readonly Fault[],
     private readonly rate: number,
   ) {
-    this.state = seed;
+    this.next = seededRandom(seed);
   }
 
   strikes(fault: Fault): boolean {
@@ -65,13 +67,5 @@ export class Dice {
   /** From 1 to `mostMs`, with each order of magnitude as likely as the next. */
   duration(mostMs: number): number {
     return Math.ceil(mostMs ** this.next());
-  }
-
-  // A counter through MurmurHash3's finaliser.
-  private next(): number {
-    let bits = (this.state = (this.state + 0x9e3779b9) | 0);
-    bits = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
-    bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
-    return ((bits ^ (bits >>> 16)) >>> 0) / 2 ** 32;
   }
 }

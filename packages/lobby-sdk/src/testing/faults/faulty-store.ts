@@ -51,7 +51,7 @@ const optionsSchema = z.strictObject({
  */
 export function faultyStore(store: Store, options: FaultOptions): FaultyStore {
   parseInput(storeSchema, store, 'store');
-  const settings = parseOptions(optionsSchema, options, 'faultyStore');
+  const settings = parseOptions(optionsSchema, options, 'faultyStore options');
   const dice = new Dice(settings.seed, settings.faults, settings.rate);
   const server = new FaultyServer(store, dice);
   const view = (): StoreView => openView(server, dice, settings.clock ?? systemClock);

@@ -111,6 +111,11 @@ describe('checkStore', () => {
     expect(error.message).toMatch(check);
   });
 
+  it('says what it was waiting for when a check runs out of time', async () => {
+    const store = { ...memoryStore(), watch: () => () => {} };
+    await expect(checkStore(() => store, { timeoutMs: 200 })).rejects.toThrow(/waiting for watch/);
+  });
+
   it('says so when open gives no store', async () => {
     await expect(checkStore(() => ({}))).rejects.toThrow(/result of open is not valid/);
     await expect(checkStore(memoryStore())).rejects.toThrow(/open is not valid/);

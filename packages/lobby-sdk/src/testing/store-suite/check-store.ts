@@ -33,7 +33,7 @@ export async function checkStore(
   options: CheckStoreOptions = {},
 ): Promise<string[]> {
   parseInput(functionSchema(), open, 'open');
-  const { timeoutMs } = parseOptions(optionsSchema, options, 'checkStore');
+  const { timeoutMs } = parseOptions(optionsSchema, options, 'checkStore options');
   const checks = { ...dataChecks, ...commitChecks };
   const failures = new Map<string, unknown>();
   for (const [name, check] of Object.entries(checks)) {
@@ -60,6 +60,7 @@ async function runCheck(
   const handles = new Set<Store>();
   const subjects: Subject[] = [];
   const over = new AbortController();
+  let awaited: string | undefined;
 
   async function open(): Promise<Store> {
     const store = parseInput(storeSchema, await openStore(), 'the result of open');
@@ -74,7 +75,10 @@ async function runCheck(
         other,
         open,
         subject: (suffix = '') => subjects[subjects.push(new Subject(store, prefix + suffix)) - 1]!,
-        tick: () => sleep(TICK_MS, undefined, { signal: over.signal }),
+        async tick(what) {
+          awaited = what;
+          await sleep(TICK_MS, undefined, { signal: over.signal });
+        },
       });
     } finally {
       const kept = subjects.filter(({ head }) => head);
@@ -84,7 +88,8 @@ async function runCheck(
 
   const inTime = async (work: Promise<unknown>): Promise<unknown> => {
     const late = sleep(timeoutMs, undefined, { signal: over.signal }).then(() => {
-      throw new Error(`it did not finish within ${timeoutMs} ms`);
+      const why = awaited ? `, and was waiting for ${awaited}` : '';
+      throw new Error(`it did not finish within ${timeoutMs} ms${why}`);
     });
     return Promise.race([work, late]);
   };

@@ -10,7 +10,7 @@ async function watchUntilHeard(bench: Bench, partition: Subject, store = bench.o
   // The first call may be about the subscription itself.
   while (heard.length < 2) {
     await partition.write([put('a', heard.length)], { events: ['e'] });
-    await bench.tick();
+    await bench.tick('watch to call its listener after a commit');
   }
   return { heard, stop };
 }
@@ -100,7 +100,11 @@ export const commitChecks: Checks = {
     await partition.write([], { writer: 'here' });
     await partition.offer(stale);
     const commit = partition.draft([put('a', 1)], { writer: 'here' });
-    for (let result; !(result = await partition.offer(commit)).committed; await tick()) {
+    for (
+      let result;
+      !(result = await partition.offer(commit)).committed;
+      await tick('a turn to expire')
+    ) {
       ok(Number.isInteger(result.ahead), 'it refused a fit commit without saying who is ahead');
     }
     await partition.verify();
@@ -128,7 +132,7 @@ export const commitChecks: Checks = {
     const before = heard.length;
     const drop = await partition.write([], { drop: true });
     const isNews = (hint: Commit | undefined): boolean => !hint || hint.head.id === drop.head.id;
-    while (!heard.slice(before).some(isNews)) await bench.tick();
+    while (!heard.slice(before).some(isNews)) await bench.tick('watch to tell of the drop');
     stop();
     ok(!heard.some((hint) => hint?.head.id === refused.head.id), 'it announced a refused commit');
     const hint = heard.find((commit) => commit?.head.id === drop.head.id);
@@ -143,7 +147,7 @@ export const commitChecks: Checks = {
     first.stop();
     const [firstCount, secondCount] = [first.heard.length, second.heard.length];
     await partition.write();
-    while (second.heard.length === secondCount) await bench.tick();
+    while (second.heard.length === secondCount) await bench.tick('the other listener');
     second.stop();
     equal(first.heard.length, firstCount, 'it called a listener after it was stopped');
   },

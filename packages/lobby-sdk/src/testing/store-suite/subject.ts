@@ -44,7 +44,8 @@ export class Subject {
 
   async write(changes: readonly Entry[] = [], rest: Partial<Commit> = {}): Promise<Commit> {
     const commit = this.draft(changes, rest);
-    ok((await this.offer(commit)).committed, 'a commit that follows the head was refused');
+    const { committed } = await this.offer(commit);
+    ok(committed, `in ${JSON.stringify(this.name)}, a commit that follows the head was refused`);
     return commit;
   }
 
@@ -82,7 +83,7 @@ export interface Bench {
   /** A new partition, whose name ends with `suffix`. */
   subject(suffix?: string): Subject;
   /** Waits a moment. It throws once the check's time is up, which ends any loop. */
-  tick(): Promise<void>;
+  tick(awaited?: string): Promise<void>;
 }
 
 export type Checks = Record<string, (bench: Bench) => Promise<void>>;

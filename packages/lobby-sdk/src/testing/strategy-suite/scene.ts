@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { ModeShape, Player, Strategy, Ticket } from '@lobby-sdk/core';
+import { seededRandom } from '../seeded-random.js';
 
 const NOW = 1_000_000;
 const ROLES = ['tank', 'damage', 'support'];
@@ -33,8 +34,8 @@ export function frozen<Value>(value: Value): Value {
 /** One round's seeded source of tickets that the strategy accepts. */
 export class Scene {
   readonly now = NOW;
+  readonly random: () => number;
   private made = 0;
-  private state: number;
   private readonly ratingRange: number;
   private readonly longestWaitMs: number;
 
@@ -45,16 +46,10 @@ export class Scene {
     private readonly enrich: (player: Player, random: () => number) => Player = (player) => player,
   ) {
     frozen(mode);
-    this.state = createHash('sha256').update(seed).digest().readUInt32LE();
+    this.random = seededRandom(createHash('sha256').update(seed).digest().readUInt32LE());
     this.ratingRange = this.pick([0, 80, 400, 2000]);
     this.longestWaitMs = this.pick([0, 10_000, 70_000, 200_000]);
   }
-
-  /** A number from 0 up to 1, from a linear congruential generator. */
-  readonly random = (): number => {
-    this.state = (Math.imul(this.state, 1_664_525) + 1_013_904_223) >>> 0;
-    return this.state / 2 ** 32;
-  };
 
   below(limit: number): number {
     return Math.floor(this.random() * limit);
@@ -89,7 +84,7 @@ export class Scene {
       enqueuedAt: NOW - this.below(this.longestWaitMs),
       expiresAt: NOW + 600_000,
       ...(this.random() < 0.1 && { priority: 5000 }),
-      ...(this.random() < 0.05 && { regions: ['eu'] }),
+      ...(this.random() < 0.05 && { regions: [this.pick(['eu', 'us'])] }),
     });
   }
 

@@ -1,5 +1,5 @@
 import type { Opening, Proposal, SearchView, Strategy, Ticket } from '@lobby-sdk/core';
-import { checkProposal } from './proposal.js';
+import { checkProposal, ticketsOf } from './proposal.js';
 import { demand, frozen, playersIn, repeatably, type Scene } from './scene.js';
 
 const MAX_YIELDS = 100_000;
@@ -56,7 +56,10 @@ function checkPass(strategy: Strategy, view: SearchView): Proposal[] {
 
 function run(strategy: Strategy, view: SearchView): { proposals: Proposal[]; nextRunAt?: number } {
   const search = strategy.search!(view);
-  demand(typeof search?.[Symbol.iterator] === 'function' && search.next, 'search is no generator');
+  demand(
+    typeof search?.[Symbol.iterator] === 'function' && search.next,
+    'search is no generator. Write it as *search(view), without async',
+  );
   const proposals: Proposal[] = [];
   for (let yields = 0; ; yields++) {
     demand(yields < MAX_YIELDS, 'search does not end');
@@ -97,8 +100,4 @@ function abandon(match: Proposal, roomId: string, { mode, ...scene }: Scene): Op
   );
   const roles = match.roles && new Map([...match.roles].filter(([id]) => !abandoned.includes(id)));
   return [{ roomId, teams, free, abandoned, region: match.region, roles }];
-}
-
-function ticketsOf(proposal: Proposal): readonly Ticket[] {
-  return proposal.tickets ?? proposal.teams!.flat();
 }

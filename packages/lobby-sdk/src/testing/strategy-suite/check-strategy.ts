@@ -9,9 +9,9 @@ import {
   type Strategy,
 } from '@lobby-sdk/core';
 import { z } from 'zod';
-import { checkPlace } from './strategy-suite/place.js';
-import { demand, Scene } from './strategy-suite/scene.js';
-import { checkSearch } from './strategy-suite/search.js';
+import { checkPlace } from './place.js';
+import { demand, Scene } from './scene.js';
+import { checkSearch } from './search.js';
 
 /** What {@link checkStrategy} tries a strategy on. */
 export interface StrategySuiteOptions<Data = unknown> {
@@ -72,7 +72,11 @@ export function checkStrategy<Data = unknown>(
   strategy: Strategy<Data>,
   options: StrategySuiteOptions<Data> = {},
 ): void {
-  const { modes, player, rounds, seed } = parseOptions(optionsSchema, options, 'options');
+  const { modes, player, rounds, seed } = parseOptions(
+    optionsSchema,
+    options,
+    'checkStrategy options',
+  );
   const subject = strategy as Strategy;
   let where = '';
   try {
@@ -98,7 +102,7 @@ export function checkStrategy<Data = unknown>(
   } catch (cause) {
     throw new LobbyError(
       'STRATEGY_NONCONFORMING',
-      `Strategy ${quote(String(subject?.name))} failed${where}: ${messageOf(cause)}.`,
+      `Strategy ${quote(String(subject?.name))} failed${where}: ${messageOf(cause).replace(/\.$/, '')}.`,
       { cause },
     );
   }

@@ -1,10 +1,13 @@
 import { describe, expect, it } from 'vitest';
-import { checkStrategy } from './strategy-suite.js';
+import { checkStrategy } from 'lobby-sdk/testing';
 
 const size = (tickets) => tickets.reduce((sum, ticket) => sum + ticket.players.length, 0);
 
+const isEasy = ({ players, regions }) =>
+  !regions && players.every(({ avoid, crossPlay }) => !avoid && crossPlay !== false);
+
 function* soloGroups({ tickets, mode, roomsAvailable }) {
-  const solos = tickets.filter((ticket) => ticket.players.length === 1);
+  const solos = tickets.filter((ticket) => ticket.players.length === 1 && isEasy(ticket));
   for (let rooms = 0; rooms < roomsAvailable && solos.length >= mode.capacity; rooms++) {
     yield { tickets: solos.splice(0, mode.capacity) };
   }
@@ -14,6 +17,16 @@ const altered = (change) =>
   searching(function* (view) {
     for (const proposal of soloGroups(view)) yield change(proposal, view);
   });
+/** Groups solo players, and overlooks the fields that `hide` takes off their tickets. */
+const overlooking = (hide) =>
+  searching(function* (view) {
+    const masks = view.tickets.map((ticket) => ({ ...ticket, ...hide(ticket.players), ticket }));
+    for (const { tickets } of soloGroups({ ...view, tickets: masks }))
+      yield { tickets: tickets.map(({ ticket }) => ticket) };
+  });
+const without = (field) => (players) => ({
+  players: players.map((player) => ({ ...player, [field]: undefined })),
+});
 const placing = (place) => ({ name: 'custom', place });
 
 describe('checkStrategy', () => {
@@ -46,13 +59,15 @@ describe('checkStrategy', () => {
     ['sorts the view in place', altered((p, view) => (view.tickets.reverse(), p)), /read only/],
     ['keeps state', altered((p) => ({ ...p, region: `r${calls++}` })), /two answers/],
     ['copies tickets', altered((p) => ({ tickets: structuredClone(p.tickets) })), /view’s own/],
-    ['starts short', altered((p) => ({ tickets: p.tickets.slice(1) })), /minPlayers/],
-    ['overfills', altered((_, { tickets }) => ({ tickets })), /do not fit/],
-    ['makes one team', altered((p) => ({ teams: [p.tickets] })), /number of teams/],
-    ['makes uneven teams', altered((p) => ({ teams: [p.tickets, []] })), /team has seats/],
-    ['invents a room', altered((p) => ({ ...p, roomId: 'nowhere' })), /no opening/],
-    ['ignores regions', altered((p) => ({ ...p, region: 'us' })), /own regions/],
-    ['casts a stranger', altered((p) => ({ ...p, roles: new Map([['x', 'y']]) })), /not in it/],
+    ['starts short', altered((p) => ({ tickets: p.tickets.slice(1) })), /may not start short/],
+    ['overfills', altered((_, { tickets }) => ({ tickets })), /does not fit|share no region/],
+    ['makes one team', altered((p) => ({ teams: [p.tickets] })), /does not fit teams of 1, 1/],
+    ['makes uneven teams', altered((p) => ({ teams: [p.tickets, []] })), /does not fit teams/],
+    ['invents a room', altered((p) => ({ ...p, roomId: 'nowhere' })), /not an opening/],
+    ['ignores regions', overlooking(() => ({ regions: undefined })), /share no region/],
+    ['ignores avoid lists', overlooking(without('avoid')), /avoid list/],
+    ['ignores crossPlay', overlooking(without('crossPlay')), /another platform/],
+    ['gives no roles', altered((p) => ({ ...p, roles: new Map() })), /given no role/],
     ['reports NaN', altered((p) => ({ ...p, quality: { score: NaN } })), /quality/],
     [
       'ignores roomsAvailable',
@@ -70,10 +85,12 @@ describe('checkStrategy', () => {
     [
       'splits a party',
       searching(function* ({ tickets, mode, roomsAvailable }) {
-        const duos = tickets.filter((ticket) => ticket.players.length === 2).slice(0, 3);
+        const duos = tickets
+          .filter((ticket) => ticket.players.length === 2 && isEasy(ticket))
+          .slice(0, 3);
         if (roomsAvailable > 0 && size(duos) === mode.capacity) yield { tickets: duos };
       }),
-      /do not fit/,
+      /does not fit/,
     ],
     [
       'sends a leaver back',

@@ -1,5 +1,5 @@
 import { LobbyError, type Match, type Player } from '@lobby-sdk/core';
-import type { Lobby } from '../lobby/lobby.js';
+import type { Lobby } from '../../lobby/lobby.js';
 
 /** One call as its caller saw it. It is JSON, so that processes can pool their records. */
 export interface CallRecord {

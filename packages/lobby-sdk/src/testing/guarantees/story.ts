@@ -1,0 +1,122 @@
+import { quote, type Match } from '@lobby-sdk/core';
+import type { CallRecord, EventRecord } from './history.js';
+import type { Places, Report } from './state.js';
+
+/** Replays the events, and compares where they leave each player with the calls and the lobby. */
+export function checkStory(
+  events: readonly EventRecord[],
+  calls: readonly CallRecord[],
+  places: Places,
+  report: Report,
+): void {
+  const ticketOf = new Map<string, string>();
+  const heard = new Set<string>();
+  const released = new Set<string>();
+  const removals = new Map<string, number>();
+  for (const event of events) {
+    if ('ticketId' in event) {
+      heard.add(event.ticketId);
+      for (const id of event.playerIds) {
+        const held = ticketOf.get(id);
+        if (held !== undefined && held !== event.ticketId)
+          report(2, `${quote(id)} got a ticket while holding one`);
+        if (event.name !== 'ticket:removed') ticketOf.set(id, event.ticketId);
+        else {
+          ticketOf.delete(id);
+          removals.set(id, (removals.get(id) ?? 0) + 1);
+        }
+      }
+    } else if (
+      'match' in event &&
+      event.name !== 'match:cancelled' &&
+      !released.has(event.match.id)
+    ) {
+      const { id: matchId, players, abandoned, backfilled } = event.match;
+      if (event.name === 'match:released') released.add(matchId);
+      for (const { id } of players) {
+        if (abandoned.includes(id)) continue;
+        if (event.name !== 'match:started') ticketOf.delete(id);
+        else if (!ticketOf.has(id) && !backfilled.includes(id) && !joinsLater(events, event, id)) {
+          report(4, `${quote(id)} is in match ${matchId} without a ticket`);
+        }
+      }
+    }
+  }
+
+  for (const [id, place] of places) {
+    if (place?.ticket?.id !== ticketOf.get(id)) {
+      report(
+        3,
+        `${quote(id)} is ${place?.state ?? 'gone'}, but events leave them with ticket ${ticketOf.get(id)}`,
+      );
+    }
+  }
+  for (const { name, ticketId, found, playerIds } of calls) {
+    if (ticketId !== undefined && !heard.has(ticketId))
+      report(3, `ticket ${ticketId} was acknowledged and never stored`);
+    if (!found || name === 'disconnect') continue;
+    const id = playerIds[0]!;
+    removals.set(id, (removals.get(id) ?? 0) - 1);
+    if (removals.get(id)! < 0)
+      report(4, `${name} of ${quote(id)} answered true and removed nothing`);
+  }
+}
+
+// An event's match is as its whole commit left it, so a drop-in may already hold later arrivals.
+function joinsLater(
+  events: readonly EventRecord[],
+  start: EventRecord & { match: Match },
+  playerId: string,
+): boolean {
+  for (const event of events.slice(events.indexOf(start) + 1)) {
+    if ('match' in event && event.match.id === start.match.id) break;
+    const isSeatHere = event.name === 'ticket:seated' && event.roomId === start.match.roomId;
+    if (isSeatHere && event.playerIds.includes(playerId)) return true;
+  }
+  return false;
+}
+
+/** Without events, an acknowledged ticket must still be there unless some call may have ended it. */
+export function checkCallsAlone(
+  calls: readonly CallRecord[],
+  places: Places,
+  report: Report,
+): void {
+  const isEntry = ({ name }: CallRecord): boolean => name === 'join' || name === 'enqueue';
+  const exits = calls.filter(
+    (call) => !isEntry(call) && call.outcome !== 'refused' && call.found !== false,
+  );
+  const mayHaveLeft = new Set(exits.flatMap((call) => call.playerIds));
+  const entries = new Map<string, number>();
+  for (const call of calls.filter(isEntry)) {
+    for (const id of call.playerIds) entries.set(id, (entries.get(id) ?? 0) + 1);
+    if (call.ticketId === undefined || call.playerIds.some((id) => mayHaveLeft.has(id))) continue;
+    const place = places.get(call.playerIds[0]!);
+    const isExplained = place?.ticket?.id === call.ticketId || place?.state === 'removed';
+    if (!isExplained) report(3, `the acknowledged ticket of ${call.playerIds.join()} is gone`);
+  }
+  for (const { name, found, playerIds } of exits) {
+    const id = playerIds[0]!;
+    const isStillIn =
+      found && name !== 'disconnect' && entries.get(id) === 1 && places.get(id)?.ticket;
+    if (isStillIn) report(4, `${quote(id)} left and is still ${places.get(id)!.state}`);
+  }
+}
+
+export async function checkRatings(
+  events: readonly EventRecord[],
+  ratedMatches: (playerId: string) => number | Promise<number>,
+  report: Report,
+): Promise<void> {
+  const expected = new Map<string, number>();
+  for (const event of events) {
+    if (event.name !== 'match:finished') continue;
+    for (const { id } of event.match.players)
+      expected.set(id, (expected.get(id) ?? 0) + Number(event.match.rated));
+  }
+  for (const [id, count] of expected) {
+    const actual = await ratedMatches(id);
+    if (actual !== count)
+      report(6, `${quote(id)} played ${count} rated matches and was rated for ${actual}`);
+  }
+}
