@@ -11,6 +11,7 @@ export * from './choices/veto.js';
 export * from './choices/vote.js';
 export type * from './post-match/rematch-api.js';
 export { rematch } from './post-match/rematch.js';
-export * from './post-match/summaries.js';
+export type * from './post-match/summaries-api.js';
+export { summaries } from './post-match/summaries.js';
 export type * from './servers/api.js';
 export { serverPool } from './servers/server-pool.js';

@@ -1,6 +1,6 @@
 import type { Plugin } from '../../plugins/plugin.js';
 
-/** What {@link rematch} takes. */
+/** How long a {@link rematch} is on offer, and whether it counts. */
 export interface RematchOptions {
   /**
    * How long after a match its players have to agree. Keep it below the lobby's `historyMs`.

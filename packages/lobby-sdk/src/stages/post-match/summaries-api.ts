@@ -1,0 +1,67 @@
+import type { Highlight, Match, MatchResult, Player } from '@lobby-sdk/core';
+import type { PublicPlayer } from '../../lobby/public-view.js';
+import type { Plugin } from '../../plugins/plugin.js';
+
+/** Where a summary gets rating changes. A `ladder()` is one. */
+export interface RatingChangeSource<Change> {
+  /** What a match did to a player's rating, once that is known. */
+  changeOf(playerId: string, matchId: string): Promise<Change | undefined>;
+}
+
+/**
+ * How {@link summaries} picks honours, and how long it keeps them. Scorers run as the match
+ * finishes, and must be synchronous and pure.
+ */
+export interface SummaryOptions<Change = never> {
+  /** Adds rating changes to the summaries of rated matches. */
+  ladder?: RatingChangeSource<Change>;
+  /**
+   * Scores each player who has statistics and did not leave. The highest is the best player.
+   * @defaultValue their `score` statistic
+   */
+  scorePlayer?(stats: Record<string, number>, player: Player, match: Match): number | undefined;
+  /**
+   * Scores each highlight. The highest is the play of the game.
+   * @defaultValue all score the same, so the first is chosen
+   */
+  scoreHighlight?(highlight: Highlight, match: Match): number | undefined;
+  /**
+   * How long a summary can be read.
+   * @defaultValue 1 hour
+   */
+  keepMs?: number;
+  /**
+   * How many are kept. Past it the oldest go early. Every process holds them in memory.
+   * @defaultValue 20000
+   */
+  maxKept?: number;
+}
+
+/** A finished match, for its end screen. */
+export interface Summary<Change = never>
+  extends
+    Pick<Match, 'mode' | 'rated' | 'abandoned' | 'startedAt' | 'stages'>,
+    Pick<MatchResult, 'ranks' | 'scores' | 'playerStats' | 'teamStats'> {
+  /** The match. */
+  matchId: string;
+  /** When it finished, in epoch milliseconds. */
+  endedAt: number;
+  /** Who played, with only what anyone may know of them. */
+  teams: PublicPlayer[][];
+  /** The id of the player who scored highest. Of equals, the first in `teams`. */
+  bestPlayer?: string;
+  /** The highlight that scored highest. */
+  playOfTheGame?: Highlight;
+  /** With a ladder: the changes that it has applied so far, by player id. */
+  ratingChanges?: Record<string, Change>;
+}
+
+/** Keeps a summary of each finished match. */
+export interface Summaries<Change = never> extends Plugin {
+  /**
+   * A match's summary, from any process. `undefined` unless it finished within `keepMs`.
+   * @param viewerId - The player whose client it is for. They get only their own rating change, and
+   * nothing of a match that they were not in.
+   */
+  get(matchId: string, viewerId?: string): Promise<Summary<Change> | undefined>;
+}
