@@ -12,6 +12,7 @@ export class LobbyError extends Error {
   /** Facts a program can act on, such as when a ban ends. */
   readonly details?: Readonly<Record<string, unknown>>;
 
+  /** `message` is given without the code, which is put in front of it. */
   constructor(
     code: string,
     message: string,

@@ -38,7 +38,7 @@ export interface Player<Data = unknown> {
   data?: Data;
 }
 
-/** The rating of a player who has none. */
+/** The rating of a player who has none, and the centre of every built-in rating system. */
 export const DEFAULT_RATING = 1500;
 
 /** One player or one party, waiting. It is seated whole or not at all. */
@@ -111,7 +111,7 @@ export interface MatchQuality {
   forced: boolean;
 }
 
-/** What the game reported when a match ended. */
+/** What the game gave to `finish`, with ranks and scores put in the order of `match.teams`. */
 export interface MatchResult {
   /** One rank a team: lower is better, equal is a tie. Without ranks the match is unrated. */
   ranks?: number[];

@@ -49,7 +49,7 @@ export interface Entry {
   readonly value?: unknown;
 }
 
-/** One step in a partition's history. */
+/** One step in a partition's history. A store applies all of it or none, and logs it. */
 export interface Commit {
   /** The id of the head that it follows; the empty string where there is none. */
   readonly parent: string;

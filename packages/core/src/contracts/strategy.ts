@@ -29,7 +29,7 @@ export interface Strategy<Data = unknown> {
   explain?(ticket: Ticket<Data>, view: SearchView<Data>): WaitReasons;
 }
 
-/** The shape of the matches that a mode makes. */
+/** The shape of the matches that a mode makes. The lobby refuses a proposal that does not fit it. */
 export interface ModeShape {
   /** The mode's name. */
   readonly name: string;
@@ -68,7 +68,7 @@ export interface OpenRoom<Data = unknown> {
 /** A place in the order in which rooms fill. It is JSON, so a strategy can remember it. */
 export type RoomPosition = readonly [tier: number, priority: number, order: number];
 
-/** What `place` may look at. */
+/** What `place` may look at: only rooms that the ticket fits, as they are now. */
 export interface PlaceView<Data = unknown> {
   /** The lobby's time, in epoch milliseconds. */
   readonly now: number;
@@ -85,7 +85,7 @@ export interface PlaceView<Data = unknown> {
   rooms(): Iterable<OpenRoom<Data>>;
 }
 
-/** Where a ticket should sit. */
+/** The answer of `place`. `{}` asks for an empty room. */
 export interface Placement {
   /** The room. Without it the ticket gets an empty one, or waits if `maxRooms` allows none. */
   readonly roomId?: string;
@@ -93,7 +93,7 @@ export interface Placement {
   readonly remember?: Json;
 }
 
-/** A running match with seats to fill. */
+/** A running match with seats to fill. Propose tickets with its `roomId` to backfill it. */
 export interface Opening<Data = unknown> {
   /** Names it in a proposal. */
   readonly roomId: string;
@@ -139,7 +139,7 @@ export interface Proposal<Data = unknown> {
   readonly quality?: MatchQuality;
 }
 
-/** What a search returns when it is done. */
+/** What a search may return, to spare the lobby passes that could find nothing. */
 export interface SearchEnd {
   /**
    * The earliest time at which the remaining tickets could give another answer; `Infinity` for

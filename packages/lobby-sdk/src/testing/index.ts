@@ -7,7 +7,7 @@ export type { Fault } from './faults/dice.js';
 export { faultyStore, type FaultOptions, type FaultyStore } from './faults/faulty-store.js';
 export type { StoreView } from './faults/view.js';
 export { checkStore, type CheckStoreOptions } from './store-suite/check-store.js';
-export { checkStrategy, type StrategySuiteOptions } from './strategy-suite/check-strategy.js';
+export { checkStrategy, type CheckStrategyOptions } from './strategy-suite/check-strategy.js';
 export { checkGuarantees, type Evidence } from './guarantees/check-guarantees.js';
 export {
   recordCalls,

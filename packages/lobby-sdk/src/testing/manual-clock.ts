@@ -1,4 +1,4 @@
-import { LobbyError, type Clock } from '@lobby-sdk/core';
+import { invalidInput, type Clock } from '@lobby-sdk/core';
 import { sortedMap } from '../ordering/sorted-map.js';
 
 /** A clock that stands still until a test moves it. */
@@ -66,8 +66,7 @@ export function manualClock(startMs = Date.UTC(2030, 0)): ManualClock {
     },
     advance(ms) {
       if (!Number.isFinite(ms) || ms < 0) {
-        const message = `advance needs a number of milliseconds, zero or more, and got ${ms}.`;
-        return Promise.reject(new LobbyError('INVALID_ARGUMENT', message));
+        return Promise.reject(invalidInput('ms', `Expected zero or more, and got ${ms}`));
       }
       const moved = advancing.then(() => moveBy(ms));
       advancing = moved.catch(() => {});

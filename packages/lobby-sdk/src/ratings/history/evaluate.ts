@@ -1,6 +1,6 @@
 import {
   contractSchema,
-  LobbyError,
+  invalidInput,
   parseInput,
   parseOptions,
   type MatchConditions,
@@ -28,7 +28,7 @@ export interface ScoringOptions {
   scoring?: 'pairs' | 'winner';
 }
 
-/** The options of {@link evaluate}. */
+/** How {@link evaluate} replays a history, and which of its predictions count. */
 export interface EvaluateOptions extends ScoringOptions {
   /**
    * The rating points that a match's `home` side is worth.
@@ -97,9 +97,9 @@ export function replay(
   { warmUp = 0, scoring = 'pairs', advantage: points = 0 }: EvaluateOptions,
 ): Evaluation {
   if (history.length <= warmUp) {
-    throw new LobbyError(
-      'INVALID_ARGUMENT',
-      `the history has ${history.length} matches, which leaves none to score after a warmUp of ${warmUp}. Pass a longer history.`,
+    throw invalidInput(
+      'history',
+      `It has ${history.length} matches, which leaves none to score after a warmUp of ${warmUp}`,
     );
   }
   const ratings: Rating[] = [];

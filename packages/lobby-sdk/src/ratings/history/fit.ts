@@ -14,7 +14,7 @@ const REACH = 4;
 const FINEST_STEP = 1 / 16;
 const LEAST_GAIN = 1e-6;
 
-/** The options of {@link fit}. */
+/** Which parameters {@link fit} must leave alone, and how long it may search. */
 export interface FitOptions<Options> extends ScoringOptions {
   /**
    * Options of the system to keep as they are.
@@ -28,7 +28,7 @@ export interface FitOptions<Options> extends ScoringOptions {
   maxReplays?: number;
 }
 
-/** What {@link fit} found. */
+/** The parameters that predicted a history best, and a system made with them. */
 export interface Fitted<Options, System> {
   /** The system, made with `options`. */
   system: System;

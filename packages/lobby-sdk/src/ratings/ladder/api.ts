@@ -8,7 +8,7 @@ export interface ModeChoice {
   mode?: string;
 }
 
-/** The options of {@link Ladder.preview}. */
+/** Whom {@link Ladder.preview} plays against: those in a match, or else equals. */
 export interface PreviewOptions extends ModeChoice {
   /**
    * A match that the player is in.

@@ -1,4 +1,6 @@
 import {
+  invalidInput,
+  invalidOption,
   LobbyError,
   openPartitions,
   quote,
@@ -45,8 +47,11 @@ export class Home {
   join(lobby: PluginContext): void {
     const ranked = lobby.modes.filter(({ name }) => this.isRanked(name));
     if (ranked.length === 0) {
-      const message = `the ladder's "modes" names none of the lobby's, which are ${lobby.modes.map(({ name }) => quote(name)).join(', ')}.`;
-      throw new LobbyError('INVALID_OPTION', message);
+      const names = lobby.modes.map(({ name }) => quote(name)).join(', ');
+      throw invalidOption(
+        'ladder options.modes',
+        `It names none of the lobby's, which are ${names}`,
+      );
     }
     for (const shape of ranked) this.shapes.set(shape.name, shape);
     // A pool that was opened for an import did not yet know the lobby's clock.
@@ -76,8 +81,10 @@ export class Home {
     const shape = this.shapes.get(mode);
     const teams = shape?.teams ?? new Array<number>(shape?.capacity ?? 2).fill(1);
     if (teams.length > 1) return teams;
-    const message = `mode ${quote(mode)} has one side, so no result moves a rating. Preview a mode with opponents.`;
-    throw new LobbyError('INVALID_ARGUMENT', message);
+    throw invalidInput(
+      'options.mode',
+      `${quote(mode)} has one side, so no result moves a rating. Preview a mode with opponents`,
+    );
   }
 
   async close(): Promise<void> {
@@ -91,7 +98,7 @@ export class Home {
     const store = rules.store ?? first?.store;
     if (!store) {
       const message = `this ladder has no store yet. Give it a "store", or first pass it to createLobby in "plugins".`;
-      throw new LobbyError('INVALID_OPTION', message);
+      throw new LobbyError('NOT_SET_UP', message);
     }
     return openPartitions({
       kind: `ladder:${rules.name}`,

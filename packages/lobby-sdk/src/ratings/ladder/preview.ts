@@ -1,4 +1,4 @@
-import { LobbyError, quote, type Match, type Rating } from '@lobby-sdk/core';
+import { invalidInput, quote, type Match, type Rating } from '@lobby-sdk/core';
 import { applyVerdict } from './change.js';
 import type { Preview, RatingChange } from './model.js';
 import type { ModeRecord } from './record.js';
@@ -44,8 +44,10 @@ export function preview(
     const ranks = match.teams.map((_, team) => (team === own ? rank : 1));
     const verdict = judge(rules, match, ranks, now).find((each) => each.playerId === playerId);
     if (verdict && match.rated) return applyVerdict(rules, record, verdict).change;
-    const message = `the match ${quote(match.id)} cannot move the rating of ${quote(playerId)}. Preview a rated match that they play in against others.`;
-    throw new LobbyError('INVALID_ARGUMENT', message);
+    throw invalidInput(
+      'options.match',
+      `It cannot move the rating of ${quote(playerId)}. Preview a rated match that they play in against others`,
+    );
   };
   return { win: endingAt(0), draw: endingAt(1), loss: endingAt(2) };
 }

@@ -17,7 +17,7 @@ const GAME_INFORMATION = LOGITS_PER_POINT ** 2 / 4;
 // Slow enough that a month away undoes only a quarter of a match's progress out of provisional.
 const DAILY_DRIFT_SHARE = 1 / 350;
 
-/** The options of {@link elo}. */
+/** How far one result moves a rating under {@link elo}, and on what scale. */
 export interface EloOptions extends ScaleOptions {
   /**
    * The K-factor: the most points that one duel can move an established rating.

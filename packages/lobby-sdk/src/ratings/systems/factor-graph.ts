@@ -8,7 +8,7 @@ import { inFinishingOrder, rankedSidesOf, ratePlayers, sidesOf, type Side } from
 const SLICES = 64;
 const REACH = 5;
 
-/** The options of {@link factorGraph}. */
+/** How noisy performances are, and how common draws, under {@link factorGraph}. */
 export interface FactorGraphOptions extends PerformanceOptions {
   /**
    * How often two teams that are known to be equal draw.

@@ -23,7 +23,7 @@ const SQUARED_LOGITS = LOGITS_PER_POINT ** 2;
 const DAMPING = (3 * SQUARED_LOGITS) / Math.PI ** 2;
 const MAX_PERIODS = 6;
 
-/** The options of {@link glicko2}. */
+/** How erratic {@link glicko2} expects players to be, and on what scale. */
 export interface Glicko2Options extends ScaleOptions {
   /**
    * The volatility of a new player, and of a rating that has none.

@@ -1,4 +1,4 @@
-import { DEFAULT_RATING, LobbyError, type Rating } from '@lobby-sdk/core';
+import { DEFAULT_RATING, invalidOption, type Rating } from '@lobby-sdk/core';
 import { z } from 'zod';
 import { invalid, invalidRating, isAmount, isRating } from './checks.js';
 import { varianceOf } from './side.js';
@@ -80,9 +80,9 @@ export class Scale {
     this.floor = options.minDeviation ?? this.deviation / 14;
     this.cap = options.maxDeviation ?? this.deviation;
     if (this.floor > this.deviation || this.deviation > this.cap) {
-      throw new LobbyError(
-        'INVALID_OPTION',
-        `deviation (${this.deviation}) must lie between minDeviation (${this.floor}) and maxDeviation (${this.cap}).`,
+      throw invalidOption(
+        'options.deviation',
+        `It is ${this.deviation}, and must lie between minDeviation (${this.floor}) and maxDeviation (${this.cap})`,
       );
     }
   }

@@ -2,14 +2,7 @@ import { LobbyError } from '@lobby-sdk/core';
 import type { StageContext, StageStep } from '../../stage-runner/stage.js';
 import type { Schedule, Turn } from './draft-order.js';
 import type { DraftResult, DraftView } from './draft.js';
-import {
-  alreadyActed,
-  notYourTurn,
-  optionTaken,
-  replaced,
-  requireOffered,
-  seatsOf,
-} from './rules.js';
+import { alreadyActed, notYourTurn, optionTaken, requireOffered, seatsOf } from './rules.js';
 
 export interface DraftRules {
   readonly options: ReadonlySet<string>;
@@ -71,7 +64,7 @@ export class Board {
   hover(playerId: string, option: string): Step {
     const seat = this.seatYetToPick(playerId);
     this.requireFree(seat, option);
-    return { state: { ...this.state, hovers: replaced(this.state.hovers, seat, option) } };
+    return { state: { ...this.state, hovers: this.state.hovers.with(seat, option) } };
   }
 
   lock(playerId: string, named: string | undefined): Step {
@@ -132,8 +125,8 @@ export class Board {
     const { picks, hovers } = this.state;
     this.state = {
       ...this.state,
-      picks: replaced(picks, seat, option),
-      hovers: replaced(hovers, seat, null),
+      picks: picks.with(seat, option),
+      hovers: hovers.with(seat, null),
     };
   }
 

@@ -5,7 +5,7 @@ import { Board, type DraftRules, type DraftState } from './draft-board.js';
 import { scheduleOf, type PickOrder, type Schedule } from './draft-order.js';
 import { optionList, parseAction, stageOptions, type StageOptions } from './rules.js';
 
-/** What {@link draft} takes. */
+/** What is picked in a {@link draft}, in which order, and what may be picked twice. */
 export interface DraftOptions<
   Option extends string = string,
   Name extends string = string,
@@ -44,7 +44,7 @@ export type DraftAction<Option extends string = string> =
   | { type: 'hover'; option: Option }
   | { type: 'lock'; option?: Option };
 
-/** How a draft ended. */
+/** The picks and bans. They are in `match.stages`, under the name of the stage. */
 export type DraftResult<Option extends string = string> = {
   /** Everyone's pick, by player id. */
   picks: Record<string, Option>;

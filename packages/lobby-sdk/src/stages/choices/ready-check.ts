@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Stage } from '../../stage-runner/stage.js';
 import { alreadyActed, parseAction, seatsOf, stageOptions, type StageOptions } from './rules.js';
 
-/** What {@link readyCheck} takes. */
+/** How long a {@link readyCheck} waits before the silent have dodged. */
 export interface ReadyCheckOptions<Name extends string = string> extends StageOptions<Name> {
   /**
    * How long everyone has to accept.

@@ -3,7 +3,7 @@ import { z } from 'zod';
 
 const MAX_OPTIONS = 1000;
 
-/** What every built-in stage takes. */
+/** Names a built-in stage. The name is also a type, so that `match.stages` is typed. */
 export interface StageOptions<Name extends string> {
   /**
    * Its key in `match.stages`. Set it to use one kind of stage twice.
@@ -70,10 +70,4 @@ export function seatsOf(teams: Teams): string[] {
     for (let p = 0; p < teams[t]!.length; p++) ids.push(teams[t]![p]!);
   }
   return ids;
-}
-
-export function replaced<T>(list: readonly T[], index: number, value: T): T[] {
-  const copy = [...list];
-  copy[index] = value;
-  return copy;
 }

@@ -11,7 +11,7 @@ import {
   type StageOptions,
 } from './rules.js';
 
-/** What {@link veto} takes. */
+/** What the teams ban from in a {@link veto}, and when they stop. */
 export interface VetoOptions<
   Option extends string = string,
   Name extends string = string,
@@ -33,7 +33,7 @@ export interface VetoOptions<
 /** A ban, from any player of the team whose turn it is. */
 export type VetoAction<Option extends string = string> = { type: 'ban'; option: Option };
 
-/** How a veto ended. */
+/** What survived a veto. It is in `match.stages`, under the name of the stage. */
 export type VetoResult<Option extends string = string> = {
   /** The first of `remaining`. */
   choice: Option;

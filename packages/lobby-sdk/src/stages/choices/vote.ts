@@ -5,14 +5,13 @@ import {
   alreadyActed,
   optionList,
   parseAction,
-  replaced,
   requireOffered,
   seatsOf,
   stageOptions,
   type StageOptions,
 } from './rules.js';
 
-/** What {@link vote} takes. */
+/** The ballot of a {@link vote}, which is the same for every match. */
 export interface VoteOptions<
   Option extends string = string,
   Name extends string = string,
@@ -26,10 +25,10 @@ export interface VoteOptions<
   timeoutMs?: number;
 }
 
-/** A player's one vote. */
+/** A player's one vote, for `lobby.act`. It cannot be changed. */
 export type VoteAction<Option extends string = string> = { type: 'vote'; option: Option };
 
-/** How a vote ended. */
+/** The winner and the tally. They are in `match.stages`, under the name of the stage. */
 export type VoteResult<Option extends string = string> = {
   /** The winner. */
   choice: Option;
@@ -83,7 +82,7 @@ export function vote<const Option extends string, const Name extends string = 'v
       requireOffered(offered, option);
       const seat = seatsOf(context.teams).indexOf(playerId);
       if (ballots[seat] !== null) throw alreadyActed(playerId, 'voted');
-      const state = replaced(ballots, seat, option);
+      const state = ballots.with(seat, option);
       return state.includes(null) ? { state } : close(state, context);
     },
     onTimeout: close,

@@ -116,7 +116,7 @@ export interface Allocator {
  */
 export type NoShowPolicy = 'cancel' | 'backfill' | 'bot';
 
-/** What {@link serverPool} takes. */
+/** The secret and the deadlines of a {@link serverPool}. Give every process the same. */
 export interface ServerPoolOptions {
   /** Signs tokens: at least 32 random bytes, the same on every process. There is no default. */
   secret: string | Uint8Array;

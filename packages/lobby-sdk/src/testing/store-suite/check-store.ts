@@ -9,7 +9,7 @@ import { Subject, type Checks } from './subject.js';
 
 const TICK_MS = 10;
 
-/** Settings for {@link checkStore}. */
+/** How patient {@link checkStore} is with a slow store. */
 export interface CheckStoreOptions {
   /**
    * How long one check may take before it counts as failed.

@@ -14,7 +14,7 @@ import { demand, Scene } from './scene.js';
 import { checkSearch } from './search.js';
 
 /** What {@link checkStrategy} tries a strategy on. */
-export interface StrategySuiteOptions<Data = unknown> {
+export interface CheckStrategyOptions<Data = unknown> {
   /**
    * The modes to try. Those that the strategy's `check` turns down are skipped.
    * @defaultValue 1v1, 2v2, 3v3, 5v5, 1 v 4, co-op, four squads, free-for-all and late starts
@@ -48,7 +48,7 @@ const optionsSchema = z.strictObject({
     )
     .min(1)
     .optional(),
-  player: functionSchema<NonNullable<StrategySuiteOptions['player']>>().optional(),
+  player: functionSchema<NonNullable<CheckStrategyOptions['player']>>().optional(),
   rounds: count.default(25),
   seed: z.int().default(1),
 });
@@ -70,7 +70,7 @@ const MODES: readonly ModeShape[] = [
  */
 export function checkStrategy<Data = unknown>(
   strategy: Strategy<Data>,
-  options: StrategySuiteOptions<Data> = {},
+  options: CheckStrategyOptions<Data> = {},
 ): void {
   const { modes, player, rounds, seed } = parseOptions(
     optionsSchema,
