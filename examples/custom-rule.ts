@@ -1,7 +1,6 @@
 // A rule of your own beside a built-in one: players meet in a language that they share, and after
 // half a minute they also accept English. Run it with `npx tsx examples/custom-rule.ts`.
-import { allOf, skillWindow, type Rule } from '@lobby-sdk/strategies';
-import { createLobby } from 'lobby-sdk';
+import { allOf, createLobby, skillWindow, type Rule } from 'lobby-sdk';
 import { checkStrategy, manualClock } from 'lobby-sdk/testing';
 
 interface Profile {
