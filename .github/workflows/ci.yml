@@ -4,9 +4,13 @@ on:
     branches: [main]
   pull_request:
 
+permissions:
+  contents: read
+
 jobs:
   test:
     runs-on: ubuntu-latest
+    timeout-minutes: 60
     container: node:${{ matrix.node }}-bookworm
     strategy:
       fail-fast: false
