@@ -2,7 +2,7 @@ import { LobbyError } from '@lobby-sdk/core';
 import type { Lobby } from '../../lobby/lobby.js';
 import type { CallRecord, EventRecord } from './history.js';
 import { checkMatch, checkPlaces, checkRooms, locateAll, type Report } from './state.js';
-import { checkCallsAlone, checkRatings, checkStory } from './story.js';
+import { checkCallsAlone, checkRatings, checkStory, ticketSizes } from './story.js';
 
 /** What a run left behind. The more there is, the more of the guarantees can be checked. */
 export interface Evidence {
@@ -45,8 +45,12 @@ export async function checkGuarantees<Data>(
   checkPlaces(places, seats, report);
 
   const isComplete = events !== undefined && !events.some(({ name }) => name === 'resync');
+  const arrivedWith = ticketSizes([...calls, ...(events ?? [])]);
+  for (const [id, place] of places)
+    if (place?.room && place.match?.players[0]?.id === id)
+      checkMatch(place.match, arrivedWith, report);
   for (const event of events ?? [])
-    if (event.name === 'match:started') checkMatch(event.match, report);
+    if (event.name === 'match:started') checkMatch(event.match, arrivedWith, report);
   if (isComplete) checkStory(events, calls, places, report);
   if (!events) checkCallsAlone(calls, places, report);
   if (isComplete && evidence.ratedMatches)

@@ -42,26 +42,30 @@ export function checkPlaces(places: Places, seats: Map<string, string>, report: 
       report(2, `${quote(id)} is ${place?.state}, yet sits in ${seats.get(id)}`);
     const apart = place?.ticket?.players.find((member) => seats.get(member.id) !== seats.get(id));
     if (apart) report(5, `${quote(id)} is apart from their party member ${quote(apart.id)}`);
-    if (place?.room && place.match?.players[0]?.id === id) checkMatch(place.match, report);
   }
 }
 
-export function checkMatch({ id, players, teams, parties, rated }: Match, report: Report): void {
+/** @param arrivedWith - The size of the largest ticket that each player is known to have held. */
+export function checkMatch(
+  { id, players, teams, parties, rated, abandoned }: Match,
+  arrivedWith: ReadonlyMap<string, number>,
+  report: Report,
+): void {
   const ids = players.map((player) => player.id);
   if (new Set(ids).size < ids.length) report(2, `match ${id} holds a player twice`);
   if (teams.flat().length !== ids.length) report(5, `the teams of match ${id} are not its players`);
-  const hasTeams = teams.some((team) => team.length > 1);
+  const largestTeam = Math.max(...teams.map((team) => team.length));
   for (const party of parties) {
     const sides = teams.filter((team) => team.some((player) => party.includes(player.id))).length;
+    // What is left of a party that played itself stays on both sides when others take its seats.
+    const isIntact = party.every(
+      (member) => arrivedWith.get(member) === party.length && !abandoned.includes(member),
+    );
     if (party.some((member) => !ids.includes(member)))
       report(5, `match ${id} holds part of a party`);
-    else if (party.length === ids.length && sides > 1) {
+    else if (sides > 1 && party.length === ids.length) {
       if (rated) report(5, `a party plays itself in the rated match ${id}`);
-    } else if (
-      hasTeams &&
-      sides > 1 &&
-      !(party.length > Math.max(...teams.map((team) => team.length)))
-    ) {
+    } else if (sides > 1 && party.length <= largestTeam && (rated || isIntact)) {
       report(5, `a party is split over teams in match ${id}`);
     }
   }

@@ -2,6 +2,17 @@ import { quote, type Match } from '@lobby-sdk/core';
 import type { CallRecord, EventRecord } from './history.js';
 import type { Places, Report } from './state.js';
 
+/** The size of the largest ticket that each player has held. */
+export function ticketSizes(records: readonly (CallRecord | EventRecord)[]): Map<string, number> {
+  const sizes = new Map<string, number>();
+  for (const record of records) {
+    if (!('ticketId' in record)) continue;
+    for (const id of record.playerIds)
+      sizes.set(id, Math.max(sizes.get(id) ?? 0, record.playerIds.length));
+  }
+  return sizes;
+}
+
 /** Replays the events, and compares where they leave each player with the calls and the lobby. */
 export function checkStory(
   events: readonly EventRecord[],
@@ -87,12 +98,16 @@ export function checkCallsAlone(
     (call) => !isEntry(call) && call.outcome !== 'refused' && call.found !== false,
   );
   const mayHaveLeft = new Set(exits.flatMap((call) => call.playerIds));
+  const mayHaveEnded = exits.some((call) => call.playerIds.length === 0);
   const entries = new Map<string, number>();
   for (const call of calls.filter(isEntry)) {
     for (const id of call.playerIds) entries.set(id, (entries.get(id) ?? 0) + 1);
     if (call.ticketId === undefined || call.playerIds.some((id) => mayHaveLeft.has(id))) continue;
     const place = places.get(call.playerIds[0]!);
-    const isExplained = place?.ticket?.id === call.ticketId || place?.state === 'removed';
+    const isExplained =
+      place?.ticket?.id === call.ticketId ||
+      place?.state === 'removed' ||
+      (mayHaveEnded && place?.state === 'post-match');
     if (!isExplained) report(3, `the acknowledged ticket of ${call.playerIds.join()} is gone`);
   }
   for (const { name, found, playerIds } of exits) {
