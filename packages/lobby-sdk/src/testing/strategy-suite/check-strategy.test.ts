@@ -67,6 +67,7 @@ describe('checkStrategy', () => {
     ['ignores regions', overlooking(() => ({ regions: undefined })), /share no region/],
     ['ignores avoid lists', overlooking(without('avoid')), /avoid list/],
     ['ignores crossPlay', overlooking(without('crossPlay')), /another platform/],
+    ['needs data', altered((p) => p.tickets[0].players[0].data.level), /add them with `player`/],
     ['gives no roles', altered((p) => ({ ...p, roles: new Map() })), /given no role/],
     ['reports NaN', altered((p) => ({ ...p, quality: { score: NaN } })), /quality/],
     [

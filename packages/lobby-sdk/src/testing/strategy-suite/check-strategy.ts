@@ -100,9 +100,13 @@ export function checkStrategy<Data = unknown>(
     demand(!subject.place || placed > 0 || proposed > 0, `it never placed a ticket, ${remedy}`);
     demand(!subject.search || proposed > 0, `it never proposed a match, ${remedy}`);
   } catch (cause) {
+    const hint =
+      cause instanceof TypeError && !player
+        ? ' If it reads `data` or `attributes`, add them with `player`.'
+        : '';
     throw new LobbyError(
       'STRATEGY_NONCONFORMING',
-      `Strategy ${quote(String(subject?.name))} failed${where}: ${messageOf(cause).replace(/\.$/, '')}.`,
+      `Strategy ${quote(String(subject?.name))} failed${where}: ${messageOf(cause).replace(/\.$/, '')}.${hint}`,
       { cause },
     );
   }

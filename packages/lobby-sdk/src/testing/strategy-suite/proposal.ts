@@ -2,6 +2,8 @@ import { quote, type Player, type Proposal, type SearchView, type Ticket } from 
 import { planOf } from '../../search/proposals.js';
 import { demand, playersIn } from './scene.js';
 
+const REMEDY = 'Keep them apart, or turn such tickets away in `refuse`';
+
 export function ticketsOf(proposal: Proposal): readonly Ticket[] {
   return proposal.tickets ?? proposal.teams!.flat();
 }
@@ -46,10 +48,10 @@ export function checkProposal(proposal: Proposal, view: SearchView): void {
 function checkCompany({ id, avoid, crossPlay, platform }: Player, others: Player[]): void {
   for (const other of others) {
     const pairing = `a proposal puts ${quote(id)} with ${quote(other.id)}`;
-    demand(!avoid?.includes(other.id), `${pairing}, who is on their avoid list`);
+    demand(!avoid?.includes(other.id), `${pairing}, who is on their avoid list. ${REMEDY}`);
     demand(
       crossPlay !== false || platform === other.platform,
-      `${pairing}, who is on another platform, although their crossPlay is false`,
+      `${pairing}, who is on another platform, although their crossPlay is false. ${REMEDY}`,
     );
   }
 }
