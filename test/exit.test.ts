@@ -12,6 +12,10 @@ it.each([
   ],
   ['a search', `{ capacity: 2, strategy: skillWindow(), onMatch: done }`],
   ['a short start', `{ capacity: 3, minPlayers: 2, startAfterMs: 500, onMatch: done }`],
+  [
+    'a searched short start',
+    `{ capacity: 3, minPlayers: 2, startAfterMs: 1500, strategy: skillWindow(), onMatch: done }`,
+  ],
   ['a retry', `{ capacity: 2, onMatch: (match) => lobby.finish(match.id), plugins: [${flaky}] }`],
 ])('stays open for %s, and then exits without close', async (_what, options) => {
   const program = `

@@ -192,6 +192,25 @@ onEachStore('fair matches', (makeWorld) => {
     expect(explanation.message).toContain('skillWindow');
   });
 
+  it.each([
+    [{ capacity: 10, minPlayers: 4, startAfterMs: 30_000 }, 'it may start with 4 in 20 s'],
+    [{ capacity: 6, teams: 2 }, 'of 4 needed; they do not yet make teams that every rule allows'],
+  ])('tells three duos in %j that %s', async (options, clause) => {
+    const { lobby, clock, enqueue } = open(options);
+    await enqueue(many(2, 'a'), many(2, 'b'), many(2, 'c'));
+    await clock.advance(10_000);
+    expect((await lobby.explain('a0')).message).toContain(clause);
+  });
+
+  it('tells of a free seat in a running match', async () => {
+    const { lobby, enqueue } = open({ capacity: 2, backfill: true });
+    await enqueue(...many(2), { id: 'pro', rating: 2900 });
+    await lobby.tick();
+    expect((await lobby.explain('pro')).message).not.toContain('running match');
+    await lobby.abandon('p0');
+    expect((await lobby.explain('pro')).message).toContain('a running match has a seat');
+  });
+
   it('reads a long queue once a second for all who ask, and again when it changes much', async () => {
     let reads = 0;
     const counting = { name: 'counting', pools: () => (reads++, ['all']) };

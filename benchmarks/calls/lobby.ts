@@ -82,6 +82,10 @@ export const scene: Scene = {
         },
         run: () => lobby.startRoom(roomId),
       },
+      closeRoom: {
+        before: async () => (roomId = (await host()).id),
+        run: () => lobby.closeRoom(roomId),
+      },
       status: () => lobby.status(),
       metrics: () => lobby.metrics(),
       'tick, nothing new': () => lobby.tick(),

@@ -55,13 +55,20 @@ export interface Ticket<Data = unknown> {
   readonly expiresAt: number;
   /** Milliseconds that count as already waited. */
   readonly priority?: number;
+  /** Time since `enqueuedAt` in matches that were called off. It keeps its place, but widens no rule. */
+  readonly playedMs?: number;
   /** The only regions it will play in. */
   readonly regions?: readonly string[];
 }
 
+/** How long a ticket has been without a match at `now`. */
+export function queuedMs(ticket: Ticket, now: number): number {
+  return now - ticket.enqueuedAt - (ticket.playedMs ?? 0);
+}
+
 /** How long a ticket counts as having waited at `now`, its `priority` included. */
 export function waitedMs(ticket: Ticket, now: number): number {
-  return now - ticket.enqueuedAt + (ticket.priority ?? 0);
+  return queuedMs(ticket, now) + (ticket.priority ?? 0);
 }
 
 /** A place where players gather and then play. Send clients only its `publicView`. */

@@ -41,6 +41,8 @@ export interface ModeShape {
   readonly minPlayers: number;
   /** How long a ticket waits before a match that holds it may start short. Absent means never. */
   readonly startAfterMs?: number;
+  /** Whether players come and go, so that a match may start with only one team. */
+  readonly dropIn?: boolean;
 }
 
 /** A room that can take more players, as a strategy sees it. */
@@ -115,7 +117,7 @@ export interface SearchView<Data = unknown> {
   readonly now: number;
   /** The mode being searched. */
   readonly mode: ModeShape;
-  /** The tickets that can be matched now, longest wait first. */
+  /** The tickets that can be matched now, oldest first, with `priority` counted as age. */
   readonly tickets: readonly Ticket<Data>[];
   /** Running matches that take players. Fill these before making new ones. */
   readonly openings: readonly Opening<Data>[];

@@ -8,7 +8,7 @@ import { toMatch } from '../matches/match.js';
 import { parseReport } from '../matches/result.js';
 import { Recorder } from '../metrics/recorder.js';
 import { setUpPlugins } from '../plugins/set-up.js';
-import { createRoom, createRoomSchema, startRoom } from '../rooms/hosted.js';
+import { closeRoom, createRoom, createRoomSchema, startRoom } from '../rooms/hosted.js';
 import { listRooms, roomQuerySchema } from '../rooms/list.js';
 import { toRoom } from '../rooms/room.js';
 import { explain } from '../search/explain.js';
@@ -129,6 +129,10 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
     startRoom(roomId) {
       parseInput(z.string(), roomId, 'roomId');
       return session.run(() => startRoom(tx, roomId));
+    },
+    closeRoom(roomId) {
+      parseInput(z.string(), roomId, 'roomId');
+      return session.run(() => closeRoom(tx, roomId));
     },
     listRooms(given) {
       const query = parseInput(roomQuerySchema, given, 'query');

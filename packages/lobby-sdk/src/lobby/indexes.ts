@@ -65,7 +65,10 @@ export class LobbyIndex {
     if (before) {
       this.release(before, ref);
       for (let i = 0; i < before.modes.length; i++) {
-        this.modes.get(before.modes[i]!)?.queue.delete(before);
+        const mode = this.modes.get(before.modes[i]!);
+        mode?.queue.delete(before);
+        // Seats may have been held for a party.
+        if (mode?.mode.dropIn && before.players.length > 1) mode.changed = true;
       }
     }
     if (!after) return;

@@ -110,7 +110,7 @@ export interface Lobby<Data = unknown, Action extends StageAction = StageAction>
    * or unknown match, throws.
    */
   finish(matchId: string, report?: MatchReport): Promise<void>;
-  /** Calls a match off, unrated. With `requeue` its tickets wait again with their age. */
+  /** Calls a match off, unrated. With `requeue` its tickets wait again with their age, except in a hosted room. */
   cancel(matchId: string, options?: { requeue?: boolean; reason?: string }): Promise<void>;
   /** Frees a match's players and room. It can still be finished and rated until its `matchTtlMs`. */
   release(matchId: string): Promise<void>;
@@ -133,6 +133,11 @@ export interface Lobby<Data = unknown, Action extends StageAction = StageAction>
    * @returns The match's id.
    */
   startRoom(roomId: string): Promise<string>;
+  /**
+   * Destroys a room from `createRoom` that has not started. Its players are removed as `cancelled`.
+   * @returns Whether there was such a room.
+   */
+  closeRoom(roomId: string): Promise<boolean>;
   /** A page of the public rooms that can be joined by id. */
   listRooms(query?: RoomQuery): Promise<RoomPage<Data>>;
   /** Copies every room, so its cost grows with the lobby. */

@@ -190,7 +190,7 @@ export interface LobbyOptions<
    */
   historyMs?: number;
   /**
-   * How many of each are kept. Past it the oldest go early.
+   * How many of each are kept, at least 2,000. Past it the oldest go early.
    * @defaultValue 5000
    */
   historySize?: number;

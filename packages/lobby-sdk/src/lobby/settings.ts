@@ -101,7 +101,14 @@ function resolveMode(name: string, options: ParsedMode, path: string): Mode {
   if (permanent.length < maxRooms) reachable.push(template);
 
   const teams = teamSizes(options.teams, capacity, `${path}.teams`);
-  const shape = freezeJson({ name, capacity, teams, minPlayers, startAfterMs });
+  const shape = freezeJson({
+    name,
+    capacity,
+    teams,
+    minPlayers,
+    startAfterMs,
+    ...(dropIn && { dropIn }),
+  });
   strategy.check?.(shape);
   for (const stage of stages) for (const layout of reachable) stage.check?.({ ...layout, name });
   return {

@@ -20,6 +20,7 @@ export function joinRunningMatch(
   lineup: Lineup,
 ): MatchedRoom {
   const { match } = room;
+  const { quality } = lineup;
   const ids = playerIdsOf(tickets);
   const added = lineup.teams ?? (match.teams && onShortestTeam(room, ids));
   const newParties = partiesOf({ ...room, tickets, match: { ...match, parties: undefined } });
@@ -28,6 +29,9 @@ export function joinRunningMatch(
     {
       teams: match.teams?.map((team, i) => [...team, ...added![i]!]),
       roles: lineup.roles ? [...(match.roles ?? []), ...lineup.roles] : match.roles,
+      quality: quality
+        ? { ...quality, forced: quality.forced || !!match.quality?.forced }
+        : match.quality,
       roster: match.roster && [...match.roster, ...playersOf(tickets)],
       parties: match.parties && [...match.parties, ...newParties],
       backfilled: match.dropIn ? undefined : [...(match.backfilled ?? []), ...ids],

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { LobbyError, quote, type MatchResult } from '@lobby-sdk/core';
+import { LobbyError, queuedMs, quote, type MatchResult } from '@lobby-sdk/core';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { refill } from '../rooms/refill.js';
 import type { RoomLayout } from '../rooms/room.js';
@@ -114,10 +114,13 @@ function requeueTicket(
   { startedAt, state }: MatchRecord,
   restMs?: number,
 ): void {
-  const playedMs = tx.now - startedAt;
-  const isFalseStart = state === 'running' && playedMs < FALSE_START_MS;
+  const ranMs = tx.now - startedAt;
+  const isFalseStart = state === 'running' && ranMs < FALSE_START_MS;
   const falseStarts = isFalseStart ? (old.falseStarts ?? 0) + 1 : 0;
-  const ticket = { ...old, expiresAt: old.expiresAt + playedMs, falseStarts };
+  // It may have entered the match late.
+  const spentMs = Math.min(ranMs, queuedMs(old, tx.now));
+  const playedMs = (old.playedMs ?? 0) + spentMs || undefined;
+  const ticket = { ...old, expiresAt: old.expiresAt + spentMs, playedMs, falseStarts };
   // A game that requeues every match at once would otherwise never give the event loop back.
   const pauseMs = restMs ?? (falseStarts > FREE_FALSE_STARTS ? FALSE_START_MS : undefined);
   waitAgain(tx, ticket, pauseMs);

@@ -51,7 +51,7 @@ export function launchJob(tx: LobbyTransaction): Job<null> {
     describeFailure(matchId, cause) {
       const details = { matchId };
       const which = `for the match ${quote(matchId)}`;
-      const policy = `After ${launch.attempts} failures the match is cancelled and its players wait again.`;
+      const policy = `After ${launch.attempts} failures the match is cancelled and its players wait again, unless they chose a hosted room.`;
       if (cause !== undefined) {
         const message = `onMatch threw ${which}: ${messageOf(cause)}. ${policy}`;
         return new LobbyError('LAUNCH_FAILED', message, { cause, details });

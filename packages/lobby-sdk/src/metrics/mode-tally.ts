@@ -1,4 +1,4 @@
-import type { Player } from '@lobby-sdk/core';
+import { queuedMs, type Player } from '@lobby-sdk/core';
 import type { MatchedRoom } from '../matches/match.js';
 import { meanRating, playersOf, type TicketRecord } from '../tickets/ticket.js';
 import { Histogram } from './histogram.js';
@@ -82,7 +82,7 @@ export class ModeTally {
       const rating = meanRating(ticket);
       let band = 0;
       while (band < bands.length && bands[band]! <= rating) band++;
-      this.waitsByBand[band]!.add(now - ticket.enqueuedAt);
+      this.waitsByBand[band]!.add(queuedMs(ticket, now));
     }
   }
 

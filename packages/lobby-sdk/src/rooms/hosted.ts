@@ -8,6 +8,7 @@ import { modeNamed, type TicketRequest } from '../tickets/input.js';
 import { checkPartySize } from '../tickets/join.js';
 import { lacksOpponents } from './deadlines.js';
 import { newRoom, type RoomRecord } from './room.js';
+import { vacateSeats } from './seats.js';
 import { takes } from './teams.js';
 
 // No 0, 1, I or O, which people misread. Eight characters make 40 bits.
@@ -105,6 +106,18 @@ export function startRoom(tx: LobbyTransaction, roomId: string): string {
     throw new LobbyError('TOO_FEW_PLAYERS', message);
   }
   return formMatch(tx, room).match.id;
+}
+
+/** Destroys a hosted room that has not started. Returns false if there is none with that id. */
+export function closeRoom(tx: LobbyTransaction, roomId: string): boolean {
+  const room = tx.room(roomId);
+  if (room?.hostedUntil === undefined) return false;
+  if (room.match) {
+    const message = `the room ${quote(roomId)} has the match ${quote(room.match.id)}. Finish or cancel that, which closes the room.`;
+    throw new LobbyError('MATCH_IN_PROGRESS', message);
+  }
+  vacateSeats(tx, room, room.tickets, 'cancelled');
+  return true;
 }
 
 function roomNotFound(roomId: string | undefined): LobbyError {

@@ -1,11 +1,9 @@
 import {
   freezeJson,
-  waitedMs,
   type Json,
   type ModeShape,
   type OpenRoom,
   type PlaceView,
-  type Player,
   type RoomData,
   type RoomPosition,
   type Ticket,
@@ -13,15 +11,13 @@ import {
 import type { ModeIndex } from '../lobby/indexes.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { hasLeft } from '../matches/backfill.js';
+import { clashes } from '../tickets/clashes.js';
 import { byWait } from '../tickets/queue.js';
 import { isHeld } from '../tickets/removal.js';
 import type { TicketRecord } from '../tickets/ticket.js';
+import { roomHeldFor } from './held-room.js';
 import type { RoomRecord } from './room.js';
-import { layoutTakes } from './teams.js';
 import { positionOf } from './vacancies.js';
-
-const HOLD_SEATS_AFTER_MS = 15_000;
-const ROOMS_CONSIDERED = 16;
 
 // Private fields, so that a strategy cannot reach the lobby's records through its view.
 class RoomView implements OpenRoom {
@@ -63,6 +59,7 @@ export class ShownTicket implements Ticket {
   readonly enqueuedAt: number;
   readonly expiresAt: number;
   readonly priority: number | undefined;
+  readonly playedMs: number | undefined;
 
   constructor(ticket: TicketRecord) {
     this.#ticket = ticket;
@@ -70,6 +67,7 @@ export class ShownTicket implements Ticket {
     this.enqueuedAt = ticket.enqueuedAt;
     this.expiresAt = ticket.expiresAt;
     this.priority = ticket.priority;
+    this.playedMs = ticket.playedMs;
   }
 
   get players(): Ticket['players'] {
@@ -127,30 +125,12 @@ export function isOffLimits(
   room: RoomRecord,
   ticket: TicketRecord,
 ): boolean {
-  if (clashes(room, ticket)) return true;
+  if (clashes(room.tickets, ticket)) return true;
   if (!room.match) return false;
   return hasLeft(room.match, ticket) || (index.mode.dropIn && heldRoom(tx, index, ticket) === room);
 }
 
-/** Avoid lists and cross-play opt-outs hold under every strategy. */
-function clashes({ tickets }: RoomRecord, { players }: TicketRecord): boolean {
-  for (const { players: seated } of tickets) {
-    for (const other of seated) {
-      for (const player of players) if (shuns(player, other) || shuns(other, player)) return true;
-    }
-  }
-  return false;
-}
-
-function shuns(player: Player, other: Player): boolean {
-  if (player.crossPlay === false && player.platform !== other.platform) return true;
-  return player.avoid !== undefined && player.avoid.includes(other.id);
-}
-
-/**
- * A drop-in room frees its seats one at a time, so solos could pass a waiting party for ever. Once
- * the party has waited long enough, the emptiest room is left to drain for it.
- */
+/** The room that is held for the oldest party ahead of a ticket. */
 function heldRoom(
   tx: LobbyTransaction,
   index: ModeIndex,
@@ -162,15 +142,5 @@ function heldRoom(
     while (first && isHeld(tx, first)) first = line.nextHigherKey(first);
     if (first && byWait(first, party ?? asking) < 0) party = first;
   }
-  if (!party || waitedMs(party, tx.now) < HOLD_SEATS_AFTER_MS) return undefined;
-
-  let emptiest: RoomRecord | undefined;
-  let considered = 0;
-  for (const room of index.vacancies.running()) {
-    if (++considered > ROOMS_CONSIDERED && emptiest) break;
-    const isEmptier =
-      !emptiest || room.capacity - room.seated > emptiest.capacity - emptiest.seated;
-    if (isEmptier && layoutTakes(room, party.players.length)) emptiest = room;
-  }
-  return emptiest;
+  return party && roomHeldFor(party, index, tx.now);
 }

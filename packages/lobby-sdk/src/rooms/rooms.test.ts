@@ -159,6 +159,20 @@ onEachStore('filling rooms', (world) => {
     expect((await lobby.status()).rooms.map(idsOf)).toEqual([['a', 'd'], ['b'], ['c']]);
   });
 
+  it.each([roundRobin(), skillWindow()])(
+    'refuses a party that clashes with itself under $name',
+    async (strategy) => {
+      const lobby = world().open({ capacity: 4, strategy });
+      const refusal = async (...party) => (await failure(lobby.enqueue(party))).message;
+      expect(await refusal({ id: 'a' }, { id: 'b', avoid: ['a'] })).toMatch(
+        /"a" is on the avoid list/,
+      );
+      const pad = { id: 'b', platform: 'pad', crossPlay: false };
+      expect(await refusal({ id: 'a', platform: 'pc' }, pad)).toMatch(/cross-play off/);
+      await lobby.enqueue([{ id: 'a', platform: 'pad', avoid: ['a'] }, pad]);
+    },
+  );
+
   it('gives roles and fair teams to a party that fills a role queue’s room', async () => {
     const lobby = world().open({
       capacity: 4,
@@ -302,6 +316,22 @@ onEachStore('chosen rooms', (world) => {
     expect((await lobby.listRooms()).rooms).toEqual([room]);
     expect((await lobby.join({ id: 'a' })).roomId).not.toBe(room.id);
     expect((await lobby.join({ id: 'b' }, { roomId: room.id })).roomId).toBe(room.id);
+  });
+
+  it('closes a hosted room that has not started, which frees its place', async () => {
+    const lobby = world().open({ capacity: 2, maxRooms: 1 });
+    const { id, code } = await lobby.createRoom({ private: true });
+    await lobby.join({ id: 'host' }, { code });
+    await inTurn(lobby.enqueue, many(2));
+    expect([await lobby.closeRoom(id), await lobby.closeRoom(id)]).toEqual([true, false]);
+    expect(await lobby.locate('host')).toMatchObject({ state: 'removed', reason: 'cancelled' });
+    const match = await matchOf(lobby, 'p0');
+    expect(await lobby.closeRoom(match.roomId)).toBe(false);
+
+    await lobby.finish(match.id);
+    const { id: roomId } = await lobby.createRoom();
+    await lobby.join(many(2), { roomId });
+    expect((await failure(lobby.closeRoom(roomId))).code).toBe('MATCH_IN_PROGRESS');
   });
 
   it('reclaims a room that nobody came to', async () => {

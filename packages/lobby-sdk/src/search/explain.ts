@@ -1,4 +1,4 @@
-import { freezeJson, type WaitReasons } from '@lobby-sdk/core';
+import { freezeJson, queuedMs, type WaitReasons } from '@lobby-sdk/core';
 import type { ModeIndex } from '../lobby/indexes.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { isBacklogged } from '../matches/launch.js';
@@ -45,7 +45,7 @@ export function explain(
 
 function explainSeat(tx: LobbyTransaction, room: RoomRecord, playerId: string): Explanation {
   const ticket = ticketIn(room, playerId);
-  const waitedMs = tx.now - ticket.enqueuedAt;
+  const waitedMs = queuedMs(ticket, tx.now);
   const startsInMs = shortStartAt(tx, room) - tx.now;
   const startsShort = Number.isFinite(startsInMs);
   const clauses = [`the room has ${room.seated} of ${room.capacity} players`];
@@ -68,12 +68,13 @@ function explainQueue(
 ): Explanation {
   const { name: mode, shape } = index.mode;
   const shown = freezeJson(inMode(ticket, mode));
-  const waitedMs = tx.now - ticket.enqueuedAt;
+  const waitedMs = queuedMs(ticket, tx.now);
   const needed = shape.capacity - ticket.players.length;
   const reasons = reasonsOf(tx, recent, index, shown);
   const estimatedWaitMs = recent.waits.estimate(mode, shown, waitedMs);
   const { compatible, window, pingMs, limitingRule, relaxesAt } = reasons;
 
+  const shortInMs = ticket.enqueuedAt + (shape.startAfterMs ?? Infinity) - tx.now;
   const limits = [
     ...(window === undefined ? [] : [`${Math.round(window)} rating points`]),
     ...(pingMs === undefined ? [] : [`${Math.round(pingMs)} ms of ping`]),
@@ -83,8 +84,17 @@ function explainQueue(
     isHeld(tx, ticket) && 'the ticket keeps its place but is paused',
     isBacklogged(tx) && 'game servers are still starting earlier matches',
     roomsAvailable(index) === 0 && 'every room is in use',
+    index.vacancies.running().next().done === false &&
+      'a running match has a seat for whoever suits it',
     compatible !== undefined &&
       `${compatible} compatible ${compatible === 1 ? 'player' : 'players'}${within}, of ${needed} needed`,
+    compatible !== undefined &&
+      compatible >= needed &&
+      waitedMs > 2 * tx.settings.tickMs &&
+      roomsAvailable(index) > 0 &&
+      'they do not yet make teams that every rule allows',
+    Number.isFinite(shortInMs) &&
+      `it may start with ${shape.minPlayers}${shortInMs > 0 ? ` in ${seconds(shortInMs)}` : ''}`,
     limitingRule !== undefined && `${limitingRule} rules out the most`,
     relaxesAt !== undefined && `the search widens in ${seconds(relaxesAt - tx.now)}`,
     estimatedWaitMs !== undefined && `about ${seconds(estimatedWaitMs)} to go`,

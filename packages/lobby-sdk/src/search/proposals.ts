@@ -97,7 +97,7 @@ function requireEnough(tickets: Ticket[], { teams }: Lineup, mode: ModeShape, no
   const { minPlayers, startAfterMs = Infinity } = mode;
   const isLate = tickets.some((ticket) => now - ticket.enqueuedAt >= startAfterMs);
   const sides = teams?.filter((team) => team.length > 0).length;
-  const isOneSided = sides === 1 && teams!.length > 1 && minPlayers > 1;
+  const isOneSided = sides === 1 && teams!.length > 1 && minPlayers > 1 && !mode.dropIn;
   if (count < minPlayers || !isLate || isOneSided) {
     throw new Error(`a proposal has ${count} of ${mode.capacity} players, and may not start short`);
   }

@@ -1,4 +1,4 @@
-import type { Commit, Ticket } from '@lobby-sdk/core';
+import { queuedMs, type Commit, type Ticket } from '@lobby-sdk/core';
 import type { LobbyEvent } from '../events/stored.js';
 import type { Session } from '../lobby/session.js';
 import { meanRating } from '../tickets/ticket.js';
@@ -45,7 +45,7 @@ export class RecentWaits {
     for (const event of events as LobbyEvent[]) {
       if (event.type !== 'seated') continue;
       for (const ticket of event.tickets) {
-        const waitMs = head.time - ticket.enqueuedAt;
+        const waitMs = queuedMs(ticket, head.time);
         const recent = waitMs > 0 ? this.byMode.get(event.mode) : undefined;
         if (!recent) continue;
         const size = ticket.players.length;

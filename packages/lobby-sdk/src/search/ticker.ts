@@ -2,6 +2,7 @@ import { LEASE_TABLE, type Commit } from '@lobby-sdk/core';
 import { settleDuty } from '../lobby/duties.js';
 import type { ModeIndex } from '../lobby/indexes.js';
 import type { Session } from '../lobby/session.js';
+import { isCurrent } from '../tickets/queue.js';
 import { runPass } from './pass.js';
 
 const GATHER_MS = 100;
@@ -111,9 +112,8 @@ export class Ticker {
     const at = Math.max(dueAt, this.lastRanAt + tickMs, now + Math.min(tickMs, GATHER_MS));
     if (this.timer && this.timer.at <= at) return;
     this.timer?.cancel();
-    // Tickets that were never searched are pending work, which holds the process open.
-    const isNews = this.modes.some((index) => index.changed && index.queue.size > 0);
-    const release = isNews && !tx.settings.clock ? partition.hold() : () => {};
+    const isPending = this.modes.some((index) => hasPendingWork(index, this.lastRanAt));
+    const release = isPending && !tx.settings.clock ? partition.hold() : () => {};
     const cancel = clock.schedule(at - now, () => {
       this.timer = undefined;
       this.lastRanAt = at;
@@ -152,4 +152,21 @@ export class Ticker {
     }
     await this.search(ours);
   }
+}
+
+/** Tickets that were never searched, and a coming short start, hold the process open. */
+function hasPendingWork(
+  { changed, queue, mode: { shape } }: ModeIndex,
+  searchedAt: number,
+): boolean {
+  if (changed || shape.startAfterMs === undefined) return changed && queue.size > 0;
+  let players = 0;
+  let isComing = false;
+  for (const arrival of queue.inOrder()) {
+    if (!isCurrent(arrival)) continue;
+    players += arrival.ticket.players.length;
+    isComing ||= arrival.ticket.enqueuedAt + shape.startAfterMs > searchedAt;
+    if (isComing && players >= shape.minPlayers) return true;
+  }
+  return false;
 }

@@ -1,9 +1,10 @@
-import { freezeJson, type Opening, type SearchView } from '@lobby-sdk/core';
+import { freezeJson, type Opening, type SearchView, type Ticket } from '@lobby-sdk/core';
 import type { ModeIndex } from '../lobby/indexes.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
+import { roomHeldFor } from '../rooms/held-room.js';
 import type { RoomRecord } from '../rooms/room.js';
 import { roomsAvailable } from '../rooms/seats.js';
-import { freeSeats } from '../rooms/teams.js';
+import { freeSeats, takes } from '../rooms/teams.js';
 import { isCurrent, type Arrival } from '../tickets/queue.js';
 import { isHeld } from '../tickets/removal.js';
 import type { TicketRecord } from '../tickets/ticket.js';
@@ -30,7 +31,8 @@ export function* gatherView(
     const some = arrivals.slice(start, Math.min(length, start + TICKETS_BETWEEN_PAUSES));
     collect(tx, some, index.mode.name, scope, tickets);
   }
-  const running = [...index.vacancies.running()];
+  const draining = drainingRoom(index, tickets, now);
+  const running = [...index.vacancies.running()].filter((room) => room !== draining);
   return {
     now,
     mode: index.mode.shape,
@@ -56,12 +58,31 @@ function collect(
   }
 }
 
+/** The drop-in room that is kept back until the oldest party fits it. */
+function drainingRoom(
+  index: ModeIndex,
+  tickets: readonly Ticket[],
+  now: number,
+): RoomRecord | undefined {
+  if (!index.mode.dropIn || roomsAvailable(index) > 0) return undefined;
+  const party = tickets.find(({ players }) => players.length > 1);
+  const room = party && roomHeldFor(party, index, now);
+  return room && !takes(room, party.players.length) ? room : undefined;
+}
+
+/** A ticket's players on one team. Only a party that played itself is on several. */
+function partOn(team: number, ids: readonly string[], ticket: Ticket): Ticket[] {
+  const players = ticket.players.filter(({ id }) => ids.includes(id));
+  if (players.length === ticket.players.length) return [ticket];
+  return players.length > 0 ? [freezeJson({ ...ticket, id: `${ticket.id}/${team}`, players })] : [];
+}
+
 function openingOf(room: RoomRecord): Opening {
   const { teams, region, roles, abandoned = [] } = room.match!;
   const tickets = room.tickets.map(freezeJson);
   return {
     roomId: room.id,
-    teams: teams?.map((ids) => tickets.filter(({ players }) => ids.includes(players[0]!.id))) ?? [
+    teams: teams?.map((ids, team) => tickets.flatMap((ticket) => partOn(team, ids, ticket))) ?? [
       tickets,
     ],
     free: teams ? freeSeats(room) : [room.capacity - room.seated],

@@ -8,6 +8,7 @@ import { isRoom, ticketIn, type RoomRecord } from '../rooms/room.js';
 import { seat } from '../rooms/seats.js';
 import { layoutTakes } from '../rooms/teams.js';
 import { awaitAbsent } from './absence.js';
+import { clashWithin } from './clashes.js';
 import { reconnect } from './disconnect.js';
 import { modeNamed, type TicketRequest } from './input.js';
 import { hasPlayer, inMode, type TicketRecord } from './ticket.js';
@@ -104,16 +105,20 @@ export function forgetPast({ base, tables }: LobbyTransaction, { players }: Tick
 function checkTicket(tx: LobbyTransaction, mode: Mode, ticket: TicketRecord): void {
   const size = ticket.players.length;
   if (size > 1) checkPartySize(mode, size);
-  if (!mode.strategy.refuse) return;
-  let reason: string | undefined;
+  const reason =
+    (size > 1 ? clashWithin(inMode(ticket, mode.name)) : undefined) ?? refusalOf(tx, mode, ticket);
+  if (typeof reason !== 'string') return;
+  throw new LobbyError('TICKET_REFUSED', `the ticket cannot join ${quote(mode.name)}: ${reason}`);
+}
+
+function refusalOf(tx: LobbyTransaction, mode: Mode, ticket: TicketRecord): string | undefined {
   try {
-    reason = mode.strategy.refuse(freezeJson(inMode(ticket, mode.name)), mode.shape);
+    return mode.strategy.refuse?.(freezeJson(inMode(ticket, mode.name)), mode.shape);
   } catch (cause) {
     if (cause instanceof LobbyError) throw cause;
     tx.report(strategyFailed(mode, cause));
+    return undefined;
   }
-  if (typeof reason !== 'string') return;
-  throw new LobbyError('TICKET_REFUSED', `the ticket cannot join ${quote(mode.name)}: ${reason}`);
 }
 
 export function checkPartySize(mode: Mode, size: number): void {

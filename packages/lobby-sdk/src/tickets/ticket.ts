@@ -72,9 +72,10 @@ export function meanRating({ players }: Ticket): number {
 
 /** A copy for users, without the lobby's bookkeeping. */
 export function toTicket(record: TicketRecord): Ticket {
-  const { id, enqueuedAt, expiresAt, priority, regions } = record;
+  const { id, enqueuedAt, expiresAt, priority, playedMs, regions } = record;
   const players = playersOf([record]).map(copyJson);
   const ticket = { id, players, modes: [...record.modes], enqueuedAt, expiresAt };
   if (priority !== undefined) Object.assign(ticket, { priority });
+  if (playedMs !== undefined) Object.assign(ticket, { playedMs });
   return regions ? Object.assign(ticket, { regions: [...regions] }) : ticket;
 }

@@ -1,4 +1,4 @@
-import { DEFAULT_RATING, quote, type Ticket } from '@lobby-sdk/core';
+import { DEFAULT_RATING, type Ticket } from '@lobby-sdk/core';
 import type { PoolKey, Rule } from './rule.js';
 
 /** The `relaxesAfterMs` of a rule that time does not change. */
@@ -7,12 +7,6 @@ export const never = (): number => Infinity;
 /** Keeps players from those on their `avoid` list, for ever. */
 export const avoidRule: Rule = {
   name: 'avoid',
-  refuse(ticket) {
-    const avoided = avoidedBy(ticket);
-    const member = avoided && ticket.players.find(({ id }) => avoided.has(id));
-    if (!member) return undefined;
-    return `${quote(member.id)} is on the avoid list of another member of the party`;
-  },
   accepts(ticket) {
     const avoided = avoidedBy(ticket);
     return avoided && ((other) => !other.players.some(({ id }) => avoided.has(id)));
@@ -38,10 +32,6 @@ const UNKNOWN_PLATFORM: readonly PoolKey[] = [CROSS_PLAY, undefined];
 /** Keeps a player with `crossPlay: false` among their own platform, where others may join them. */
 export const crossPlayRule: Rule = {
   name: 'crossPlay',
-  refuse: (ticket) =>
-    platformPools(ticket).length > 0
-      ? undefined
-      : 'the party spans platforms, but a member has turned cross-play off',
   pools: platformPools,
   relaxesAfterMs: never,
 };

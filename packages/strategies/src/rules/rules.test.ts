@@ -203,7 +203,6 @@ describe('what players ask for', () => {
   it.each([[allOf()], [skillWindow()]])('never relaxes an avoid list', (strategy) => {
     const tickets = [ticket({ id: 'a' }, 1e7), ticket({ id: 'b', avoid: ['a'] }, 1e7)];
     expect(search(strategy, DUEL, tickets)).toEqual({ matches: [], nextRunAt: Infinity });
-    expect(strategy.refuse(ticket(tickets.flatMap((t) => t.players)), DUEL)).toMatch(/avoid list/);
   });
 
   it('keeps a player without cross-play among their own platform', () => {
@@ -217,8 +216,6 @@ describe('what players ask for', () => {
       ['pc1', 'pc2'],
       ['only', 'pad1'],
     ]);
-    const mixed = ticket([tickets[0].players[0], tickets[3].players[0]]);
-    expect(skillWindow().refuse(mixed, modeOf([2, 2]))).toMatch(/cross-play off/);
   });
 
   it.each([

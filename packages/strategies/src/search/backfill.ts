@@ -44,7 +44,7 @@ function* groupFor(
   indexes: LaneIndexes,
 ): Paced<Group | undefined> {
   const { roster, pace } = plan;
-  const { rating, waited, size, lanesOf, book } = roster;
+  const { rating, size, lanesOf } = roster;
   if (playing.length === 0) return undefined;
   const headcount = (team: readonly Ticket[]) => team.reduce((n, t) => n + t.players.length, 0);
   const seating = new Seating(
@@ -56,14 +56,13 @@ function* groupFor(
   const anchor = playing.toSorted((a, b) => rating[a]! - rating[b]!)[playing.length >> 1]!;
   const left = new Set(opening.abandoned);
   const mayJoin = (ticket: number) => !roster.tickets[ticket]!.players.some((p) => left.has(p.id));
-  const isOverdue = (ticket: number) => waited[ticket]! >= book.patienceMs;
 
   let fewest = headcount(opening.teams.flat()) + 1;
   let best: Group | undefined;
   // Only a newcomer's own patience can force it in: time spent playing is not time spent waiting.
-  for (const forced of isOverdue(0) ? [false, true] : [false]) {
+  for (const forced of roster.hasOverdue ? [false, true] : [false]) {
     const windows = forced ? roster.limit : roster.window;
-    const test = (ticket: number) => (!forced || isOverdue(ticket)) && mayJoin(ticket);
+    const test = (ticket: number) => (!forced || roster.isOverdue(ticket)) && mayJoin(ticket);
     for (const lane of lanesOf[anchor]!) {
       if (fewest > seating.capacity) return best;
       if (!playing.every((member) => lanesOf[member]!.includes(lane))) continue;

@@ -268,7 +268,8 @@ export class GroupFinder {
   /** Whether a new match would have nobody to play against. A solo can be sent to another team. */
   private isOneSided(): boolean {
     const { teams, seating, brief } = this;
-    if (seating.teamSizes.length === 1 || brief.pinnedTeams) return false;
+    if (seating.teamSizes.length === 1 || brief.pinnedTeams || this.roster.view.mode.dropIn)
+      return false;
     return teams.length < 2 || teams.every((team) => team !== ANY_TEAM && team === teams[0]);
   }
 

@@ -7,20 +7,21 @@ import type { Group } from './referee.js';
 /** Seats those whose patience has run out, before anyone else and by force where it takes that. */
 export function* seatOverdue(plan: Plan, lanes: readonly Lane[]): Paced {
   const { roster, pace, taken } = plan;
-  const { waited, waiting, book } = roster;
-  const isOverdue = (ticket: number) => !taken[ticket] && waited[ticket]! >= book.patienceMs;
-  let count = 0;
-  while (count < waiting && waited[count]! >= book.patienceMs) count++;
-  if (count === 0) return;
+  if (!roster.hasOverdue) return;
+  const isOverdue = (ticket: number) => !taken[ticket] && roster.isOverdue(ticket);
 
   for (const lane of lanes) {
     const isHome = (ticket: number) => isOverdue(ticket) && roster.homeOf[ticket] === lane;
     yield* pack(plan, lane, yield* pace.filter(lane.tickets, isHome));
   }
   const indexes = new LaneIndexes(plan);
-  for (let ticket = 0; ticket < count; ticket++) {
-    if (!taken[ticket]) yield* seatInBestLane(plan, ticket, indexes, {});
-    if (!taken[ticket]) yield* seatInBestLane(plan, ticket, indexes, { forced: true });
+  for (
+    let ticket = 0;
+    ticket < roster.waiting && roster.age[ticket]! >= roster.book.patienceMs;
+    ticket++
+  ) {
+    if (isOverdue(ticket)) yield* seatInBestLane(plan, ticket, indexes, {});
+    if (isOverdue(ticket)) yield* seatInBestLane(plan, ticket, indexes, { forced: true });
   }
 }
 
@@ -32,7 +33,7 @@ export function* startShort(plan: Plan): Paced {
   const indexes = new LaneIndexes(plan);
   for (let ticket = 0; ticket < roster.waiting; ticket++) {
     if (!taken[ticket] && now - roster.tickets[ticket]!.enqueuedAt >= mode.startAfterMs) {
-      const forced = roster.waited[ticket]! >= roster.book.patienceMs;
+      const forced = roster.isOverdue(ticket);
       yield* seatInBestLane(plan, ticket, indexes, { forced, fewest: mode.minPlayers });
     }
     pace.steps += 2;

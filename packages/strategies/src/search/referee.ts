@@ -1,4 +1,4 @@
-import type { MatchQuality, Ticket } from '@lobby-sdk/core';
+import { queuedMs, type MatchQuality, type Ticket } from '@lobby-sdk/core';
 import type { Lineup } from '../rules/rule.js';
 import { Casting, nameRoles } from '../teams/casting.js';
 import { ExactSplit, isSmall, type Surcharge } from '../teams/exact-split.js';
@@ -147,7 +147,7 @@ export class Referee {
     let low = Infinity;
     let high = -Infinity;
     let window = Infinity;
-    let since = now;
+    let longestWaitMs = 0;
     for (let at = 0; at < members.length; at++) {
       const member = members[at]!;
       const ticket = roster.tickets[member]!;
@@ -156,13 +156,13 @@ export class Referee {
       low = Math.min(low, roster.rating[member]!);
       high = Math.max(high, roster.rating[member]!);
       window = Math.min(window, roster.window[member]!);
-      if (at >= pinned) since = Math.min(since, ticket.enqueuedAt);
+      if (at >= pinned) longestWaitMs = Math.max(longestWaitMs, queuedMs(ticket, now));
     }
     const quality: MatchQuality = {
       spread: high - low,
       // Without teams each player is one.
       teamGap: mode.teams ? teamGapOf(split, teamOf) : high - low,
-      longestWaitMs: now - since,
+      longestWaitMs,
       partyBalance: roster.hasParties ? partyBalanceOf(split.sizes, teamOf, teams.length) : 1,
       score: 0,
       forced: high - low > window,

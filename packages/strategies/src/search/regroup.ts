@@ -35,7 +35,7 @@ export class Regrouping {
       if (taken[ticket]) continue;
       for (const [lane, match] of yield* this.matchesNear(ticket)) {
         // Doubling may leave a member out, which nobody overdue should risk.
-        if (roster.waited[match.members[0]!]! >= roster.book.patienceMs) continue;
+        if (match.members.some((member) => roster.isOverdue(member))) continue;
         if (taken[ticket] || pace.steps >= stopAt) break;
         yield* this.splitInTwo(match, ticket, lane, stopAt);
       }
@@ -49,7 +49,7 @@ export class Regrouping {
   *favourLongWaits(): Paced {
     const { plan } = this;
     const { roster, taken, pace } = plan;
-    const { waited, lanesOf } = roster;
+    const { age, lanesOf } = roster;
     const displaced = new Set<number>();
     // Those whom this does not reach are nearer the front by the next pass.
     const stopAt = pace.steps + FAVOURING_STEPS + 20 * roster.waiting;
@@ -59,8 +59,8 @@ export class Regrouping {
       if (displaced.has(ticket)) yield* seatInBestLane(plan, ticket, this.indexes, {});
       for (const [lane, match] of yield* this.matchesNear(ticket)) {
         if (taken[ticket]) break;
-        const seniors = match.members.filter((member) => waited[member]! >= waited[ticket]!);
-        const juniors = match.members.filter((member) => waited[member]! < waited[ticket]!);
+        const seniors = match.members.filter((member) => age[member]! >= age[ticket]!);
+        const juniors = match.members.filter((member) => age[member]! < age[ticket]!);
         if (juniors.length === 0 || !seniors.every((one) => lanesOf[one]!.includes(lane))) continue;
         juniors.sort((a, b) => a - b);
         const others = yield* this.freeAround(ticket, lane);

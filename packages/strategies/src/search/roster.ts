@@ -9,7 +9,7 @@ import { sortedIndexes } from './sort.js';
 
 /**
  * What the rules say of each ticket at one moment, in columns. The rest of the searcher knows a
- * ticket by its index here: waiting tickets first, longest wait first, then those in openings.
+ * ticket by its index here: waiting tickets first, oldest first, then those in openings.
  */
 export class Roster {
   readonly tickets: Ticket[];
@@ -18,6 +18,8 @@ export class Roster {
   readonly roles: RoleTable | undefined;
   readonly rating: Float64Array;
   readonly waited: Float64Array;
+  /** Who goes first: the wait, and any time in matches that were called off. */
+  readonly age: Float64Array;
   /** The spread that each accepts. */
   readonly window: Float64Array;
   /** The spread that each can be forced into. */
@@ -37,6 +39,7 @@ export class Roster {
   readonly lanes: readonly Lane[];
   largestParty = 1;
   hasPicky = false;
+  hasOverdue = false;
 
   private readonly tests: (TicketTest[] | undefined)[];
   private readonly bestPing: Float64Array;
@@ -55,6 +58,7 @@ export class Roster {
     this.roles = layout && new RoleTable(layout, count);
     this.rating = new Float64Array(count);
     this.waited = new Float64Array(count);
+    this.age = new Float64Array(count);
     this.window = new Float64Array(count);
     this.limit = new Float64Array(count);
     this.size = new Int32Array(count);
@@ -93,6 +97,8 @@ export class Roster {
     this.tickets[at] = ticket;
     this.rating[at] = book.ratingOf(ticket);
     this.waited[at] = waited;
+    this.age[at] = waited + (ticket.playedMs ?? 0);
+    this.hasOverdue ||= !opening && waited >= book.patienceMs;
     this.size[at] = players.length;
     if (players.length > this.largestParty) this.largestParty = players.length;
 
@@ -131,6 +137,11 @@ export class Roster {
   pingMs(at: number, region: string): number {
     if (region === this.regions[at]![0]) return this.bestPing[at]!;
     return this.book.locator!.pingMs?.(this.tickets[at]!, region) ?? 0;
+  }
+
+  /** Whether a ticket's patience has run out. */
+  isOverdue(at: number): boolean {
+    return this.waited[at]! >= this.book.patienceMs;
   }
 
   /** Whether each of two tickets passes the other's tests. */

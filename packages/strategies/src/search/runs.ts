@@ -40,7 +40,7 @@ interface Best {
 
 function extend(best: Best, solos: readonly number[], roster: Roster, from: number, to: number) {
   const { matches, waits, spreads, endsRun } = best;
-  const { rating, window, waited } = roster;
+  const { rating, window, age } = roster;
   const { capacity } = roster.view.mode;
   for (let end = from + 1; end <= to; end++) {
     const start = end - capacity;
@@ -59,7 +59,7 @@ function extend(best: Best, solos: readonly number[], roster: Roster, from: numb
     let wait = waits[start]!;
     let at = start;
     // Whole milliseconds, so that equal sums compare equal.
-    while (at < end && spread <= window[solos[at]!]!) wait += Math.floor(waited[solos[at++]!]!);
+    while (at < end && spread <= window[solos[at]!]!) wait += Math.floor(age[solos[at++]!]!);
     if (at < end) continue;
 
     const gain =
