@@ -1,6 +1,7 @@
 import { copyJson, invalidInput, LobbyError, quote } from '@lobby-sdk/core';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { seatTogether, takeEmptyRoom } from '../rooms/seats.js';
+import { awaitAbsent } from '../tickets/absence.js';
 import { modeNamed, type TicketRequest } from '../tickets/input.js';
 import { forgetPast, newTicket } from '../tickets/join.js';
 import type { ArrangedMatch } from './plugin.js';
@@ -66,7 +67,10 @@ export function startArrangedMatch(tx: LobbyTransaction, match: ArrangedMatch): 
     }),
   };
   const tickets = requests.map((request) => newTicket(tx, request, mode.alone));
-  for (const ticket of tickets) forgetPast(tx, ticket);
+  for (const ticket of tickets) {
+    forgetPast(tx, ticket);
+    awaitAbsent(tx, ticket.players);
+  }
   return seatTogether(tx, room, tickets, {
     teams: layout.teams && copyJson(teams),
     roles: roles && Object.entries(roles).filter(([id]) => place.has(id)),

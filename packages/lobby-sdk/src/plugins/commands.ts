@@ -5,7 +5,7 @@ import { toMatch, withMatch } from '../matches/match.js';
 import type { TicketRequest } from '../tickets/input.js';
 import { join } from '../tickets/join.js';
 import { depart } from '../tickets/leave.js';
-import { locate } from '../tickets/locate.js';
+import { lastPlayed, locate } from '../tickets/locate.js';
 import { toTicket } from '../tickets/ticket.js';
 import { startArrangedMatch } from './arranged-match.js';
 import type { LobbyCommands, Plugin } from './plugin.js';
@@ -18,6 +18,9 @@ export function commandsOf(tx: LobbyTransaction, plugin: Plugin): LobbyCommands 
     },
     locate: (base, playerId) => locate(tx.enter(base), playerId),
     has: (base, playerId) => tx.enter(base).placeOf(playerId) !== undefined,
+    isAbsent: (base, playerId) => base.get(tx.tables.absences, playerId) !== undefined,
+    lastMatchId: (base, playerId) =>
+      tx.enter(base).placeOf(playerId) ? undefined : lastPlayed(tx, playerId)?.match.id,
     ticketsOf: (base, matchId) => tx.enter(base).match(matchId)?.tickets.map(toTicket) ?? [],
     enqueue: (base, ticket) => void join(tx.enter(base), ticket as TicketRequest, true),
     startMatch: (base, match) => startArrangedMatch(tx.enter(base), match),

@@ -173,6 +173,10 @@ export interface LobbyCommands<Data = unknown> {
   locate(tx: Transaction, playerId: string): Location<Data> | undefined;
   /** Whether a player holds a ticket or a seat. It copies nothing, unlike `locate`. */
   has(tx: Transaction, playerId: string): boolean;
+  /** Whether a player's connection closed in or after their last match, and they are not back. */
+  isAbsent(tx: Transaction, playerId: string): boolean;
+  /** The id of the match of a player whom `locate` shows as `post-match`. It copies nothing. */
+  lastMatchId(tx: Transaction, playerId: string): string | undefined;
   /** The tickets that are in a match, or were when it ended. */
   ticketsOf(tx: Transaction, matchId: string): Ticket<Data>[];
   /** Like {@link Lobby.enqueue}. If it throws, it has changed nothing. */

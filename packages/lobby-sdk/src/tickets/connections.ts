@@ -8,7 +8,7 @@ import { disconnect, reconnect } from './disconnect.js';
 
 const TABLE = 'connections';
 
-/** What {@link Lobby.connect} takes. */
+/** What losing a socket from {@link Lobby.connect} costs the player, and how soon. */
 export interface ConnectOptions {
   /**
    * How long the player keeps their place once the connection is closed or its process is lost.
@@ -66,9 +66,8 @@ function drop(tx: LobbyTransaction, playerId: string, record: ConnectionRecord):
   const holder = tx.placeOf(playerId);
   const isPlaying = holder && isRoom(holder) && holder.state === 'in-progress';
   const { graceMs } = record;
-  if (holder && (record.abandon || !isPlaying)) disconnect(tx, playerId, graceMs);
-  else if (holder || tx.base.index(tx.tables.ended).lastMatchOf(playerId))
-    tx.base.put(tx.tables.absences, playerId, { at: tx.now, graceMs });
+  if (record.abandon || !isPlaying) disconnect(tx, playerId, graceMs);
+  else tx.base.put(tx.tables.absences, playerId, { at: tx.now, graceMs });
 }
 
 interface Held {

@@ -27,8 +27,12 @@ export function disconnectTable(tx: LobbyTransaction): Table<Disconnect> {
 
 /** Starts a player's grace time. A second disconnect can shorten it, but never extends it. */
 export function disconnect(tx: LobbyTransaction, playerId: string, graceMs: number): boolean {
+  if (!tx.placeOf(playerId)) {
+    if (tx.base.index(tx.tables.ended).lastMatchOf(playerId))
+      tx.base.put(tx.tables.absences, playerId, { at: tx.now, graceMs });
+    return false;
+  }
   if (graceMs === 0) return depart(tx, playerId, 'disconnected', 'disconnected');
-  if (!tx.placeOf(playerId)) return false;
   const earlier = tx.base.get(tx.tables.disconnects, playerId);
   const until = tx.now + graceMs;
   if (earlier && earlier.until <= until) return true;

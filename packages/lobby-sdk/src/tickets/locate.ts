@@ -61,12 +61,21 @@ function findPresent(tx: LobbyTransaction, playerId: string): Location | undefin
   return { state: isLoading ? 'loading' : 'in-match', ...seat, match };
 }
 
-function findPast({ base, tables }: LobbyTransaction, playerId: string): Location | undefined {
-  const removal = base.get(tables.removals, playerId);
+function findPast(tx: LobbyTransaction, playerId: string): Location | undefined {
+  const played = lastPlayed(tx, playerId);
+  if (played) return { state: 'post-match', match: toMatch(played) };
+  const removal = tx.base.get(tx.tables.removals, playerId);
+  return removal && { state: 'removed', reason: removal.reason };
+}
+
+/** The last match of a player who is not in the lobby, unless they have been removed since. */
+export function lastPlayed(
+  { base, tables }: LobbyTransaction,
+  playerId: string,
+): MatchedRoom | undefined {
+  // A new ticket clears a removal, so one that is still here is the later of the two.
+  if (base.get(tables.removals, playerId)) return undefined;
   const ended = base.index(tables.ended).lastMatchOf(playerId);
   const released = base.index(tables.released).lastMatchOf(playerId);
-  const played = released && (!ended || isLater(released, ended)) ? released : ended;
-  // A new ticket clears a removal, so one that is still here is the later of the two.
-  if (removal) return { state: 'removed', reason: removal.reason };
-  return played && { state: 'post-match', match: toMatch(played) };
+  return released && (!ended || isLater(released, ended)) ? released : ended;
 }
