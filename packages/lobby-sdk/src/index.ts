@@ -4,7 +4,15 @@
  * @module lobby-sdk
  */
 export { memoryStore } from '@lobby-sdk/adapters-memory';
-export { DEFAULT_RATING, defineJob, LobbyError, openPartitions, waitedMs } from '@lobby-sdk/core';
+export {
+  DEFAULT_RATING,
+  defineJob,
+  LobbyError,
+  openPartitions,
+  queuedMs,
+  sharedRegion,
+  waitedMs,
+} from '@lobby-sdk/core';
 export type {
   Clock,
   Command,

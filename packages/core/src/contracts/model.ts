@@ -71,6 +71,13 @@ export function waitedMs(ticket: Ticket, now: number): number {
   return queuedMs(ticket, now) + (ticket.priority ?? 0);
 }
 
+/** The first region that every ticket with `regions` names, if any has them. */
+export function sharedRegion(tickets: readonly Ticket[]): string | undefined {
+  return tickets
+    .find(({ regions }) => regions)
+    ?.regions!.find((name) => tickets.every(({ regions }) => regions?.includes(name) ?? true));
+}
+
 /** A place where players gather and then play. Send clients only its `publicView`. */
 export interface Room<Data = unknown> {
   /** A permanent room keeps its id between matches. */

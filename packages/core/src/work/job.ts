@@ -39,7 +39,7 @@ export interface JobOptions<Payload, Result = void> {
   attempts?: number;
 }
 
-/** What a running job is told. */
+/** Tells a running job which attempt it is, and when its work is no longer wanted. */
 export interface JobContext {
   /** The key that it was started with. */
   readonly key: string;
@@ -63,7 +63,7 @@ export interface Job<Payload> {
   limit(task: () => Promise<void> | void): Promise<void>;
 }
 
-/** A job as it is stored. */
+/** A pending job in its table: its payload, who runs it, and how it has fared so far. */
 export interface JobRecord<Payload> {
   /** What it was started with. */
   readonly payload: Payload;

@@ -19,6 +19,8 @@ describe('bad input', () => {
     [{ capacity: 4, rooms: [{ prio: 1 }] }, 'prio'],
     [{ capacity: 4, store: memoryStore }, 'options.store'],
     [{ capacity: 4, strategy: () => {} }, 'options.strategy'],
+    [{ capacity: 4, strategy: 'skillWindow' }, 'options.strategy'],
+    [{ capacity: 4, strategy: { name: 'rule', window: () => 1 } }, 'allOf()'],
     [{ capacity: 4, plugins: [{ name: 'a', admitt() {} }] }, 'options.plugins[0]'],
     [{ modes: { duel: { capacity: 2, team: 2 } } }, 'options.modes.duel'],
     [{ modes: {} }, 'options.modes'],

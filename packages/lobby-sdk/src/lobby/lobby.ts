@@ -17,7 +17,7 @@ export interface TicketOptions {
   roomId?: string;
   /** A private room's join code, in either letter case. */
   code?: string;
-  /** The only regions to play in, under a searching strategy. Filling rooms chooses no region. */
+  /** The only regions to play in. `match.region` is then one that all its tickets allow. */
   regions?: readonly string[];
   /** Milliseconds that count as already waited. */
   priority?: number;
@@ -28,7 +28,7 @@ export interface TicketOptions {
   ttlMs?: number;
 }
 
-/** What {@link Lobby.join} takes. */
+/** Where a {@link Lobby.join} wants a seat, and how to call the wait off. */
 export interface JoinOptions extends TicketOptions {
   /**
    * Aborting it rejects with `ABORTED`, unless a seat came first. That removes the ticket, unless a

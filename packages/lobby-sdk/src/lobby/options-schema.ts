@@ -35,9 +35,10 @@ const template = z.strictObject({
 const isNamed = (value: unknown): boolean => typeof (value as Plugin | null)?.name === 'string';
 
 const strategy = z.custom<Strategy>((value) => {
+  if (typeof value !== 'object') return false;
   const { place, search } = (value ?? {}) as Strategy;
   return typeof place === 'function' || typeof search === 'function';
-}, 'Expected a strategy, such as priorityFirst(): an object with a place or a search method');
+}, 'Expected a strategy, such as priorityFirst(): an object with a place or a search method. Wrap a rule in allOf()');
 
 const stage = contractSchema<Stage>('stage', 'start', 'act', 'onTimeout').refine(
   isNamed,

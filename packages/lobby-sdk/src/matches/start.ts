@@ -1,3 +1,4 @@
+import { sharedRegion } from '@lobby-sdk/core';
 import { DEFAULT_MATCH_TTL_MS } from '../lobby/settings.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { occupied, type RoomRecord } from '../rooms/room.js';
@@ -25,6 +26,8 @@ export function formMatch(tx: LobbyTransaction, room: RoomRecord, lineup?: Lineu
     teams: lineup?.teams ?? (room.teams && splitIntoTeams(room.tickets, room.teams)),
   };
   if (lineup) Object.assign(match, lineup, { teams: match.teams });
+  const region = match.region ?? sharedRegion(room.tickets);
+  if (region !== undefined) Object.assign(match, { region });
   if (mode?.dropIn) Object.assign(match, { open: true, dropIn: true });
   else if (mode?.backfill) Object.assign(match, { open: true });
 

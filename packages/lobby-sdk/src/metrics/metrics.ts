@@ -7,7 +7,7 @@ export interface MetricsOptions {
   ratingBands?: readonly number[];
 }
 
-/** What {@link Lobby.metrics} takes. */
+/** Says whether this process reads {@link Lobby.metrics} in order to export them. */
 export interface MetricsRequest {
   /**
    * `true` offers this process as the one that reports the lobby's `gauges`, and `false` resigns.

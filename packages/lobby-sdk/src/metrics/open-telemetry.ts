@@ -18,7 +18,7 @@ export interface OpenTelemetryMeter {
   removeBatchObservableCallback(callback: (result: object) => unknown, instruments: object[]): void;
 }
 
-/** What {@link exportMetrics} takes. */
+/** Tells {@link exportMetrics} how to set one lobby's series apart from another's. */
 export interface ExportMetricsOptions {
   /**
    * Labels for every series, such as `{ lobby: 'ranked' }` where one meter serves several lobbies.

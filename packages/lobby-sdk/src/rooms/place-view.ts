@@ -1,5 +1,6 @@
 import {
   freezeJson,
+  sharedRegion,
   type Json,
   type ModeShape,
   type OpenRoom,
@@ -125,9 +126,15 @@ export function isOffLimits(
   room: RoomRecord,
   ticket: TicketRecord,
 ): boolean {
-  if (clashes(room.tickets, ticket)) return true;
+  if (clashes(room.tickets, ticket) || !suitsRegions(room, ticket)) return true;
   if (!room.match) return false;
   return hasLeft(room.match, ticket) || (index.mode.dropIn && heldRoom(tx, index, ticket) === room);
+}
+
+function suitsRegions({ match, tickets }: RoomRecord, ticket: TicketRecord): boolean {
+  if (!ticket.regions) return true;
+  if (match) return match.region !== undefined && ticket.regions.includes(match.region);
+  return sharedRegion([ticket, ...tickets]) !== undefined;
 }
 
 /** The room that is held for the oldest party ahead of a ticket. */

@@ -173,6 +173,18 @@ onEachStore('filling rooms', (world) => {
     },
   );
 
+  it('fills a room only with tickets that share a region, and plays there', async () => {
+    const lobby = world().open({ capacity: 3, backfill: true });
+    const join = async (id, regions) => (await lobby.join({ id }, { regions })).roomId;
+    const first = await join('a', ['us', 'eu']);
+    const second = await join('b', ['asia']);
+    expect(second).not.toBe(first);
+    expect([await join('c', ['eu', 'asia']), await join('d')]).toEqual([first, first]);
+    expect((await matchOf(lobby, 'a')).region).toBe('eu');
+    await lobby.abandon('d');
+    expect([await join('e', ['us', 'asia']), await join('f', ['eu'])]).toEqual([second, first]);
+  });
+
   it('gives roles and fair teams to a party that fills a role queue’s room', async () => {
     const lobby = world().open({
       capacity: 4,

@@ -2,6 +2,7 @@ import {
   idSchema,
   parseInput,
   quote,
+  sharedRegion,
   type ModeShape,
   type Proposal,
   type SearchView,
@@ -54,7 +55,7 @@ export function planOf(proposal: Proposal, view: SearchView): Plan {
     }
   }
 
-  if (region === undefined && !shareARegion(tickets))
+  if ((region ?? sharedRegion(tickets)) === undefined && tickets.some(({ regions }) => regions))
     throw new Error('a proposal’s tickets share no region');
 
   const opening =
@@ -80,15 +81,6 @@ export function planOf(proposal: Proposal, view: SearchView): Plan {
   if (roles) lineup.roles = rolesOf(tickets, roles);
   if (quality) lineup.quality = parseInput(qualitySchema, quality, 'quality');
   return { tickets, roomId, lineup };
-}
-
-function shareARegion(tickets: readonly Ticket[]): boolean {
-  const candidates = tickets.find(({ regions }) => regions)?.regions;
-  return (
-    candidates?.some((region) =>
-      tickets.every(({ regions }) => regions?.includes(region) !== false),
-    ) ?? true
-  );
 }
 
 function requireEnough(tickets: Ticket[], { teams }: Lineup, mode: ModeShape, now: number): void {

@@ -30,10 +30,3 @@ export class NamedRegions {
     return ticket.regions ?? (this.anywhere ??= [...UNNAMED, ...this.names]);
   }
 }
-
-/** The first region that every ticket with `regions` names, if any has them. */
-export function sharedRegion(tickets: readonly Ticket[]): string | undefined {
-  return tickets
-    .find(({ regions }) => regions)
-    ?.regions!.find((name) => tickets.every(({ regions }) => regions?.includes(name) ?? true));
-}

@@ -1,11 +1,10 @@
-import { queuedMs, type MatchQuality, type Ticket } from '@lobby-sdk/core';
+import { queuedMs, sharedRegion, type MatchQuality, type Ticket } from '@lobby-sdk/core';
 import type { Lineup } from '../rules/rule.js';
 import { Casting, nameRoles } from '../teams/casting.js';
 import { ExactSplit, isSmall, type Surcharge } from '../teams/exact-split.js';
 import { greedySplit, teamsInUse } from '../teams/greedy-split.js';
 import { partyBalanceOf, scoreOf, UNMET_WISH_COST } from '../teams/quality.js';
 import { headcounts, roleSeatsLeft, teamGapOf, type Split } from '../teams/split.js';
-import { sharedRegion } from './named-regions.js';
 import type { Pace } from './pace.js';
 import type { Roster } from './roster.js';
 import { badAnswer } from './rulebook.js';
