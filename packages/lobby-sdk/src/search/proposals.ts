@@ -2,6 +2,7 @@ import {
   idSchema,
   parseInput,
   quote,
+  sharedRegion,
   type ModeShape,
   type Proposal,
   type SearchView,
@@ -54,7 +55,7 @@ export function planOf(proposal: Proposal, view: SearchView): Plan {
     }
   }
 
-  if (region === undefined && !shareARegion(tickets))
+  if ((region ?? sharedRegion(tickets)) === undefined && tickets.some(({ regions }) => regions))
     throw new Error('a proposal’s tickets share no region');
 
   const opening =
@@ -82,22 +83,13 @@ export function planOf(proposal: Proposal, view: SearchView): Plan {
   return { tickets, roomId, lineup };
 }
 
-function shareARegion(tickets: readonly Ticket[]): boolean {
-  const candidates = tickets.find(({ regions }) => regions)?.regions;
-  return (
-    candidates?.some((region) =>
-      tickets.every(({ regions }) => regions?.includes(region) !== false),
-    ) ?? true
-  );
-}
-
 function requireEnough(tickets: Ticket[], { teams }: Lineup, mode: ModeShape, now: number): void {
   const count = headcount(tickets);
   if (count === mode.capacity) return;
   const { minPlayers, startAfterMs = Infinity } = mode;
   const isLate = tickets.some((ticket) => now - ticket.enqueuedAt >= startAfterMs);
   const sides = teams?.filter((team) => team.length > 0).length;
-  const isOneSided = sides === 1 && teams!.length > 1 && minPlayers > 1;
+  const isOneSided = sides === 1 && teams!.length > 1 && minPlayers > 1 && !mode.dropIn;
   if (count < minPlayers || !isLate || isOneSided) {
     throw new Error(`a proposal has ${count} of ${mode.capacity} players, and may not start short`);
   }
