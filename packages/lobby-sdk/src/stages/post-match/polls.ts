@@ -106,7 +106,12 @@ export class Polls {
   /** Starts whatever has been agreed, and stores the poll. */
   private settle(tx: Transaction, match: Match, poll: Poll): void {
     const { commands } = this.context;
-    const wishes = new Map(poll.wishes);
+    // Nothing starts on the word of someone who has since gone offline.
+    const wishes = new Map(
+      poll.wishes.filter(
+        ([id, wish]) => wish === 'entering' || wish === 'decline' || !commands.isAbsent(tx, id),
+      ),
+    );
     const isClosed = poll.closedAt !== undefined;
     const teams = match.teams.map((team) =>
       idsOf(team).filter((id) => !match.abandoned.includes(id)),
@@ -118,8 +123,8 @@ export class Polls {
     const isAgainst = (id: string): boolean =>
       commands.has(tx, id) || (wishes.has(id) && !wantsRematch(wishes.get(id)));
     if (rematch === 'open' && (isClosed || playerIds.some(isAgainst))) rematch = 'off';
-    // A choice lapses if its player has been back to the lobby since. It is too dear to ask often.
-    const isStillHere = (id: string): boolean => commands.locate(tx, id)?.match?.id === match.id;
+    // A choice lapses if its player has been back to the lobby since.
+    const isStillHere = (id: string): boolean => commands.lastMatchId(tx, id) === match.id;
     const isAgreed = rematch === 'open' && wishes.size === playerIds.length;
     if (isAgreed && !playerIds.every(isStillHere)) rematch = 'off';
     else if (isAgreed) {
@@ -175,8 +180,10 @@ export class Polls {
   }
 
   private lastMatchOf(tx: Transaction, playerId: string): Match {
-    const { state, match } = this.context.commands.locate(tx, playerId) ?? {};
-    if (state === 'post-match' && match!.state === 'finished') return match!;
+    const { commands } = this.context;
+    const matchId = commands.lastMatchId(tx, playerId);
+    const match = matchId === undefined ? undefined : commands.getMatch(tx, matchId);
+    if (match?.state === 'finished') return match;
     const message = `the player ${quote(playerId)} has not just finished a match. locate tells where they are.`;
     throw new LobbyError('NOT_POST_MATCH', message);
   }

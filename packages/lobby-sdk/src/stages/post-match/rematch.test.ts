@@ -1,6 +1,6 @@
 import { skillWindow } from 'lobby-sdk';
 import { readyCheck, rematch } from 'lobby-sdk/stages';
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import {
   cluster,
   codeOf,
@@ -198,14 +198,46 @@ it.each([again, together])(
   },
 );
 
-it('takes out of the queue a player who chose to stay with their team and went offline', async () => {
-  const world = cluster();
-  const { lobby, teams, choose } = await played(world);
-  const [gone, mate] = teams[0];
-  const connection = await lobby.connect(gone, { graceMs: 5000 });
-  await choose([gone], together);
-  await connection.close();
-  await choose([mate], together);
-  await world.clock.advance(5000);
-  expect(await lobby.locate(gone)).toEqual({ state: 'removed', reason: 'disconnected' });
+describe.each([
+  ['closes their connection', async (lobby, id) => (await lobby.connect(id)).close()],
+  ['is disconnected', (lobby, id) => lobby.disconnect(id)],
+])('a player who chooses and then %s', (_how, goOffline) => {
+  it('is in no rematch until they come back and ask again', async () => {
+    const { lobby, choose, pollOf } = await played(cluster());
+    await choose('a', again);
+    await goOffline(lobby, 'a');
+    await choose('bcd', again);
+    expect(await statesOf(lobby, ...'abcd')).toEqual(Array(4).fill('post-match'));
+    expect(await pollOf('b')).toMatchObject({ rematch: 'open', accepted: [...'bcd'] });
+    await lobby.reconnect('a');
+    await choose('a', again);
+    expect(await statesOf(lobby, ...'abcd')).toEqual(Array(4).fill('in-match'));
+  });
+
+  it('is left out of the party, and costs their teammate no ticket', async () => {
+    const world = cluster();
+    const { lobby, teams, choose } = await played(world);
+    const [gone, mate] = teams[0];
+    await choose([gone], together);
+    await goOffline(lobby, gone);
+    await choose([mate], together);
+    await world.clock.advance(90_000);
+    expect(await statesOf(lobby, gone, mate)).toEqual(['post-match', 'seated']);
+  });
+
+  it.each([again, together])(
+    'gets their grace time if $type is already under way',
+    async (choice) => {
+      const world = cluster();
+      const gate = {};
+      const plugins = [{ name: 'slow', admit: () => gate.passed }];
+      const { after, lobby } = await played(world, { plugins, reconnectMs: 5000 });
+      gate.passed = new Promise((resolve) => (gate.open = resolve));
+      for (const id of 'abcd') await after.choose(id, choice);
+      await goOffline(lobby, 'a');
+      gate.open();
+      await world.clock.advance(5000);
+      expect(await statesOf(lobby, 'a')).toEqual(['removed']);
+    },
+  );
 });
