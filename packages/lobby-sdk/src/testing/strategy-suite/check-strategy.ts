@@ -44,6 +44,7 @@ const optionsSchema = z.strictObject({
         teams: z.array(count).optional(),
         minPlayers: count,
         startAfterMs: z.number().nonnegative().optional(),
+        dropIn: z.boolean().optional(),
       }),
     )
     .min(1)
