@@ -1,4 +1,5 @@
 import { priorityFirst, roleQueue, skillWindow } from '@lobby-sdk/strategies';
+import { vote } from 'lobby-sdk/stages';
 import { expect, it } from 'vitest';
 import { inTurn, many, matchOf, onEachStore, players } from './world.js';
 
@@ -28,6 +29,37 @@ onEachStore('a ticket whose match was called off', (world) => {
     expect((await matchOf(lobby, 'a')).quality).toMatchObject({ forced: true, spread: 1400 });
     expect((await lobby.metrics()).modes[0].waitMs.p95).toBeLessThan(130_000);
   });
+
+  it('is not forced into one by the time that its stages took', async () => {
+    const stages = [vote({ options: ['x', 'y'], timeoutMs: 180_000 })];
+    const { lobby } = await requeuedAfter(181_000, [{ id: 'pro', rating: 2900 }], { stages });
+    expect(await lobby.explain('a')).toMatchObject({ waitedMs: 0, window: 100 });
+  });
+
+  it('keeps the wait that came before it entered the match late', async () => {
+    const { open, clock } = world();
+    const lobby = open({ capacity: 2, backfill: true, maxRooms: 1, strategy: skillWindow() });
+    await inTurn(lobby.enqueue, players('a', 'b', 'late'));
+    await clock.advance(100_000);
+    await lobby.abandon('b');
+    await lobby.tick();
+    await clock.advance(7000);
+    await lobby.abandon('a');
+    await lobby.cancel((await matchOf(lobby, 'late')).id, { requeue: true });
+    expect((await lobby.explain('late')).waitedMs).toBe(100_000);
+  });
+
+  it.each([priorityFirst(), skillWindow()])(
+    'waits out startAfterMs under $name',
+    async (strategy) => {
+      const short = { capacity: 2, minPlayers: 1, startAfterMs: 60_000, strategy };
+      const { lobby, clock } = await requeuedAfter(300_000, [], short);
+      await clock.advance(59_000);
+      expect(await matchOf(lobby, 'a')).toBeUndefined();
+      await clock.advance(2000);
+      expect(await matchOf(lobby, 'a')).toBeDefined();
+    },
+  );
 
   it('goes before those who came while it played', async () => {
     const { lobby } = await requeuedAfter(300_000, players('c', 'd'), { maxRooms: 1 });
@@ -92,6 +124,26 @@ onEachStore('a running match that takes players', (world) => {
       await clock.advance(1000);
       const { teams } = await matchOf(lobby, 'p0');
       expect([teams.map((team) => team.length), errors]).toEqual([[size, 1], []]);
+    });
+
+    it(`holds no seat from an older ticket, or in the wrong region, under ${strategy.name}`, async () => {
+      const { open, clock } = world();
+      const lobby = open({ capacity: 4, dropIn: true, maxRooms: 1, strategy });
+      await inTurn((player) => lobby.enqueue(player, { regions: ['eu'] }), many(4));
+      await lobby.tick();
+      await inTurn(lobby.enqueue, [{ id: 'older' }, players('a', 'b', 'c')]);
+      await clock.advance(20_000);
+      await lobby.leave('p0');
+      await clock.advance(2000);
+      expect(await matchOf(lobby, 'older')).toBeDefined();
+
+      await lobby.leave('a');
+      await lobby.enqueue(players('a', 'b'), { regions: ['us'] });
+      await clock.advance(20_000);
+      await lobby.enqueue({ id: 'newer' });
+      await lobby.leave('p1');
+      await clock.advance(2000);
+      expect(await matchOf(lobby, 'newer')).toBeDefined();
     });
 
     it(`holds seats for a party, and frees them if it leaves, under ${strategy.name}`, async () => {

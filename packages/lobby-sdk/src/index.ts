@@ -11,6 +11,7 @@ export {
   openPartitions,
   queuedMs,
   sharedRegion,
+  shortStartInMs,
   waitedMs,
 } from '@lobby-sdk/core';
 export type {

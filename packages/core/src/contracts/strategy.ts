@@ -1,4 +1,4 @@
-import type { Json, MatchQuality, RoomData, Ticket } from './model.js';
+import { queuedMs, type Json, type MatchQuality, type RoomData, type Ticket } from './model.js';
 
 /**
  * Decides who plays with whom. It has `place`, `search` or both.
@@ -43,6 +43,11 @@ export interface ModeShape {
   readonly startAfterMs?: number;
   /** Whether players come and go, so that a match may start with only one team. */
   readonly dropIn?: boolean;
+}
+
+/** How long until a match that holds this ticket may start short; `Infinity` if never. */
+export function shortStartInMs(ticket: Ticket, mode: ModeShape, now: number): number {
+  return (mode.startAfterMs ?? Infinity) - queuedMs(ticket, now);
 }
 
 /** A room that can take more players, as a strategy sees it. */
@@ -119,7 +124,7 @@ export interface SearchView<Data = unknown> {
   readonly mode: ModeShape;
   /** The tickets that can be matched now, oldest first, with `priority` counted as age. */
   readonly tickets: readonly Ticket<Data>[];
-  /** Running matches that take players. Fill these before making new ones. */
+  /** Running matches of this shape that take players. Fill these before making new ones. */
   readonly openings: readonly Opening<Data>[];
   /** How many new matches there is room for. Often `Infinity`. */
   readonly roomsAvailable: number;

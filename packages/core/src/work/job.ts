@@ -16,7 +16,7 @@ export interface JobOptions<Payload, Result = void> {
   run(payload: Payload, context: JobContext): Result | Promise<Result>;
   /** Runs in the commit that deletes the job, so exactly once. A throw counts as a failed attempt. */
   onDone?(tx: Transaction, result: Result, payload: Payload, key: string): void;
-  /** Runs in the commit that deletes the job, when its last attempt has failed. */
+  /** Runs in the commit that deletes the job, when its last attempt has failed. A throw earns another. */
   onFail?(tx: Transaction, error: LobbyError, payload: Payload, key: string): void;
   /** What the job is about, such as player ids, so that `pendingJobs` can find it. */
   subjects?(payload: Payload): readonly string[];

@@ -123,17 +123,26 @@ export class Worker {
   private succeed(attempt: Attempt, result: unknown): void {
     if (attempt.over) return;
     attempt.end();
-    const { table, options } = this.job;
     this.store(attempt, (tx, record) => {
-      try {
-        tx.attempt(() => {
-          tx.delete(table, attempt.key);
-          options.onDone?.(tx, result, record.payload, attempt.key);
-        });
-      } catch (cause) {
-        this.countFailure(tx, attempt.key, record, this.report(attempt.key, cause));
-      }
+      const { key } = attempt;
+      const error = this.conclude(tx, key, () =>
+        this.job.options.onDone?.(tx, result, record.payload, key),
+      );
+      if (error) this.countFailure(tx, key, record, error);
     });
+  }
+
+  /** Deletes a job along with what its hook writes. If the hook throws, the job stays. */
+  private conclude(tx: Batch, key: string, hook: () => void): LobbyError | undefined {
+    try {
+      return tx.attempt(() => {
+        tx.delete(this.job.table, key);
+        hook();
+        return undefined;
+      });
+    } catch (cause) {
+      return this.report(key, cause);
+    }
   }
 
   private fail(attempt: Attempt, cause: unknown): void {
@@ -153,10 +162,8 @@ export class Worker {
   ): void {
     const { table, options } = this.job;
     const failures = record.failures + 1;
-    if (failures >= (options.attempts ?? Infinity)) {
-      tx.delete(table, key);
-      return options.onFail?.(tx, error, record.payload, key);
-    }
+    const giveUp = (): void => options.onFail?.(tx, error, record.payload, key);
+    if (failures >= (options.attempts ?? Infinity) && !this.conclude(tx, key, giveUp)) return;
     const retryAt = tx.now + Math.min(FIRST_PAUSE_MS * 2 ** record.failures, LONGEST_PAUSE_MS);
     tx.put(table, key, { ...record, failures, owner: undefined, retryAt });
   }

@@ -3,6 +3,7 @@ import { LobbyError } from '@lobby-sdk/core';
 import { refill } from '../rooms/refill.js';
 import { newRoom } from '../rooms/room.js';
 import { emptyRoom } from '../rooms/seats.js';
+import { requeueStranded } from '../rooms/stranded.js';
 import { announceHooks } from './hooks.js';
 import type { Settings } from './settings.js';
 import type { LobbyTransaction } from './transaction.js';
@@ -31,6 +32,7 @@ export function openLobby(tx: LobbyTransaction, shape: string): void {
     );
   }
   announceHooks(tx);
+  for (const index of tx.index.modes.values()) requeueStranded(tx, index);
   if (stored === shape) return;
 
   tx.base.put(tx.tables.shape, '', shape);
@@ -44,7 +46,8 @@ function alignPermanentRooms(tx: LobbyTransaction): void {
   const { modes } = tx.settings;
   for (const [id, room] of [...tx.base.entries(tx.tables.rooms)]) {
     if (room.kind !== 'permanent') continue;
-    const next = modes.get(room.mode)?.permanent.get(id) ?? null;
+    const mode = [...modes.values()].find(({ permanent }) => permanent.has(id));
+    const next = mode ? { ...mode.permanent.get(id)!, mode: mode.name } : null;
     if (room.seated > 0) tx.putRoom({ ...room, next });
     else emptyRoom(tx, { ...room, next });
   }

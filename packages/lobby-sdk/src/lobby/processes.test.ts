@@ -1,4 +1,4 @@
-import { LobbyError, skillWindow } from 'lobby-sdk';
+import { LobbyError, roleQueue, skillWindow } from 'lobby-sdk';
 import { describe, expect, it, vi } from 'vitest';
 import {
   failure,
@@ -171,6 +171,40 @@ onEachStore('processes that come and go', (world) => {
     expect(idsOf(await matchOf(searching, 'a')).sort()).toEqual(['a', 'b']);
   });
 
+  it('searches them even if nobody else queues', async () => {
+    const { open } = world();
+    await inTurn(open({ capacity: 4 }).join, players('a', 'b'));
+    const searching = open(ranked);
+    await searching.tick();
+    expect(idsOf(await matchOf(searching, 'a')).sort()).toEqual(['a', 'b']);
+  });
+
+  it('offers no seat in a running match of an earlier shape', async () => {
+    const { open, errors } = world();
+    const options = { backfill: true, background: false, strategy: roleQueue({ x: 1, y: 1 }) };
+    const old = open({ ...options, capacity: 6, teams: 3 });
+    await inTurn(old.enqueue, many(6));
+    await old.tick();
+    const fresh = open({ ...options, capacity: 4, teams: 2 });
+    await fresh.abandon('p0');
+    await fresh.enqueue({ id: 'late' });
+    await fresh.tick();
+    expect([(await fresh.locate('late')).state, errors]).toEqual(['queued', []]);
+  });
+
+  it('moves an occupied permanent room to its new mode when it empties', async () => {
+    const { open, clock } = world();
+    const hall = { capacity: 2, maxRooms: 1, rooms: [{ id: 'hall' }] };
+    await open({ modes: { a: hall, b: { capacity: 2 } } }).join({ id: 'p' }, { mode: 'a' });
+    const fresh = open({ modes: { a: { capacity: 2 }, b: hall } });
+    await fresh.leave('p');
+    await clock.advance(1);
+    expect(await fresh.join({ id: 'q' }, { mode: 'b' })).toMatchObject({
+      roomId: 'hall',
+      mode: 'b',
+    });
+  });
+
   it('stores a ticket that was with an admit hook when close was called', async () => {
     const admit = () => new Promise((resolve) => setImmediate(resolve));
     const lobby = world().open({ capacity: 2, plugins: [{ name: 'slow', admit }] });
@@ -229,6 +263,23 @@ describe('a store that misbehaves', () => {
     expect(removed).toEqual([]);
     await clock.advance(2000);
     expect(removed.map(idsOf)).toEqual([['short']]);
+  });
+
+  it('does not lengthen a rest by an outage that came before it', async () => {
+    const { open, clock, connect } = memoryWorld();
+    const store = line(connect());
+    const onMatch = vi.fn().mockRejectedValueOnce(new Error('no server'));
+    const lobby = open({ capacity: 2, store, onMatch, launch: { attempts: 1 }, ...impatient });
+    await lobby.enqueue({ id: 'a' });
+    store.cut = true;
+    await failure(lobby.status());
+    await clock.advance(120_000);
+    store.cut = false;
+    await lobby.enqueue({ id: 'b' });
+    await clock.advance(4000);
+    expect((await lobby.locate('a')).state).toBe('queued');
+    await clock.advance(2000);
+    expect((await lobby.locate('a')).state).toBe('in-match');
   });
 
   it('hears resync after falling behind the log, and settles its joins from state', async () => {

@@ -24,8 +24,9 @@ export function joinRunningMatch(
   const ids = playerIdsOf(tickets);
   const added = lineup.teams ?? (match.teams && onShortestTeam(room, ids));
   const newParties = partiesOf({ ...room, tickets, match: { ...match, parties: undefined } });
+  const entering = tickets.map((ticket) => ({ ...ticket, enteredAt: tx.now }));
   const larger = withMatch(
-    occupied(room, room.tickets.concat(tickets), room.seated + headcount(tickets), match),
+    occupied(room, room.tickets.concat(entering), room.seated + headcount(tickets), match),
     {
       teams: match.teams?.map((team, i) => [...team, ...added![i]!]),
       roles: lineup.roles ? [...(match.roles ?? []), ...lineup.roles] : match.roles,

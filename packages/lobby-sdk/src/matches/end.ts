@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { LobbyError, queuedMs, quote, type MatchResult } from '@lobby-sdk/core';
+import { LobbyError, quote, type MatchResult } from '@lobby-sdk/core';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { refill } from '../rooms/refill.js';
 import type { RoomLayout } from '../rooms/room.js';
@@ -110,15 +110,13 @@ function fitsAnyMode({ settings }: LobbyTransaction, { modes, players }: TicketR
 // Time in the match was not time spent waiting for one, so it does not run the ticket out.
 function requeueTicket(
   tx: LobbyTransaction,
-  old: TicketRecord,
-  { startedAt, state }: MatchRecord,
+  { enteredAt, ...old }: TicketRecord,
+  { formedAt, startedAt, state }: MatchRecord,
   restMs?: number,
 ): void {
-  const ranMs = tx.now - startedAt;
-  const isFalseStart = state === 'running' && ranMs < FALSE_START_MS;
+  const isFalseStart = state === 'running' && tx.now - startedAt < FALSE_START_MS;
   const falseStarts = isFalseStart ? (old.falseStarts ?? 0) + 1 : 0;
-  // It may have entered the match late.
-  const spentMs = Math.min(ranMs, queuedMs(old, tx.now));
+  const spentMs = tx.now - (enteredAt ?? formedAt ?? startedAt);
   const playedMs = (old.playedMs ?? 0) + spentMs || undefined;
   const ticket = { ...old, expiresAt: old.expiresAt + spentMs, playedMs, falseStarts };
   // A game that requeues every match at once would otherwise never give the event loop back.

@@ -15,6 +15,8 @@ export interface MatchRecord {
   readonly state: Match['state'];
   readonly seed: number;
   readonly rated: boolean;
+  /** When its stages began, once they are over. */
+  readonly formedAt?: number;
   readonly startedAt: number;
   /** When it is cancelled as forgotten. */
   readonly expiresAt: number | undefined;

@@ -44,6 +44,7 @@ export function startMatch(tx: LobbyTransaction, room: MatchedRoom): void {
   const { startedAt, expiresAt } = room.match;
   const running = withMatch(room, {
     state: 'running',
+    formedAt: startedAt,
     startedAt: tx.now,
     expiresAt: expiresAt && expiresAt + tx.now - startedAt,
   });

@@ -1,4 +1,4 @@
-import { createLobby, defineJob } from 'lobby-sdk';
+import { createLobby, defineJob, LobbyError } from 'lobby-sdk';
 import { expect, it, vi } from 'vitest';
 import { cluster, codeOf, fill, idsOf, onEachStore } from '../../../../test/stage-fixtures.js';
 
@@ -40,6 +40,24 @@ onEachStore('a plugin’s setup', (start) => {
     expect((await second.getMatch(id)).reason).toBe('overtime');
     expect(hit.mock.calls).toEqual([[id]]);
   });
+});
+
+it('reports a job’s onFail that throws, and tries the job again after a pause', async () => {
+  const { open, clock } = cluster();
+  const run = vi.fn(() => Promise.reject(new Error('down')));
+  const onFail = vi.fn().mockImplementationOnce(() => {
+    throw new LobbyError('MATCH_FINISHED', 'too late');
+  });
+  const job = defineJob({ name: 'flaky:call', attempts: 1, run, onFail });
+  const setup = () => ({ jobs: [job], onMatchStart: (tx, { id }) => tx.startJob(job, id, null) });
+  const lobby = open({ capacity: 1, plugins: [{ name: 'flaky', setup }] });
+  const errors = [];
+  lobby.on('error', ({ message }) => errors.push(message));
+  await fill(lobby, 'a');
+  await clock.advance(500);
+  expect(errors).toEqual([expect.stringContaining('down'), expect.stringContaining('too late')]);
+  await clock.advance(60_000);
+  expect([run.mock.calls.length, onFail.mock.calls.length]).toEqual([2, 2]);
 });
 
 it('starts a match with given teams, and changes nothing when it refuses one', async () => {

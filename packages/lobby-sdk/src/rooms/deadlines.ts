@@ -1,4 +1,4 @@
-import type { Table } from '@lobby-sdk/core';
+import { shortStartInMs, type Table } from '@lobby-sdk/core';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { cancelMatch } from '../matches/end.js';
 import type { MatchedRoom } from '../matches/match.js';
@@ -33,7 +33,8 @@ export function shortStartAt(tx: LobbyTransaction, room: RoomRecord): number {
     return Infinity;
   // A host starts their own room, unless it is one that players drop in to.
   if (!mode.dropIn && (room.hostedUntil !== undefined || lacksOpponents(room))) return Infinity;
-  return firstArrival(room) + mode.shape.startAfterMs;
+  // Counted from the epoch, the time left is the time itself.
+  return Math.min(...room.tickets.map((ticket) => shortStartInMs(ticket, mode.shape, 0)));
 }
 
 export function lacksOpponents({ teams, tickets }: RoomRecord): boolean {

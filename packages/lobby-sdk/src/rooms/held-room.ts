@@ -1,5 +1,6 @@
 import { waitedMs, type Ticket } from '@lobby-sdk/core';
 import type { ModeIndex } from '../lobby/indexes.js';
+import { suitsRegions } from '../tickets/clashes.js';
 import type { RoomRecord } from './room.js';
 import { layoutTakes } from './teams.js';
 
@@ -18,7 +19,8 @@ export function roomHeldFor(party: Ticket, index: ModeIndex, now: number): RoomR
     if (++considered > ROOMS_CONSIDERED && emptiest) break;
     const isEmptier =
       !emptiest || room.capacity - room.seated > emptiest.capacity - emptiest.seated;
-    if (isEmptier && layoutTakes(room, party.players.length)) emptiest = room;
+    if (isEmptier && layoutTakes(room, party.players.length) && suitsRegions(room, party))
+      emptiest = room;
   }
   return emptiest;
 }

@@ -1,6 +1,5 @@
 import {
   freezeJson,
-  sharedRegion,
   type Json,
   type ModeShape,
   type OpenRoom,
@@ -12,7 +11,7 @@ import {
 import type { ModeIndex } from '../lobby/indexes.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { hasLeft } from '../matches/backfill.js';
-import { clashes } from '../tickets/clashes.js';
+import { clashes, suitsRegions } from '../tickets/clashes.js';
 import { byWait } from '../tickets/queue.js';
 import { isHeld } from '../tickets/removal.js';
 import type { TicketRecord } from '../tickets/ticket.js';
@@ -129,12 +128,6 @@ export function isOffLimits(
   if (clashes(room.tickets, ticket) || !suitsRegions(room, ticket)) return true;
   if (!room.match) return false;
   return hasLeft(room.match, ticket) || (index.mode.dropIn && heldRoom(tx, index, ticket) === room);
-}
-
-function suitsRegions({ match, tickets }: RoomRecord, ticket: TicketRecord): boolean {
-  if (!ticket.regions) return true;
-  if (match) return match.region !== undefined && ticket.regions.includes(match.region);
-  return sharedRegion([ticket, ...tickets]) !== undefined;
 }
 
 /** The room that is held for the oldest party ahead of a ticket. */

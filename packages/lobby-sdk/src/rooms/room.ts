@@ -27,8 +27,8 @@ export interface RoomRecord extends RoomLayout {
   readonly code?: string;
   /** For a room made by `createRoom`: when it is destroyed if nobody has come. */
   readonly hostedUntil?: number;
-  /** After a change of options: the layout to take when it empties, or `null` to be destroyed. */
-  readonly next?: RoomLayout | null;
+  /** After a change of options: the layout and mode to take when it empties, or `null` to go. */
+  readonly next?: (RoomLayout & { readonly mode?: string }) | null;
 }
 
 const NO_TICKETS: readonly TicketRecord[] = [];

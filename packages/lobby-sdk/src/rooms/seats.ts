@@ -101,7 +101,8 @@ export function vacateSeats(
 /** A permanent room waits again; any other is destroyed. */
 export function emptyRoom(tx: LobbyTransaction, room: RoomRecord): void {
   const { id, mode, kind, order, next = room, code } = room;
-  const emptied = newRoom(id, mode, kind, next ?? room, order);
+  const emptied = newRoom(id, next?.mode ?? mode, kind, next ?? room, order);
+  if (emptied.mode !== mode) tx.base.put(tx.tables.refills, emptied.mode, tx.now);
   if (kind === 'permanent' && next) return tx.putRoom(emptied);
   tx.base.delete(tx.tables.rooms, id);
   tx.emit({ type: 'destroyed', room: code === undefined ? emptied : { ...emptied, code } });

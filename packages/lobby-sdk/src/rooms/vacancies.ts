@@ -40,10 +40,9 @@ export class Vacancies {
 
   /** @returns Whether the room has space now. */
   update(before: RoomRecord | undefined, after: RoomRecord | undefined, ref: RoomRef): boolean {
-    if ((after ?? before)!.hostedUntil !== undefined) {
+    // A permanent room is hosted for as long as it holds an arranged match.
+    if ((after?.hostedUntil ?? before?.hostedUntil) !== undefined)
       move(this.hosted, isOnShow(before) && before, isOnShow(after) && after, ref);
-      return false;
-    }
     const wasOpen = isOpen(before, 1);
     const open = isOpen(after, 1);
     if (!wasOpen && !open) return false;

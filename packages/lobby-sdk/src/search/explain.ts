@@ -1,4 +1,4 @@
-import { freezeJson, queuedMs, type WaitReasons } from '@lobby-sdk/core';
+import { freezeJson, queuedMs, shortStartInMs, type WaitReasons } from '@lobby-sdk/core';
 import type { ModeIndex } from '../lobby/indexes.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { isBacklogged } from '../matches/launch.js';
@@ -74,7 +74,9 @@ function explainQueue(
   const estimatedWaitMs = recent.waits.estimate(mode, shown, waitedMs);
   const { compatible, window, pingMs, limitingRule, relaxesAt } = reasons;
 
-  const shortInMs = ticket.enqueuedAt + (shape.startAfterMs ?? Infinity) - tx.now;
+  const shortInMs = shortStartInMs(ticket, shape, tx.now);
+  const needsOpponent = (shape.teams?.length ?? 1) > 1 && !shape.dropIn;
+  const fewest = needsOpponent ? `${Math.max(2, shape.minPlayers)} on two teams` : shape.minPlayers;
   const limits = [
     ...(window === undefined ? [] : [`${Math.round(window)} rating points`]),
     ...(pingMs === undefined ? [] : [`${Math.round(pingMs)} ms of ping`]),
@@ -94,7 +96,7 @@ function explainQueue(
       roomsAvailable(index) > 0 &&
       'they do not yet make teams that every rule allows',
     Number.isFinite(shortInMs) &&
-      `it may start with ${shape.minPlayers}${shortInMs > 0 ? ` in ${seconds(shortInMs)}` : ''}`,
+      `it may start with ${fewest}${shortInMs > 0 ? ` in ${seconds(shortInMs)}` : ''}`,
     limitingRule !== undefined && `${limitingRule} rules out the most`,
     relaxesAt !== undefined && `the search widens in ${seconds(relaxesAt - tx.now)}`,
     estimatedWaitMs !== undefined && `about ${seconds(estimatedWaitMs)} to go`,

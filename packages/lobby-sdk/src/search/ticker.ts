@@ -1,4 +1,4 @@
-import { LEASE_TABLE, type Commit } from '@lobby-sdk/core';
+import { LEASE_TABLE, shortStartInMs, type Commit } from '@lobby-sdk/core';
 import { settleDuty } from '../lobby/duties.js';
 import type { ModeIndex } from '../lobby/indexes.js';
 import type { Session } from '../lobby/session.js';
@@ -165,7 +165,7 @@ function hasPendingWork(
   for (const arrival of queue.inOrder()) {
     if (!isCurrent(arrival)) continue;
     players += arrival.ticket.players.length;
-    isComing ||= arrival.ticket.enqueuedAt + shape.startAfterMs > searchedAt;
+    isComing ||= shortStartInMs(arrival.ticket, shape, searchedAt) > 0;
     if (isComing && players >= shape.minPlayers) return true;
   }
   return false;

@@ -1,4 +1,10 @@
-import { freezeJson, type Opening, type SearchView, type Ticket } from '@lobby-sdk/core';
+import {
+  freezeJson,
+  type ModeShape,
+  type Opening,
+  type SearchView,
+  type Ticket,
+} from '@lobby-sdk/core';
 import type { ModeIndex } from '../lobby/indexes.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { roomHeldFor } from '../rooms/held-room.js';
@@ -32,7 +38,9 @@ export function* gatherView(
     collect(tx, some, index.mode.name, scope, tickets);
   }
   const draining = drainingRoom(index, tickets, now);
-  const running = [...index.vacancies.running()].filter((room) => room !== draining);
+  const running = [...index.vacancies.running()].filter(
+    (room) => room !== draining && hasShape(room, index.mode.shape),
+  );
   return {
     now,
     mode: index.mode.shape,
@@ -58,16 +66,22 @@ function collect(
   }
 }
 
-/** The drop-in room that is kept back until the oldest party fits it. */
+// A room made under other options is left to empty, since the rules are for this shape.
+function hasShape({ capacity, teams }: RoomRecord, shape: ModeShape): boolean {
+  return capacity === shape.capacity && String(teams) === String(shape.teams);
+}
+
+/** The drop-in room that is kept back until the oldest party, or an older ticket, fits it. */
 function drainingRoom(
   index: ModeIndex,
   tickets: readonly Ticket[],
   now: number,
 ): RoomRecord | undefined {
   if (!index.mode.dropIn || roomsAvailable(index) > 0) return undefined;
-  const party = tickets.find(({ players }) => players.length > 1);
-  const room = party && roomHeldFor(party, index, now);
-  return room && !takes(room, party.players.length) ? room : undefined;
+  const party = tickets.findIndex(({ players }) => players.length > 1);
+  const room = party < 0 ? undefined : roomHeldFor(tickets[party]!, index, now);
+  const isTaken = (ticket: Ticket): boolean => takes(room!, ticket.players.length);
+  return room && !tickets.slice(0, party + 1).some(isTaken) ? room : undefined;
 }
 
 /** A ticket's players on one team. Only a party that played itself is on several. */

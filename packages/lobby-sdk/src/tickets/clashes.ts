@@ -1,5 +1,6 @@
-// Avoid lists and cross-play opt-outs hold under every strategy.
-import { quote, type Player, type Ticket } from '@lobby-sdk/core';
+// Avoid lists, cross-play opt-outs and a ticket's regions hold under every strategy.
+import { quote, sharedRegion, type Player, type Ticket } from '@lobby-sdk/core';
+import type { RoomRecord } from '../rooms/room.js';
 
 /** Why a party's own members cannot share a match, if they cannot. */
 export function clashWithin({ players }: Ticket): string | undefined {
@@ -21,6 +22,13 @@ export function clashes(seated: readonly Ticket[], { players }: Ticket): boolean
     }
   }
   return false;
+}
+
+/** Whether a room plays, or still could, in one of a ticket's regions. */
+export function suitsRegions({ match, tickets }: RoomRecord, ticket: Ticket): boolean {
+  if (!ticket.regions) return true;
+  if (match) return match.region !== undefined && ticket.regions.includes(match.region);
+  return sharedRegion([ticket, ...tickets]) !== undefined;
 }
 
 function shuns(player: Player, other: Player): boolean {

@@ -16,7 +16,9 @@ export function queueTable(tx: LobbyTransaction): Table<TicketRecord> {
     index: () => ({ update: (before, after, ref) => tx.index.updateTicket(before, after, ref) }),
     deadline: {
       dueAt: ({ restUntil, expiresAt }) => Math.min(restUntil ?? expiresAt, expiresAt),
-      setAt: (ticket) => ticket.enqueuedAt,
+      // An outage puts off a ticket's expiry, but not the end of its rest.
+      setAt: ({ restUntil = Infinity, expiresAt, enqueuedAt }) =>
+        restUntil < expiresAt ? Infinity : enqueuedAt,
       onDue(base, ticket) {
         const { restUntil, ...rested } = ticket;
         if (restUntil === undefined || ticket.expiresAt <= restUntil) {

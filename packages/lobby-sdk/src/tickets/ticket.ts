@@ -8,6 +8,8 @@ export interface TicketRecord extends Ticket {
   readonly owner?: string;
   /** It is not matched before this, so that a failing `onMatch` is not retried in a hot loop. */
   readonly restUntil?: number;
+  /** When it entered a match that was already running. */
+  readonly enteredAt?: number;
   /** How many of its matches in a row were cancelled as soon as they began. */
   readonly falseStarts?: number;
   /** The players as each of `modes` sees them, where a plugin made those differ. */

@@ -1,3 +1,4 @@
+import { shortStartInMs } from '@lobby-sdk/core';
 import type { Lane } from './lanes.js';
 import type { Paced } from './pace.js';
 import { pack } from './packing.js';
@@ -32,7 +33,7 @@ export function* startShort(plan: Plan): Paced {
   if (mode.startAfterMs === undefined || mode.minPlayers >= mode.capacity) return;
   const indexes = new LaneIndexes(plan);
   for (let ticket = 0; ticket < roster.waiting; ticket++) {
-    if (!taken[ticket] && now - roster.tickets[ticket]!.enqueuedAt >= mode.startAfterMs) {
+    if (!taken[ticket] && shortStartInMs(roster.tickets[ticket]!, mode, now) <= 0) {
       const forced = roster.isOverdue(ticket);
       yield* seatInBestLane(plan, ticket, indexes, { forced, fewest: mode.minPlayers });
     }

@@ -1,4 +1,4 @@
-import type { Proposal, SearchEnd, SearchView } from '@lobby-sdk/core';
+import { shortStartInMs, type Proposal, type SearchEnd, type SearchView } from '@lobby-sdk/core';
 import { fillOpenings } from './backfill.js';
 import { keepWarm } from './keep-warm.js';
 import type { Lane } from './lanes.js';
@@ -83,7 +83,7 @@ function* nextChange({ roster, pace, taken }: Plan): Paced<number> {
     for (let at = from; at < to; at++) {
       const ticket = tickets[at]!;
       soonest = Math.min(soonest, now + book.relaxesAfterMs(ticket, waited[at]!) - waited[at]!);
-      const startsAt = ticket.enqueuedAt + (mode.startAfterMs ?? Infinity);
+      const startsAt = now + shortStartInMs(ticket, mode, now);
       if (at < waiting && startsAt > now) soonest = Math.min(soonest, startsAt);
     }
   });

@@ -1,4 +1,4 @@
-import { skillWindow } from 'lobby-sdk';
+import { priorityFirst, skillWindow } from 'lobby-sdk';
 import { readyCheck, rematch } from 'lobby-sdk/stages';
 import { describe, expect, it } from 'vitest';
 import {
@@ -33,6 +33,28 @@ async function played(world, { plugins = [], ids = [...'abcd'], ...options } = {
 }
 
 onEachStore('after a match', (start) => {
+  it.each([priorityFirst(), skillWindow()])(
+    'keeps others out of a rematch in a permanent room under $name',
+    async (strategy) => {
+      const world = start();
+      const after = rematch();
+      const lobby = world.open({ capacity: 2, rooms: 1, strategy, plugins: [after] });
+      const play = async (...ids) => {
+        for (const id of ids) await lobby.enqueue({ id });
+        await lobby.tick();
+        return (await lobby.locate(ids[0])).match;
+      };
+      await lobby.finish((await play('a', 'b')).id);
+      for (const id of 'ab') await after.choose(id, again);
+      await world.clock.advance(0);
+      expect(idsOf((await play('c', 'd')).players)).toEqual(['c', 'd']);
+      const { match } = await lobby.locate('a');
+      expect([match.roomId, idsOf(match.players).sort()]).toEqual(['default-1', ['a', 'b']]);
+      await lobby.finish(match.id);
+      expect((await play('e', 'f')).roomId).toBe('default-1');
+    },
+  );
+
   it('starts one unrated rematch, sides swapped, when all agree over two processes', async () => {
     const world = start();
     const { after, lobby, teams, pollOf, join } = await played(world);
