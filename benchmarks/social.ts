@@ -175,9 +175,9 @@ async function join(): Promise<void> {
   const [friends, conduct] = [createFriends(shared), createConduct(shared)];
   const setups: Record<string, Plugin[]> = {
     'no plugin': [],
-    'avoid lists': [friends.plugin],
+    'avoid lists': [friends],
     conduct: [conduct],
-    both: [friends.plugin, conduct],
+    both: [friends, conduct],
   };
   const rows: Record<string, object> = {};
   let players = 0;

@@ -87,7 +87,7 @@ export function openSocial(process: Process, hooks: { onPenalty; onReward }) {
   const lobby = openSmall(process, 'social', {
     capacity: undefined,
     modes: { duel: { capacity: 2 }, duos: { capacity: 4, teams: 2 } },
-    plugins: [friends.plugin, conduct],
+    plugins: [friends, conduct],
   });
   const parties = social.createParties({ ...process, lobby });
   const clans = social.createClans({ ...process, lobby });

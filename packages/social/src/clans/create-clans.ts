@@ -13,7 +13,13 @@ import { Roles, rolesSchema } from './roles.js';
 
 const optionsSchema = z.strictObject({
   ...approachShape,
-  lobby: contractSchema<HostLobby>('lobby', 'createRoom', 'enqueue', 'startRoom').optional(),
+  lobby: contractSchema<HostLobby>(
+    'lobby',
+    'createRoom',
+    'enqueue',
+    'locate',
+    'startRoom',
+  ).optional(),
   roles: rolesSchema,
   maxMembers: z.int().min(1).max(500).default(100),
   inviteTtlMs: z
@@ -37,7 +43,7 @@ function identityOf(who: PlayerOrId): { id: string; name?: string } {
 
 /** Opens the clans of a store. Nothing is read until a clan or a player is used. */
 export function createClans(options: ClansOptions = {}): Clans {
-  const settings = parseOptions(optionsSchema, options, 'createClans');
+  const settings = parseOptions(optionsSchema, options, 'createClans options');
   const roles = new Roles(settings.roles);
   const roster = new Roster<ClanInfo>(settings, {
     noun: 'clan',

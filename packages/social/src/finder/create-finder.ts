@@ -34,7 +34,15 @@ const MAX_ROLES = 16;
 
 const optionsSchema = z.strictObject({
   ...approachShape,
-  parties: contractSchema<Parties>('set of parties', 'create', 'of', 'invite', 'accept'),
+  parties: contractSchema<Parties>(
+    'set of parties',
+    'create',
+    'get',
+    'of',
+    'invite',
+    'accept',
+    'decline',
+  ),
   postTtlMs: z
     .number()
     .positive()
@@ -77,7 +85,7 @@ const isFull = (party: Party): boolean => party.members.length >= party.maxSize;
 
 /** Opens the group finder of a store. Its posts are loaded on first use, and then kept current. */
 export function createFinder(options: FinderOptions): Finder {
-  const settings = parseOptions(optionsSchema, options, 'createFinder');
+  const settings = parseOptions(optionsSchema, options, 'createFinder options');
   const { parties } = settings;
   const pool = openPool(settings, 'finder', { format: 1, tables: [listings as Table<unknown>] });
   const followers = new Followers(settings);

@@ -23,7 +23,9 @@ onBothStores((open) => {
   function setUp(options = {}) {
     const world = open();
     const friends = world.own(createFriends(world.process()));
-    const parties = world.own(createParties({ ...world.process(), maxSizeByMode: { duos: 2 } }));
+    const parties = world.own(
+      createParties({ ...world.process(), modes: { duos: { maxSize: 2 } } }),
+    );
     const start = () =>
       world.own(createFinder({ ...world.process(), parties, friends, ...options }));
     return { ...world, friends, parties, here: start(), there: start(), start };

@@ -47,7 +47,7 @@ function between<Result>(call: (playerId: string, otherId: string) => Promise<Re
 
 /** Opens the friends, presence and recent players of a store. Profiles are read only when used. */
 export function createFriends(options: FriendsOptions = {}): Friends {
-  const settings = parseOptions(optionsSchema, options, 'createFriends');
+  const settings = parseOptions(optionsSchema, options, 'createFriends options');
   const followers = new Followers(settings);
   const relations = new Relations(settings);
   const { profiles } = relations;
@@ -62,13 +62,12 @@ export function createFriends(options: FriendsOptions = {}): Friends {
   const list = (playerId: string): Promise<FriendList> => profiles.run(playerId, listOf);
 
   const friends: Friends = {
-    plugin: {
-      name: 'friends',
-      independent: true,
-      admit: async ({ players }) => ({ players: await encounters.listsFor(players) }),
-      onOutcome: ({ type, match, at }) => type === 'result' && encounters.record(match, at),
-      setup: ({ lobby }) => connections.addLobby(lobby),
-    },
+    name: 'friends',
+    independent: true,
+    admit: async ({ players }) => ({ players: await encounters.listsFor(players) }),
+    onOutcome: ({ type, match, at }) => type === 'result' && encounters.record(match, at),
+    setup: ({ lobby }) => connections.addLobby(lobby),
+
     request: between((a, b) => relations.request(a, b)),
     accept: between((a, b) => relations.accept(a, b)),
     decline: between((a, b) => relations.decline(a, b)),

@@ -15,7 +15,7 @@ onBothStores((open) => {
     const befriend = (a, b) => here.request(a, b).then(() => here.accept(b, a));
     function lobbyWith(mode) {
       const { store, clock, namespace: name } = world.process();
-      return world.own(createLobby({ name, store, clock, plugins: [here.plugin], ...mode }));
+      return world.own(createLobby({ name, store, clock, plugins: [here], ...mode }));
     }
     return { ...world, here, there, start, befriend, lobbyWith };
   }
@@ -167,7 +167,7 @@ onBothStores((open) => {
     const { store, measure } = meteredStore(inner);
     const shared = { store, clock, background: false };
     const plugins = [
-      own(createFriends({ ...shared, namespace })).plugin,
+      own(createFriends({ ...shared, namespace })),
       own(createConduct({ ...shared, namespace })),
     ];
     const trips = [];

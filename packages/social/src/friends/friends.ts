@@ -81,13 +81,13 @@ export interface Preferences {
   avoid: string[];
 }
 
-/** Friends, blocks, presence and recent players. The first argument is the player who acts. */
-export interface Friends extends Part {
-  /**
-   * For a lobby's `plugins`. It records recent players, puts prefer and avoid lists on tickets, and
-   * shows connected players as in a queue or a match. One plugin may serve several lobbies.
-   */
-  readonly plugin: Plugin;
+/**
+ * Friends, blocks, presence and recent players. The first argument is the player who acts.
+ *
+ * In the `plugins` of one or more lobbies, it records recent players, puts prefer and avoid lists on
+ * tickets, and shows connected players as in a queue or a match.
+ */
+export interface Friends extends Part, Plugin {
   /** Asks to be friends. If the other has already asked, that makes them friends. */
   request(playerId: string, otherId: string): Promise<'requested' | 'friends'>;
   /** Agrees to a request. It fails with `NO_REQUEST` if there is none. */

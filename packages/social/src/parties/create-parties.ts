@@ -29,7 +29,7 @@ const optionsSchema = z.strictObject({
   ...approachShape,
   lobby: contractSchema<PartyLobby>('lobby', 'enqueue', 'leave', 'locate', 'on').optional(),
   maxSize: sizeSchema.default(8),
-  maxSizeByMode: byName(sizeSchema),
+  modes: byName(z.strictObject({ maxSize: sizeSchema.optional() })),
   requireReady: z.boolean().default(true),
   inviteTtlMs: z.number().positive().default(60_000),
   idleMs: z
@@ -47,7 +47,7 @@ const queueSchema = z.looseObject({
 
 /** Opens the parties of a store. Nothing is read until a party or a player is used. */
 export function createParties(options: PartiesOptions = {}): Parties {
-  const settings = parseOptions(optionsSchema, options, 'createParties');
+  const settings = parseOptions(optionsSchema, options, 'createParties options');
   const { lobby } = settings;
   const moves = lobby && movesIn(lobby);
   const errands = new Errands();
@@ -88,7 +88,8 @@ export function createParties(options: PartiesOptions = {}): Parties {
   }
 
   function maxSizeIn(mode: string | undefined): number {
-    return (mode === undefined ? undefined : settings.maxSizeByMode.get(mode)) ?? settings.maxSize;
+    const own = mode === undefined ? undefined : settings.modes.get(mode);
+    return own?.maxSize ?? settings.maxSize;
   }
 
   function requireFit(tx: Transaction, mode: string | undefined): void {

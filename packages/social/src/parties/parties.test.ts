@@ -111,7 +111,7 @@ onBothStores((open) => {
   });
 
   it('limits size by mode, also when the last place is raced for', async () => {
-    const { here, there, partyOf } = setUp({ maxSizeByMode: { duos: 2 } });
+    const { here, there, partyOf } = setUp({ modes: { duos: { maxSize: 2 } } });
     const { id } = await here.create('ada', { mode: 'duos' });
     await Promise.all([here.invite('ada', 'bob'), here.invite('ada', 'cy')]);
     const codes = await Promise.all([here.accept('bob', id), there.accept('cy', id)].map(codeOf));

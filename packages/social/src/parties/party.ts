@@ -15,8 +15,8 @@ export interface PartiesOptions extends ApproachOptions {
    * @defaultValue 8
    */
   maxSize?: number;
-  /** The most members by mode, such as `{ duos: 2, squads: 4 }`. */
-  maxSizeByMode?: Record<string, number>;
+  /** What differs in a mode, by its name, such as `{ duos: { maxSize: 2 } }`. */
+  modes?: Record<string, { maxSize?: number }>;
   /**
    * Whether `queue` needs every member but the leader to be ready.
    * @defaultValue true

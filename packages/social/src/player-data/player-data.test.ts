@@ -12,7 +12,7 @@ async function liveALife({ onError, namespace, ...options }, own = (part) => par
   const friends = own(social.createFriends(shared));
   const conduct = own(social.createConduct(shared));
   const ladder = createLadder();
-  const plugins = [friends.plugin, ladder, conduct];
+  const plugins = [friends, ladder, conduct];
   const lobby = own(createLobby({ ...options, name: namespace, capacity: 2, plugins }));
   const parties = own(social.createParties({ ...shared, lobby }));
   const clans = own(social.createClans(shared));
