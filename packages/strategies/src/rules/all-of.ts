@@ -1,15 +1,16 @@
 import { functionSchema, idSchema, LobbyError, parseOptions, quote } from '@lobby-sdk/core';
 import { z } from 'zod';
-import { explainWait } from '../search/explain.js';
+import { explainer } from '../search/explain.js';
 import { searchPass } from '../search/pass.js';
 import { Rulebook } from '../search/rulebook.js';
 import { rolesSchema } from '../teams/role-layout.js';
 import { weightsSchema } from '../teams/quality.js';
 import { avoidRule, crossPlayRule, partyRule, regionsRule } from './defaults.js';
 import type { Rule, SearchStrategy } from './rule.js';
+import { limitSchema } from './schedule.js';
 
 const hook = functionSchema().optional();
-const amount = z.number().nonnegative().or(z.literal(Infinity)).optional();
+const amount = limitSchema.optional();
 const ruleParts = {
   check: hook,
   refuse: hook,
@@ -77,7 +78,7 @@ export function allOf<Data = unknown>(
     check: (mode) => book.check(mode),
     refuse: (ticket, mode) => book.refuse(ticket, mode),
     search: (view) => searchPass(book, view) as ReturnType<SearchStrategy<Data>['search']>,
-    explain: (ticket, view) => explainWait(book, ticket, view),
+    explain: explainer(book),
   };
 }
 
