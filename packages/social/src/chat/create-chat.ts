@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { Membership } from '../channels/membership.js';
 import { channels, channelSchema } from '../channels/names.js';
 import { byName } from '../part/by-name.js';
-import { checkIds } from '../part/options.js';
+import { checkIds, requireAnother } from '../part/ids.js';
 import type { Chat, ChatConnectOptions, ChatJoinOptions, ChatListener, ChatMutes } from './chat.js';
 import { Following } from './following.js';
 import { Listening } from './listening.js';
@@ -61,9 +61,7 @@ export function createChat(options: ChatOptions = {}): Chat {
   const setter =
     (list: keyof ChatMutes, isListed: boolean) => async (playerId: string, otherId: string) => {
       check({ playerId, otherId });
-      if (playerId === otherId) {
-        throw new LobbyError('INVALID_ARGUMENT', 'otherId is the player’s own id. Name another.');
-      }
+      requireAnother(playerId, otherId, 'otherId');
       await profiles.set(playerId, list, otherId, isListed);
       await hearing.announce(playerId);
     };

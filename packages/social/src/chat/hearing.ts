@@ -1,11 +1,10 @@
 import { systemClock, type PartitionPool, type Table } from '@lobby-sdk/core';
+import { RETRY_MS } from '../part/durations.js';
 import { openPool } from '../part/options.js';
 import { Ears } from './ears.js';
 import type { ChatSettings } from './options.js';
 import type { Profiles } from './profiles.js';
 import { SharedWatches } from './shared-watches.js';
-
-const RETRY_MS = 1000;
 
 /** Keeps the partition from being deleted as empty, which its watchers would take for a rewind. */
 const anchor: Table<true> = { name: 'anchor' };

@@ -3,6 +3,7 @@ import { LobbyError, messageOf, quote, systemClock } from '@lobby-sdk/core';
 import type { PartitionPool, Transaction } from '@lobby-sdk/core';
 import type { Membership, Roster } from '../channels/membership.js';
 import { hasRoster } from '../channels/names.js';
+import { RETRY_MS } from '../part/durations.js';
 import { openPool } from '../part/options.js';
 import type { ChatEndReason, ChatJoinOptions, ChatListener, ChatSubscription } from './chat.js';
 import { Feed } from './feed.js';
@@ -14,7 +15,6 @@ import { Receiver } from './receiver.js';
 import { isSameSeat, Seating, seats, type Seat } from './seats.js';
 import { SharedWatches } from './shared-watches.js';
 
-const RETRY_MS = 1000;
 // Polls only back up lost notifications, and at the usual rate 100,000 channels would fill a core.
 const POLL_MS = 60_000;
 

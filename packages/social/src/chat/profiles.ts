@@ -1,11 +1,12 @@
 import { defineJob, LobbyError, quote } from '@lobby-sdk/core';
 import type { PartitionPool, RecordReader, Table, Transaction } from '@lobby-sdk/core';
+import { HOUR_MS } from '../part/durations.js';
 import { openPool, type PartSettings } from '../part/options.js';
 import type { ChatMutes } from './chat.js';
 
 const MAX_HIDDEN = 1000;
 const MAX_VISITS = 10_000;
-const FIRST_CHECK_MS = 60 * 60_000;
+const FIRST_CHECK_MS = HOUR_MS;
 
 /** By the other player's id: which lists they are on. */
 const hidden: Table<Partial<Record<keyof ChatMutes, boolean>>> = { name: 'hidden' };

@@ -1,9 +1,8 @@
 import { LobbyError, quote, type Table, type Transaction } from '@lobby-sdk/core';
 import { addressOf, type ChannelKind } from '../channels/names.js';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../part/durations.js';
 import { logOf, logs } from './log.js';
 
-const MINUTE_MS = 60_000;
-const DAY_MS = 24 * 60 * MINUTE_MS;
 // A process lease would cost each channel a commit a second, which 100,000 channels cannot afford.
 const RENEW_MS = 10 * MINUTE_MS;
 const LAPSE_MS = 30 * MINUTE_MS;
@@ -11,8 +10,8 @@ const LAPSE_MS = 30 * MINUTE_MS;
 /** How long a channel that nobody is in keeps its messages. */
 const KEPT_MS: Record<ChannelKind, number> = {
   open: 0,
-  match: 60 * MINUTE_MS,
-  team: 60 * MINUTE_MS,
+  match: HOUR_MS,
+  team: HOUR_MS,
   party: DAY_MS,
   inbox: 7 * DAY_MS,
   clan: 365 * DAY_MS,

@@ -1,8 +1,16 @@
-import { idSchema, LobbyError, messageOf, parseInput, quote, systemClock } from '@lobby-sdk/core';
+import {
+  idSchema,
+  invalidInput,
+  LobbyError,
+  messageOf,
+  parseInput,
+  quote,
+  systemClock,
+} from '@lobby-sdk/core';
 import { z } from 'zod';
 import type { Membership } from '../channels/membership.js';
 import { addressOf, channels, channelSchema, hasRoster } from '../channels/names.js';
-import { checkIds } from '../part/options.js';
+import { checkIds } from '../part/ids.js';
 import type { ChatMessage, ChatSendOptions } from './chat.js';
 import type { Following } from './following.js';
 import type { Listening } from './listening.js';
@@ -43,8 +51,7 @@ export class Sending {
   ): Promise<ChatMessage> {
     parseInput(channelSchema, channel, 'channel');
     if (channel.startsWith('@') && addressOf(channel).kind === 'inbox') {
-      const message = `${quote(channel)} is an inbox. Write to it with sendDirect.`;
-      throw new LobbyError('INVALID_ARGUMENT', message);
+      throw invalidInput('channel', 'It is an inbox. Write to it with sendDirect');
     }
     const line = this.lineOf(from, text, options);
     if (hasRoster(channel)) return this.sendAsMember(channel, line);

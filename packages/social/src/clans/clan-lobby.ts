@@ -1,4 +1,4 @@
-import { LobbyError, quote, type Player, type Ticket } from '@lobby-sdk/core';
+import { invalidOption, LobbyError, quote, type Player, type Ticket } from '@lobby-sdk/core';
 import type { GroupInfo } from '../groups/records.js';
 import type { Roster } from '../groups/roster.js';
 import type { ClanProfile, ClansOptions } from './clan.js';
@@ -38,7 +38,7 @@ export class ClanLobbies {
 
   private get lobby(): HostLobby {
     if (this.given) return this.given;
-    throw new LobbyError('INVALID_OPTION', 'clans have no lobby. Give createClans a "lobby".');
+    throw invalidOption('createClans options.lobby', 'Clans need one to open rooms');
   }
 
   async join(player: Player, mode: string | undefined): Promise<Ticket> {

@@ -4,8 +4,9 @@ import { approachShape } from '../groups/group.js';
 import { groupPart, requireOther } from '../groups/group-part.js';
 import { members } from '../groups/records.js';
 import { Roster } from '../groups/roster.js';
+import { DAY_MS, durationSchema } from '../part/durations.js';
 import { Errands } from '../part/errands.js';
-import { checkIds } from '../part/options.js';
+import { checkIds } from '../part/ids.js';
 import { parsePlayer, type PlayerOrId } from '../part/player.js';
 import type { Clan, Clans, ClansOptions } from './clan.js';
 import { ClanLobbies, type ClanInfo, type HostLobby } from './clan-lobby.js';
@@ -22,10 +23,7 @@ const optionsSchema = z.strictObject({
   ).optional(),
   roles: rolesSchema,
   maxMembers: z.int().min(1).max(500).default(100),
-  inviteTtlMs: z
-    .number()
-    .positive()
-    .default(7 * 24 * 60 * 60_000),
+  inviteTtlMs: durationSchema.default(7 * DAY_MS),
 });
 const profileSchema = z.strictObject({
   name: idSchema,

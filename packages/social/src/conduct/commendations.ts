@@ -1,7 +1,8 @@
 import { defineJob, type Job, type Table, type Transaction } from '@lobby-sdk/core';
+import { DAY_MS } from '../part/durations.js';
 import type { Commendations, ConductEvent, Reward } from './conduct.js';
 import { digest, isMarked, mark } from './marks.js';
-import { DAY_MS, type ConductSettings } from './options.js';
+import { type ConductSettings } from './options.js';
 import { playerOf } from './record.js';
 
 const GIVER_REST_MS = 7 * DAY_MS;

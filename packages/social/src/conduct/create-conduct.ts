@@ -1,8 +1,16 @@
-import { copyJson, functionSchema, idSchema, LobbyError, quote } from '@lobby-sdk/core';
+import {
+  copyJson,
+  functionSchema,
+  idSchema,
+  invalidInput,
+  LobbyError,
+  quote,
+} from '@lobby-sdk/core';
 import { parseInput, parseOptions, type Command } from '@lobby-sdk/core';
 import { z } from 'zod';
 import { byName } from '../part/by-name.js';
-import { checkIds, openPool } from '../part/options.js';
+import { checkIds, requireAnother } from '../part/ids.js';
+import { openPool } from '../part/options.js';
 import { Praise, praiseKey } from './commendations.js';
 import type { Conduct, ConductEvent } from './conduct.js';
 import { Ladder } from './ladder.js';
@@ -64,7 +72,7 @@ export function createConduct(options: ConductOptions = {}): Conduct {
     async report(given) {
       const report = parseInput(reportSchema, given, 'report');
       const { matchId, reporterId, targetId } = report;
-      requireAnother(reporterId, targetId);
+      requireAnother(reporterId, targetId, 'report.targetId');
       const [, reporter] = await rosters.require(matchId, reporterId, targetId);
       await run(targetId, (tx) => ladder.report(tx, report, reporter));
     },
@@ -74,8 +82,8 @@ export function createConduct(options: ConductOptions = {}): Conduct {
       const totals = [...parseInput(totalsSchema, given, 'totals')];
       const unknown = totals.find(([name]) => !signals.has(name));
       if (unknown) {
-        const message = `there is no signal ${quote(unknown[0])}. Choose from ${[...signals].join(', ')}, or add it to "thresholds".`;
-        throw new LobbyError('INVALID_ARGUMENT', message);
+        const reason = `There is no signal ${quote(unknown[0])}. Choose from ${[...signals].join(', ')}, or add it to "thresholds"`;
+        throw invalidInput('totals', reason);
       }
       const [{ mode }] = await rosters.require(matchId, playerId);
       const own = modes.get(mode)?.thresholds;
@@ -106,7 +114,7 @@ export function createConduct(options: ConductOptions = {}): Conduct {
 
     async commend(matchId, playerId, targetId) {
       checkIds({ matchId, playerId, targetId });
-      requireAnother(playerId, targetId);
+      requireAnother(playerId, targetId, 'targetId');
       const [[{ isFinished }, giver, target], areFriends, { isLow }] = await Promise.all([
         rosters.require(matchId, playerId, targetId),
         settings.friends?.areFriends(playerId, targetId),
@@ -176,9 +184,4 @@ export function createConduct(options: ConductOptions = {}): Conduct {
     close: () => pool.close(),
   };
   return conduct;
-}
-
-function requireAnother(playerId: string, targetId: string): void {
-  if (playerId !== targetId) return;
-  throw new LobbyError('INVALID_ARGUMENT', 'targetId is the player’s own id. Name another.');
 }

@@ -1,8 +1,9 @@
 import { copyJson, defineJob, LobbyError, type Job, type Transaction } from '@lobby-sdk/core';
+import { DAY_MS } from '../part/durations.js';
 import type { AuditEntry, CheatFlag, ConductEvent, ConductReport, Penalty } from './conduct.js';
 import type { PenaltyKind, PenaltyStep, Ruling, Standing } from './conduct.js';
 import { digest, isMarked, mark } from './marks.js';
-import { DAY_MS, severityOf, type ConductSettings } from './options.js';
+import { severityOf, type ConductSettings } from './options.js';
 import { moveScore, note, playerOf, recordOf, update, type Refund } from './record.js';
 import type { Participant } from './rosters.js';
 

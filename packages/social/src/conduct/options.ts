@@ -1,12 +1,9 @@
 import { contractSchema, functionSchema, idSchema } from '@lobby-sdk/core';
 import { z } from 'zod';
 import { byName } from '../part/by-name.js';
+import { DAY_MS, durationSchema, HOUR_MS, MINUTE_MS } from '../part/durations.js';
 import { partShape, type PartOptions } from '../part/options.js';
 import type { Penalty, PenaltyKind, PenaltyStep, Reward } from './conduct.js';
-
-export const MINUTE_MS = 60_000;
-export const HOUR_MS = 60 * MINUTE_MS;
-export const DAY_MS = 24 * HOUR_MS;
 
 /** What each thing takes from the score, in points out of 100. */
 export interface ConductCosts {
@@ -124,10 +121,7 @@ export const rulingShape = { by: idSchema, reason: noteSchema.min(1) };
 const endless = z.strictObject({ kind: z.enum(['warning', 'permanent-ban']) });
 const timed = z.strictObject({
   kind: z.enum(['chat-restriction', 'queue-cooldown', 'temporary-ban']),
-  durationMs: z
-    .number()
-    .positive()
-    .max(36_500 * DAY_MS),
+  durationMs: durationSchema.max(36_500 * DAY_MS),
 });
 
 export const rulingPenaltySchema = z.discriminatedUnion('kind', [
@@ -161,20 +155,13 @@ export const conductSchema = z.strictObject({
     .prefault({}),
   cleanMatchGain: points.default(2),
   lowScore: points.default(50),
-  forgiveAfterMs: z
-    .number()
-    .positive()
-    .default(7 * DAY_MS),
+  forgiveAfterMs: durationSchema.default(7 * DAY_MS),
   thresholds: thresholdsSchema.transform(
     (own) => new Map([...Object.entries(DEFAULT_THRESHOLDS), ...own]),
   ),
   modes: byName(z.strictObject({ thresholds: thresholdsSchema })),
   reportsPerPenalty: z.int().min(1).max(1000).default(6),
-  reportWindowMs: z
-    .number()
-    .positive()
-    .max(7 * DAY_MS)
-    .default(HOUR_MS),
+  reportWindowMs: durationSchema.max(7 * DAY_MS).default(HOUR_MS),
   commendationLevels: z
     .array(z.int().min(1))
     .refine(rises, 'Order it from low to high')

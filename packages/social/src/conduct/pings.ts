@@ -1,5 +1,5 @@
 import type { Player, Transaction } from '@lobby-sdk/core';
-import { HOUR_MS } from './options.js';
+import { HOUR_MS } from '../part/durations.js';
 import { note, recordOf, update, type PlayerRecord } from './record.js';
 
 // Wide enough for a loaded game server and ordinary jitter.

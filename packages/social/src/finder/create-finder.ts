@@ -11,9 +11,11 @@ import {
 } from '@lobby-sdk/core';
 import { z } from 'zod';
 import { approachShape } from '../groups/group.js';
-import { requireUnblocked } from '../groups/group-part.js';
+import { requireUnblocked } from '../part/blocks.js';
+import { durationSchema, MINUTE_MS } from '../part/durations.js';
 import { Followers, Signals } from '../part/follow.js';
-import { checkIds, openPool } from '../part/options.js';
+import { checkIds } from '../part/ids.js';
+import { openPool } from '../part/options.js';
 import { parsePlayer } from '../part/player.js';
 import type { Parties, Party } from '../parties/party.js';
 import type { Finder, FinderOptions, Post } from './finder.js';
@@ -43,10 +45,7 @@ const optionsSchema = z.strictObject({
     'accept',
     'decline',
   ),
-  postTtlMs: z
-    .number()
-    .positive()
-    .default(30 * 60_000),
+  postTtlMs: durationSchema.default(30 * MINUTE_MS),
   maxPosts: z.int().positive().default(200_000),
 });
 const noteSchema = z.string().max(280).optional();

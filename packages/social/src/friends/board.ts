@@ -6,7 +6,7 @@ import type { Presence, PresenceStatus } from './friends.js';
  * Who is online is kept in a few shared partitions, rather than in each profile. Any number of friends
  * then costs one read of each, and a process needs a lease in each instead of one for every player.
  */
-export const BOARDS: readonly string[] = ['0', '1', '2', '3', '4', '5', '6', '7'];
+const BOARDS: readonly string[] = ['0', '1', '2', '3', '4', '5', '6', '7'];
 
 /** A session's key is the id of the part that holds it, of this length, and then the player's. */
 export const HOLDER_LENGTH = 12;

@@ -1,8 +1,10 @@
-import { LobbyError, parseInput, parseOptions, quote, type Table } from '@lobby-sdk/core';
+import { parseInput, parseOptions, type Table } from '@lobby-sdk/core';
 import { limits } from 'lobby-sdk';
 import { z } from 'zod';
+import { DAY_MS, durationSchema } from '../part/durations.js';
 import { changesOf, Followers } from '../part/follow.js';
-import { checkIds, openPool, partShape } from '../part/options.js';
+import { checkIds, requireAnother } from '../part/ids.js';
+import { openPool, partShape } from '../part/options.js';
 import { sessions } from './board.js';
 import { Connections, invisibility } from './connections.js';
 import { Encounters } from './encounters.js';
@@ -20,10 +22,7 @@ const optionsSchema = z.strictObject({
   maxBlocked: countSchema.default(1000),
   maxAvoided: wishesSchema.default(3),
   maxPreferred: wishesSchema.default(20),
-  avoidTtlMs: z
-    .number()
-    .positive()
-    .default(7 * 24 * 60 * 60_000),
+  avoidTtlMs: durationSchema.default(7 * DAY_MS),
 });
 const statusSchema = z.enum(['online', 'away', 'in-queue', 'in-match', 'invisible']);
 
@@ -39,9 +38,8 @@ function about<Result>(call: (playerId: string) => Promise<Result>) {
 function between<Result>(call: (playerId: string, otherId: string) => Promise<Result>) {
   return async (playerId: string, otherId: string): Promise<Result> => {
     checkIds({ playerId, otherId });
-    if (playerId !== otherId) return call(playerId, otherId);
-    const message = `${quote(playerId)} cannot do this to themselves. Name another player.`;
-    throw new LobbyError('INVALID_ARGUMENT', message);
+    requireAnother(playerId, otherId, 'otherId');
+    return call(playerId, otherId);
   };
 }
 

@@ -9,12 +9,13 @@ import {
   type Transaction,
 } from '@lobby-sdk/core';
 import { limits } from 'lobby-sdk';
+import { DAY_MS } from '../part/durations.js';
 import { openPool, type PartSettings } from '../part/options.js';
 import type { Preferences, RecentPlayer } from './friends.js';
 import { oldestFirst } from './links.js';
 
 const MAX_RECENT = 50;
-const RECENT_MS = 30 * 24 * 60 * 60_000;
+const RECENT_MS = 30 * DAY_MS;
 
 type Wish = keyof Preferences;
 

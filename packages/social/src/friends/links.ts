@@ -1,9 +1,10 @@
 import { LobbyError, quote, type Table, type Transaction } from '@lobby-sdk/core';
-import { blockedError } from '../groups/group-part.js';
+import { blockedError } from '../part/blocks.js';
+import { MINUTE_MS } from '../part/durations.js';
 import type { FriendList } from './friends.js';
 
 /** A copy that took longer than this to arrive is read again. */
-export const IN_TRANSIT_MS = 5 * 60_000;
+export const IN_TRANSIT_MS = 5 * MINUTE_MS;
 
 /** What is between two players. Both profiles hold it, under the other's id. */
 export interface Link {

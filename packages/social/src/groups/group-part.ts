@@ -1,19 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { copyJson, LobbyError, quote, type Player, type Transaction } from '@lobby-sdk/core';
+import { requireUnblocked, type BlockList } from '../part/blocks.js';
 import { changesOf, Followers, type Depend } from '../part/follow.js';
-import { checkIds, type PartSettings } from '../part/options.js';
+import { checkIds, requireAnother } from '../part/ids.js';
+import { type PartSettings } from '../part/options.js';
 import { parsePlayer } from '../part/player.js';
-import type { BlockList, GroupPart, Invite } from './group.js';
-import {
-  invites,
-  members,
-  notices,
-  openInvite,
-  rosterOf,
-  type GroupInfo,
-  type Member,
-  type StoredInvite,
-} from './records.js';
+import type { GroupPart, Invite } from './group.js';
+import { invites, members, openInvite, rosterOf, type GroupInfo, type Member } from './records.js';
 import type { Roster } from './roster.js';
 
 /** A group's stored records at one instant. */
@@ -43,21 +36,8 @@ export function requireLeader(info: GroupInfo, { player }: Member, action: strin
 export function requireOther(tx: Transaction, actor: Member, memberId: string): Member {
   const member = tx.get(members, memberId);
   if (!member) throw new LobbyError('NOT_A_MEMBER', `${quote(memberId)} is not a member.`);
-  if (member !== actor) return member;
-  const message = `${quote(memberId)} cannot do this to themselves. Name another member.`;
-  throw new LobbyError('INVALID_ARGUMENT', message);
-}
-
-export async function requireUnblocked(
-  blocks: BlockList | undefined,
-  from: string,
-  to: string,
-): Promise<void> {
-  if (await blocks?.hasBlocked(to, from)) throw blockedError(from, to);
-}
-
-export function blockedError(from: string, to: string): LobbyError {
-  return new LobbyError('BLOCKED', `${quote(from)} cannot reach ${quote(to)} past a block.`);
+  requireAnother(actor.player.id, memberId, 'memberId');
+  return member;
 }
 
 /** The calls that parties and clans share, and `found`, on which each builds its `create`. */
@@ -66,7 +46,7 @@ export function groupPart<Info extends GroupInfo, Group>(
   roster: Roster<Info>,
   rules: GroupRules<Info, Group>,
 ): { part: GroupPart<Group>; found(player: Player, info: Info): Promise<Group> } {
-  const { groups, players } = roster;
+  const { groups, players, entrance, invitations } = roster;
   const followers = new Followers(settings);
   const [groupChanges, playerChanges] = [changesOf(groups), changesOf(players)];
 
@@ -76,11 +56,6 @@ export function groupPart<Info extends GroupInfo, Group>(
       openInvite(tx, to),
     );
     return info && { id: tx.key, info, members: rosterOf(tx), invited: invited.sort() };
-  }
-
-  function toInvite(tx: Transaction, to: string, { from, expiresAt }: StoredInvite): Invite {
-    const { name } = tx.get(roster.rules.info, '')!;
-    return { groupId: tx.key, ...(name !== undefined && { name }), from, to, expiresAt };
   }
 
   async function read(id: string, depend?: Depend, memberId?: string): Promise<Group | undefined> {
@@ -97,26 +72,13 @@ export function groupPart<Info extends GroupInfo, Group>(
     return claim && read(claim.groupId, depend, playerId);
   }
 
-  function invitersOf(playerId: string): Promise<string[]> {
-    return players.run(playerId, (tx) => [
-      ...new Set(Array.from(tx.entries(notices), ([, { groupId }]) => groupId)),
-    ]);
-  }
-
-  // A notice may be late or stale, so the group has the last word.
-  async function readInvites(playerId: string, depend?: Depend): Promise<Invite[]> {
+  function readInvites(playerId: string, depend?: Depend): Promise<Invite[]> {
     depend?.(playerChanges, playerId);
-    const asked = (await invitersOf(playerId)).map((groupId) =>
-      groups.run(groupId, (tx) => {
-        const invite = openInvite(tx, playerId);
-        return invite ? [toInvite(tx, playerId, invite)] : [];
-      }),
-    );
-    return (await Promise.all(asked)).flat().sort((a, b) => a.expiresAt - b.expiresAt);
+    return invitations.of(playerId);
   }
 
   async function enter(groupId: string, player: Player, founding?: Info): Promise<Group> {
-    return rules.view((await roster.enter(groupId, { player, founding }, snapshot))!);
+    return rules.view((await entrance.enter(groupId, { player, founding }, snapshot))!);
   }
 
   const part: GroupPart<Group> = {
@@ -133,14 +95,14 @@ export function groupPart<Info extends GroupInfo, Group>(
       await requireUnblocked(settings.friends, playerId, inviteeId);
       return roster.act(playerId, (tx, info, actor) => {
         rules.authorise(info, actor, 'invite');
-        return toInvite(tx, inviteeId, roster.invite(tx, playerId, inviteeId));
+        return invitations.send(tx, playerId, inviteeId);
       });
     },
     async revoke(playerId, inviteeId) {
       checkIds({ playerId, inviteeId });
       return roster.act(playerId, (tx, info, actor) => {
         rules.authorise(info, actor, 'invite');
-        return roster.withdraw(tx, inviteeId);
+        return invitations.withdraw(tx, inviteeId);
       });
     },
     async invites(playerId) {
@@ -158,7 +120,7 @@ export function groupPart<Info extends GroupInfo, Group>(
     },
     async decline(playerId, groupId) {
       checkIds({ playerId, groupId });
-      return roster.change(groupId, (tx) => roster.withdraw(tx, playerId));
+      return roster.change(groupId, (tx) => invitations.withdraw(tx, playerId));
     },
     async kick(playerId, memberId) {
       checkIds({ playerId, memberId });
@@ -169,7 +131,7 @@ export function groupPart<Info extends GroupInfo, Group>(
     },
     async leave(playerId) {
       checkIds({ playerId });
-      return roster.exit(playerId);
+      return entrance.exit(playerId);
     },
     async promote(playerId, memberId) {
       checkIds({ playerId, memberId });
@@ -215,10 +177,7 @@ export function groupPart<Info extends GroupInfo, Group>(
     },
     async erasePlayer(playerId) {
       await part.leave(playerId);
-      await Promise.all((await invitersOf(playerId)).map((id) => part.decline(playerId, id)));
-      await players.run(playerId, (tx) => {
-        for (const [token] of tx.entries(notices)) tx.delete(notices, token);
-      });
+      await invitations.erase(playerId);
     },
     close() {
       followers.close();

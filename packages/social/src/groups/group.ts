@@ -1,14 +1,8 @@
 import { contractSchema } from '@lobby-sdk/core';
-import type { PartOptions } from '../part/options.js';
-import { partShape } from '../part/options.js';
+import type { BlockList } from '../part/blocks.js';
+import { partShape, type PartOptions } from '../part/options.js';
 import type { Part } from '../part/part.js';
 import type { PlayerOrId } from '../part/player.js';
-
-/** Anything that knows who has blocked whom, such as the result of `createFriends`. */
-export interface BlockList {
-  /** Whether `blockerId` has blocked `otherId`. */
-  hasBlocked(blockerId: string, otherId: string): Promise<boolean>;
-}
 
 /** The options of parts in which one player approaches another. */
 export interface ApproachOptions extends PartOptions {

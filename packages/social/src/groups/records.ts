@@ -1,7 +1,8 @@
 import type { Player, RecordReader, Table, Transaction } from '@lobby-sdk/core';
+import { HOUR_MS } from '../part/durations.js';
 
 /** Every process keeps a line for each deadline, so invites that last longer lapse on reading. */
-const LONGEST_TIMED_INVITE_MS = 60 * 60_000;
+const LONGEST_TIMED_INVITE_MS = HOUR_MS;
 
 /** What every group stores about itself. */
 export interface GroupInfo {

@@ -6,9 +6,9 @@ import {
   systemClock,
   type PartitionPool,
 } from '@lobby-sdk/core';
+import { RETRY_MS } from './durations.js';
 import type { PartSettings } from './options.js';
 
-const RETRY_MS = 1000;
 const listenerSchema = functionSchema();
 
 /** Says when something that is known by a key may have changed. */

@@ -3,7 +3,6 @@ import {
   functionSchema,
   idSchema,
   openPartitions,
-  parseInput,
   storeSchema,
   storeTimingSchema,
   type Clock,
@@ -84,9 +83,4 @@ export function openPool(
   const { store, namespace, clock, random, background, maxIdle, storeTiming, onError } = settings;
   const shared = { store, clock, random, background, maxIdle, storeTiming, onError };
   return openPartitions({ ...shared, ...layout, kind: `social:${kind}:${namespace}` });
-}
-
-/** Checks arguments that are ids, given by name: `checkIds({ playerId, partyId })`. */
-export function checkIds(ids: Record<string, unknown>): void {
-  for (const name in ids) parseInput(idSchema, ids[name], name);
 }

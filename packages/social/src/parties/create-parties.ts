@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import {
   contractSchema,
   idSchema,
+  invalidOption,
   LobbyError,
   parseInput,
   parseOptions,
@@ -16,10 +17,11 @@ import { groupPart, requireLeader, type Snapshot } from '../groups/group-part.js
 import { members, rosterOf } from '../groups/records.js';
 import { Roster } from '../groups/roster.js';
 import { byName } from '../part/by-name.js';
+import { durationSchema, HOUR_MS } from '../part/durations.js';
 import { Errands } from '../part/errands.js';
 import type { Depend } from '../part/follow.js';
 import { movesIn } from '../part/lobby-signals.js';
-import { checkIds } from '../part/options.js';
+import { checkIds } from '../part/ids.js';
 import { parsePlayer } from '../part/player.js';
 import type { Parties, PartiesOptions, Party } from './party.js';
 import { Cancellations, findTicket, type PartyInfo, type PartyLobby } from './tickets.js';
@@ -31,11 +33,8 @@ const optionsSchema = z.strictObject({
   maxSize: sizeSchema.default(8),
   modes: byName(z.strictObject({ maxSize: sizeSchema.optional() })),
   requireReady: z.boolean().default(true),
-  inviteTtlMs: z.number().positive().default(60_000),
-  idleMs: z
-    .number()
-    .positive()
-    .default(12 * 60 * 60_000),
+  inviteTtlMs: durationSchema.default(60_000),
+  idleMs: durationSchema.default(12 * HOUR_MS),
 });
 const modeSchema = idSchema.optional();
 const createSchema = z.strictObject({ mode: modeSchema });
@@ -102,7 +101,7 @@ export function createParties(options: PartiesOptions = {}): Parties {
 
   function requireLobby(): PartyLobby {
     if (lobby) return lobby;
-    throw new LobbyError('INVALID_OPTION', 'parties cannot queue. Give createParties a "lobby".');
+    throw invalidOption('createParties options.lobby', 'Parties need one to queue');
   }
 
   // The state is read from the lobby rather than stored, so the two can never disagree.

@@ -1,6 +1,6 @@
 import { contractSchema, LobbyError, messageOf, parseInput, quote } from '@lobby-sdk/core';
 import { z } from 'zod';
-import { checkIds } from '../part/options.js';
+import { checkIds } from '../part/ids.js';
 import type { PlayerDataHolder } from '../part/part.js';
 
 const holderSchema = contractSchema<PlayerDataHolder>('part', 'exportPlayer', 'erasePlayer');

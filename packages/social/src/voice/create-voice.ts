@@ -5,7 +5,9 @@ import { z } from 'zod';
 import { Membership, sourcesShape, type Roster } from '../channels/membership.js';
 import { addressOf, channelSchema } from '../channels/names.js';
 import { byName } from '../part/by-name.js';
-import { checkIds, openPool, partShape } from '../part/options.js';
+import { durationSchema, HOUR_MS } from '../part/durations.js';
+import { checkIds } from '../part/ids.js';
+import { openPool, partShape } from '../part/options.js';
 import type { VoiceProvider } from './provider.js';
 import { Rooms } from './rooms.js';
 import type { Voice, VoiceAccess, VoiceOptions } from './voice.js';
@@ -33,10 +35,7 @@ const voiceChannelSchema = channelSchema.refine(
   'An inbox has no voice',
 );
 const muteSchema = z.strictObject({
-  durationMs: z
-    .number()
-    .positive()
-    .default(60 * 60_000),
+  durationMs: durationSchema.default(HOUR_MS),
 });
 
 /** In a player's partition: when their mute in each channel ends. */

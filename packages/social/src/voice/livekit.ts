@@ -1,11 +1,12 @@
 import { parseOptions } from '@lobby-sdk/core';
 import { AccessToken, RoomServiceClient, TrackSource, TwirpError } from 'livekit-server-sdk';
 import { z } from 'zod';
+import { MINUTE_MS } from '../part/durations.js';
 import type { VoiceProvider } from './provider.js';
 
 const TOKEN_TTL_SECONDS = 60;
 // The server hands connected clients fresh tokens of its own, which last ten minutes.
-const REENTRY_MS = 10 * 60_000;
+const REENTRY_MS = 10 * MINUTE_MS;
 /** `ParticipantInfo.Kind.STANDARD`. Recorders and agents are of other kinds, and are let be. */
 const PERSON = 0;
 const PLAIN_ID = /^[\w-]+$/;

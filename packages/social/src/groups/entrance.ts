@@ -1,0 +1,138 @@
+import { randomUUID } from 'node:crypto';
+import { LobbyError, quote } from '@lobby-sdk/core';
+import type { Command, Player, Table, Transaction } from '@lobby-sdk/core';
+import type { StartErrand } from '../part/errands.js';
+import { claims, members, openInvite, rosterOf } from './records.js';
+import type { Claim, Entry, GroupInfo } from './records.js';
+import type { Roster } from './roster.js';
+
+const ENTRY_MS = 30_000;
+
+/**
+ * Keeps each player in at most one group. The group's partition is the truth, and the player's holds
+ * a claim. Joining takes three commits: an entry in the group, the claim, then the membership. A
+ * claim is replaced only once its group has confirmed that its token is neither an entry nor a
+ * member, and tokens never come back, so no crash or race can put a player in two.
+ */
+export class Entrance<Info extends GroupInfo> {
+  readonly entries: Table<Entry> = {
+    name: 'entries',
+    deadline: {
+      dueAt: ({ until }) => until,
+      onDue: (tx, { token }, playerId) => this.dropEntry(tx, playerId, token),
+    },
+  };
+  /** Frees a player's claim, if it still has this token. */
+  readonly release: StartErrand<{ playerId: string; token: string }>;
+
+  constructor(private readonly roster: Roster<Info>) {
+    this.release = roster.rules.errands.define('release', ({ playerId, token }) =>
+      this.dropClaim(playerId, token),
+    );
+  }
+
+  /** Puts a player in a group, by invite or as its founder, and reads it in the same commit. */
+  async enter<Result>(
+    groupId: string,
+    arrival: Pick<Entry, 'player' | 'founding'>,
+    read: Command<Result>,
+  ): Promise<Result> {
+    const { id } = arrival.player;
+    const { noun } = this.roster.rules;
+    const fresh = randomUUID();
+    const token = await this.roster.change(groupId, (tx) => {
+      const member = tx.get(members, id);
+      if (member) return member.token;
+      const refusal = this.refusalOf(tx, arrival);
+      if (refusal) throw refusal;
+      const token = tx.get(this.entries, id)?.token ?? fresh;
+      tx.put(this.entries, id, { ...arrival, token, until: tx.now + ENTRY_MS });
+      return token;
+    });
+
+    const rival = await this.claim(id, { groupId, token });
+    const outcome = await this.roster.change(groupId, (tx) => {
+      if (rival) this.dropEntry(tx, id, token);
+      else this.settle(tx, id, token);
+      if (tx.get(members, id)) return { result: read(tx) };
+      return { refusal: this.refusalOf(tx, arrival) };
+    });
+    if ('result' in outcome) return outcome.result as Result;
+    if (rival) {
+      const message = `${quote(id)} is already in a ${noun}. Leave it first.`;
+      throw this.roster.error('ALREADY_IN_*', message, { groupId: rival.groupId });
+    }
+    await this.dropClaim(id, token);
+    const message = `${quote(id)} was stopped on the way into the ${noun}. Try again.`;
+    throw outcome.refusal ?? new LobbyError('JOIN_INTERRUPTED', message);
+  }
+
+  /** Takes a player out of their group, or off their way into one. */
+  async exit(playerId: string): Promise<boolean> {
+    const claim = await this.roster.claimOf(playerId);
+    if (!claim) return false;
+    const wasMember = await this.roster.change(claim.groupId, (tx) => {
+      this.dropEntry(tx, playerId, claim.token);
+      if (!tx.get(members, playerId)) return false;
+      this.roster.remove(tx, [playerId], playerId);
+      return true;
+    });
+    if (!wasMember) await this.dropClaim(playerId, claim.token);
+    return wasMember;
+  }
+
+  /** @returns The claim of another group that holds the player, if there is one. */
+  private async claim(playerId: string, wanted: Claim): Promise<Claim | undefined> {
+    for (let dead: string | undefined; ;) {
+      const rival = await this.roster.players.run(playerId, (tx) => {
+        const held = tx.get(claims, '');
+        if (held?.token === wanted.token) return undefined;
+        if (held && held.token !== dead) return held;
+        return void tx.put(claims, '', wanted);
+      });
+      if (!rival) return undefined;
+      // Finishing the earlier join, rather than waiting for it, works when its process has died.
+      const holds = await this.roster.change(rival.groupId, (tx) => {
+        this.settle(tx, playerId, rival.token);
+        return tx.get(members, playerId)?.token === rival.token;
+      });
+      if (holds) return rival;
+      dead = rival.token;
+    }
+  }
+
+  private dropClaim(playerId: string, token: string): Promise<void> {
+    return this.roster.players.run(playerId, (tx) => {
+      if (tx.get(claims, '')?.token === token) tx.delete(claims, '');
+    });
+  }
+
+  /** Turns an entry whose claim is in place into a member, or drops it. */
+  private settle(tx: Transaction, playerId: string, token: string): void {
+    const entry = tx.get(this.entries, playerId);
+    if (entry?.token !== token) return;
+    if (this.refusalOf(tx, entry)) return this.dropEntry(tx, playerId, token);
+    tx.delete(this.entries, playerId);
+    if (entry.founding) tx.put(this.roster.rules.info, '', entry.founding as Info);
+    const order = (rosterOf(tx).at(-1)?.order ?? 0) + 1;
+    tx.put(members, playerId, { player: entry.player, token, joinedAt: tx.now, order });
+    this.roster.invitations.withdraw(tx, playerId);
+    this.roster.rules.onChange?.(tx, playerId);
+  }
+
+  private dropEntry(tx: Transaction, playerId: string, token: string): void {
+    if (tx.get(this.entries, playerId)?.token !== token) return;
+    tx.delete(this.entries, playerId);
+    this.release(tx, token, { playerId, token });
+  }
+
+  private refusalOf(
+    tx: Transaction,
+    { player, founding }: { player: Player; founding?: GroupInfo },
+  ): LobbyError | undefined {
+    if (founding) return undefined;
+    if (openInvite(tx, player.id)) return this.roster.fullness(tx);
+    const message = `${quote(player.id)} has no open invite to this ${this.roster.rules.noun}. It may have lapsed: ask for another.`;
+    return new LobbyError('NOT_INVITED', message);
+  }
+}

@@ -1,0 +1,92 @@
+import { randomUUID } from 'node:crypto';
+import { LobbyError, quote, type Transaction } from '@lobby-sdk/core';
+import type { StartErrand } from '../part/errands.js';
+import type { Invite } from './group.js';
+import { dropLapsed, invites, members, notices, openInvite } from './records.js';
+import type { GroupInfo, Notice, StoredInvite } from './records.js';
+import type { Roster } from './roster.js';
+
+/** The most open invites that a group may have sent, and that a player's list shows. */
+const MAX_INVITES = 100;
+
+/** An invite is kept by its group, and a notice in the invitee's partition says where to look. */
+export class Invitations<Info extends GroupInfo> {
+  private readonly notify: StartErrand<{ playerId: string; token: string; notice?: Notice }>;
+
+  constructor(private readonly roster: Roster<Info>) {
+    this.notify = roster.rules.errands.define('notify', ({ playerId, token, notice }) =>
+      roster.players.run(playerId, (tx) => putNotice(tx, token, notice)),
+    );
+  }
+
+  send(tx: Transaction, from: string, to: string): Invite {
+    const { noun, inviteTtlMs } = this.roster.rules;
+    const open = openInvite(tx, to);
+    if (open) return this.show(tx, to, open);
+    if (tx.get(members, to)) {
+      throw this.roster.error('ALREADY_IN_*', `${quote(to)} is already in this ${noun}.`);
+    }
+    const full = this.roster.fullness(tx);
+    if (full) throw full;
+    dropLapsed(tx, invites);
+    if (tx.count(invites) >= MAX_INVITES) {
+      const message = `the ${noun} already has ${MAX_INVITES} open invites. Revoke some, or wait until they lapse.`;
+      throw new LobbyError('TOO_MANY_INVITES', message);
+    }
+    const [token, times] = [randomUUID(), { sentAt: tx.now, expiresAt: tx.now + inviteTtlMs }];
+    const invite = { from, token, ...times };
+    tx.put(invites, to, invite);
+    this.notify(tx, token, { playerId: to, token, notice: { groupId: tx.key, ...times } });
+    return this.show(tx, to, invite);
+  }
+
+  /** @returns Whether the invite was open. */
+  withdraw(tx: Transaction, playerId: string): boolean {
+    const invite = tx.get(invites, playerId);
+    if (!invite) return false;
+    tx.delete(invites, playerId);
+    this.notify(tx, invite.token, { playerId, token: invite.token });
+    return invite.expiresAt > tx.now;
+  }
+
+  // A notice may be late or stale, so the group has the last word.
+  async of(playerId: string): Promise<Invite[]> {
+    const asked = (await this.invitersOf(playerId)).map((groupId) =>
+      this.roster.groups.run(groupId, (tx) => {
+        const invite = openInvite(tx, playerId);
+        return invite ? [this.show(tx, playerId, invite)] : [];
+      }),
+    );
+    return (await Promise.all(asked)).flat().sort((a, b) => a.expiresAt - b.expiresAt);
+  }
+
+  async erase(playerId: string): Promise<void> {
+    const declined = (await this.invitersOf(playerId)).map((groupId) =>
+      this.roster.change(groupId, (tx) => this.withdraw(tx, playerId)),
+    );
+    await Promise.all(declined);
+    await this.roster.players.run(playerId, (tx) => {
+      for (const [token] of tx.entries(notices)) tx.delete(notices, token);
+    });
+  }
+
+  private invitersOf(playerId: string): Promise<string[]> {
+    return this.roster.players.run(playerId, (tx) => [
+      ...new Set(Array.from(tx.entries(notices), ([, { groupId }]) => groupId)),
+    ]);
+  }
+
+  private show(tx: Transaction, to: string, { from, expiresAt }: StoredInvite): Invite {
+    const { name } = tx.get(this.roster.rules.info, '')!;
+    return { groupId: tx.key, ...(name !== undefined && { name }), from, to, expiresAt };
+  }
+}
+
+function putNotice(tx: Transaction, token: string, notice: Notice | undefined): void {
+  if (!notice) return tx.delete(notices, token);
+  tx.put(notices, token, notice);
+  dropLapsed(tx, notices);
+  if (tx.count(notices) <= MAX_INVITES) return;
+  const [oldest] = [...tx.entries(notices)].sort(([, a], [, b]) => a.sentAt - b.sentAt);
+  tx.delete(notices, oldest![0]);
+}

@@ -1,0 +1,19 @@
+import { LobbyError, quote } from '@lobby-sdk/core';
+
+/** Anything that knows who has blocked whom, such as the result of `createFriends`. */
+export interface BlockList {
+  /** Whether `blockerId` has blocked `otherId`. */
+  hasBlocked(blockerId: string, otherId: string): Promise<boolean>;
+}
+
+export async function requireUnblocked(
+  blocks: BlockList | undefined,
+  from: string,
+  to: string,
+): Promise<void> {
+  if (await blocks?.hasBlocked(to, from)) throw blockedError(from, to);
+}
+
+export function blockedError(from: string, to: string): LobbyError {
+  return new LobbyError('BLOCKED', `${quote(from)} cannot reach ${quote(to)} past a block.`);
+}
