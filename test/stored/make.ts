@@ -2,7 +2,14 @@
 // Once a format is released its files stay as they are, and a new format gets files of its own.
 import { writeFileSync } from 'node:fs';
 import { redisStore } from '@lobby-sdk/adapters-redis';
-import { channels, createChat, createClans, createFriends, createParties } from '@lobby-sdk/social';
+import {
+  channels,
+  createChat,
+  createClans,
+  createConduct,
+  createFriends,
+  createParties,
+} from '@lobby-sdk/social';
 import { Redis } from 'ioredis';
 import { memoryStore, skillWindow, type Commit, type Store } from 'lobby-sdk';
 import { manualClock } from 'lobby-sdk/testing';
@@ -240,6 +247,16 @@ await scene({ lastWrite: '$job:cancel-ticket' }, async (process) => {
   await parties.create('ada');
   await parties.queue('ada');
   await parties.leave('ada');
+});
+await scene({ lastWrite: 'barred' }, async (process) => {
+  await games.openSmall(process, 'banning').enqueue({ id: 'cheat' });
+  const conduct = createConduct({ ...process, namespace: 'banning' });
+  await conduct.penalize('cheat', { kind: 'permanent-ban', by: 'mod', reason: 'cheating' });
+});
+
+await scene({}, async (process) => {
+  const chat = createChat({ ...process, namespace: 'flood', historySize: 2 });
+  for (const from of ['ada', 'pest', 'pest', 'pest']) await chat.sendDirect(from, 'bob', 'Hello');
 });
 
 // Checks that come later, caught as they begin.

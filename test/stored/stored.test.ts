@@ -1,6 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { redisStore } from '@lobby-sdk/adapters-redis';
-import { channels, createChat, createClans, createFriends, createParties } from '@lobby-sdk/social';
+import {
+  channels,
+  createChat,
+  createClans,
+  createConduct,
+  createFriends,
+  createParties,
+} from '@lobby-sdk/social';
 import { Redis } from 'ioredis';
 import { memoryStore, skillWindow } from 'lobby-sdk';
 import { manualClock } from 'lobby-sdk/testing';
@@ -49,7 +56,7 @@ it('holds every kind of record', () => {
     'chat-mutes': 'anchor',
     voice: '$job:check room',
     'voice-players': 'mutes',
-    conduct: '$job:penalty $job:reward audit commendations marks record roster',
+    conduct: '$job:bar $job:penalty $job:reward audit barred commendations marks record roster',
   });
 });
 
@@ -311,6 +318,20 @@ describe.each([
 
     const voice = keep(games.openVoice(here, async () => []));
     expect(await voice.join('tavern', 'troll')).toMatchObject({ canSpeak: false });
+  });
+
+  it('ends the ticket of a player who was banned', async () => {
+    const { here, keep } = await restore();
+    const conduct = keep(createConduct({ ...here, namespace: 'banning' }));
+    const lobby = keep(games.openSmall(here, 'banning', { plugins: [conduct] }));
+    await soon(async () => expect(await lobby.locate('cheat')).toMatchObject({ state: 'removed' }));
+  });
+
+  it('keeps a direct message that a flood passed by', async () => {
+    const { here, keep } = await restore();
+    const chat = keep(createChat({ ...here, namespace: 'flood', historySize: 2 }));
+    const history = await chat.history(channels.inbox('bob'), 'bob');
+    expect(history.map(({ seq, from }) => `${seq} ${from}`)).toEqual(['1 ada', '3 pest', '4 pest']);
   });
 
   it('finishes changes that were cut off halfway', async () => {

@@ -99,6 +99,8 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
         parseId(playerId, 'playerId'),
         parseInput(connectOptionsSchema, given, 'options'),
       ),
+    isConnected: (playerId) =>
+      aboutPlayer(playerId, () => tx.base.get(tx.tables.connections, playerId) !== undefined),
     disconnect(playerId, given) {
       const { graceMs = settings.reconnectMs } = parseInput(graceSchema, given, 'options');
       return forPlayer(playerId, () => disconnect(tx, playerId, graceMs));

@@ -92,6 +92,8 @@ export interface Lobby<Data = unknown, Action extends StageAction = StageAction>
    * the connection is closed or this process is lost, unless they have connected again by then.
    */
   connect(playerId: string, options?: ConnectOptions): Promise<Connection>;
+  /** Whether a player has an open connection from `connect`, on any living process. */
+  isConnected(playerId: string): Promise<boolean>;
   /**
    * Leaves or abandons after `graceMs` (by default the lobby's `reconnectMs`), unless the player
    * joins again or reconnects. Meanwhile a queued ticket keeps its place but is not matched.

@@ -51,6 +51,20 @@ describe('connect', () => {
     expect((await settle(b.lobby.locate('ada'))).state).toBe('removed');
   });
 
+  it('tells any process whether a player is connected', async () => {
+    const { a, b, settle, pass } = twoProcesses();
+    const ids = ['ada', 'bob', 'cy'];
+    const connected = () => settle(Promise.all(ids.map((id) => b.lobby.isConnected(id))));
+    await settle(a.lobby.connect('ada'));
+    const connection = await settle(a.lobby.connect('bob'));
+    expect(await connected()).toEqual([true, true, false]);
+    await settle(connection.close());
+    expect(await connected()).toEqual([true, false, false]);
+    a.view.crash();
+    await pass(15);
+    expect(await connected()).toEqual([false, false, false]);
+  });
+
   it('ignores the late close of a connection that was replaced elsewhere', async () => {
     const { a, b, settle, pass } = twoProcesses();
     const onReplaced = vi.fn();

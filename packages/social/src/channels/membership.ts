@@ -3,6 +3,7 @@ import type { Lobby } from 'lobby-sdk';
 import { z } from 'zod';
 import type { Signals } from '../part/follow.js';
 import { movesIn } from '../part/lobby-signals.js';
+import { guardSchema, type SpeechGuard } from '../speech/guard.js';
 import { addressOf, channels } from './names.js';
 
 /** A party or a clan, as far as its channel cares. */
@@ -26,12 +27,6 @@ export interface GroupSource {
 /** What channels use of a lobby. */
 export type MatchSource = Pick<Lobby, 'getMatch' | 'locate' | 'on'>;
 
-/** What chat and voice use of conduct. */
-export interface SpeechGuard {
-  /** Rejects with `CHAT_RESTRICTED` or `BANNED` while a player may not speak. */
-  checkChat(playerId: string): Promise<void>;
-}
-
 /** Where channels get their members from. A kind of channel without its source admits nobody. */
 export interface ChannelSources {
   /** The lobby, or lobbies, whose matches and teams have channels. */
@@ -51,7 +46,7 @@ export const sourcesShape = {
   lobby: z.union([lobbySchema, z.array(lobbySchema)]).optional(),
   parties: groupsSchema.optional(),
   clans: groupsSchema.optional(),
-  conduct: contractSchema<SpeechGuard>('conduct', 'checkChat').optional(),
+  conduct: guardSchema.optional(),
 };
 
 /** Whether a match has a kind of channel at present. */

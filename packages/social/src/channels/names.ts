@@ -39,6 +39,8 @@ export function addressOf(channel: string): Address {
   return { kind, id: matchId, team: Number(team) };
 }
 
+export const isInbox = (channel: string): boolean => channel.startsWith(channels.inbox(''));
+
 /** Whether who is admitted can change, so that it has to be read again and again. */
 export function hasRoster(channel: string): boolean {
   if (!channel.startsWith('@')) return false;

@@ -207,6 +207,30 @@ onEachStore('open channels', (start) => {
     expect(JSON.stringify(await world.stored())).not.toMatch(/ada|bob/);
   });
 
+  it('keeps others’ direct messages when one sender floods an inbox', async () => {
+    const world = start();
+    const [here, there] = [0, 1].map(() => world.chat({ historySize: 8, rateLimit: false }));
+    const inbox = channels.inbox('ada');
+    const kept = async (after?: number) =>
+      (await there.history(inbox, 'ada', { after })).map(({ seq }) => seq);
+    await Promise.all(['bob', 'pest', 'cy'].map((id) => here.sendDirect(id, 'ada', id)));
+    const [bob, cy] = (await there.history(inbox, 'ada')).filter(({ from }) => from !== 'pest');
+    for (let n = 0; n < 20; n++) await here.sendDirect('pest', 'ada', 'spam');
+    await Promise.all(upTo(77).map(() => here.sendDirect('pest', 'ada', 'spam')));
+    const latest = upTo(100).slice(-8);
+    expect(await kept()).toEqual([bob.seq, cy.seq, ...latest]);
+    expect(await kept(bob.seq)).toEqual([cy.seq, ...latest]);
+    const ada = await listen(there, inbox, 'ada', { after: 0 });
+    expect([seqs(ada), ada.subscription.missed]).toEqual([await kept(), true]);
+    expect((await there.exportPlayer(bob.from)).messages).toEqual([bob]);
+    await there.erasePlayer(bob.from);
+    expect(await kept()).toEqual([cy.seq, ...latest]);
+
+    for (const n of upTo(30)) await here.sendDirect(`p${n}`, 'ada', 'hello');
+    expect(await kept()).toEqual(upTo(130).slice(-8));
+    expect((await world.stored())[`social:chat:/${inbox}`].match(/"pages"/g)).toHaveLength(8);
+  });
+
   it('exports and erases all that a player wrote, in channels they have left too', async () => {
     const world = start();
     const [a, b] = [world.chat(), world.chat()];

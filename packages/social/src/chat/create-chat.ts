@@ -4,13 +4,13 @@ import { Membership } from '../channels/membership.js';
 import { channels, channelSchema } from '../channels/names.js';
 import { byName } from '../part/by-name.js';
 import { checkIds, requireAnother } from '../part/ids.js';
+import { keysOf } from '../part/keys.js';
 import type { Chat, ChatConnectOptions, ChatJoinOptions, ChatListener, ChatMutes } from './chat.js';
 import { Following } from './following.js';
 import { Listening } from './listening.js';
-import { eraseLines, logs, readAfter } from './log.js';
+import { eraseLines, readAfter, readHistory } from './log.js';
 import { chatSchema, type ChatOptions } from './options.js';
 import { Outbox } from './outbox.js';
-import { keysOf } from './profiles.js';
 import { seats } from './seats.js';
 import { Sending } from './sending.js';
 import { Turns } from './turns.js';
@@ -133,10 +133,7 @@ export function createChat(options: ChatOptions = {}): Chat {
       checkSeat(channel, playerId);
       const { after } = parseInput(historySchema, given, 'options');
       const [messages, hidden] = await Promise.all([
-        pool.run(channel, (tx) => {
-          const oldest = (tx.get(logs, '')?.seq ?? 0) - historySize;
-          return readAfter(tx, channel, Math.max(after, oldest));
-        }),
+        pool.run(channel, (tx) => readHistory(tx, after, historySize)),
         hearing.hiddenFrom(playerId),
       ]);
       // Last, so that it cannot include what was said after the player's removal.

@@ -8,7 +8,7 @@ import { openPool } from '../part/options.js';
 import type { ChatEndReason, ChatJoinOptions, ChatListener, ChatSubscription } from './chat.js';
 import { Feed } from './feed.js';
 import { Hearing } from './hearing.js';
-import { hasWritten, logOf, logs, readAfter } from './log.js';
+import { hasWritten, logOf, logs, readHistory } from './log.js';
 import type { ChatSettings } from './options.js';
 import { Profiles } from './profiles.js';
 import { Receiver } from './receiver.js';
@@ -208,6 +208,7 @@ function resume(tx: Transaction, historySize: number, after?: number, epoch?: st
   const log = logOf(tx);
   if (after === undefined) return { log, history: [], missed: false };
   const isSameLog = after <= log.seq && (epoch ?? log.epoch) === log.epoch;
-  const from = Math.max(isSameLog ? after : 0, log.seq - historySize, log.first - 1);
-  return { log, history: readAfter(tx, tx.key, from), missed: !isSameLog || from > after };
+  const history = readHistory(tx, isSameLog ? after : 0, historySize);
+  const missed = !isSameLog || after < Math.max(log.seq - historySize, log.first - 1);
+  return { log, history, missed };
 }

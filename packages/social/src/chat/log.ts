@@ -1,11 +1,15 @@
 import type { RecordReader, Table, Transaction } from '@lobby-sdk/core';
+import { isInbox } from '../channels/names.js';
 import type { ChatMessage } from './chat.js';
+import { fairShare } from './fair-share.js';
 
 /** The one record that says where a channel's messages begin and end. */
 export interface Log {
   readonly epoch: string;
   /** The key of the oldest page. */
   readonly first: number;
+  /** In an inbox, the keys of older pages of one line each, which a flood must not push out. */
+  readonly spared?: readonly number[];
   /** The latest message. */
   readonly seq: number;
   /** Until when somebody may reconnect. */
@@ -40,15 +44,36 @@ export function logOf(tx: Transaction): Log {
 export function append(tx: Transaction, lines: readonly Line[], historySize: number): void {
   const log = logOf(tx);
   const seq = log.seq + lines.length;
+  tx.put(pages, String(log.seq + 1), { at: tx.now, lines });
   let { first } = log;
+  const dropped: number[] = [];
   while (first <= log.seq) {
     const next = first + tx.get(pages, String(first))!.lines.length;
     if (next - 1 > seq - historySize) break;
-    tx.delete(pages, String(first));
+    dropped.push(first);
     first = next;
   }
-  tx.put(pages, String(log.seq + 1), { at: tx.now, lines });
-  tx.put(logs, '', { ...log, first, seq });
+  const next = { ...log, first, seq };
+  if (dropped.length === 0 || !isInbox(tx.key)) {
+    for (const key of dropped) tx.delete(pages, String(key));
+    return tx.put(logs, '', next);
+  }
+  const kept = fairLines(tx, { ...log, seq }, historySize).filter(({ seq }) => seq < first);
+  const spared = new Set(kept.map(({ seq }) => seq));
+  for (const key of [...(log.spared ?? []), ...dropped]) {
+    if (!spared.has(key)) tx.delete(pages, String(key));
+  }
+  for (const { line, seq, at } of kept) {
+    if (seq >= log.first) tx.put(pages, String(seq), { at, lines: [line] });
+  }
+  tx.put(logs, '', { ...next, spared: [...spared] });
+}
+
+/** The lines of an inbox that would be its history if no sender could take more than their share. */
+function fairLines(records: RecordReader, log: Log, historySize: number) {
+  const all: { line: Line; from: string; seq: number; at: number }[] = [];
+  eachLine(records, log, 0, (line, seq, at) => all.push({ line, from: line[0], seq, at }));
+  return fairShare(all, historySize);
 }
 
 export function toMessage(channel: string, line: Line, seq: number, at: number): ChatMessage {
@@ -58,8 +83,21 @@ export function toMessage(channel: string, line: Line, seq: number, at: number):
 /** The stored messages past `after`, oldest first. */
 export function readAfter(records: RecordReader, channel: string, after: number): ChatMessage[] {
   const messages: ChatMessage[] = [];
-  eachLine(records, after, (line, seq, at) => messages.push(toMessage(channel, line, seq, at)));
+  eachLine(records, records.get(logs, ''), after, (line, seq, at) =>
+    messages.push(toMessage(channel, line, seq, at)),
+  );
   return messages;
+}
+
+/** The history past `after`: the latest messages and, in an inbox, those that a flood pushed out. */
+export function readHistory(tx: Transaction, after: number, historySize: number): ChatMessage[] {
+  const log = tx.get(logs, '');
+  if (!log) return [];
+  const start = log.seq - historySize;
+  const latest = readAfter(tx, tx.key, Math.max(after, start));
+  if (after >= start || !isInbox(tx.key)) return latest;
+  const older = fairLines(tx, log, historySize).filter(({ seq }) => seq > after && seq <= start);
+  return [...older.map(({ line, seq, at }) => toMessage(tx.key, line, seq, at)), ...latest];
 }
 
 export const sendKey = (from: string, id: string): string => `${from.length}:${from}${id}`;
@@ -67,7 +105,7 @@ export const sendKey = (from: string, id: string): string => `${from.length}:${f
 /** The stored messages that were sent with an id, by {@link sendKey}. */
 export function sentWithIds(tx: Transaction): Map<string, ChatMessage> {
   const sent = new Map<string, ChatMessage>();
-  eachLine(tx, 0, (line, seq, at) => {
+  eachLine(tx, tx.get(logs, ''), 0, (line, seq, at) => {
     if (line[2] !== undefined)
       sent.set(sendKey(line[0], line[2]), toMessage(tx.key, line, seq, at));
   });
@@ -94,13 +132,19 @@ export function eraseLines(tx: Transaction, playerId: string): void {
 
 function eachLine(
   records: RecordReader,
+  log: Log | undefined,
   after: number,
   visit: (line: Line, seq: number, at: number) => void,
 ): void {
-  const log = records.get(logs, '');
   if (!log || after >= log.seq) return;
+  if (log.spared && after < log.first) {
+    for (const seq of log.spared) {
+      const { at, lines } = records.get(pages, String(seq))!;
+      if (lines[0] && seq > after) visit(lines[0], seq, at);
+    }
+  }
   // A listener that is level wants exactly the next page.
-  let seq = records.get(pages, String(after + 1)) ? after + 1 : log.first;
+  let seq = after >= log.first && records.get(pages, String(after + 1)) ? after + 1 : log.first;
   while (seq <= log.seq) {
     const { at, lines } = records.get(pages, String(seq))!;
     for (const line of lines) {

@@ -3,21 +3,13 @@ import { z } from 'zod';
 import { sourcesShape, type ChannelSources } from '../channels/membership.js';
 import { byName } from '../part/by-name.js';
 import { partShape, type PartOptions } from '../part/options.js';
+import type { TextDraft, TextFilter } from '../speech/filter.js';
 
 /** A message that has not been sent yet. */
-export interface ChatDraft {
+export interface ChatDraft extends TextDraft {
   /** For a direct message, the receiver's inbox. */
   readonly channel: string;
-  /** The sender's id. */
-  readonly from: string;
-  /** What they typed. */
-  readonly text: string;
 }
-
-/** Returns `false` to refuse a message, a string to send instead, or nothing. It has 5 seconds. */
-export type ChatFilter = (
-  draft: ChatDraft,
-) => string | boolean | void | Promise<string | boolean | void>;
 
 /** Which channels a match has. */
 export interface ChatChannels {
@@ -59,7 +51,7 @@ export interface ChatOptions extends PartOptions, ChannelSources {
   /** The channels of each mode, by its name. */
   modes?: Record<string, ChatChannels>;
   /** Sees every message before it is stored. If it throws, the message is refused. */
-  filter?: ChatFilter;
+  filter?: TextFilter<ChatDraft>;
   /**
    * The longest message, in UTF-16 code units.
    * @defaultValue 2000
@@ -111,7 +103,7 @@ export const chatSchema = z
     directMessages: z.enum(['anyone', 'friends']).default('anyone'),
     defaults: channelsSchema.default({}),
     modes: byName(channelsSchema),
-    filter: functionSchema<ChatFilter>().optional(),
+    filter: functionSchema<TextFilter<ChatDraft>>().optional(),
     maxLength: z.int().min(1).max(100_000).default(2000),
     rateLimit: z
       .union([

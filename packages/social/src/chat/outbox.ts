@@ -1,5 +1,5 @@
 import { LobbyError, quote, type PartitionPool, type Transaction } from '@lobby-sdk/core';
-import { addressOf } from '../channels/names.js';
+import { isInbox } from '../channels/names.js';
 import type { ChatMessage } from './chat.js';
 import { append, logOf, sendKey, sentWithIds, toMessage, type Line } from './log.js';
 import { closeIfEmpty, seats } from './seats.js';
@@ -79,7 +79,7 @@ export class Outbox {
 
   private write(tx: Transaction, sends: Send[], count: number): (ChatMessage | undefined)[] {
     const { key: channel, now } = tx;
-    const isInbox = addressOf(channel).kind === 'inbox';
+    const needsNoSeat = isInbox(channel);
     const { seq } = logOf(tx);
     const lines: Line[] = [];
     const results: (ChatMessage | undefined)[] = [];
@@ -88,7 +88,7 @@ export class Outbox {
       const { line } = sends[at]!;
       const key = line[2] === undefined ? undefined : sendKey(line[0], line[2]);
       let message = key === undefined ? undefined : (sent ??= sentWithIds(tx)).get(key);
-      if (!message && (isInbox || tx.get(seats, line[0]))) {
+      if (!message && (needsNoSeat || tx.get(seats, line[0]))) {
         message = toMessage(channel, line, seq + lines.push(line), now);
         if (key !== undefined) sent!.set(key, message);
       }

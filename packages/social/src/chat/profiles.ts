@@ -1,6 +1,7 @@
 import { defineJob, LobbyError, quote } from '@lobby-sdk/core';
 import type { PartitionPool, RecordReader, Table, Transaction } from '@lobby-sdk/core';
 import { HOUR_MS } from '../part/durations.js';
+import { keysOf } from '../part/keys.js';
 import { openPool, type PartSettings } from '../part/options.js';
 import type { ChatMutes } from './chat.js';
 
@@ -118,10 +119,6 @@ export class Profiles {
   private eraseIfEmpty(tx: Transaction): void {
     if (tx.count(this.visits) === 0 && tx.count(hidden) === 0) tx.erase();
   }
-}
-
-export function keysOf<T>(records: RecordReader, table: Table<T>): string[] {
-  return Array.from(records.entries(table), ([key]) => key);
 }
 
 function hiddenIn(records: RecordReader): string[] {

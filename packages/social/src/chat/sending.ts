@@ -2,25 +2,23 @@ import {
   idSchema,
   invalidInput,
   LobbyError,
-  messageOf,
   parseInput,
   quote,
   systemClock,
 } from '@lobby-sdk/core';
 import { z } from 'zod';
 import type { Membership } from '../channels/membership.js';
-import { addressOf, channels, channelSchema, hasRoster } from '../channels/names.js';
+import { channels, channelSchema, hasRoster, isInbox } from '../channels/names.js';
 import { checkIds } from '../part/ids.js';
+import { applyFilter } from '../speech/filter.js';
 import type { ChatMessage, ChatSendOptions } from './chat.js';
 import type { Following } from './following.js';
 import type { Listening } from './listening.js';
 import type { Line } from './log.js';
-import type { ChatDraft, ChatSettings } from './options.js';
+import type { ChatSettings } from './options.js';
 import type { Outbox } from './outbox.js';
 import { RateLimit } from './rate-limit.js';
 import { Turns } from './turns.js';
-
-const FILTER_TIMEOUT_MS = 5000;
 
 const textSchema = z.string().min(1);
 const sendSchema = z.strictObject({ id: idSchema.optional() });
@@ -50,7 +48,7 @@ export class Sending {
     options?: ChatSendOptions,
   ): Promise<ChatMessage> {
     parseInput(channelSchema, channel, 'channel');
-    if (channel.startsWith('@') && addressOf(channel).kind === 'inbox') {
+    if (isInbox(channel)) {
       throw invalidInput('channel', 'It is an inbox. Write to it with sendDirect');
     }
     const line = this.lineOf(from, text, options);
@@ -115,7 +113,8 @@ export class Sending {
     prepare?: () => Promise<void>,
   ): Promise<ChatMessage> {
     const vetted = Promise.all([right, this.settings.conduct?.checkChat(from)]).then(async () => {
-      const filtered = await this.filter({ channel, from, text });
+      const verdict = await applyFilter(this.settings, { channel, from, text });
+      const filtered = verdict === text ? text : this.checkText(verdict, 'the filtered text');
       await prepare?.();
       return filtered;
     });
@@ -129,32 +128,6 @@ export class Sending {
     const message = await sent;
     await this.listening.flushed(channel);
     return message;
-  }
-
-  private async filter(draft: ChatDraft): Promise<string> {
-    const { filter, clock = systemClock } = this.settings;
-    if (!filter) return draft.text;
-    let verdict: unknown;
-    let cancel: (() => void) | undefined;
-    try {
-      verdict = filter({ ...draft });
-      if (typeof verdict === 'object') {
-        verdict = await new Promise((resolve, reject) => {
-          const giveUp = (): void => reject(`it took over ${FILTER_TIMEOUT_MS} ms`);
-          cancel = clock.schedule(FILTER_TIMEOUT_MS, giveUp);
-          Promise.resolve(verdict).then(resolve, reject);
-        });
-      }
-    } catch (cause) {
-      if (cause instanceof LobbyError) throw cause;
-      const message = `the message was not sent, because the filter failed: ${messageOf(cause)}`;
-      throw new LobbyError('FILTER_FAILED', message, { cause });
-    } finally {
-      cancel?.();
-    }
-    if (verdict === undefined || verdict === true) return draft.text;
-    if (verdict !== false && verdict !== '') return this.checkText(verdict, 'the filtered text');
-    throw new LobbyError('MESSAGE_FILTERED', 'the filter refused the message. Reword it.');
   }
 
   private async requireWelcome(from: string, to: string): Promise<void> {

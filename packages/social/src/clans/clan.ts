@@ -2,6 +2,7 @@ import type { Ticket } from '@lobby-sdk/core';
 import type { Lobby } from 'lobby-sdk';
 import type { ApproachOptions, GroupPart } from '../groups/group.js';
 import type { PlayerOrId } from '../part/player.js';
+import type { ModerationOptions } from '../speech/fields.js';
 
 /** What a role may allow. `kick` and `set-role` reach only members of a lower role. */
 export type ClanPermission = 'invite' | 'kick' | 'set-role' | 'edit' | 'start-lobby';
@@ -15,7 +16,7 @@ export interface ClanRole {
 }
 
 /** What {@link createClans} takes. */
-export interface ClansOptions extends ApproachOptions {
+export interface ClansOptions extends ApproachOptions, ModerationOptions {
   /**
    * Where clan lobbies are hosted.
    * @defaultValue none, and `joinLobby` fails

@@ -1,4 +1,4 @@
-import { createClans } from '@lobby-sdk/social';
+import { createClans, createConduct } from '@lobby-sdk/social';
 import { createLobby } from 'lobby-sdk';
 import { expect, it } from 'vitest';
 import { codeOf, onBothStores, soon } from '../../../../test/group-fixtures.js';
@@ -35,6 +35,31 @@ onBothStores((open) => {
     expect(clan).toMatchObject({ id, name: '<b>Owls</b>', tag: 'OWL', description: 'Night games' });
     expect(clan.members[1]).toEqual({ id: 'bob', role: 'member', joinedAt: clock.now() });
     expect(await codeOf(here.of('di'))).toBe('CLOSED');
+  });
+
+  it('takes its name, tag and description past conduct and the filter', async () => {
+    const world = open();
+    const conduct = world.own(createConduct(world.process()));
+    const filter = async ({ field, text }) => text !== 'slur' && text.replace('darn', field);
+    const clans = world.own(createClans({ ...world.process(), conduct, filter }));
+    expect(await codeOf(clans.create('ada', { name: 'Owls', tag: 'slur' }))).toBe(
+      'MESSAGE_FILTERED',
+    );
+    await clans.create('ada', { name: 'darn', tag: 'darn' });
+    await clans.edit('ada', { description: 'darn' });
+    const mute = {
+      kind: 'chat-restriction',
+      durationMs: 1000,
+      by: 'mod',
+      reason: 'abuse',
+    } as const;
+    await Promise.all(['ada', 'bob'].map((id) => conduct.penalize(id, mute)));
+    expect(await codeOf(clans.edit('ada', { description: 'hi' }))).toBe('CHAT_RESTRICTED');
+    expect(await codeOf(clans.create('bob', { name: 'Larks' }))).toBe('CHAT_RESTRICTED');
+    const profile = { name: 'clan.name', tag: 'clan.tag', description: 'clan.description' };
+    expect(await clans.of('ada')).toMatchObject(profile);
+    await clans.edit('ada', { description: '' });
+    expect((await clans.of('ada')).description).toBe('');
   });
 
   it('allows each role only its permissions, and only on lower roles', async () => {

@@ -8,12 +8,14 @@ import { DAY_MS, durationSchema } from '../part/durations.js';
 import { Errands } from '../part/errands.js';
 import { checkIds } from '../part/ids.js';
 import { parsePlayer, type PlayerOrId } from '../part/player.js';
+import { moderated, moderationShape } from '../speech/fields.js';
 import type { Clan, Clans, ClansOptions } from './clan.js';
 import { ClanLobbies, type ClanInfo, type HostLobby } from './clan-lobby.js';
 import { Roles, rolesSchema } from './roles.js';
 
 const optionsSchema = z.strictObject({
   ...approachShape,
+  ...moderationShape,
   lobby: contractSchema<HostLobby>(
     'lobby',
     'createRoom',
@@ -30,7 +32,9 @@ const profileSchema = z.strictObject({
   tag: z.string().max(16).optional(),
   description: z.string().max(2000).optional(),
 });
-const changesSchema = profileSchema.partial();
+const TEXTS = { name: 'clan.name', tag: 'clan.tag', description: 'clan.description' } as const;
+const checkProfile = moderated(profileSchema, 'profile', TEXTS);
+const checkChanges = moderated(profileSchema.partial(), 'changes', TEXTS);
 const lobbySchema = z.strictObject({ mode: idSchema.optional() });
 
 // A membership lasts for years, so it keeps no ratings or pings that would go stale.
@@ -77,14 +81,14 @@ export function createClans(options: ClansOptions = {}): Clans {
     async create(who, profile) {
       const player = identityOf(who);
       return found(player, {
-        ...parseInput(profileSchema, profile, 'profile'),
+        ...(await checkProfile(settings, player.id, profile)),
         leaderId: player.id,
       });
     },
     accept: async (who, clanId) => part.accept(identityOf(who), clanId),
     async edit(playerId, given) {
       checkIds({ playerId });
-      const changes = parseInput(changesSchema, given, 'changes');
+      const changes = await checkChanges(settings, playerId, given);
       await roster.act(playerId, (tx, info, actor) => {
         roles.require(info, actor, 'edit');
         const { name = info.name, tag = info.tag, description = info.description } = changes;

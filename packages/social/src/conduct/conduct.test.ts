@@ -214,6 +214,62 @@ onEachStore('conduct', (start) => {
     );
   });
 
+  const ban = { kind: 'permanent-ban', ...ruling } as const;
+  const stateOf = async (lobby, playerId) => (await lobby.locate(playerId)).state;
+
+  it('ends the waiting ticket of a player who may no longer queue, in every lobby', async () => {
+    const world = start();
+    const [conduct, second, afar] = [0, 1, 2].map(() => world.part(createConduct));
+    const lobby = world.lobby({ capacity: 4, plugins: [conduct] });
+    const strategy = keepApart(LOW_CONDUCT);
+    const other = world.lobby({ name: 'other', capacity: 4, strategy, plugins: [second] });
+    await lobby.enqueue([{ id: 'ada' }, { id: 'mate' }]);
+    await lobby.enqueue({ id: 'bob' });
+    const refused = codeOf(other.join({ id: 'bob' }));
+    await soon(async () => expect(await stateOf(other, 'bob')).toBe('queued'));
+
+    await conduct.penalize('bob', { kind: 'chat-restriction', durationMs: HOUR, ...ruling });
+    await conduct.penalize('ada', { kind: 'queue-cooldown', durationMs: HOUR, ...ruling });
+    const states = await Promise.all(['ada', 'mate', 'bob'].map((id) => stateOf(lobby, id)));
+    expect(states).toEqual(['removed', 'removed', 'seated']);
+
+    await afar.flagCheat('bob', { id: '1', source: 'guard', verdict: 'confirmed' });
+    expect(await refused).toBe('TICKET_REMOVED');
+    await soon(async () => expect(await stateOf(lobby, 'bob')).toBe('removed'));
+  });
+
+  it('lets a banned player’s match go on, but not their ticket wait again', async () => {
+    const { conduct, lobby } = setUp({}, { capacity: 3 });
+    const match = await fill(lobby, 'ada', 'bob', 'cy');
+    await conduct.penalize('ada', ban);
+    await conduct.lift('bob', (await conduct.penalize('bob', ban)).id, ruling);
+    expect(await stateOf(lobby, 'ada')).toBe('in-match');
+    await lobby.abandon('cy');
+    await lobby.cancel(match.id, { requeue: true });
+    await soon(async () => expect(await stateOf(lobby, 'ada')).toBe('removed'));
+    expect(await stateOf(lobby, 'bob')).toBe('seated');
+  });
+
+  it('ends a ticket that was let in just before the ban', async () => {
+    const world = start();
+    const conduct = world.part(createConduct);
+    const slow = { name: 'slow', admit: async () => void (await conduct.penalize('ada', ban)) };
+    const lobby = world.lobby({ capacity: 2, plugins: [conduct, slow] });
+    await lobby.enqueue({ id: 'ada' });
+    await soon(async () => expect(await stateOf(lobby, 'ada')).toBe('removed'));
+  });
+
+  it('ends a ticket whose ban came while no process had its lobby open', async () => {
+    const world = start();
+    const open = () => world.lobby({ capacity: 2, plugins: [world.part(createConduct)] });
+    const first = open();
+    await first.enqueue({ id: 'ada' });
+    await first.close();
+    await world.part(createConduct).penalize('ada', ban);
+    const lobby = open();
+    await soon(async () => expect(await stateOf(lobby, 'ada')).toBe('removed'));
+  });
+
   it('gives levels for commendations that friends, party mates and regulars cannot farm', async () => {
     const rewards = [];
     const friends = { areFriends: async (id) => id === 'friend' };
@@ -299,7 +355,9 @@ onEachStore('conduct', (start) => {
     const inner = world.store();
     const calls = [];
     const spy = (method) => (name, body) => {
-      if (!name.endsWith('sweeper')) calls.push(method);
+      // These two are read once, when the lobby opens.
+      const isSetUp = method === 'read' && /sweeper$|barred$/.test(name);
+      if (!isSetUp) calls.push(method);
       return inner[method](name, body);
     };
     const conduct = world.part(createConduct, {

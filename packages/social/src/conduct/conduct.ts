@@ -137,7 +137,7 @@ export interface ConductExport {
   pings: Record<string, number>;
 }
 
-/** Keeps track of how players behave. List it in a lobby's `plugins`, and pass it to chat and voice. */
+/** Keeps track of how players behave. List it in a lobby's `plugins`, and pass it to the other parts. */
 export interface Conduct extends Part, Plugin {
   /** Files a report. A second one by the same player in the same match is `ALREADY_REPORTED`. */
   report(report: ConductReport): Promise<void>;

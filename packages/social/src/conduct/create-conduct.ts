@@ -1,18 +1,14 @@
-import {
-  copyJson,
-  functionSchema,
-  idSchema,
-  invalidInput,
-  LobbyError,
-  quote,
-} from '@lobby-sdk/core';
+import { copyJson, idSchema, invalidInput, LobbyError, quote } from '@lobby-sdk/core';
 import { parseInput, parseOptions, type Command } from '@lobby-sdk/core';
 import { z } from 'zod';
 import { byName } from '../part/by-name.js';
+import { Errands } from '../part/errands.js';
+import { Followers } from '../part/follow.js';
 import { checkIds, requireAnother } from '../part/ids.js';
 import { openPool } from '../part/options.js';
 import { Praise, praiseKey } from './commendations.js';
 import type { Conduct, ConductEvent } from './conduct.js';
+import { barred, Expulsions } from './expulsions.js';
 import { Ladder } from './ladder.js';
 import { conductSchema, noteSchema, rulingPenaltySchema, rulingShape } from './options.js';
 import type { ConductOptions } from './options.js';
@@ -46,12 +42,16 @@ const pingSchema = amountSchema.max(60_000);
 export function createConduct(options: ConductOptions = {}): Conduct {
   const settings = parseOptions(conductSchema, options, 'createConduct options');
   const { thresholds, modes } = settings;
-  const ladder = new Ladder(settings);
+  const errands = new Errands();
+  const followers = new Followers(settings);
+  const expulsions: Expulsions = new Expulsions(errands, () => pool, followers);
+  const ladder = new Ladder(settings, expulsions.bar);
   const praise = new Praise(settings);
   const pool = openPool(settings, 'conduct', {
     format: 1,
-    tables: [rosterTable],
+    tables: [rosterTable, barred],
     jobs: [
+      ...errands.jobs,
       ...(settings.onPenalty ? [ladder.announcement] : []),
       ...(settings.onReward ? [praise.delivery] : []),
     ],
@@ -63,11 +63,11 @@ export function createConduct(options: ConductOptions = {}): Conduct {
 
   async function run<Result>(playerId: string, command: Command<Result>, keyOf = playerKey) {
     checkIds({ playerId });
-    return pool.run(keyOf(playerId), command);
+    return errands.run(pool, keyOf(playerId), command);
   }
 
   const conduct: Conduct = {
-    ...conductPlugin(settings, pool, ladder, rosters),
+    ...conductPlugin(settings, pool, ladder, rosters, expulsions),
 
     async report(given) {
       const report = parseInput(reportSchema, given, 'report');
@@ -151,8 +151,9 @@ export function createConduct(options: ConductOptions = {}): Conduct {
 
     watch(playerId, listener) {
       checkIds({ playerId });
-      parseInput(functionSchema(), listener, 'listener');
-      const onEvent = (event: unknown): void => listener(copyJson(event as ConductEvent));
+      followers.check(listener);
+      const onEvent = (event: unknown): void =>
+        followers.tell(listener, copyJson(event as ConductEvent));
       const stops = [playerKey, praiseKey].map((key) => pool.subscribe(key(playerId), { onEvent }));
       return () => stops.forEach((stop) => stop());
     },
@@ -179,9 +180,13 @@ export function createConduct(options: ConductOptions = {}): Conduct {
       await Promise.all(
         [playerKey, praiseKey].map((key) => run(playerId, (tx) => tx.erase(), key)),
       );
+      await expulsions.erase(playerId);
     },
 
-    close: () => pool.close(),
+    close() {
+      followers.close();
+      return pool.close();
+    },
   };
   return conduct;
 }

@@ -2,9 +2,18 @@ import { copyJson, defineJob, LobbyError, type Job, type Transaction } from '@lo
 import { DAY_MS } from '../part/durations.js';
 import type { AuditEntry, CheatFlag, ConductEvent, ConductReport, Penalty } from './conduct.js';
 import type { PenaltyKind, PenaltyStep, Ruling, Standing } from './conduct.js';
+import type { Expulsions } from './expulsions.js';
 import { digest, isMarked, mark } from './marks.js';
 import { severityOf, type ConductSettings } from './options.js';
-import { moveScore, note, playerOf, recordOf, update, type Refund } from './record.js';
+import {
+  moveScore,
+  note,
+  playerOf,
+  recordOf,
+  stopsQueueing,
+  update,
+  type Refund,
+} from './record.js';
 import type { Participant } from './rosters.js';
 
 const MEMORY_MS = 30 * DAY_MS;
@@ -28,7 +37,10 @@ export interface Offence {
 export class Ladder {
   readonly announcement: Job<Penalty>;
 
-  constructor(private readonly settings: ConductSettings) {
+  constructor(
+    private readonly settings: ConductSettings,
+    private readonly bar: Expulsions['bar'],
+  ) {
     this.announcement = defineJob<Penalty, unknown>({
       name: 'penalty',
       run: async (penalty, { partition }) =>
@@ -103,6 +115,7 @@ export class Ladder {
     update(tx, { penalties: [...recordOf(tx).penalties, { penalty, refund }] });
     note(tx, { type: 'penalty', ...why, penalty });
     tx.emit({ type: 'penalty', penalty } satisfies ConductEvent);
+    if (stopsQueueing(penalty)) this.bar(tx, penalty.id, { until: penalty.until });
     if (this.settings.onPenalty) tx.startJob(this.announcement, penalty.id, penalty);
     return { ...penalty };
   }

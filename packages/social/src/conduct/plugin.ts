@@ -1,5 +1,6 @@
 import type { Match, PartitionPool, Player } from '@lobby-sdk/core';
 import type { Outcome, OutcomeContext, Plugin } from 'lobby-sdk';
+import type { Expulsions } from './expulsions.js';
 import type { Ladder } from './ladder.js';
 import type { ConductSettings } from './options.js';
 import { correctPings } from './pings.js';
@@ -24,6 +25,7 @@ export function conductPlugin(
   pool: PartitionPool,
   ladder: Ladder,
   rosters: Rosters,
+  expulsions: Expulsions,
 ): Plugin {
   // Those who were just blamed for something. Only they pay a round trip to wait for their penalty.
   const suspects = new Set<string>();
@@ -62,15 +64,22 @@ export function conductPlugin(
     name: 'conduct',
     independent: true,
 
-    setup({ lobby }) {
+    setup(context) {
+      const { lobby } = context;
       // The lobby works only once createLobby has returned, and never if that threw.
       const opened = Promise.resolve()
         .then(() => {
           lobby.on('ticket:removed', suspect);
           rosters.lobbies.add(lobby);
+          return expulsions.guard(context);
         })
         .catch(() => {});
-      return { onClose: () => opened.then(() => void rosters.lobbies.delete(lobby)) };
+      return {
+        async onClose() {
+          (await opened)?.();
+          rosters.lobbies.delete(lobby);
+        },
+      };
     },
 
     async admit({ players }, context) {

@@ -92,16 +92,24 @@ const REFUSALS: Partial<Record<PenaltyKind, [code: string, what: string]>> = {
   'permanent-ban': ['BANNED', 'is banned'],
 };
 
-/** Throws for a ban or else for `kind`, naming the one that ends last. */
-export function enforce(playerId: string, record: PlayerRecord, kind: PenaltyKind): void {
-  if (record.penalties.length === 0) return;
-  const isBan = (penalty: Penalty): boolean =>
-    severityOf(penalty.kind) >= severityOf('temporary-ban');
+const isBan = ({ kind }: Penalty): boolean => severityOf(kind) >= severityOf('temporary-ban');
+
+export const stopsQueueing = (penalty: Penalty): boolean =>
+  penalty.kind === 'queue-cooldown' || isBan(penalty);
+
+/** The ban, or else the penalty of `kind`, that ends last. */
+export function obstacleIn({ penalties }: PlayerRecord, kind: PenaltyKind): Penalty | undefined {
+  if (penalties.length === 0) return undefined;
   const endOf = ({ until = Number.MAX_VALUE }: Penalty): number => until;
-  const [worst] = record.penalties
+  return penalties
     .map(({ penalty }) => penalty)
     .filter((penalty) => penalty.kind === kind || isBan(penalty))
-    .sort((a, b) => Number(isBan(b)) - Number(isBan(a)) || endOf(b) - endOf(a));
+    .sort((a, b) => Number(isBan(b)) - Number(isBan(a)) || endOf(b) - endOf(a))[0];
+}
+
+/** Throws for a ban or a penalty of `kind`. */
+export function enforce(playerId: string, record: PlayerRecord, kind: PenaltyKind): void {
+  const worst = obstacleIn(record, kind);
   if (!worst) return;
   const { id: penaltyId, reason, until } = worst;
   const [code, what] = REFUSALS[worst.kind]!;

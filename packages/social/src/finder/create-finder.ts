@@ -1,7 +1,5 @@
 import {
-  contractSchema,
   copyJson,
-  idSchema,
   LobbyError,
   parseInput,
   parseOptions,
@@ -9,16 +7,14 @@ import {
   type Command,
   type Table,
 } from '@lobby-sdk/core';
-import { z } from 'zod';
-import { approachShape } from '../groups/group.js';
 import { requireUnblocked } from '../part/blocks.js';
-import { durationSchema, MINUTE_MS } from '../part/durations.js';
 import { Followers, Signals } from '../part/follow.js';
 import { checkIds } from '../part/ids.js';
 import { openPool } from '../part/options.js';
 import { parsePlayer } from '../part/player.js';
-import type { Parties, Party } from '../parties/party.js';
+import type { Party } from '../parties/party.js';
 import type { Finder, FinderOptions, Post } from './finder.js';
+import { checkDetails, checkOffer, optionsSchema, querySchema } from './input.js';
 import {
   activityOf,
   appliedTo,
@@ -31,54 +27,6 @@ import {
   takeDown,
   withdraw,
 } from './listings.js';
-
-const MAX_ROLES = 16;
-
-const optionsSchema = z.strictObject({
-  ...approachShape,
-  parties: contractSchema<Parties>(
-    'set of parties',
-    'create',
-    'get',
-    'of',
-    'invite',
-    'accept',
-    'decline',
-  ),
-  postTtlMs: durationSchema.default(30 * MINUTE_MS),
-  maxPosts: z.int().positive().default(200_000),
-});
-const noteSchema = z.string().max(280).optional();
-const detailsSchema = z
-  .strictObject({
-    mode: idSchema,
-    roles: z
-      .custom((roles) => !Array.isArray(roles) || roles.length <= MAX_ROLES, 'It has over 16 roles')
-      .pipe(z.array(idSchema).min(1))
-      .optional(),
-    minRating: z.number().optional(),
-    maxRating: z.number().optional(),
-    language: idSchema.optional(),
-    microphone: z.boolean().default(false),
-    note: noteSchema,
-  })
-  .refine(({ minRating = -Infinity, maxRating = Infinity }) => minRating <= maxRating, {
-    path: ['minRating'],
-    error: 'It is above maxRating',
-  });
-const querySchema = z.strictObject({
-  mode: idSchema.optional(),
-  role: idSchema.optional(),
-  rating: z.number().optional(),
-  language: idSchema.optional(),
-  microphone: z.boolean().optional(),
-  limit: z.int().min(1).max(100).default(20),
-  cursor: z
-    .string()
-    .regex(/^\d{1,15}$/, 'Pass the cursor of the page before')
-    .optional(),
-});
-const offerSchema = z.strictObject({ role: idSchema.optional(), note: noteSchema });
 
 const isFull = (party: Party): boolean => party.members.length >= party.maxSize;
 
@@ -112,7 +60,7 @@ export function createFinder(options: FinderOptions): Finder {
   return {
     async post(who, given) {
       const player = parsePlayer(who);
-      const details = parseInput(detailsSchema, given, 'details');
+      const details = await checkDetails(settings, player.id, given);
       const party =
         (await parties.of(player.id)) ?? (await parties.create(player, { mode: details.mode }));
       if (party.leaderId !== player.id) {
@@ -151,7 +99,7 @@ export function createFinder(options: FinderOptions): Finder {
     async apply(who, postId, given = {}) {
       const player = parsePlayer(who);
       checkIds({ postId });
-      const offer = parseInput(offerSchema, given, 'offer');
+      const offer = await checkOffer(settings, player.id, given);
       const { post } = await run((tx) => requirePost(tx, postId));
       const [current] = await Promise.all([
         parties.of(player.id),

@@ -1,4 +1,4 @@
-import { createFinder, createFriends, createParties } from '@lobby-sdk/social';
+import { createConduct, createFinder, createFriends, createParties } from '@lobby-sdk/social';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import {
@@ -30,6 +30,43 @@ onBothStores((open) => {
       world.own(createFinder({ ...world.process(), parties, friends, ...options }));
     return { ...world, friends, parties, here: start(), there: start(), start };
   }
+
+  it('takes notes past conduct and the filter', async () => {
+    const { own, process, parties } = setUp();
+    const conduct = own(createConduct(process()));
+    const drafts = [];
+    const filter = (draft) => {
+      drafts.push(draft);
+      return (
+        draft.text !== 'slur' && draft.text.replace('darn', '****').replace('+', '+'.repeat(300))
+      );
+    };
+    const finder = own(createFinder({ ...process(), parties, conduct, filter }));
+    const ruling = { by: 'mod', reason: 'abuse' };
+    await conduct.penalize('muted', { kind: 'chat-restriction', durationMs: 1000, ...ruling });
+    await conduct.penalize('banned', { kind: 'permanent-ban', ...ruling });
+
+    const { id, note } = await finder.post('ada', { mode: 'raid', note: 'darn raid' });
+    await finder.apply('bob', id, { note: 'darn yes' });
+    expect(note).toBe('**** raid');
+    expect(drafts).toEqual([
+      { field: 'post.note', from: 'ada', text: 'darn raid' },
+      { field: 'application.note', from: 'bob', text: 'darn yes' },
+    ]);
+    for (const [who, note, code] of [
+      ['cy', 'slur', 'MESSAGE_FILTERED'],
+      ['cy', '+', 'INVALID_ARGUMENT'],
+      ['muted', 'hello', 'CHAT_RESTRICTED'],
+      ['banned', undefined, 'BANNED'],
+    ]) {
+      expect(await codeOf(finder.post(who, { mode: 'raid', note }))).toBe(code);
+      expect(await codeOf(finder.apply(who, id, { note }))).toBe(code);
+      expect(await parties.of(who)).toBeUndefined();
+    }
+    await finder.apply('muted', id);
+    const { applications } = await finder.of('ada');
+    expect(applications.map(({ note }) => note)).toEqual(['**** yes', undefined]);
+  });
 
   it('takes applicants into the party, until its roles are filled', async () => {
     const { here, there, parties, clock } = setUp();

@@ -2,9 +2,10 @@ import type { ApproachOptions } from '../groups/group.js';
 import type { Part } from '../part/part.js';
 import type { PlayerOrId } from '../part/player.js';
 import type { Parties, Party } from '../parties/party.js';
+import type { ModerationOptions } from '../speech/fields.js';
 
 /** What {@link createFinder} takes. */
-export interface FinderOptions extends ApproachOptions {
+export interface FinderOptions extends ApproachOptions, ModerationOptions {
   /** The parties that accepted applicants join. */
   parties: Parties;
   /**

@@ -61,6 +61,16 @@ onBothStores((open) => {
       expect(await here.request(b, a)).toBe('requested');
     });
 
+    it('gives one sender one place among the requests, however often they ask', async () => {
+      const { here, there } = setUp({ maxRequests: 2 });
+      for (let round = 0; round < 5; round++) {
+        await here.remove(a, b);
+        await Promise.all([here.request(a, b), there.request(a, b)]);
+      }
+      expect(await there.request('mo', b)).toBe('requested');
+      expect((await here.list(b)).incoming.sort()).toEqual([a, 'mo'].sort());
+    });
+
     it('holds its limits against calls made at once', async () => {
       const { here, there } = setUp({ maxFriends: 3, maxRequests: 4, maxBlocked: 2 });
       const tenTimes = async (call) => {

@@ -27,6 +27,28 @@ describe.each([
     return { ...world, doomed, dying, living, ids, expectCleanEnd };
   }
 
+  it('keeps others’ invites when one sender’s revokes keep overtaking their invites', async () => {
+    const { living, process, clock, ids } = await setUp();
+    const { options } = process();
+    let gate;
+    const commit = async (name, commit) => {
+      if (name.endsWith('/p')) await gate;
+      return options.store.commit(name, commit);
+    };
+    const slow = create({ ...options, store: { ...options.store, commit } });
+    await living.create('pest', profile);
+    await clock.advance(1);
+    for (let round = 0; round < 110; round++) {
+      let open;
+      gate = new Promise((resolve) => (open = resolve));
+      const invited = slow.invite('pest', 'p');
+      while (!(await living.revoke('pest', 'p')));
+      open();
+      await invited;
+    }
+    expect((await living.invites('p')).map(({ groupId }) => groupId).sort()).toEqual(ids.sort());
+  });
+
   it.each([0, 45_000])('keeps a player in one when a join crashes %i ms before another', (ms) =>
     atEveryStep(async (commits) => {
       const { clock, doomed, dying, living, ids, expectCleanEnd } = await setUp();
@@ -149,4 +171,38 @@ describe('a party’s ticket', () => {
       return hasCrashed;
     }),
   );
+});
+
+it('does not count a member as ready once the process of their socket has died', async () => {
+  const { clock, process } = troubledWorld();
+  const start = ({ options: { onError, ...options } }) => {
+    const lobby = createLobby({ ...options, capacity: 4 });
+    lobby.on('error', onError);
+    return [createParties({ ...options, onError, lobby }), lobby];
+  };
+  const doomed = process();
+  const [[dying, gateway], [living, lobby]] = [start(doomed), start(process())];
+  const { id } = await living.create('ada');
+  await Promise.all([gateway.connect('gone'), gateway.connect('moved')]);
+  for (const member of ['gone', 'moved', 'by http']) {
+    await living.invite('ada', member);
+    await dying.accept(member, id);
+    await dying.setReady(member, true);
+  }
+  const readyIn = ({ members }) => members.filter(({ ready }) => ready).map(({ id }) => id);
+  let pushed;
+  living.watch(id, (party) => (pushed = readyIn(party)));
+  await lobby.connect('moved');
+  expect(readyIn(await living.get(id))).toEqual(['gone', 'moved', 'by http']);
+
+  doomed.view.crash();
+  await clock.advance(15_000);
+  expect(readyIn(await living.get(id))).toEqual(['moved', 'by http']);
+  const refusal = { code: 'NOT_READY', details: { playerIds: ['gone'] } };
+  await expect(living.queue('ada')).rejects.toMatchObject(refusal);
+  await clock.advance(0);
+  expect(pushed).toEqual(['moved', 'by http']);
+  await lobby.connect('gone');
+  await living.setReady('gone', true);
+  expect((await living.queue('ada')).players).toHaveLength(4);
 });

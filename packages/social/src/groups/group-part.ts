@@ -3,7 +3,8 @@ import { copyJson, LobbyError, quote, type Player, type Transaction } from '@lob
 import { requireUnblocked, type BlockList } from '../part/blocks.js';
 import { changesOf, Followers, type Depend } from '../part/follow.js';
 import { checkIds, requireAnother } from '../part/ids.js';
-import { type PartSettings } from '../part/options.js';
+import { keysOf } from '../part/keys.js';
+import type { PartSettings } from '../part/options.js';
 import { parsePlayer } from '../part/player.js';
 import type { GroupPart, Invite } from './group.js';
 import { invites, members, openInvite, rosterOf, type GroupInfo, type Member } from './records.js';
@@ -52,9 +53,7 @@ export function groupPart<Info extends GroupInfo, Group>(
 
   function snapshot(tx: Transaction): Snapshot<Info> | undefined {
     const info = tx.get(roster.rules.info, '');
-    const invited = Array.from(tx.entries(invites), ([to]) => to).filter((to) =>
-      openInvite(tx, to),
-    );
+    const invited = keysOf(tx, invites).filter((to) => openInvite(tx, to));
     return info && { id: tx.key, info, members: rosterOf(tx), invited: invited.sort() };
   }
 
@@ -169,7 +168,7 @@ export function groupPart<Info extends GroupInfo, Group>(
         (await groups.run(claim.groupId, (tx) => {
           const member = tx.get(members, playerId);
           if (!member) return undefined;
-          const { token, order, ...details } = copyJson(member);
+          const { token, order, needsConnection, ...details } = copyJson(member);
           const { leaderId, name } = tx.get(roster.rules.info, '')!;
           return { groupId: tx.key, name, isLeader: leaderId === playerId, ...details };
         }));

@@ -36,7 +36,7 @@ export class Invitations<Info extends GroupInfo> {
     const [token, times] = [randomUUID(), { sentAt: tx.now, expiresAt: tx.now + inviteTtlMs }];
     const invite = { from, token, ...times };
     tx.put(invites, to, invite);
-    this.notify(tx, token, { playerId: to, token, notice: { groupId: tx.key, ...times } });
+    this.notify(tx, token, { playerId: to, token, notice: { groupId: tx.key, from, ...times } });
     return this.show(tx, to, invite);
   }
 
@@ -87,6 +87,9 @@ function putNotice(tx: Transaction, token: string, notice: Notice | undefined): 
   tx.put(notices, token, notice);
   dropLapsed(tx, notices);
   if (tx.count(notices) <= MAX_INVITES) return;
-  const [oldest] = [...tx.entries(notices)].sort(([, a], [, b]) => a.sentAt - b.sentAt);
-  tx.delete(notices, oldest![0]);
+  // A sender has one open invite at most, so their earlier notices arrived after being withdrawn.
+  const byAge = [...tx.entries(notices)].sort(([, a], [, b]) => a.sentAt - b.sentAt);
+  const latest = new Map(byAge.map(([token, { from }]) => [from, token]));
+  const [stale] = byAge.find(([token, { from }]) => latest.get(from) !== token) ?? byAge[0]!;
+  tx.delete(notices, stale);
 }

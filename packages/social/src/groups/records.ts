@@ -18,6 +18,8 @@ export interface Member {
   /** Rises with each arrival. */
   readonly order: number;
   readonly ready?: boolean;
+  /** They got ready while the lobby had their connection, so that counts only while it has one. */
+  readonly needsConnection?: boolean;
   readonly role?: string;
 }
 
@@ -50,6 +52,7 @@ export interface StoredInvite extends Lapsing {
 /** In a player's partition, by the invite's token: where to look for an invite. */
 export interface Notice extends Lapsing {
   readonly groupId: string;
+  readonly from: string;
 }
 
 function lapsingTable<T extends Lapsing>(name: string): Table<T> {

@@ -55,7 +55,7 @@ export class Errands {
         this.started = undefined;
       }
     });
-    await Promise.allSettled(started.map((errand) => errand()));
+    if (started.length > 0) await Promise.allSettled(started.map((errand) => errand()));
     return result;
   }
 }

@@ -1,20 +1,9 @@
-import { randomUUID } from 'node:crypto';
-import {
-  contractSchema,
-  idSchema,
-  invalidOption,
-  LobbyError,
-  parseInput,
-  parseOptions,
-  quote,
-  type Table,
-  type Transaction,
-} from '@lobby-sdk/core';
+import { contractSchema, idSchema, parseInput, parseOptions, type Table } from '@lobby-sdk/core';
 import { limits } from 'lobby-sdk';
 import { z } from 'zod';
 import { approachShape } from '../groups/group.js';
 import { groupPart, requireLeader, type Snapshot } from '../groups/group-part.js';
-import { members, rosterOf } from '../groups/records.js';
+import { members } from '../groups/records.js';
 import { Roster } from '../groups/roster.js';
 import { byName } from '../part/by-name.js';
 import { durationSchema, HOUR_MS } from '../part/durations.js';
@@ -24,12 +13,23 @@ import { movesIn } from '../part/lobby-signals.js';
 import { checkIds } from '../part/ids.js';
 import { parsePlayer } from '../part/player.js';
 import type { Parties, PartiesOptions, Party } from './party.js';
-import { Cancellations, findTicket, type PartyInfo, type PartyLobby } from './tickets.js';
+import { Queueing } from './queueing.js';
+import { findAbsent } from './readiness.js';
+import { partyInfos, touch, type PartyInfo, type PartyLobby } from './records.js';
+import { maxSizeIn, requireFit } from './sizes.js';
+import { Cancellations, findTicket } from './tickets.js';
 
 const sizeSchema = z.int().min(1).max(100);
 const optionsSchema = z.strictObject({
   ...approachShape,
-  lobby: contractSchema<PartyLobby>('lobby', 'enqueue', 'leave', 'locate', 'on').optional(),
+  lobby: contractSchema<PartyLobby>(
+    'lobby',
+    'enqueue',
+    'isConnected',
+    'leave',
+    'locate',
+    'on',
+  ).optional(),
   maxSize: sizeSchema.default(8),
   modes: byName(z.strictObject({ maxSize: sizeSchema.optional() })),
   requireReady: z.boolean().default(true),
@@ -51,25 +51,20 @@ export function createParties(options: PartiesOptions = {}): Parties {
   const moves = lobby && movesIn(lobby);
   const errands = new Errands();
   const infos: Table<PartyInfo> = {
-    name: 'party',
+    ...partyInfos,
     deadline: {
       dueAt: ({ activeAt }) => activeAt + settings.idleMs,
       onDue: (tx) => roster.disband(tx, undefined),
     },
   };
-  const cancellations: Cancellations = new Cancellations(
-    lobby,
-    infos,
-    () => roster.groups,
-    errands,
-  );
+  const cancellations: Cancellations = new Cancellations(lobby, () => roster.groups, errands);
   const roster = new Roster<PartyInfo>(settings, {
     noun: 'party',
     info: infos,
     tables: [cancellations.table as Table<unknown>],
     errands,
     inviteTtlMs: settings.inviteTtlMs,
-    capacity: ({ mode }) => maxSizeIn(mode),
+    capacity: ({ mode }) => maxSizeIn(settings, mode),
     successor: (remaining) => remaining[0]!,
     onChange(tx, by) {
       const { ticket } = tx.get(infos, '')!;
@@ -81,47 +76,29 @@ export function createParties(options: PartiesOptions = {}): Parties {
     authorise: requireLeader,
     view,
   });
-
-  function touch(tx: Transaction, changes?: Partial<PartyInfo>): void {
-    tx.put(infos, '', { ...tx.get(infos, '')!, ...changes, activeAt: tx.now });
-  }
-
-  function maxSizeIn(mode: string | undefined): number {
-    const own = mode === undefined ? undefined : settings.modes.get(mode);
-    return own?.maxSize ?? settings.maxSize;
-  }
-
-  function requireFit(tx: Transaction, mode: string | undefined): void {
-    const [size, maxSize] = [tx.count(members), maxSizeIn(mode)];
-    if (size <= maxSize) return;
-    const where = mode === undefined ? 'without a mode' : `in ${quote(mode)}`;
-    const message = `a party holds ${maxSize} at most ${where}, and this one has ${size}. Choose another mode.`;
-    throw new LobbyError('PARTY_TOO_LARGE', message);
-  }
-
-  function requireLobby(): PartyLobby {
-    if (lobby) return lobby;
-    throw invalidOption('createParties options.lobby', 'Parties need one to queue');
-  }
+  const queueing = new Queueing(settings, roster, cancellations);
 
   // The state is read from the lobby rather than stored, so the two can never disagree.
   async function view(snapshot: Snapshot<PartyInfo>, depend?: Depend): Promise<Party> {
     const { leaderId, mode, ticket } = snapshot.info;
     if (moves) for (const playerId of ticket?.playerIds ?? []) depend?.(moves, playerId);
-    const location = lobby && ticket && (await findTicket(lobby, ticket));
-    const isQueueing = location && !ticket.outdated;
+    const [location, absent] = await Promise.all([
+      lobby && ticket && findTicket(lobby, ticket),
+      findAbsent(lobby, snapshot.members),
+    ]);
+    const isQueueing = location && !ticket!.outdated;
     return {
       id: snapshot.id,
       leaderId,
       members: snapshot.members.map(({ player: { id, name }, ready = false, joinedAt }) => ({
         id,
         ...(name !== undefined && { name }),
-        ready,
+        ready: ready && !absent.includes(id),
         joinedAt,
       })),
       invited: snapshot.invited,
       ...(mode !== undefined && { mode }),
-      maxSize: maxSizeIn(mode),
+      maxSize: maxSizeIn(settings, mode),
       state: location?.match ? 'in-match' : isQueueing ? 'queueing' : 'idle',
       ...(location?.match && { matchId: location.match.id }),
     };
@@ -143,8 +120,9 @@ export function createParties(options: PartiesOptions = {}): Parties {
     async setReady(playerId, ready) {
       checkIds({ playerId });
       parseInput(readySchema, ready, 'ready');
+      const needsConnection = (ready && (await lobby?.isConnected(playerId))) || undefined;
       await roster.act(playerId, (tx, _info, member) => {
-        tx.put(members, playerId, { ...member, ready });
+        tx.put(members, playerId, { ...member, ready, needsConnection });
         touch(tx);
       });
     },
@@ -153,50 +131,18 @@ export function createParties(options: PartiesOptions = {}): Parties {
       parseInput(modeSchema, mode, 'mode');
       await roster.act(playerId, (tx, info, actor) => {
         requireLeader(info, actor, 'set the mode');
-        requireFit(tx, mode);
+        requireFit(tx, settings, mode);
         touch(tx, { mode });
       });
     },
     async queue(playerId, given = {}) {
       checkIds({ playerId });
       const wanted = parseInput(queueSchema, given, 'options');
-      const target = requireLobby();
-      const fresh = randomUUID();
-      const { partyId, players, mode, asked } = await roster.act(playerId, (tx, info, actor) => {
-        requireLeader(info, actor, 'queue');
-        const mode = wanted.mode ?? info.mode;
-        for (const name of [mode].flat()) requireFit(tx, name);
-        const everyone = rosterOf(tx);
-        const unready = everyone.filter((member) => member !== actor && !member.ready);
-        if (settings.requireReady && unready.length > 0) {
-          const playerIds = unready.map(({ player }) => player.id);
-          const message = `the party waits for ${playerIds.map(quote).join(', ')} to be ready.`;
-          throw new LobbyError('NOT_READY', message, { details: { playerIds } });
-        }
-        const players = everyone.map(({ player }) => player);
-        const token = info.ticket && !info.ticket.outdated ? info.ticket.token : fresh;
-        const asked = { token, playerIds: players.map(({ id }) => id), askedAt: tx.now };
-        touch(tx, { ticket: asked });
-        return { partyId: tx.key, players, mode, asked };
-      });
-
-      const ticket = await target.enqueue(players, { ...wanted, mode });
-      const stands = await roster.change(partyId, (tx) => {
-        const current = tx.get(infos, '')?.ticket;
-        const stands = current?.token === asked.token && !current.outdated;
-        if (stands) touch(tx, { ticket: { ...asked, id: ticket.id } });
-        else cancellations.add(tx, { ...asked, id: ticket.id }, undefined);
-        return stands;
-      });
-      if (stands) return ticket;
-      throw new LobbyError('PARTY_CHANGED', 'the members changed meanwhile. Queue again.');
+      return queueing.queue(playerId, wanted);
     },
     async unqueue(playerId) {
       checkIds({ playerId });
-      const target = requireLobby();
-      const ticket = await roster.act(playerId, (_tx, info) => info.ticket);
-      const ticketId = ticket && (ticket.id ?? (await findTicket(target, ticket))?.ticket!.id);
-      return ticketId !== undefined && target.leave(playerId, { ticketId });
+      return queueing.unqueue(playerId);
     },
   };
 }

@@ -9,7 +9,7 @@ export interface PartiesOptions extends ApproachOptions {
    * Where parties queue. Give every process the same one.
    * @defaultValue none, and `queue` fails
    */
-  lobby?: Pick<Lobby, 'enqueue' | 'leave' | 'locate' | 'on'>;
+  lobby?: Pick<Lobby, 'enqueue' | 'isConnected' | 'leave' | 'locate' | 'on'>;
   /**
    * The most members of a party whose mode has no limit of its own. At most 100.
    * @defaultValue 8
@@ -60,7 +60,7 @@ export interface PartyMember {
   id: string;
   /** The name that they joined with. */
   name?: string;
-  /** It stays set from match to match, until they clear it. */
+  /** It stays set from match to match, until they clear it or lose their connection. */
   ready: boolean;
   /** In epoch milliseconds. */
   joinedAt: number;
@@ -72,7 +72,10 @@ export interface Parties extends GroupPart<Party> {
   create(player: PlayerOrId, options?: { mode?: string }): Promise<Party>;
   /** Replaces what the party's next ticket says of a member, such as their pings or roles. */
   update(player: Player): Promise<void>;
-  /** Sets or clears a member's ready flag. It does not touch a ticket that is already waiting. */
+  /**
+   * Sets or clears a member's ready flag. Set while they have a `lobby.connect` connection, it counts
+   * only while they have one. It does not touch a ticket that is already waiting.
+   */
   setReady(playerId: string, ready: boolean): Promise<void>;
   /** Chooses the mode, or none. It fails if the party is too large for it. */
   setMode(playerId: string, mode: string | undefined): Promise<void>;

@@ -1,32 +1,11 @@
 import type { PartitionPool, Table, Transaction } from '@lobby-sdk/core';
 import type { Location } from 'lobby-sdk';
-import type { GroupInfo } from '../groups/records.js';
 import type { Errands, StartErrand } from '../part/errands.js';
-import type { PartiesOptions } from './party.js';
+import { partyInfos, type PartyLobby, type PartyTicket } from './records.js';
 
 /** How long after `queue` began its ticket may still reach the lobby. */
 const ARRIVAL_MS = 30_000;
 const RECHECK_MS = 2000;
-
-export type PartyLobby = NonNullable<PartiesOptions['lobby']>;
-
-export interface PartyInfo extends GroupInfo {
-  readonly mode?: string;
-  readonly activeAt: number;
-  /** The last ticket that it asked for. */
-  readonly ticket?: PartyTicket;
-}
-
-/** Written before the lobby is asked, so that a crash cannot leave a ticket that nobody knows of. */
-export interface PartyTicket {
-  readonly token: string;
-  readonly playerIds: readonly string[];
-  readonly askedAt: number;
-  /** Absent until the lobby's answer is stored. */
-  readonly id?: string;
-  /** Whether the members have changed since. */
-  readonly outdated?: boolean;
-}
 
 interface Cancellation {
   readonly ticket: PartyTicket;
@@ -61,7 +40,6 @@ export class Cancellations {
 
   constructor(
     private readonly lobby: PartyLobby | undefined,
-    private readonly info: Table<PartyInfo>,
     private readonly parties: () => PartitionPool,
     errands: Errands,
   ) {
@@ -95,7 +73,7 @@ export class Cancellations {
     if (!lobby) throw new Error('a party has queued, but this process was given no "lobby"');
     const location = await findTicket(lobby, ticket);
     const { current, now } = await this.parties().run(partyId, (tx) => ({
-      current: tx.get(this.info, '')?.ticket,
+      current: tx.get(partyInfos, '')?.ticket,
       now: tx.now,
     }));
     // The same players have queued again, so the ticket is theirs once more.

@@ -3,11 +3,12 @@ import { contractSchema, LobbyError, messageOf, parseInput, parseOptions } from 
 import type { Json, Table } from '@lobby-sdk/core';
 import { z } from 'zod';
 import { Membership, sourcesShape, type Roster } from '../channels/membership.js';
-import { addressOf, channelSchema } from '../channels/names.js';
+import { addressOf, channelSchema, isInbox } from '../channels/names.js';
 import { byName } from '../part/by-name.js';
 import { durationSchema, HOUR_MS } from '../part/durations.js';
 import { checkIds } from '../part/ids.js';
 import { openPool, partShape } from '../part/options.js';
+import { isRestricted } from '../speech/guard.js';
 import type { VoiceProvider } from './provider.js';
 import { Rooms } from './rooms.js';
 import type { Voice, VoiceAccess, VoiceOptions } from './voice.js';
@@ -31,7 +32,7 @@ const voiceSchema = z.strictObject({
   recheckMs: z.number().min(100).default(5000),
 });
 const voiceChannelSchema = channelSchema.refine(
-  (channel) => addressOf(channel).kind !== 'inbox',
+  (channel) => !isInbox(channel),
   'An inbox has no voice',
 );
 const muteSchema = z.strictObject({
@@ -70,12 +71,12 @@ export function createVoice<Credentials = Json>(
 
   /** Rejects with `BANNED` for a player who may not even listen. */
   async function maySpeak(channel: string, playerId: string, { mode }: Roster): Promise<boolean> {
-    const [isMuted, isRestricted] = await Promise.all([
+    const [isMuted, isSilenced] = await Promise.all([
       players.run(playerId, (tx) => tx.get(mutes, channel) !== undefined),
-      conduct?.checkChat(playerId).then(() => false, instead('CHAT_RESTRICTED', true)),
+      isRestricted(conduct, playerId),
     ]);
     const kind = addressOf(channel).kind === 'team' ? 'team' : 'match';
-    return !isMuted && !isRestricted && (mode === undefined || accessOf(mode, kind) === 'speak');
+    return !isMuted && !isSilenced && (mode === undefined || accessOf(mode, kind) === 'speak');
   }
 
   async function enforce(channel: string): Promise<boolean> {
@@ -86,7 +87,7 @@ export function createVoice<Credentials = Json>(
     await Promise.all(
       present.map(async ({ playerId, canSpeak: can }) => {
         const canSpeak = roster.has(playerId)
-          ? await maySpeak(channel, playerId, roster).catch(instead('BANNED', undefined))
+          ? await maySpeak(channel, playerId, roster).catch(unlessBanned)
           : undefined;
         if (canSpeak === undefined) await ask(() => provider.remove(room, playerId));
         else if (canSpeak !== can) await ask(() => provider.update(room, { playerId, canSpeak }));
@@ -158,12 +159,9 @@ function check(channel: string, playerId: string): void {
   checkIds({ playerId });
 }
 
-/** Turns one kind of refusal into a value, and lets other failures through. */
-function instead<Value>(code: string, value: Value): (error: unknown) => Value {
-  return (error) => {
-    if (error instanceof LobbyError && error.code === code) return value;
-    throw error;
-  };
+function unlessBanned(error: unknown): undefined {
+  if (error instanceof LobbyError && error.code === 'BANNED') return undefined;
+  throw error;
 }
 
 async function ask<Result>(call: () => Promise<Result>): Promise<Result> {

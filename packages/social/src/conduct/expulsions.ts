@@ -1,0 +1,116 @@
+import type { LobbyError, PartitionPool, Table } from '@lobby-sdk/core';
+import type { PluginContext } from 'lobby-sdk';
+import { DAY_MS } from '../part/durations.js';
+import type { Errands, StartErrand } from '../part/errands.js';
+import type { Followers } from '../part/follow.js';
+import { keysOf } from '../part/keys.js';
+import { obstacleIn, playerKey, playerOf, recordOf } from './record.js';
+
+const KEY = 'barred';
+const ARRIVALS = ['ticket:queued', 'ticket:seated', 'match:cancelled'] as const;
+
+/**
+ * In one shared partition, by player: until when a ticket of theirs may turn up. Only a match that
+ * they were in can bring one back, so even a permanent ban is listed for no more than a day.
+ */
+export const barred: Table<number> = {
+  name: 'barred',
+  deadline: { dueAt: (until) => until, onDue: (tx, _until, id) => tx.delete(barred, id) },
+};
+
+/**
+ * Ends the waiting tickets of players who may no longer queue. The process that gives a penalty may
+ * not have their lobby, so it lists them where every process that has one is watching.
+ */
+export class Expulsions {
+  /** Starts in the player's partition, with the penalty. */
+  readonly bar: StartErrand<{ until?: number }>;
+  private readonly lobbies = new Set<PluginContext>();
+
+  constructor(
+    errands: Errands,
+    private readonly pool: () => PartitionPool,
+    private readonly followers: Followers,
+  ) {
+    this.bar = errands.define('bar', async ({ until = Infinity }, partition) => {
+      const playerId = playerOf(partition);
+      await pool().run(KEY, (tx) => {
+        const listedUntil = Math.max(until, tx.get(barred, playerId) ?? 0);
+        tx.put(barred, playerId, Math.min(listedUntil, tx.now + DAY_MS));
+        tx.emit(playerId);
+      });
+      await Promise.all(Array.from(this.lobbies, (lobby) => this.expel(lobby, [playerId])));
+    });
+  }
+
+  /** Keeps barred players out of a lobby's queue, until the result is called. */
+  guard(context: PluginContext): () => void {
+    const { lobby } = context;
+    let listed = new Set<string>();
+    const expel = (playerIds: string[]): void => void this.expel(context, playerIds);
+    const relist = (playerIds: string[]): void => {
+      listed = new Set(playerIds);
+      expel(playerIds);
+    };
+    const reload = (): void =>
+      void this.insist(() => this.pool().run(KEY, (tx) => keysOf(tx, barred), relist));
+    const stops = [
+      this.pool().subscribe(KEY, {
+        onEvent(playerId) {
+          listed.add(playerId as string);
+          expel([playerId as string]);
+        },
+        onCommit({ changes, drop }) {
+          if (drop) listed.clear();
+          for (const { table, key, value } of changes) {
+            if (table === barred.name && value === undefined) listed.delete(key);
+          }
+        },
+        onLoad: (reason) => void (reason && reload()),
+      }),
+      // A ticket that was let in just before the penalty, or whose match was cancelled.
+      ...ARRIVALS.map((event) =>
+        lobby.on(event, ({ players }) =>
+          expel(players.map(({ id }) => id).filter((id) => listed.has(id))),
+        ),
+      ),
+      lobby.on('resync', reload),
+    ];
+    this.lobbies.add(context);
+    reload();
+    return () => {
+      this.lobbies.delete(context);
+      for (const stop of stops) stop();
+    };
+  }
+
+  erase(playerId: string): Promise<void> {
+    return this.pool().run(KEY, (tx) => tx.delete(barred, playerId));
+  }
+
+  // The list only says whom to look at: the penalty may have been lifted since.
+  private expel(
+    { run, commands, lobby }: PluginContext,
+    playerIds: string[],
+  ): Promise<void> | void {
+    if (playerIds.length === 0) return;
+    return this.insist(async () => {
+      const present = await run((tx) => playerIds.filter((id) => commands.has(tx, id)));
+      const leaves = present.map(async (playerId) => {
+        const record = await this.pool().run(playerKey(playerId), recordOf);
+        if (!obstacleIn(record, 'queue-cooldown')) return;
+        const { ticket, match } = (await lobby.locate(playerId)) ?? {};
+        if (ticket && !match) await lobby.leave(playerId, { ticketId: ticket.id });
+      });
+      await Promise.all(leaves);
+    });
+  }
+
+  /** Resolves after the first attempt. If that failed, others follow in the background. */
+  private insist(work: () => Promise<void>): Promise<void> {
+    return work().catch((error: LobbyError) => {
+      if (error.code === 'CLOSED' || error.code === 'MATCH_IN_PROGRESS') return;
+      this.followers.retry(error, () => void this.insist(work));
+    });
+  }
+}

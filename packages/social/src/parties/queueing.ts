@@ -1,0 +1,71 @@
+import { randomUUID } from 'node:crypto';
+import { invalidOption, LobbyError, type Ticket } from '@lobby-sdk/core';
+import type { TicketOptions } from 'lobby-sdk';
+import { requireLeader } from '../groups/group-part.js';
+import { rosterOf } from '../groups/records.js';
+import type { Roster } from '../groups/roster.js';
+import { clearReady, findAbsent, requireReady } from './readiness.js';
+import { partyInfos, touch, type PartyInfo, type PartyLobby } from './records.js';
+import { requireFit, type Sizes } from './sizes.js';
+import { findTicket, type Cancellations } from './tickets.js';
+
+/** Puts a party's ticket in the lobby, and takes it out again. */
+export class Queueing {
+  constructor(
+    private readonly settings: Sizes & { lobby?: PartyLobby; requireReady: boolean },
+    private readonly roster: Roster<PartyInfo>,
+    private readonly cancellations: Cancellations,
+  ) {}
+
+  private get lobby(): PartyLobby {
+    if (this.settings.lobby) return this.settings.lobby;
+    throw invalidOption('createParties options.lobby', 'Parties need one to queue');
+  }
+
+  async queue(playerId: string, wanted: TicketOptions): Promise<Ticket> {
+    const { lobby, roster, settings } = this;
+    if (settings.requireReady) await this.clearAbsent(playerId);
+    const fresh = randomUUID();
+    const { partyId, players, mode, asked } = await roster.act(playerId, (tx, info, actor) => {
+      requireLeader(info, actor, 'queue');
+      const mode = wanted.mode ?? info.mode;
+      for (const name of [mode].flat()) requireFit(tx, settings, name);
+      const everyone = rosterOf(tx);
+      if (settings.requireReady) requireReady(everyone, actor);
+      const players = everyone.map(({ player }) => player);
+      const token = info.ticket && !info.ticket.outdated ? info.ticket.token : fresh;
+      const asked = { token, playerIds: players.map(({ id }) => id), askedAt: tx.now };
+      touch(tx, { ticket: asked });
+      return { partyId: tx.key, players, mode, asked };
+    });
+
+    const ticket = await lobby.enqueue(players, { ...wanted, mode });
+    const stands = await roster.change(partyId, (tx) => {
+      const current = tx.get(partyInfos, '')?.ticket;
+      const stands = current?.token === asked.token && !current.outdated;
+      if (stands) touch(tx, { ticket: { ...asked, id: ticket.id } });
+      else this.cancellations.add(tx, { ...asked, id: ticket.id }, undefined);
+      return stands;
+    });
+    if (stands) return ticket;
+    throw new LobbyError('PARTY_CHANGED', 'the members changed meanwhile. Queue again.');
+  }
+
+  async unqueue(playerId: string): Promise<boolean> {
+    const { lobby } = this;
+    const ticket = await this.roster.act(playerId, (_tx, info) => info.ticket);
+    const ticketId = ticket && (ticket.id ?? (await findTicket(lobby, ticket))?.ticket!.id);
+    return ticketId !== undefined && lobby.leave(playerId, { ticketId });
+  }
+
+  // A commit of its own, since the refusal that follows would undo it, and watchers should hear.
+  private async clearAbsent(playerId: string): Promise<void> {
+    const { partyId, everyone } = await this.roster.act(playerId, (tx, info, actor) => {
+      requireLeader(info, actor, 'queue');
+      return { partyId: tx.key, everyone: rosterOf(tx) };
+    });
+    const absent = await findAbsent(this.lobby, everyone);
+    if (absent.length === 0) return;
+    await this.roster.change(partyId, (tx) => absent.forEach((id) => clearReady(tx, id)));
+  }
+}

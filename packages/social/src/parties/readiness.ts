@@ -1,0 +1,27 @@
+import { LobbyError, quote, type Transaction } from '@lobby-sdk/core';
+import { members, type Member } from '../groups/records.js';
+import type { PartyLobby } from './records.js';
+
+/** The ids of members whose flag is set but whose socket is gone. A killed process clears nothing. */
+export async function findAbsent(
+  lobby: PartyLobby | undefined,
+  everyone: readonly Member[],
+): Promise<string[]> {
+  if (!lobby) return [];
+  const ids = everyone.filter((member) => member.needsConnection).map(({ player }) => player.id);
+  const connected = await Promise.all(ids.map((id) => lobby.isConnected(id)));
+  return ids.filter((_id, at) => !connected[at]);
+}
+
+export function clearReady(tx: Transaction, playerId: string): void {
+  const member = tx.get(members, playerId);
+  if (member) tx.put(members, playerId, { ...member, ready: false, needsConnection: undefined });
+}
+
+export function requireReady(everyone: readonly Member[], leader: Member): void {
+  const unready = everyone.filter((member) => member !== leader && !member.ready);
+  if (unready.length === 0) return;
+  const playerIds = unready.map(({ player }) => player.id);
+  const message = `the party waits for ${playerIds.map(quote).join(', ')} to be ready.`;
+  throw new LobbyError('NOT_READY', message, { details: { playerIds } });
+}

@@ -1,0 +1,55 @@
+import { functionSchema, parseInput, type Clock } from '@lobby-sdk/core';
+import type { z } from 'zod';
+import { applyFilter, type TextDraft, type TextFilter } from './filter.js';
+import { guardSchema, isRestricted, type SpeechGuard } from './guard.js';
+
+/** Words for a post, an application or a clan's profile. */
+export interface FieldDraft extends TextDraft {
+  /** Where they would be shown. */
+  readonly field: 'post.note' | 'application.note' | 'clan.name' | 'clan.tag' | 'clan.description';
+}
+
+/** The options of parts that show one player's words to others. */
+export interface ModerationOptions {
+  /**
+   * Refuses the words of a player who may not chat, and any post, application or new clan of a banned one.
+   * @defaultValue penalties are not consulted
+   */
+  conduct?: SpeechGuard;
+  /**
+   * Sees every text before it is stored.
+   * @defaultValue none
+   */
+  filter?: TextFilter<FieldDraft>;
+}
+
+export const moderationShape = {
+  conduct: guardSchema.optional(),
+  filter: functionSchema<TextFilter<FieldDraft>>().optional(),
+};
+
+/**
+ * Makes the check of an input that has free text in it.
+ * @param subject - What the caller knows the input as.
+ * @param fields - Its keys that hold free text, and what the filter knows each as.
+ */
+export function moderated<Input extends object>(
+  schema: z.ZodType<Input>,
+  subject: string,
+  fields: { [Key in keyof Input]?: FieldDraft['field'] },
+) {
+  const named = Object.entries(fields) as [keyof Input, FieldDraft['field']][];
+  return async (settings: ModerationOptions & { clock?: Clock }, from: string, given: unknown) => {
+    const input = parseInput(schema, given, subject);
+    const written = named.filter(([key]) => input[key]);
+    if (written.length > 0) await settings.conduct?.checkChat(from);
+    else await isRestricted(settings.conduct, from);
+    if (!settings.filter) return input;
+    const texts = written.map(async ([key, field]) => [
+      key,
+      await applyFilter(settings, { field, from, text: input[key] as string }),
+    ]);
+    const filtered = { ...input, ...Object.fromEntries(await Promise.all(texts)) };
+    return parseInput(schema, filtered, `the filtered ${subject}`);
+  };
+}
