@@ -9,7 +9,8 @@
 //           are stand-ins, which a search never reads. One filter matches nothing although each of
 //           its parts is common: the worst case for the index.
 // join      Round trips of a join by players whom the process has not seen. Requests that travel
-//           side by side count as one.
+//           side by side count as one. A lobby that begins to listen catches up once, which
+//           may delay one join, so the table has the median.
 import { redisStore } from '@lobby-sdk/adapters-redis';
 import { createConduct, createFinder, createFriends } from '@lobby-sdk/social';
 import type { Parties, PostQuery } from '@lobby-sdk/social';
@@ -17,7 +18,8 @@ import { Redis } from 'ioredis';
 import { createLobby, memoryStore, type Plugin, type Store } from 'lobby-sdk';
 import { startRedis } from '../test/redis-server.js';
 import { meteredStore } from '../test/round-trips.js';
-import { closedLoop, medianMs, rounded } from './load.js';
+import { times } from './calls/social/load.js';
+import { medianMs, rounded } from './load.js';
 
 const server = await startRedis();
 const redis = new Redis(server.url);
@@ -26,11 +28,6 @@ const store = redisStore({ url: server.url });
 function heapMb(): number {
   globalThis.gc!();
   return process.memoryUsage().heapUsed / 2 ** 20;
-}
-
-function times(total: number, call: (i: number) => Promise<unknown>): Promise<void> {
-  let next = 0;
-  return closedLoop(500, total, () => call(next++));
 }
 
 async function profiles(): Promise<void> {
@@ -170,6 +167,7 @@ async function finder(): Promise<void> {
 }
 
 async function join(): Promise<void> {
+  const JOINS = 51;
   const metered = meteredStore(store);
   const shared = { store: metered.store, background: false };
   const [friends, conduct] = [createFriends(shared), createConduct(shared)];
@@ -186,9 +184,18 @@ async function join(): Promise<void> {
     const enter = (size: number) =>
       lobby.join(Array.from({ length: size }, () => ({ id: `new${players++}` })));
     await enter(1);
+    const trips = async (size: number): Promise<number[]> => {
+      const counts: number[] = [];
+      while (counts.length < JOINS)
+        counts.push((await metered.measure(() => enter(size))).roundTrips);
+      return counts.sort((a, b) => a - b);
+    };
+    const [alone, together] = [await trips(1), await trips(5)];
+    const usual = alone[JOINS >> 1]!;
     rows[name] = {
-      'one player': (await metered.measure(() => enter(1))).roundTrips,
-      'party of five': (await metered.measure(() => enter(5))).roundTrips,
+      'one player': usual,
+      'party of five': together[JOINS >> 1],
+      [`took more, of ${2 * JOINS}`]: [...alone, ...together].filter((n) => n > usual).length,
     };
     await lobby.close();
   }

@@ -1,6 +1,7 @@
-// Chat and voice. Every player is connected and a tenth are in one hall, whose history is full, as
-// is the timed inbox. The voice provider does nothing, so voice's times are its own.
-import { channels, createChat, createParties, createVoice } from '@lobby-sdk/social';
+// Chat and voice. Every player is connected, a twentieth are in one clan and a tenth in one hall,
+// whose history is full, as is the timed inbox.
+// The voice provider does nothing, so voice's times are its own.
+import { channels, createChat, createClans, createParties, createVoice } from '@lobby-sdk/social';
 import type { VoiceProvider } from '@lobby-sdk/social';
 import { times } from './social/load.js';
 import type { Scene } from './scene.js';
@@ -20,9 +21,14 @@ export const scene: Scene = {
   usual: 1000,
   async open(store, size) {
     const parties = createParties({ store });
-    const chat = createChat({ store, parties, rateLimit: { messages: 1e9, perMs: 10_000 } });
+    const clans = createClans({ store, maxMembers: 500 });
+    const chat = createChat({ store, parties, clans, rateLimit: { messages: 1e9, perMs: 10_000 } });
     const voice = createVoice({ store, parties, provider });
     const party = channels.party((await parties.create('player-0')).id);
+    const { id: clanId } = await clans.create('player-0', { name: 'Night Owls' });
+    const recruit = (id: string) =>
+      clans.invite('player-0', id).then(() => clans.accept(id, clanId));
+    await times(size / 20 - 1, (n) => recruit(`player-${n + 1}`), 20);
     const member = (n: number): string => `player-${n % (size / 10)}`;
     await times(size, (n) => chat.connect(`player-${n}`, hear));
     await times(size / 10, (n) => chat.join('hall', member(n), hear));
@@ -40,6 +46,7 @@ export const scene: Scene = {
       'chat.send, with an id': (round) =>
         chat.send('hall', member(round), TEXT, { id: `${round}` }),
       'chat.send, to a party': () => chat.send(party, 'player-0', TEXT),
+      'chat.send, to a clan': () => chat.send(channels.clan(clanId), 'player-0', TEXT),
       'chat.sendDirect': (round) => chat.sendDirect(member(round), 'ada', TEXT),
       'chat.history': () => chat.history('hall', 'player-0'),
       'chat.members': () => chat.members('hall', 'player-0'),

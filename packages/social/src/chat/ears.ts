@@ -6,6 +6,8 @@ export class Ears {
   hidden: ReadonlySet<string> | undefined;
   knowsBlocked = false;
   isLoaded = false;
+  /** Ends the watch of the friend list. */
+  unwatch: (() => void) | undefined;
   private own = NOBODY;
   private blocked = NOBODY;
 

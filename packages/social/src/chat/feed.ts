@@ -22,8 +22,9 @@ interface Parcel {
 }
 
 /** Passes one channel's commits on to this process's listeners. */
-export class Feed {
+export class Feed implements Subscriber {
   readonly receivers = new Map<string, Receiver>();
+  unsubscribe: (() => void) | undefined;
   private seq = 0;
   private epoch: string | undefined;
   /** What waits for the next reading of the roster, while one is under way or wanted. */
@@ -34,13 +35,6 @@ export class Feed {
     private readonly channel: string,
     private readonly doorman: Doorman,
   ) {}
-
-  get subscriber(): Subscriber {
-    return {
-      onCommit: (commit, records) => this.hear(commit, records),
-      onLoad: (reason, records) => this.reload(reason, records),
-    };
-  }
 
   /** Call at the instant of the commit that seated it, with the log as the join saw it. */
   add(receiver: Receiver, log: Log, history: readonly ChatMessage[]): void {
@@ -65,7 +59,7 @@ export class Feed {
     if (!this.held) void this.release((this.held = []));
   }
 
-  private hear(commit: Commit, records: RecordReader): void {
+  onCommit(commit: Commit, records: RecordReader): void {
     if (this.receivers.size === 0) return;
     this.advance(records);
     for (const { table, key } of commit.changes) {
@@ -73,7 +67,7 @@ export class Feed {
     }
   }
 
-  private reload(reason: ResyncReason | undefined, records: RecordReader): void {
+  onLoad(reason: ResyncReason | undefined, records: RecordReader): void {
     const log = records.get(logs, '');
     const isWhole = reason !== 'rewound' && log && log.epoch === this.epoch;
     if (!isWhole || log.first > this.seq + 1) return this.endAll();

@@ -16,23 +16,28 @@ const anchor: Table<true> = { name: 'anchor' };
 export class Hearing {
   readonly ears: SharedWatches<Ears>;
   private readonly news: PartitionPool;
-  private readonly streams = new SharedWatches(() => this.watch());
+  private readonly streams = new SharedWatches(
+    () => this.watch(),
+    ({ stop }) => stop(),
+  );
 
   constructor(
     private readonly settings: ChatSettings,
     private readonly profiles: Profiles,
   ) {
     this.news = openPool(settings, 'chat-mutes', { format: 1 });
-    this.ears = new SharedWatches((playerId) => {
-      const ears = new Ears();
-      const unwatch = settings.friends?.watch(playerId, ({ blocked }) => ears.setBlocked(blocked));
-      this.streams.acquire('');
-      const stop = (): void => {
-        unwatch?.();
+    this.ears = new SharedWatches(
+      (playerId) => {
+        const ears = new Ears();
+        ears.unwatch = settings.friends?.watch(playerId, ({ blocked }) => ears.setBlocked(blocked));
+        this.streams.acquire('');
+        return ears;
+      },
+      (ears) => {
+        ears.unwatch?.();
         this.streams.release('');
-      };
-      return [ears, stop];
-    });
+      },
+    );
   }
 
   /** Resolves once the ears that were acquired for a player are up to date. */
@@ -70,12 +75,12 @@ export class Hearing {
     return this.news.close();
   }
 
-  private watch(): [stream: { isLoaded: boolean }, stop: () => void] {
+  private watch(): { isLoaded: boolean; stop: () => void } {
     const stop = this.news.subscribe('', {
       onEvent: (playerId) => this.reload(playerId as string),
       onLoad: (reason) => reason && this.ears.entries().forEach(([id]) => this.reload(id)),
     });
-    return [{ isLoaded: false }, stop];
+    return { isLoaded: false, stop };
   }
 
   private async load(playerId: string): Promise<void> {

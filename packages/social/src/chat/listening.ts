@@ -25,7 +25,6 @@ export class Listening {
   readonly hearing: Hearing;
   readonly seating: Seating;
   private readonly feeds: SharedWatches<Feed>;
-  private readonly holds = new SharedWatches(holdProcess);
   private joins = 0;
 
   constructor(
@@ -49,18 +48,22 @@ export class Listening {
       this.pool.run(channel, (tx) => !!tx.get(seats, playerId) || hasWritten(tx, playerId)),
     );
     this.hearing = new Hearing(settings, this.profiles);
-    this.feeds = new SharedWatches((channel) => {
-      const feed = new Feed(channel, this);
-      const unsubscribe = this.pool.subscribe(channel, feed.subscriber);
-      // Nothing can come from another process to a store that keeps objects.
-      if (settings.store.keepsObjects) return [feed, unsubscribe];
-      this.holds.acquire('');
-      const stop = (): void => {
-        unsubscribe();
-        this.holds.release('');
-      };
-      return [feed, stop];
-    });
+    // Nothing can come from another process to a store that keeps objects.
+    const holds = settings.store.keepsObjects
+      ? undefined
+      : new SharedWatches(holdProcess, clearInterval);
+    this.feeds = new SharedWatches(
+      (channel) => {
+        const feed = new Feed(channel, this);
+        feed.unsubscribe = this.pool.subscribe(channel, feed);
+        holds?.acquire('');
+        return feed;
+      },
+      (feed) => {
+        feed.unsubscribe!();
+        holds?.release('');
+      },
+    );
   }
 
   async join(
@@ -199,9 +202,8 @@ export class Listening {
 }
 
 /** An idle connection lets the process exit, although a listener is waiting on it. */
-function holdProcess(): [timer: NodeJS.Timeout, stop: () => void] {
-  const timer = setInterval(() => {}, POLL_MS);
-  return [timer, () => clearInterval(timer)];
+function holdProcess(): NodeJS.Timeout {
+  return setInterval(() => {}, POLL_MS);
 }
 
 function resume(tx: Transaction, historySize: number, after?: number, epoch?: string) {

@@ -102,11 +102,11 @@ export function readHistory(tx: Transaction, after: number, historySize: number)
 
 export const sendKey = (from: string, id: string): string => `${from.length}:${from}${id}`;
 
-/** The stored messages that were sent with an id, by {@link sendKey}. */
-export function sentWithIds(tx: Transaction): Map<string, ChatMessage> {
+/** The stored messages that were sent with one of these ids, by {@link sendKey}. */
+export function sentWithIds(tx: Transaction, ids: ReadonlySet<unknown>): Map<string, ChatMessage> {
   const sent = new Map<string, ChatMessage>();
   eachLine(tx, tx.get(logs, ''), 0, (line, seq, at) => {
-    if (line[2] !== undefined)
+    if (line[2] !== undefined && ids.has(line[2]))
       sent.set(sendKey(line[0], line[2]), toMessage(tx.key, line, seq, at));
   });
   return sent;

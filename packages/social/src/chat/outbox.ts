@@ -87,7 +87,8 @@ export class Outbox {
     for (let at = 0; at < count; at++) {
       const { line } = sends[at]!;
       const key = line[2] === undefined ? undefined : sendKey(line[0], line[2]);
-      let message = key === undefined ? undefined : (sent ??= sentWithIds(tx)).get(key);
+      let message =
+        key === undefined ? undefined : (sent ??= sentWithIds(tx, idsOf(sends, count))).get(key);
       if (!message && (needsNoSeat || tx.get(seats, line[0]))) {
         message = toMessage(channel, line, seq + lines.push(line), now);
         if (key !== undefined) sent!.set(key, message);
@@ -100,6 +101,10 @@ export class Outbox {
     }
     return results;
   }
+}
+
+function idsOf(sends: readonly Send[], count: number): Set<string | undefined> {
+  return new Set(sends.slice(0, count).map(({ line }) => line[2]));
 }
 
 function pageLength(sends: readonly Send[]): number {

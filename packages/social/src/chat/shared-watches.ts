@@ -1,6 +1,5 @@
 interface Watch<Value> {
   readonly value: Value;
-  readonly stop: () => void;
   users: number;
 }
 
@@ -8,7 +7,10 @@ interface Watch<Value> {
 export class SharedWatches<Value> {
   private readonly watches = new Map<string, Watch<Value>>();
 
-  constructor(private readonly start: (key: string) => [value: Value, stop: () => void]) {}
+  constructor(
+    private readonly start: (key: string) => Value,
+    private readonly stop: (value: Value) => void,
+  ) {}
 
   get(key: string): Value | undefined {
     return this.watches.get(key)?.value;
@@ -20,10 +22,7 @@ export class SharedWatches<Value> {
 
   acquire(key: string): Value {
     let watch = this.watches.get(key);
-    if (!watch) {
-      const [value, stop] = this.start(key);
-      this.watches.set(key, (watch = { value, stop, users: 0 }));
-    }
+    if (!watch) this.watches.set(key, (watch = { value: this.start(key), users: 0 }));
     watch.users++;
     return watch.value;
   }
@@ -32,6 +31,6 @@ export class SharedWatches<Value> {
     const watch = this.watches.get(key)!;
     if (--watch.users > 0) return;
     this.watches.delete(key);
-    watch.stop();
+    this.stop(watch.value);
   }
 }

@@ -66,11 +66,15 @@ export function createClans(options: ClansOptions = {}): Clans {
       return {
         id,
         ...shown,
-        members: members.map((member) => ({
-          ...member.player,
-          role: roles.nameOf(info, member),
-          joinedAt: member.joinedAt,
-        })),
+        // Spreading each player would take most of the time of a large clan's read.
+        members: members.map((member) => {
+          const {
+            player: { id, name },
+            joinedAt,
+          } = member;
+          const role = roles.nameOf(info, member);
+          return name === undefined ? { id, role, joinedAt } : { id, name, role, joinedAt };
+        }),
         invited,
       };
     },

@@ -1,8 +1,7 @@
 import type { Player, TableIndex } from '@lobby-sdk/core';
+import { FacetBitmaps, type Clause } from './facet-bitmaps.js';
 import type { Application, Post, PostQuery } from './finder.js';
 
-const PAGE_SIZE = 1024;
-const WORDS = PAGE_SIZE / 32;
 const BAND_WIDTH = 100;
 const LAST_BAND = 50;
 
@@ -18,9 +17,6 @@ export interface Listing {
   readonly applications: readonly StoredApplication[];
 }
 
-/** One bit for each post, by its number, in pages that exist only while a bit in them is set. */
-type Bitmap = Map<number, Int32Array>;
-
 function bandOf(rating: number): number {
   return Math.max(0, Math.min(LAST_BAND, Math.floor(rating / BAND_WIDTH)));
 }
@@ -35,15 +31,24 @@ function facetsOf(post: Post): string[] {
   return facets;
 }
 
+/** Of one post's facets, only its roles can change. */
+function haveSameFacets(a: Listing, b: Listing): boolean {
+  return (
+    a.number === b.number &&
+    a.post.id === b.post.id &&
+    JSON.stringify(a.post.roles) === JSON.stringify(b.post.roles)
+  );
+}
+
 /** A post must have one facet of each clause. */
-function clausesOf({ mode, role, rating, language, microphone }: PostQuery): string[][] {
-  const clauses: string[][] = [];
+function clausesOf({ mode, role, rating, language, microphone }: PostQuery): Clause[] {
+  const clauses: Clause[] = [];
   if (mode !== undefined) clauses.push([`mode ${mode}`]);
   if (language !== undefined) clauses.push([`language ${language}`]);
   if (microphone !== undefined) clauses.push([`microphone ${microphone}`]);
   if (role !== undefined) clauses.push([`role ${role}`, 'any role']);
   if (rating !== undefined) clauses.push([`band ${bandOf(rating)}`, 'any rating']);
-  return clauses;
+  return clauses.length > 0 ? clauses : [['all']];
 }
 
 export function coversRating({ minRating, maxRating }: Post, rating: number): boolean {
@@ -56,45 +61,34 @@ export class PostIndex implements TableIndex<Listing> {
   /** The ids of the posts that each player has applied to. */
   readonly byApplicant = new Map<string, Set<string>>();
   private readonly byNumber = new Map<number, Listing>();
-  private readonly bitmaps = new Map<string, Bitmap>();
-  private pages: number[] | undefined;
+  private readonly facets = new FacetBitmaps();
 
   update(before: Listing | undefined, after: Listing | undefined): void {
     // After a reload, two posts may swap a number in either order.
-    if (before && this.byNumber.get(before.number) === before) this.mark(before, false);
-    if (!after) return;
-    const displaced = this.byNumber.get(after.number);
-    if (displaced) this.mark(displaced, false);
-    this.mark(after, true);
+    const gone = before && this.byNumber.get(before.number) === before ? before : undefined;
+    if (gone) this.list(gone, false);
+    const displaced = after && this.byNumber.get(after.number);
+    if (displaced) this.list(displaced, false);
+    if (after) this.list(after, true);
+    const unchanged = gone && after && haveSameFacets(gone, after);
+    for (const listing of unchanged ? [] : [gone, displaced, after]) {
+      if (listing) this.facets.flip(new Set(facetsOf(listing.post)), listing.number);
+    }
   }
 
-  /** Intersects bitmaps 32 posts at a time, newest first, so even a rare mix reads few posts. */
+  /** Newest first. */
   search(query: PostQuery, below: number, count: number): Listing[] {
     const found: Listing[] = [];
-    const clauses = [['all'], ...clausesOf(query)].map((facets) =>
-      facets.flatMap((facet) => this.bitmaps.get(facet) ?? []),
-    );
-    if (clauses.some((bitmaps) => bitmaps.length === 0)) return found;
-    this.pages ??= [...this.bitmaps.get('all')!.keys()].sort((a, b) => b - a);
-    const words = new Int32Array(WORDS);
-    for (const page of this.pages) {
-      if (page * PAGE_SIZE >= below || !intersect(clauses, page, words)) continue;
-      for (let w = WORDS - 1; w >= 0; w--) {
-        for (let word = words[w]!; word !== 0;) {
-          const bit = 31 - Math.clz32(word);
-          word ^= 1 << bit;
-          const number = page * PAGE_SIZE + w * 32 + bit;
-          if (number >= below) continue;
-          const listing = this.byNumber.get(number)!;
-          if (query.rating !== undefined && !coversRating(listing.post, query.rating)) continue;
-          if (found.push(listing) === count) return found;
-        }
-      }
-    }
+    this.facets.each(clausesOf(query), below, (number) => {
+      const listing = this.byNumber.get(number)!;
+      if (query.rating === undefined || coversRating(listing.post, query.rating))
+        found.push(listing);
+      return found.length < count;
+    });
     return found;
   }
 
-  private mark(listing: Listing, isPresent: boolean): void {
+  private list(listing: Listing, isPresent: boolean): void {
     const { post, number, applications } = listing;
     if (isPresent) {
       this.byId.set(post.id, listing);
@@ -108,35 +102,5 @@ export class PostIndex implements TableIndex<Listing> {
       if (isPresent) this.byApplicant.set(player.id, ids.add(post.id));
       else if (ids.delete(post.id) && ids.size === 0) this.byApplicant.delete(player.id);
     }
-    for (const facet of new Set(facetsOf(post))) this.flip(facet, number);
   }
-
-  private flip(facet: string, number: number): void {
-    const page = Math.floor(number / PAGE_SIZE);
-    const bitmap: Bitmap = this.bitmaps.get(facet) ?? new Map();
-    let words = bitmap.get(page);
-    if (!words) {
-      this.bitmaps.set(facet, bitmap.set(page, (words = new Int32Array(WORDS))));
-      if (facet === 'all') this.pages = undefined;
-    }
-    if ((words[(number % PAGE_SIZE) >> 5]! ^= 1 << (number % 32)) !== 0 || words.some(Boolean)) {
-      return;
-    }
-    bitmap.delete(page);
-    if (bitmap.size === 0) this.bitmaps.delete(facet);
-  }
-}
-
-const NO_WORDS = new Int32Array(WORDS);
-
-/** Leaves in `words` the posts of one page that meet every clause. Returns whether there are any. */
-function intersect(clauses: readonly Bitmap[][], page: number, words: Int32Array): boolean {
-  words.fill(-1);
-  for (const [first, second] of clauses) {
-    const [a, b] = [first!.get(page) ?? NO_WORDS, second?.get(page) ?? NO_WORDS];
-    let any = 0;
-    for (let w = 0; w < WORDS; w++) any |= words[w]! &= a[w]! | b[w]!;
-    if (any === 0) return false;
-  }
-  return true;
 }

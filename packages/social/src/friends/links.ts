@@ -1,6 +1,7 @@
 import { LobbyError, quote, type Table, type Transaction } from '@lobby-sdk/core';
 import { blockedError } from '../part/blocks.js';
 import { MINUTE_MS } from '../part/durations.js';
+import { Memo } from '../part/memo.js';
 import type { FriendList } from './friends.js';
 
 /** A copy that took longer than this to arrive is read again. */
@@ -25,8 +26,9 @@ export interface LinkLimits {
 }
 
 // An ended link outlives any copy in transit, which could otherwise bring a friendship back.
-export const links: Table<Link> = {
+export const links: Table<Link, Memo<Link, [string, Link][]>> = {
   name: 'links',
+  index: () => new Memo(),
   deadline: {
     dueAt: ({ state, at }) => (state === 'ended' ? at + 2 * IN_TRANSIT_MS : undefined),
     onDue: (tx, _link, otherId) => tx.delete(links, otherId),
@@ -81,10 +83,17 @@ export function requireSpace(
       );
 }
 
+function liveLinks(tx: Transaction): [string, Link][] {
+  return tx.index(links).get(() => {
+    const live = [...tx.entries(links)].filter(([, { state }]) => state !== 'ended');
+    return oldestFirst(live, ({ at }) => at);
+  });
+}
+
 export function listOf(tx: Transaction): FriendList {
   const list: FriendList = { friends: [], incoming: [], outgoing: [], blocked: [] };
-  for (const [id, { state, by }] of oldestFirst(tx.entries(links), ({ at }) => at)) {
-    if (state === 'ended' || tx.get(blocks, id) !== undefined) continue;
+  for (const [id, { state, by }] of liveLinks(tx)) {
+    if (tx.get(blocks, id) !== undefined) continue;
     list[state === 'friends' ? 'friends' : by === id ? 'incoming' : 'outgoing'].push(id);
   }
   list.blocked = oldestFirst(tx.entries(blocks), (at) => at).map(([id]) => id);

@@ -1,5 +1,6 @@
 import type { Player, RecordReader, Table, Transaction } from '@lobby-sdk/core';
 import { HOUR_MS } from '../part/durations.js';
+import { Memo } from '../part/memo.js';
 
 /** Every process keeps a line for each deadline, so invites that last longer lapse on reading. */
 const LONGEST_TIMED_INVITE_MS = HOUR_MS;
@@ -67,7 +68,10 @@ function lapsingTable<T extends Lapsing>(name: string): Table<T> {
   return table;
 }
 
-export const members: Table<Member> = { name: 'members' };
+export const members: Table<Member, Memo<Member, readonly Member[]>> = {
+  name: 'members',
+  index: () => new Memo(),
+};
 export const invites = lapsingTable<StoredInvite>('invites');
 export const claims: Table<Claim> = { name: 'claim' };
 export const notices = lapsingTable<Notice>('notices');
@@ -84,8 +88,12 @@ export function openInvite(tx: Transaction, playerId: string): StoredInvite | un
 }
 
 /** The members, longest-serving first. */
-export function rosterOf(records: RecordReader): Member[] {
-  return Array.from(records.entries(members), ([, member]) => member).sort(
-    (a, b) => a.order - b.order,
-  );
+export function rosterOf(records: RecordReader): readonly Member[] {
+  return records
+    .index(members)
+    .get(() =>
+      Array.from(records.entries(members), ([, member]) => member).sort(
+        (a, b) => a.order - b.order,
+      ),
+    );
 }

@@ -37,7 +37,7 @@ export class Roster<Info extends GroupInfo> {
     this.invitations = new Invitations(this);
     this.groups = openPool(settings, noun, {
       format: 1,
-      tables: [info, invites, this.entrance.entries, ...tables] as Table<unknown>[],
+      tables: [info, members, invites, this.entrance.entries, ...tables] as Table<unknown>[],
       jobs: errands.jobs,
     });
     this.players = openPool(settings, `${noun}-player`, {
