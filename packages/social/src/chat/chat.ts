@@ -54,7 +54,7 @@ export interface ChatSubscription {
   close(): Promise<void>;
 }
 
-/** What {@link Chat.connect} takes. */
+/** Where a connection resumes, and who hears of the channels that it gains and loses. */
 export interface ChatConnectOptions {
   /** Where to go on from, by channel. Other channels start with their history. */
   resume?: Record<string, ChatPosition>;
@@ -72,7 +72,7 @@ export interface ChatConnection {
   close(): Promise<void>;
 }
 
-/** What sending takes. */
+/** What makes a send safe to repeat. */
 export interface ChatSendOptions {
   /** Makes the call safe to repeat: while the history holds this sender's id, it is not sent again. */
   id?: string;

@@ -1,18 +1,19 @@
 import { functionSchema, idSchema, LobbyError, parseInput, parseOptions } from '@lobby-sdk/core';
 import { z } from 'zod';
 import { Membership } from '../channels/membership.js';
-import { channels, channelSchema } from '../channels/names.js';
+import { channelSchema } from '../channels/names.js';
 import { byName } from '../part/by-name.js';
 import { checkIds, requireAnother } from '../part/ids.js';
 import { keysOf } from '../part/keys.js';
 import type { Chat, ChatConnectOptions, ChatJoinOptions, ChatListener, ChatMutes } from './chat.js';
 import { Following } from './following.js';
 import { Listening } from './listening.js';
-import { eraseLines, readAfter, readHistory } from './log.js';
+import { readHistory } from './log.js';
 import { chatSchema, type ChatOptions } from './options.js';
 import { Outbox } from './outbox.js';
 import { seats } from './seats.js';
 import { Sending } from './sending.js';
+import { eraseTraces, exportTraces } from './traces.js';
 import { Turns } from './turns.js';
 
 const listenerSchema = functionSchema<ChatListener>();
@@ -39,7 +40,7 @@ export function createChat(options: ChatOptions = {}): Chat {
     ({ mode }, kind) => modes.get(mode)?.[kind] ?? defaults[kind] ?? true,
   );
   const listening = new Listening(settings, membership);
-  const { pool, profiles, hearing, seating } = listening;
+  const { pool, profiles, hearing } = listening;
   const outbox = new Outbox(pool, historySize);
   const turns = new Turns();
   const followings = new Set<Following>();
@@ -163,40 +164,14 @@ export function createChat(options: ChatOptions = {}): Chat {
 
     async exportPlayer(playerId) {
       check({ playerId });
-      const { visited, ...mutes } = await profiles.read(playerId);
-      const inbox = channels.inbox(playerId);
-      const found = await Promise.all(
-        [...new Set([...visited, inbox])].map((channel) =>
-          pool.run(channel, (tx) => ({
-            joined: tx.get(seats, playerId) ? [channel] : [],
-            messages: readAfter(tx, channel, 0).filter(
-              ({ from }) => from === playerId || channel === inbox,
-            ),
-          })),
-        ),
-      );
-      return {
-        ...mutes,
-        channels: found.flatMap(({ joined }) => joined),
-        messages: found.flatMap(({ messages }) => messages),
-      };
+      return exportTraces(listening, playerId);
     },
 
     async erasePlayer(playerId) {
       check({ playerId });
       await turns.take(playerId, async () => {
-        const [{ visited }] = await Promise.all([profiles.read(playerId), outbox.settled()]);
-        await Promise.all(
-          visited.map((channel) =>
-            pool.run(channel, (tx) => {
-              eraseLines(tx, playerId);
-              seating.vacate(tx, playerId, false);
-            }),
-          ),
-        );
-        await pool.run(channels.inbox(playerId), (tx) => tx.erase());
-        // Last, so that a repeat after a failure still finds the channels.
-        await profiles.erase(playerId);
+        await outbox.settled();
+        await eraseTraces(listening, playerId);
       });
     },
 

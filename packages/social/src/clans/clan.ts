@@ -15,7 +15,7 @@ export interface ClanRole {
   permissions: readonly ClanPermission[];
 }
 
-/** What {@link createClans} takes. */
+/** Clans' roles and limits, and the parts that they consult. Give every process the same. */
 export interface ClansOptions extends ApproachOptions, ModerationOptions {
   /**
    * Where clan lobbies are hosted.
@@ -61,7 +61,7 @@ export interface Clan extends ClanProfile {
   invited: string[];
 }
 
-/** One player in a clan. */
+/** A member as the rest of the clan sees them, without ratings or other details. */
 export interface ClanMember {
   /** The player's id. */
   id: string;

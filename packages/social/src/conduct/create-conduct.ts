@@ -1,7 +1,5 @@
-import { copyJson, idSchema, invalidInput, LobbyError, quote } from '@lobby-sdk/core';
+import { copyJson, invalidInput, LobbyError, quote } from '@lobby-sdk/core';
 import { parseInput, parseOptions, type Command } from '@lobby-sdk/core';
-import { z } from 'zod';
-import { byName } from '../part/by-name.js';
 import { Errands } from '../part/errands.js';
 import { Followers } from '../part/follow.js';
 import { checkIds, requireAnother } from '../part/ids.js';
@@ -9,31 +7,14 @@ import { openPool } from '../part/options.js';
 import { Praise, praiseKey } from './commendations.js';
 import type { Conduct, ConductEvent } from './conduct.js';
 import { barred, Expulsions } from './expulsions.js';
+import { flagSchema, pingSchema, reportSchema, totalsSchema } from './input.js';
+import { rulingPenaltySchema, rulingSchema } from './input.js';
 import { Ladder } from './ladder.js';
-import { conductSchema, noteSchema, rulingPenaltySchema, rulingShape } from './options.js';
-import type { ConductOptions } from './options.js';
+import { conductSchema, type ConductOptions } from './options.js';
 import { judgePing } from './pings.js';
 import { conductPlugin } from './plugin.js';
 import { auditOf, enforce, playerKey, recordOf } from './record.js';
 import { rosters as rosterTable, Rosters } from './rosters.js';
-
-const reportSchema = z.strictObject({
-  matchId: idSchema,
-  reporterId: idSchema,
-  targetId: idSchema,
-  category: z.enum(['cheating', 'griefing', 'leaving', 'hate-speech', 'boosting']),
-  comment: noteSchema.optional(),
-});
-const flagSchema = z.strictObject({
-  id: idSchema,
-  source: idSchema,
-  verdict: z.enum(['suspected', 'confirmed']),
-  detail: noteSchema.optional(),
-});
-const amountSchema = z.number().min(0);
-const totalsSchema = byName(amountSchema);
-const rulingSchema = z.strictObject(rulingShape);
-const pingSchema = amountSchema.max(60_000);
 
 /**
  * Opens conduct on a store. One instance can serve several lobbies.

@@ -1,4 +1,4 @@
-import { contractSchema, functionSchema, idSchema } from '@lobby-sdk/core';
+import { contractSchema, functionSchema } from '@lobby-sdk/core';
 import { z } from 'zod';
 import { byName } from '../part/by-name.js';
 import { DAY_MS, durationSchema, HOUR_MS, MINUTE_MS } from '../part/durations.js';
@@ -115,19 +115,11 @@ const DEFAULT_LADDER: PenaltyStep[] = [
 
 const DEFAULT_THRESHOLDS = { idleMs: 3 * MINUTE_MS, teamDamage: 3, surrenderVotes: 4 };
 
-export const noteSchema = z.string().max(500);
-export const rulingShape = { by: idSchema, reason: noteSchema.min(1) };
-
-const endless = z.strictObject({ kind: z.enum(['warning', 'permanent-ban']) });
-const timed = z.strictObject({
+export const endlessStep = z.strictObject({ kind: z.enum(['warning', 'permanent-ban']) });
+export const timedStep = z.strictObject({
   kind: z.enum(['chat-restriction', 'queue-cooldown', 'temporary-ban']),
   durationMs: durationSchema.max(36_500 * DAY_MS),
 });
-
-export const rulingPenaltySchema = z.discriminatedUnion('kind', [
-  endless.extend(rulingShape),
-  timed.extend(rulingShape),
-]);
 
 const rises = (values: number[]): boolean => values.every((n, at) => n >= (values[at - 1] ?? n));
 const points = z.number().min(0).max(100);
@@ -137,7 +129,7 @@ export const conductSchema = z.strictObject({
   ...partShape,
   friends: contractSchema<ConductOptions['friends'] & {}>('friends', 'areFriends').optional(),
   ladder: z
-    .array(z.discriminatedUnion('kind', [endless, timed]))
+    .array(z.discriminatedUnion('kind', [endlessStep, timedStep]))
     .min(1)
     .refine((steps) => rises(steps.map(({ kind }) => severityOf(kind))), {
       error: `Order it from mild to severe: ${KINDS.join(', ')}`,

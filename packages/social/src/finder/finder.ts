@@ -4,7 +4,7 @@ import type { PlayerOrId } from '../part/player.js';
 import type { Parties, Party } from '../parties/party.js';
 import type { ModerationOptions } from '../speech/fields.js';
 
-/** What {@link createFinder} takes. */
+/** The parties that a finder fills, its limits, and the parts that it consults. */
 export interface FinderOptions extends ApproachOptions, ModerationOptions {
   /** The parties that accepted applicants join. */
   parties: Parties;

@@ -2,7 +2,7 @@ import type { Plugin } from 'lobby-sdk';
 import type { PartOptions } from '../part/options.js';
 import type { Part } from '../part/part.js';
 
-/** What {@link createFriends} takes. */
+/** The limits on each player's lists. Give every process the same. */
 export interface FriendsOptions extends PartOptions {
   /**
    * The most friends of one player, counting the requests that they have sent. At most 5,000.

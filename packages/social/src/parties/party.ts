@@ -3,7 +3,7 @@ import type { Lobby, TicketOptions } from 'lobby-sdk';
 import type { ApproachOptions, GroupPart } from '../groups/group.js';
 import type { PlayerOrId } from '../part/player.js';
 
-/** What {@link createParties} takes. */
+/** Where parties queue, how large they may be, and how long they and their invites last. */
 export interface PartiesOptions extends ApproachOptions {
   /**
    * Where parties queue. Give every process the same one.
@@ -54,7 +54,7 @@ export interface Party {
   matchId?: string;
 }
 
-/** One player in a party. */
+/** A member as the rest of the party sees them, without what goes on the ticket. */
 export interface PartyMember {
   /** The player's id. */
   id: string;

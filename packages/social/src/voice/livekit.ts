@@ -11,7 +11,7 @@ const REENTRY_MS = 10 * MINUTE_MS;
 const PERSON = 0;
 const PLAIN_ID = /^[\w-]+$/;
 
-/** What {@link liveKit} takes. */
+/** How to reach a LiveKit server, and sign tokens for it. */
 export interface LiveKitOptions {
   /** The address that clients connect to, such as `wss://voice.example.com`. */
   url: string;
