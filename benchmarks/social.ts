@@ -118,7 +118,14 @@ async function finder(): Promise<void> {
     'matches nothing': { mode: 'mode0', language: 'de' },
   };
   const of = async (id: string) => ({ id, leaderId: id, members: [], maxSize: 5 });
-  const parties = { of, get: of, create: of, invite: of, accept: of, decline: of } as unknown as Parties;
+  const parties = {
+    of,
+    get: of,
+    create: of,
+    invite: of,
+    accept: of,
+    decline: of,
+  } as unknown as Parties;
   const rows: Record<string, Record<string, number>> = {};
   const stores: [string, Store][] = [
     ['memory', memoryStore()],

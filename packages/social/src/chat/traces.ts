@@ -5,7 +5,10 @@ import { eraseLines, readAfter } from './log.js';
 import { seats } from './seats.js';
 
 /** A player's mutes, seats, inbox, and messages in every channel that they have been in. */
-export async function exportTraces({ pool, profiles }: Listening, playerId: string): ReturnType<Chat['exportPlayer']> {
+export async function exportTraces(
+  { pool, profiles }: Listening,
+  playerId: string,
+): ReturnType<Chat['exportPlayer']> {
   const { visited, ...mutes } = await profiles.read(playerId);
   const inbox = channels.inbox(playerId);
   const found = await Promise.all(
@@ -25,7 +28,10 @@ export async function exportTraces({ pool, profiles }: Listening, playerId: stri
   };
 }
 
-export async function eraseTraces({ pool, profiles, seating }: Listening, playerId: string): Promise<void> {
+export async function eraseTraces(
+  { pool, profiles, seating }: Listening,
+  playerId: string,
+): Promise<void> {
   const { visited } = await profiles.read(playerId);
   await Promise.all(
     visited.map((channel) =>

@@ -12,7 +12,7 @@ export interface FieldDraft extends TextDraft {
 /** The options of parts that show one player's words to others. */
 export interface ModerationOptions {
   /**
-   * Refuses the words of a player who may not chat, and any post, application or new clan of a banned one.
+   * Refuses the words of a player who may not chat. A banned one is refused even without any.
    * @defaultValue penalties are not consulted
    */
   conduct?: SpeechGuard;
@@ -37,9 +37,13 @@ export function moderated<Input extends object>(
   schema: z.ZodType<Input>,
   subject: string,
   fields: { [Key in keyof Input]?: FieldDraft['field'] },
-) {
+): (
+  settings: ModerationOptions & { clock?: Clock },
+  from: string,
+  given: unknown,
+) => Promise<Input> {
   const named = Object.entries(fields) as [keyof Input, FieldDraft['field']][];
-  return async (settings: ModerationOptions & { clock?: Clock }, from: string, given: unknown) => {
+  return async (settings, from, given) => {
     const input = parseInput(schema, given, subject);
     const written = named.filter(([key]) => input[key]);
     if (written.length > 0) await settings.conduct?.checkChat(from);
