@@ -1,18 +1,19 @@
 import { functionSchema, idSchema, LobbyError, parseInput, parseOptions } from '@lobby-sdk/core';
 import { z } from 'zod';
 import { Membership } from '../channels/membership.js';
-import { channels, channelSchema } from '../channels/names.js';
+import { channelSchema } from '../channels/names.js';
 import { byName } from '../part/by-name.js';
-import { checkIds } from '../part/options.js';
+import { checkIds, requireAnother } from '../part/ids.js';
+import { keysOf } from '../part/keys.js';
 import type { Chat, ChatConnectOptions, ChatJoinOptions, ChatListener, ChatMutes } from './chat.js';
 import { Following } from './following.js';
 import { Listening } from './listening.js';
-import { eraseLines, logs, readAfter } from './log.js';
+import { readHistory } from './log.js';
 import { chatSchema, type ChatOptions } from './options.js';
 import { Outbox } from './outbox.js';
-import { keysOf } from './profiles.js';
 import { seats } from './seats.js';
 import { Sending } from './sending.js';
+import { eraseTraces, exportTraces } from './traces.js';
 import { Turns } from './turns.js';
 
 const listenerSchema = functionSchema<ChatListener>();
@@ -39,7 +40,7 @@ export function createChat(options: ChatOptions = {}): Chat {
     ({ mode }, kind) => modes.get(mode)?.[kind] ?? defaults[kind] ?? true,
   );
   const listening = new Listening(settings, membership);
-  const { pool, profiles, hearing, seating } = listening;
+  const { pool, profiles, hearing } = listening;
   const outbox = new Outbox(pool, historySize);
   const turns = new Turns();
   const followings = new Set<Following>();
@@ -61,9 +62,7 @@ export function createChat(options: ChatOptions = {}): Chat {
   const setter =
     (list: keyof ChatMutes, isListed: boolean) => async (playerId: string, otherId: string) => {
       check({ playerId, otherId });
-      if (playerId === otherId) {
-        throw new LobbyError('INVALID_ARGUMENT', 'otherId is the player’s own id. Name another.');
-      }
+      requireAnother(playerId, otherId, 'otherId');
       await profiles.set(playerId, list, otherId, isListed);
       await hearing.announce(playerId);
     };
@@ -135,10 +134,7 @@ export function createChat(options: ChatOptions = {}): Chat {
       checkSeat(channel, playerId);
       const { after } = parseInput(historySchema, given, 'options');
       const [messages, hidden] = await Promise.all([
-        pool.run(channel, (tx) => {
-          const oldest = (tx.get(logs, '')?.seq ?? 0) - historySize;
-          return readAfter(tx, channel, Math.max(after, oldest));
-        }),
+        pool.run(channel, (tx) => readHistory(tx, after, historySize)),
         hearing.hiddenFrom(playerId),
       ]);
       // Last, so that it cannot include what was said after the player's removal.
@@ -168,40 +164,14 @@ export function createChat(options: ChatOptions = {}): Chat {
 
     async exportPlayer(playerId) {
       check({ playerId });
-      const { visited, ...mutes } = await profiles.read(playerId);
-      const inbox = channels.inbox(playerId);
-      const found = await Promise.all(
-        [...new Set([...visited, inbox])].map((channel) =>
-          pool.run(channel, (tx) => ({
-            joined: tx.get(seats, playerId) ? [channel] : [],
-            messages: readAfter(tx, channel, 0).filter(
-              ({ from }) => from === playerId || channel === inbox,
-            ),
-          })),
-        ),
-      );
-      return {
-        ...mutes,
-        channels: found.flatMap(({ joined }) => joined),
-        messages: found.flatMap(({ messages }) => messages),
-      };
+      return exportTraces(listening, playerId);
     },
 
     async erasePlayer(playerId) {
       check({ playerId });
       await turns.take(playerId, async () => {
-        const [{ visited }] = await Promise.all([profiles.read(playerId), outbox.settled()]);
-        await Promise.all(
-          visited.map((channel) =>
-            pool.run(channel, (tx) => {
-              eraseLines(tx, playerId);
-              seating.vacate(tx, playerId, false);
-            }),
-          ),
-        );
-        await pool.run(channels.inbox(playerId), (tx) => tx.erase());
-        // Last, so that a repeat after a failure still finds the channels.
-        await profiles.erase(playerId);
+        await outbox.settled();
+        await eraseTraces(listening, playerId);
       });
     },
 

@@ -1,5 +1,5 @@
 import { LobbyError, quote, type PartitionPool, type Transaction } from '@lobby-sdk/core';
-import { addressOf } from '../channels/names.js';
+import { isInbox } from '../channels/names.js';
 import type { ChatMessage } from './chat.js';
 import { append, logOf, sendKey, sentWithIds, toMessage, type Line } from './log.js';
 import { closeIfEmpty, seats } from './seats.js';
@@ -79,7 +79,7 @@ export class Outbox {
 
   private write(tx: Transaction, sends: Send[], count: number): (ChatMessage | undefined)[] {
     const { key: channel, now } = tx;
-    const isInbox = addressOf(channel).kind === 'inbox';
+    const needsNoSeat = isInbox(channel);
     const { seq } = logOf(tx);
     const lines: Line[] = [];
     const results: (ChatMessage | undefined)[] = [];
@@ -87,8 +87,9 @@ export class Outbox {
     for (let at = 0; at < count; at++) {
       const { line } = sends[at]!;
       const key = line[2] === undefined ? undefined : sendKey(line[0], line[2]);
-      let message = key === undefined ? undefined : (sent ??= sentWithIds(tx)).get(key);
-      if (!message && (isInbox || tx.get(seats, line[0]))) {
+      let message =
+        key === undefined ? undefined : (sent ??= sentWithIds(tx, idsOf(sends, count))).get(key);
+      if (!message && (needsNoSeat || tx.get(seats, line[0]))) {
         message = toMessage(channel, line, seq + lines.push(line), now);
         if (key !== undefined) sent!.set(key, message);
       }
@@ -100,6 +101,10 @@ export class Outbox {
     }
     return results;
   }
+}
+
+function idsOf(sends: readonly Send[], count: number): Set<string | undefined> {
+  return new Set(sends.slice(0, count).map(({ line }) => line[2]));
 }
 
 function pageLength(sends: readonly Send[]): number {

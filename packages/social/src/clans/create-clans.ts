@@ -4,29 +4,37 @@ import { approachShape } from '../groups/group.js';
 import { groupPart, requireOther } from '../groups/group-part.js';
 import { members } from '../groups/records.js';
 import { Roster } from '../groups/roster.js';
+import { DAY_MS, durationSchema } from '../part/durations.js';
 import { Errands } from '../part/errands.js';
-import { checkIds } from '../part/options.js';
+import { checkIds } from '../part/ids.js';
 import { parsePlayer, type PlayerOrId } from '../part/player.js';
+import { moderated, moderationShape } from '../speech/fields.js';
 import type { Clan, Clans, ClansOptions } from './clan.js';
 import { ClanLobbies, type ClanInfo, type HostLobby } from './clan-lobby.js';
 import { Roles, rolesSchema } from './roles.js';
 
 const optionsSchema = z.strictObject({
   ...approachShape,
-  lobby: contractSchema<HostLobby>('lobby', 'createRoom', 'enqueue', 'startRoom').optional(),
+  ...moderationShape,
+  lobby: contractSchema<HostLobby>(
+    'lobby',
+    'createRoom',
+    'enqueue',
+    'locate',
+    'startRoom',
+  ).optional(),
   roles: rolesSchema,
   maxMembers: z.int().min(1).max(500).default(100),
-  inviteTtlMs: z
-    .number()
-    .positive()
-    .default(7 * 24 * 60 * 60_000),
+  inviteTtlMs: durationSchema.default(7 * DAY_MS),
 });
 const profileSchema = z.strictObject({
   name: idSchema,
   tag: z.string().max(16).optional(),
   description: z.string().max(2000).optional(),
 });
-const changesSchema = profileSchema.partial();
+const TEXTS = { name: 'clan.name', tag: 'clan.tag', description: 'clan.description' } as const;
+const checkProfile = moderated(profileSchema, 'profile', TEXTS);
+const checkChanges = moderated(profileSchema.partial(), 'changes', TEXTS);
 const lobbySchema = z.strictObject({ mode: idSchema.optional() });
 
 // A membership lasts for years, so it keeps no ratings or pings that would go stale.
@@ -37,7 +45,7 @@ function identityOf(who: PlayerOrId): { id: string; name?: string } {
 
 /** Opens the clans of a store. Nothing is read until a clan or a player is used. */
 export function createClans(options: ClansOptions = {}): Clans {
-  const settings = parseOptions(optionsSchema, options, 'createClans');
+  const settings = parseOptions(optionsSchema, options, 'createClans options');
   const roles = new Roles(settings.roles);
   const roster = new Roster<ClanInfo>(settings, {
     noun: 'clan',
@@ -58,11 +66,15 @@ export function createClans(options: ClansOptions = {}): Clans {
       return {
         id,
         ...shown,
-        members: members.map((member) => ({
-          ...member.player,
-          role: roles.nameOf(info, member),
-          joinedAt: member.joinedAt,
-        })),
+        // Spreading each player would take most of the time of a large clan's read.
+        members: members.map((member) => {
+          const {
+            player: { id, name },
+            joinedAt,
+          } = member;
+          const role = roles.nameOf(info, member);
+          return name === undefined ? { id, role, joinedAt } : { id, name, role, joinedAt };
+        }),
         invited,
       };
     },
@@ -73,14 +85,14 @@ export function createClans(options: ClansOptions = {}): Clans {
     async create(who, profile) {
       const player = identityOf(who);
       return found(player, {
-        ...parseInput(profileSchema, profile, 'profile'),
+        ...(await checkProfile(settings, player.id, profile)),
         leaderId: player.id,
       });
     },
     accept: async (who, clanId) => part.accept(identityOf(who), clanId),
     async edit(playerId, given) {
       checkIds({ playerId });
-      const changes = parseInput(changesSchema, given, 'changes');
+      const changes = await checkChanges(settings, playerId, given);
       await roster.act(playerId, (tx, info, actor) => {
         roles.require(info, actor, 'edit');
         const { name = info.name, tag = info.tag, description = info.description } = changes;

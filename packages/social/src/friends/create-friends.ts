@@ -1,8 +1,10 @@
-import { LobbyError, parseInput, parseOptions, quote, type Table } from '@lobby-sdk/core';
+import { parseInput, parseOptions, type Table } from '@lobby-sdk/core';
 import { limits } from 'lobby-sdk';
 import { z } from 'zod';
+import { DAY_MS, durationSchema } from '../part/durations.js';
 import { changesOf, Followers } from '../part/follow.js';
-import { checkIds, openPool, partShape } from '../part/options.js';
+import { checkIds, requireAnother } from '../part/ids.js';
+import { openPool, partShape } from '../part/options.js';
 import { sessions } from './board.js';
 import { Connections, invisibility } from './connections.js';
 import { Encounters } from './encounters.js';
@@ -20,10 +22,7 @@ const optionsSchema = z.strictObject({
   maxBlocked: countSchema.default(1000),
   maxAvoided: wishesSchema.default(3),
   maxPreferred: wishesSchema.default(20),
-  avoidTtlMs: z
-    .number()
-    .positive()
-    .default(7 * 24 * 60 * 60_000),
+  avoidTtlMs: durationSchema.default(7 * DAY_MS),
 });
 const statusSchema = z.enum(['online', 'away', 'in-queue', 'in-match', 'invisible']);
 
@@ -39,15 +38,14 @@ function about<Result>(call: (playerId: string) => Promise<Result>) {
 function between<Result>(call: (playerId: string, otherId: string) => Promise<Result>) {
   return async (playerId: string, otherId: string): Promise<Result> => {
     checkIds({ playerId, otherId });
-    if (playerId !== otherId) return call(playerId, otherId);
-    const message = `${quote(playerId)} cannot do this to themselves. Name another player.`;
-    throw new LobbyError('INVALID_ARGUMENT', message);
+    requireAnother(playerId, otherId, 'otherId');
+    return call(playerId, otherId);
   };
 }
 
 /** Opens the friends, presence and recent players of a store. Profiles are read only when used. */
 export function createFriends(options: FriendsOptions = {}): Friends {
-  const settings = parseOptions(optionsSchema, options, 'createFriends');
+  const settings = parseOptions(optionsSchema, options, 'createFriends options');
   const followers = new Followers(settings);
   const relations = new Relations(settings);
   const { profiles } = relations;
@@ -62,13 +60,12 @@ export function createFriends(options: FriendsOptions = {}): Friends {
   const list = (playerId: string): Promise<FriendList> => profiles.run(playerId, listOf);
 
   const friends: Friends = {
-    plugin: {
-      name: 'friends',
-      independent: true,
-      admit: async ({ players }) => ({ players: await encounters.listsFor(players) }),
-      onOutcome: ({ type, match, at }) => type === 'result' && encounters.record(match, at),
-      setup: ({ lobby }) => connections.addLobby(lobby),
-    },
+    name: 'friends',
+    independent: true,
+    admit: async ({ players }) => ({ players: await encounters.listsFor(players) }),
+    onOutcome: ({ type, match, at }) => type === 'result' && encounters.record(match, at),
+    setup: ({ lobby }) => connections.addLobby(lobby),
+
     request: between((a, b) => relations.request(a, b)),
     accept: between((a, b) => relations.accept(a, b)),
     decline: between((a, b) => relations.decline(a, b)),

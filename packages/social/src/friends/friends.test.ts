@@ -15,7 +15,7 @@ onBothStores((open) => {
     const befriend = (a, b) => here.request(a, b).then(() => here.accept(b, a));
     function lobbyWith(mode) {
       const { store, clock, namespace: name } = world.process();
-      return world.own(createLobby({ name, store, clock, plugins: [here.plugin], ...mode }));
+      return world.own(createLobby({ name, store, clock, plugins: [here], ...mode }));
     }
     return { ...world, here, there, start, befriend, lobbyWith };
   }
@@ -59,6 +59,16 @@ onBothStores((open) => {
       expect([await there.list(a), await there.list(b)]).toEqual([{ ...NONE, blocked: [b] }, NONE]);
       expect([await there.unblock(a, b), await there.unblock(a, b)]).toEqual([true, false]);
       expect(await here.request(b, a)).toBe('requested');
+    });
+
+    it('gives one sender one place among the requests, however often they ask', async () => {
+      const { here, there } = setUp({ maxRequests: 2 });
+      for (let round = 0; round < 5; round++) {
+        await here.remove(a, b);
+        await Promise.all([here.request(a, b), there.request(a, b)]);
+      }
+      expect(await there.request('mo', b)).toBe('requested');
+      expect((await here.list(b)).incoming.sort()).toEqual([a, 'mo'].sort());
     });
 
     it('holds its limits against calls made at once', async () => {
@@ -167,7 +177,7 @@ onBothStores((open) => {
     const { store, measure } = meteredStore(inner);
     const shared = { store, clock, background: false };
     const plugins = [
-      own(createFriends({ ...shared, namespace })).plugin,
+      own(createFriends({ ...shared, namespace })),
       own(createConduct({ ...shared, namespace })),
     ];
     const trips = [];

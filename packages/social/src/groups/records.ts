@@ -1,7 +1,9 @@
 import type { Player, RecordReader, Table, Transaction } from '@lobby-sdk/core';
+import { HOUR_MS } from '../part/durations.js';
+import { Memo } from '../part/memo.js';
 
 /** Every process keeps a line for each deadline, so invites that last longer lapse on reading. */
-const LONGEST_TIMED_INVITE_MS = 60 * 60_000;
+const LONGEST_TIMED_INVITE_MS = HOUR_MS;
 
 /** What every group stores about itself. */
 export interface GroupInfo {
@@ -17,6 +19,8 @@ export interface Member {
   /** Rises with each arrival. */
   readonly order: number;
   readonly ready?: boolean;
+  /** They got ready while the lobby had their connection, so that counts only while it has one. */
+  readonly needsConnection?: boolean;
   readonly role?: string;
 }
 
@@ -49,6 +53,7 @@ export interface StoredInvite extends Lapsing {
 /** In a player's partition, by the invite's token: where to look for an invite. */
 export interface Notice extends Lapsing {
   readonly groupId: string;
+  readonly from: string;
 }
 
 function lapsingTable<T extends Lapsing>(name: string): Table<T> {
@@ -63,7 +68,10 @@ function lapsingTable<T extends Lapsing>(name: string): Table<T> {
   return table;
 }
 
-export const members: Table<Member> = { name: 'members' };
+export const members: Table<Member, Memo<Member, readonly Member[]>> = {
+  name: 'members',
+  index: () => new Memo(),
+};
 export const invites = lapsingTable<StoredInvite>('invites');
 export const claims: Table<Claim> = { name: 'claim' };
 export const notices = lapsingTable<Notice>('notices');
@@ -80,8 +88,12 @@ export function openInvite(tx: Transaction, playerId: string): StoredInvite | un
 }
 
 /** The members, longest-serving first. */
-export function rosterOf(records: RecordReader): Member[] {
-  return Array.from(records.entries(members), ([, member]) => member).sort(
-    (a, b) => a.order - b.order,
-  );
+export function rosterOf(records: RecordReader): readonly Member[] {
+  return records
+    .index(members)
+    .get(() =>
+      Array.from(records.entries(members), ([, member]) => member).sort(
+        (a, b) => a.order - b.order,
+      ),
+    );
 }
