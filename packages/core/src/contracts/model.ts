@@ -38,7 +38,7 @@ export interface Player<Data = unknown> {
   data?: Data;
 }
 
-/** The rating of a player who has none. */
+/** The rating of a player who has none, and the centre of every built-in rating system. */
 export const DEFAULT_RATING = 1500;
 
 /** One player or one party, waiting. It is seated whole or not at all. */
@@ -55,13 +55,27 @@ export interface Ticket<Data = unknown> {
   readonly expiresAt: number;
   /** Milliseconds that count as already waited. */
   readonly priority?: number;
+  /** Time since `enqueuedAt` in matches that were called off. It keeps its place, but widens no rule. */
+  readonly playedMs?: number;
   /** The only regions it will play in. */
   readonly regions?: readonly string[];
 }
 
+/** How long a ticket has been without a match at `now`. */
+export function queuedMs(ticket: Ticket, now: number): number {
+  return now - ticket.enqueuedAt - (ticket.playedMs ?? 0);
+}
+
 /** How long a ticket counts as having waited at `now`, its `priority` included. */
 export function waitedMs(ticket: Ticket, now: number): number {
-  return now - ticket.enqueuedAt + (ticket.priority ?? 0);
+  return queuedMs(ticket, now) + (ticket.priority ?? 0);
+}
+
+/** The first region that every ticket with `regions` names, if any has them. */
+export function sharedRegion(tickets: readonly Ticket[]): string | undefined {
+  return tickets
+    .find(({ regions }) => regions)
+    ?.regions!.find((name) => tickets.every(({ regions }) => regions?.includes(name) ?? true));
 }
 
 /** A place where players gather and then play. Send clients only its `publicView`. */
@@ -111,7 +125,7 @@ export interface MatchQuality {
   forced: boolean;
 }
 
-/** What the game reported when a match ended. */
+/** What the game gave to `finish`, with ranks and scores put in the order of `match.teams`. */
 export interface MatchResult {
   /** One rank a team: lower is better, equal is a tie. Without ranks the match is unrated. */
   ranks?: number[];

@@ -1,4 +1,4 @@
-import type { Json, MatchQuality, RoomData, Ticket } from './model.js';
+import { queuedMs, type Json, type MatchQuality, type RoomData, type Ticket } from './model.js';
 
 /**
  * Decides who plays with whom. It has `place`, `search` or both.
@@ -29,7 +29,7 @@ export interface Strategy<Data = unknown> {
   explain?(ticket: Ticket<Data>, view: SearchView<Data>): WaitReasons;
 }
 
-/** The shape of the matches that a mode makes. */
+/** The shape of the matches that a mode makes. The lobby refuses a proposal that does not fit it. */
 export interface ModeShape {
   /** The mode's name. */
   readonly name: string;
@@ -41,6 +41,13 @@ export interface ModeShape {
   readonly minPlayers: number;
   /** How long a ticket waits before a match that holds it may start short. Absent means never. */
   readonly startAfterMs?: number;
+  /** Whether players come and go, so that a match may start with only one team. */
+  readonly dropIn?: boolean;
+}
+
+/** How long until a match that holds this ticket may start short; `Infinity` if never. */
+export function shortStartInMs(ticket: Ticket, mode: ModeShape, now: number): number {
+  return (mode.startAfterMs ?? Infinity) - queuedMs(ticket, now);
 }
 
 /** A room that can take more players, as a strategy sees it. */
@@ -68,7 +75,7 @@ export interface OpenRoom<Data = unknown> {
 /** A place in the order in which rooms fill. It is JSON, so a strategy can remember it. */
 export type RoomPosition = readonly [tier: number, priority: number, order: number];
 
-/** What `place` may look at. */
+/** What `place` may look at: only rooms that the ticket fits, as they are now. */
 export interface PlaceView<Data = unknown> {
   /** The lobby's time, in epoch milliseconds. */
   readonly now: number;
@@ -85,7 +92,7 @@ export interface PlaceView<Data = unknown> {
   rooms(): Iterable<OpenRoom<Data>>;
 }
 
-/** Where a ticket should sit. */
+/** The answer of `place`. `{}` asks for an empty room. */
 export interface Placement {
   /** The room. Without it the ticket gets an empty one, or waits if `maxRooms` allows none. */
   readonly roomId?: string;
@@ -93,7 +100,7 @@ export interface Placement {
   readonly remember?: Json;
 }
 
-/** A running match with seats to fill. */
+/** A running match with seats to fill. Propose tickets with its `roomId` to backfill it. */
 export interface Opening<Data = unknown> {
   /** Names it in a proposal. */
   readonly roomId: string;
@@ -115,9 +122,9 @@ export interface SearchView<Data = unknown> {
   readonly now: number;
   /** The mode being searched. */
   readonly mode: ModeShape;
-  /** The tickets that can be matched now, longest wait first. */
+  /** The tickets that can be matched now, oldest first, with `priority` counted as age. */
   readonly tickets: readonly Ticket<Data>[];
-  /** Running matches that take players. Fill these before making new ones. */
+  /** Running matches of this shape that take players. Fill these before making new ones. */
   readonly openings: readonly Opening<Data>[];
   /** How many new matches there is room for. Often `Infinity`. */
   readonly roomsAvailable: number;
@@ -139,7 +146,7 @@ export interface Proposal<Data = unknown> {
   readonly quality?: MatchQuality;
 }
 
-/** What a search returns when it is done. */
+/** What a search may return, to spare the lobby passes that could find nothing. */
 export interface SearchEnd {
   /**
    * The earliest time at which the remaining tickets could give another answer; `Infinity` for

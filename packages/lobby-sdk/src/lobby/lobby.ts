@@ -17,7 +17,7 @@ export interface TicketOptions {
   roomId?: string;
   /** A private room's join code, in either letter case. */
   code?: string;
-  /** The only regions to play in, under a searching strategy. Filling rooms chooses no region. */
+  /** The only regions to play in. `match.region` is then one that all its tickets allow. */
   regions?: readonly string[];
   /** Milliseconds that count as already waited. */
   priority?: number;
@@ -28,7 +28,7 @@ export interface TicketOptions {
   ttlMs?: number;
 }
 
-/** What {@link Lobby.join} takes. */
+/** Where a {@link Lobby.join} wants a seat, and how to call the wait off. */
 export interface JoinOptions extends TicketOptions {
   /**
    * Aborting it rejects with `ABORTED`, unless a seat came first. That removes the ticket, unless a
@@ -92,6 +92,8 @@ export interface Lobby<Data = unknown, Action extends StageAction = StageAction>
    * the connection is closed or this process is lost, unless they have connected again by then.
    */
   connect(playerId: string, options?: ConnectOptions): Promise<Connection>;
+  /** Whether a player has an open connection from `connect`, on any living process. */
+  isConnected(playerId: string): Promise<boolean>;
   /**
    * Leaves or abandons after `graceMs` (by default the lobby's `reconnectMs`), unless the player
    * joins again or reconnects. Meanwhile a queued ticket keeps its place but is not matched.
@@ -110,7 +112,7 @@ export interface Lobby<Data = unknown, Action extends StageAction = StageAction>
    * or unknown match, throws.
    */
   finish(matchId: string, report?: MatchReport): Promise<void>;
-  /** Calls a match off, unrated. With `requeue` its tickets wait again with their age. */
+  /** Calls a match off, unrated. With `requeue` its tickets wait again with their age, except in a hosted room. */
   cancel(matchId: string, options?: { requeue?: boolean; reason?: string }): Promise<void>;
   /** Frees a match's players and room. It can still be finished and rated until its `matchTtlMs`. */
   release(matchId: string): Promise<void>;
@@ -133,6 +135,11 @@ export interface Lobby<Data = unknown, Action extends StageAction = StageAction>
    * @returns The match's id.
    */
   startRoom(roomId: string): Promise<string>;
+  /**
+   * Destroys a room from `createRoom` that has not started. Its players are removed as `cancelled`.
+   * @returns Whether there was such a room.
+   */
+  closeRoom(roomId: string): Promise<boolean>;
   /** A page of the public rooms that can be joined by id. */
   listRooms(query?: RoomQuery): Promise<RoomPage<Data>>;
   /** Copies every room, so its cost grows with the lobby. */

@@ -110,14 +110,15 @@ function fitsAnyMode({ settings }: LobbyTransaction, { modes, players }: TicketR
 // Time in the match was not time spent waiting for one, so it does not run the ticket out.
 function requeueTicket(
   tx: LobbyTransaction,
-  old: TicketRecord,
-  { startedAt, state }: MatchRecord,
+  { enteredAt, ...old }: TicketRecord,
+  { formedAt, startedAt, state }: MatchRecord,
   restMs?: number,
 ): void {
-  const playedMs = tx.now - startedAt;
-  const isFalseStart = state === 'running' && playedMs < FALSE_START_MS;
+  const isFalseStart = state === 'running' && tx.now - startedAt < FALSE_START_MS;
   const falseStarts = isFalseStart ? (old.falseStarts ?? 0) + 1 : 0;
-  const ticket = { ...old, expiresAt: old.expiresAt + playedMs, falseStarts };
+  const spentMs = tx.now - (enteredAt ?? formedAt ?? startedAt);
+  const playedMs = (old.playedMs ?? 0) + spentMs || undefined;
+  const ticket = { ...old, expiresAt: old.expiresAt + spentMs, playedMs, falseStarts };
   // A game that requeues every match at once would otherwise never give the event loop back.
   const pauseMs = restMs ?? (falseStarts > FREE_FALSE_STARTS ? FALSE_START_MS : undefined);
   waitAgain(tx, ticket, pauseMs);

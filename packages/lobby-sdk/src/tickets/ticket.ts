@@ -8,6 +8,8 @@ export interface TicketRecord extends Ticket {
   readonly owner?: string;
   /** It is not matched before this, so that a failing `onMatch` is not retried in a hot loop. */
   readonly restUntil?: number;
+  /** When it entered a match that was already running. */
+  readonly enteredAt?: number;
   /** How many of its matches in a row were cancelled as soon as they began. */
   readonly falseStarts?: number;
   /** The players as each of `modes` sees them, where a plugin made those differ. */
@@ -72,9 +74,10 @@ export function meanRating({ players }: Ticket): number {
 
 /** A copy for users, without the lobby's bookkeeping. */
 export function toTicket(record: TicketRecord): Ticket {
-  const { id, enqueuedAt, expiresAt, priority, regions } = record;
+  const { id, enqueuedAt, expiresAt, priority, playedMs, regions } = record;
   const players = playersOf([record]).map(copyJson);
   const ticket = { id, players, modes: [...record.modes], enqueuedAt, expiresAt };
   if (priority !== undefined) Object.assign(ticket, { priority });
+  if (playedMs !== undefined) Object.assign(ticket, { playedMs });
   return regions ? Object.assign(ticket, { regions: [...regions] }) : ticket;
 }

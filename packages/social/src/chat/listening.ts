@@ -3,18 +3,18 @@ import { LobbyError, messageOf, quote, systemClock } from '@lobby-sdk/core';
 import type { PartitionPool, Transaction } from '@lobby-sdk/core';
 import type { Membership, Roster } from '../channels/membership.js';
 import { hasRoster } from '../channels/names.js';
+import { RETRY_MS } from '../part/durations.js';
 import { openPool } from '../part/options.js';
 import type { ChatEndReason, ChatJoinOptions, ChatListener, ChatSubscription } from './chat.js';
 import { Feed } from './feed.js';
 import { Hearing } from './hearing.js';
-import { hasWritten, logOf, logs, readAfter } from './log.js';
+import { hasWritten, logOf, logs, readHistory } from './log.js';
 import type { ChatSettings } from './options.js';
 import { Profiles } from './profiles.js';
 import { Receiver } from './receiver.js';
 import { isSameSeat, Seating, seats, type Seat } from './seats.js';
 import { SharedWatches } from './shared-watches.js';
 
-const RETRY_MS = 1000;
 // Polls only back up lost notifications, and at the usual rate 100,000 channels would fill a core.
 const POLL_MS = 60_000;
 
@@ -25,7 +25,6 @@ export class Listening {
   readonly hearing: Hearing;
   readonly seating: Seating;
   private readonly feeds: SharedWatches<Feed>;
-  private readonly holds = new SharedWatches(holdProcess);
   private joins = 0;
 
   constructor(
@@ -49,18 +48,22 @@ export class Listening {
       this.pool.run(channel, (tx) => !!tx.get(seats, playerId) || hasWritten(tx, playerId)),
     );
     this.hearing = new Hearing(settings, this.profiles);
-    this.feeds = new SharedWatches((channel) => {
-      const feed = new Feed(channel, this);
-      const unsubscribe = this.pool.subscribe(channel, feed.subscriber);
-      // Nothing can come from another process to a store that keeps objects.
-      if (settings.store.keepsObjects) return [feed, unsubscribe];
-      this.holds.acquire('');
-      const stop = (): void => {
-        unsubscribe();
-        this.holds.release('');
-      };
-      return [feed, stop];
-    });
+    // Nothing can come from another process to a store that keeps objects.
+    const holds = settings.store.keepsObjects
+      ? undefined
+      : new SharedWatches(holdProcess, clearInterval);
+    this.feeds = new SharedWatches(
+      (channel) => {
+        const feed = new Feed(channel, this);
+        feed.unsubscribe = this.pool.subscribe(channel, feed);
+        holds?.acquire('');
+        return feed;
+      },
+      (feed) => {
+        feed.unsubscribe!();
+        holds?.release('');
+      },
+    );
   }
 
   async join(
@@ -199,15 +202,15 @@ export class Listening {
 }
 
 /** An idle connection lets the process exit, although a listener is waiting on it. */
-function holdProcess(): [timer: NodeJS.Timeout, stop: () => void] {
-  const timer = setInterval(() => {}, POLL_MS);
-  return [timer, () => clearInterval(timer)];
+function holdProcess(): NodeJS.Timeout {
+  return setInterval(() => {}, POLL_MS);
 }
 
 function resume(tx: Transaction, historySize: number, after?: number, epoch?: string) {
   const log = logOf(tx);
   if (after === undefined) return { log, history: [], missed: false };
   const isSameLog = after <= log.seq && (epoch ?? log.epoch) === log.epoch;
-  const from = Math.max(isSameLog ? after : 0, log.seq - historySize, log.first - 1);
-  return { log, history: readAfter(tx, tx.key, from), missed: !isSameLog || from > after };
+  const history = readHistory(tx, isSameLog ? after : 0, historySize);
+  const missed = !isSameLog || after < Math.max(log.seq - historySize, log.first - 1);
+  return { log, history, missed };
 }

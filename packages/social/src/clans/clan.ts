@@ -2,6 +2,7 @@ import type { Ticket } from '@lobby-sdk/core';
 import type { Lobby } from 'lobby-sdk';
 import type { ApproachOptions, GroupPart } from '../groups/group.js';
 import type { PlayerOrId } from '../part/player.js';
+import type { ModerationOptions } from '../speech/fields.js';
 
 /** What a role may allow. `kick` and `set-role` reach only members of a lower role. */
 export type ClanPermission = 'invite' | 'kick' | 'set-role' | 'edit' | 'start-lobby';
@@ -14,8 +15,8 @@ export interface ClanRole {
   permissions: readonly ClanPermission[];
 }
 
-/** What {@link createClans} takes. */
-export interface ClansOptions extends ApproachOptions {
+/** Clans' roles and limits, and the parts that they consult. Give every process the same. */
+export interface ClansOptions extends ApproachOptions, ModerationOptions {
   /**
    * Where clan lobbies are hosted.
    * @defaultValue none, and `joinLobby` fails
@@ -60,7 +61,7 @@ export interface Clan extends ClanProfile {
   invited: string[];
 }
 
-/** One player in a clan. */
+/** A member as the rest of the clan sees them, without ratings or other details. */
 export interface ClanMember {
   /** The player's id. */
   id: string;

@@ -1,35 +1,20 @@
-import { copyJson, functionSchema, idSchema, LobbyError, quote } from '@lobby-sdk/core';
+import { copyJson, invalidInput, LobbyError, quote } from '@lobby-sdk/core';
 import { parseInput, parseOptions, type Command } from '@lobby-sdk/core';
-import { z } from 'zod';
-import { byName } from '../part/by-name.js';
-import { checkIds, openPool } from '../part/options.js';
+import { Errands } from '../part/errands.js';
+import { Followers } from '../part/follow.js';
+import { checkIds, requireAnother } from '../part/ids.js';
+import { openPool } from '../part/options.js';
 import { Praise, praiseKey } from './commendations.js';
 import type { Conduct, ConductEvent } from './conduct.js';
+import { barred, Expulsions } from './expulsions.js';
+import { flagSchema, pingSchema, reportSchema, totalsSchema } from './input.js';
+import { rulingPenaltySchema, rulingSchema } from './input.js';
 import { Ladder } from './ladder.js';
-import { conductSchema, noteSchema, rulingPenaltySchema, rulingShape } from './options.js';
-import type { ConductOptions } from './options.js';
+import { conductSchema, type ConductOptions } from './options.js';
 import { judgePing } from './pings.js';
 import { conductPlugin } from './plugin.js';
 import { auditOf, enforce, playerKey, recordOf } from './record.js';
 import { rosters as rosterTable, Rosters } from './rosters.js';
-
-const reportSchema = z.strictObject({
-  matchId: idSchema,
-  reporterId: idSchema,
-  targetId: idSchema,
-  category: z.enum(['cheating', 'griefing', 'leaving', 'hate-speech', 'boosting']),
-  comment: noteSchema.optional(),
-});
-const flagSchema = z.strictObject({
-  id: idSchema,
-  source: idSchema,
-  verdict: z.enum(['suspected', 'confirmed']),
-  detail: noteSchema.optional(),
-});
-const amountSchema = z.number().min(0);
-const totalsSchema = byName(amountSchema);
-const rulingSchema = z.strictObject(rulingShape);
-const pingSchema = amountSchema.max(60_000);
 
 /**
  * Opens conduct on a store. One instance can serve several lobbies.
@@ -38,12 +23,16 @@ const pingSchema = amountSchema.max(60_000);
 export function createConduct(options: ConductOptions = {}): Conduct {
   const settings = parseOptions(conductSchema, options, 'createConduct options');
   const { thresholds, modes } = settings;
-  const ladder = new Ladder(settings);
+  const errands = new Errands();
+  const followers = new Followers(settings);
+  const expulsions: Expulsions = new Expulsions(errands, () => pool, followers);
+  const ladder = new Ladder(settings, expulsions.bar);
   const praise = new Praise(settings);
   const pool = openPool(settings, 'conduct', {
     format: 1,
-    tables: [rosterTable],
+    tables: [rosterTable, barred],
     jobs: [
+      ...errands.jobs,
       ...(settings.onPenalty ? [ladder.announcement] : []),
       ...(settings.onReward ? [praise.delivery] : []),
     ],
@@ -55,16 +44,16 @@ export function createConduct(options: ConductOptions = {}): Conduct {
 
   async function run<Result>(playerId: string, command: Command<Result>, keyOf = playerKey) {
     checkIds({ playerId });
-    return pool.run(keyOf(playerId), command);
+    return errands.run(pool, keyOf(playerId), command);
   }
 
   const conduct: Conduct = {
-    ...conductPlugin(settings, pool, ladder, rosters),
+    ...conductPlugin(settings, pool, ladder, rosters, expulsions),
 
     async report(given) {
       const report = parseInput(reportSchema, given, 'report');
       const { matchId, reporterId, targetId } = report;
-      requireAnother(reporterId, targetId);
+      requireAnother(reporterId, targetId, 'report.targetId');
       const [, reporter] = await rosters.require(matchId, reporterId, targetId);
       await run(targetId, (tx) => ladder.report(tx, report, reporter));
     },
@@ -74,8 +63,8 @@ export function createConduct(options: ConductOptions = {}): Conduct {
       const totals = [...parseInput(totalsSchema, given, 'totals')];
       const unknown = totals.find(([name]) => !signals.has(name));
       if (unknown) {
-        const message = `there is no signal ${quote(unknown[0])}. Choose from ${[...signals].join(', ')}, or add it to "thresholds".`;
-        throw new LobbyError('INVALID_ARGUMENT', message);
+        const reason = `There is no signal ${quote(unknown[0])}. Choose from ${[...signals].join(', ')}, or add it to "thresholds"`;
+        throw invalidInput('totals', reason);
       }
       const [{ mode }] = await rosters.require(matchId, playerId);
       const own = modes.get(mode)?.thresholds;
@@ -106,7 +95,7 @@ export function createConduct(options: ConductOptions = {}): Conduct {
 
     async commend(matchId, playerId, targetId) {
       checkIds({ matchId, playerId, targetId });
-      requireAnother(playerId, targetId);
+      requireAnother(playerId, targetId, 'targetId');
       const [[{ isFinished }, giver, target], areFriends, { isLow }] = await Promise.all([
         rosters.require(matchId, playerId, targetId),
         settings.friends?.areFriends(playerId, targetId),
@@ -143,8 +132,9 @@ export function createConduct(options: ConductOptions = {}): Conduct {
 
     watch(playerId, listener) {
       checkIds({ playerId });
-      parseInput(functionSchema(), listener, 'listener');
-      const onEvent = (event: unknown): void => listener(copyJson(event as ConductEvent));
+      followers.check(listener);
+      const onEvent = (event: unknown): void =>
+        followers.tell(listener, copyJson(event as ConductEvent));
       const stops = [playerKey, praiseKey].map((key) => pool.subscribe(key(playerId), { onEvent }));
       return () => stops.forEach((stop) => stop());
     },
@@ -171,14 +161,13 @@ export function createConduct(options: ConductOptions = {}): Conduct {
       await Promise.all(
         [playerKey, praiseKey].map((key) => run(playerId, (tx) => tx.erase(), key)),
       );
+      await expulsions.erase(playerId);
     },
 
-    close: () => pool.close(),
+    close() {
+      followers.close();
+      return pool.close();
+    },
   };
   return conduct;
-}
-
-function requireAnother(playerId: string, targetId: string): void {
-  if (playerId !== targetId) return;
-  throw new LobbyError('INVALID_ARGUMENT', 'targetId is the player’s own id. Name another.');
 }

@@ -1,3 +1,4 @@
+import { shortStartInMs } from '@lobby-sdk/core';
 import type { Lane } from './lanes.js';
 import type { Paced } from './pace.js';
 import { pack } from './packing.js';
@@ -7,20 +8,21 @@ import type { Group } from './referee.js';
 /** Seats those whose patience has run out, before anyone else and by force where it takes that. */
 export function* seatOverdue(plan: Plan, lanes: readonly Lane[]): Paced {
   const { roster, pace, taken } = plan;
-  const { waited, waiting, book } = roster;
-  const isOverdue = (ticket: number) => !taken[ticket] && waited[ticket]! >= book.patienceMs;
-  let count = 0;
-  while (count < waiting && waited[count]! >= book.patienceMs) count++;
-  if (count === 0) return;
+  if (!roster.hasOverdue) return;
+  const isOverdue = (ticket: number) => !taken[ticket] && roster.isOverdue(ticket);
 
   for (const lane of lanes) {
     const isHome = (ticket: number) => isOverdue(ticket) && roster.homeOf[ticket] === lane;
     yield* pack(plan, lane, yield* pace.filter(lane.tickets, isHome));
   }
   const indexes = new LaneIndexes(plan);
-  for (let ticket = 0; ticket < count; ticket++) {
-    if (!taken[ticket]) yield* seatInBestLane(plan, ticket, indexes, {});
-    if (!taken[ticket]) yield* seatInBestLane(plan, ticket, indexes, { forced: true });
+  for (
+    let ticket = 0;
+    ticket < roster.waiting && roster.age[ticket]! >= roster.book.patienceMs;
+    ticket++
+  ) {
+    if (isOverdue(ticket)) yield* seatInBestLane(plan, ticket, indexes, {});
+    if (isOverdue(ticket)) yield* seatInBestLane(plan, ticket, indexes, { forced: true });
   }
 }
 
@@ -31,8 +33,8 @@ export function* startShort(plan: Plan): Paced {
   if (mode.startAfterMs === undefined || mode.minPlayers >= mode.capacity) return;
   const indexes = new LaneIndexes(plan);
   for (let ticket = 0; ticket < roster.waiting; ticket++) {
-    if (!taken[ticket] && now - roster.tickets[ticket]!.enqueuedAt >= mode.startAfterMs) {
-      const forced = roster.waited[ticket]! >= roster.book.patienceMs;
+    if (!taken[ticket] && shortStartInMs(roster.tickets[ticket]!, mode, now) <= 0) {
+      const forced = roster.isOverdue(ticket);
       yield* seatInBestLane(plan, ticket, indexes, { forced, fewest: mode.minPlayers });
     }
     pace.steps += 2;

@@ -1,11 +1,11 @@
-import { idSchema, LobbyError, parseOptions, quote } from '@lobby-sdk/core';
+import { idSchema, invalidOption, parseOptions, quote } from '@lobby-sdk/core';
 import { z } from 'zod';
 import type { Stage, StageContext } from '../../stage-runner/stage.js';
 import { Board, type DraftRules, type DraftState } from './draft-board.js';
 import { scheduleOf, type PickOrder, type Schedule } from './draft-order.js';
 import { optionList, parseAction, stageOptions, type StageOptions } from './rules.js';
 
-/** What {@link draft} takes. */
+/** What is picked in a {@link draft}, in which order, and what may be picked twice. */
 export interface DraftOptions<
   Option extends string = string,
   Name extends string = string,
@@ -44,7 +44,7 @@ export type DraftAction<Option extends string = string> =
   | { type: 'hover'; option: Option }
   | { type: 'lock'; option?: Option };
 
-/** How a draft ended. */
+/** The picks and bans. They are in `match.stages`, under the name of the stage. */
 export type DraftResult<Option extends string = string> = {
   /** Everyone's pick, by player id. */
   picks: Record<string, Option>;
@@ -112,15 +112,15 @@ export function draft<const Option extends string, const Name extends string = '
       const picks = unique === 'match' ? capacity : unique ? Math.max(...teams) : 1;
       const needed = picks + bans * teams.length;
       if (options.length < needed) {
-        throw invalid(
-          'options',
+        throw invalidOption(
+          'draft options.options',
           `The bans and picks of ${quote(mode)} need ${needed}, and it lists ${options.length}`,
         );
       }
       if (typeof order === 'string') return;
       if (new Set(order).size !== teams.length || Math.max(...order) >= teams.length) {
-        throw invalid(
-          'order',
+        throw invalidOption(
+          'draft options.order',
           `It must name each team of ${quote(mode)}, from 0 to ${teams.length - 1}`,
         );
       }
@@ -135,11 +135,4 @@ export function draft<const Option extends string, const Name extends string = '
     view: (state, playerId, context) => boardOf(state, context).viewOf(playerId),
   };
   return stage as Stage<unknown, DraftAction<Option>, DraftResult<Option>, Name>;
-}
-
-function invalid(option: string, reason: string): LobbyError {
-  const field = `draft options.${option}`;
-  return new LobbyError('INVALID_OPTION', `${field} is not valid. ${reason}.`, {
-    details: { field },
-  });
 }

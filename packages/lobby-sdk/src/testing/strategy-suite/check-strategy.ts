@@ -9,12 +9,12 @@ import {
   type Strategy,
 } from '@lobby-sdk/core';
 import { z } from 'zod';
-import { checkPlace } from './strategy-suite/place.js';
-import { demand, Scene } from './strategy-suite/scene.js';
-import { checkSearch } from './strategy-suite/search.js';
+import { checkPlace } from './place.js';
+import { demand, Scene } from './scene.js';
+import { checkSearch } from './search.js';
 
 /** What {@link checkStrategy} tries a strategy on. */
-export interface StrategySuiteOptions<Data = unknown> {
+export interface CheckStrategyOptions<Data = unknown> {
   /**
    * The modes to try. Those that the strategy's `check` turns down are skipped.
    * @defaultValue 1v1, 2v2, 3v3, 5v5, 1 v 4, co-op, four squads, free-for-all and late starts
@@ -44,11 +44,12 @@ const optionsSchema = z.strictObject({
         teams: z.array(count).optional(),
         minPlayers: count,
         startAfterMs: z.number().nonnegative().optional(),
+        dropIn: z.boolean().optional(),
       }),
     )
     .min(1)
     .optional(),
-  player: functionSchema<NonNullable<StrategySuiteOptions['player']>>().optional(),
+  player: functionSchema<NonNullable<CheckStrategyOptions['player']>>().optional(),
   rounds: count.default(25),
   seed: z.int().default(1),
 });
@@ -70,9 +71,13 @@ const MODES: readonly ModeShape[] = [
  */
 export function checkStrategy<Data = unknown>(
   strategy: Strategy<Data>,
-  options: StrategySuiteOptions<Data> = {},
+  options: CheckStrategyOptions<Data> = {},
 ): void {
-  const { modes, player, rounds, seed } = parseOptions(optionsSchema, options, 'options');
+  const { modes, player, rounds, seed } = parseOptions(
+    optionsSchema,
+    options,
+    'checkStrategy options',
+  );
   const subject = strategy as Strategy;
   let where = '';
   try {
@@ -96,9 +101,13 @@ export function checkStrategy<Data = unknown>(
     demand(!subject.place || placed > 0 || proposed > 0, `it never placed a ticket, ${remedy}`);
     demand(!subject.search || proposed > 0, `it never proposed a match, ${remedy}`);
   } catch (cause) {
+    const hint =
+      cause instanceof TypeError && !player
+        ? ' If it reads `data` or `attributes`, add them with `player`.'
+        : '';
     throw new LobbyError(
       'STRATEGY_NONCONFORMING',
-      `Strategy ${quote(String(subject?.name))} failed${where}: ${messageOf(cause)}.`,
+      `Strategy ${quote(String(subject?.name))} failed${where}: ${messageOf(cause).replace(/\.$/, '')}.${hint}`,
       { cause },
     );
   }
