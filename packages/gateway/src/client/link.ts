@@ -72,10 +72,13 @@ export class Link {
   async open(): Promise<void> {
     const { token, openSocket, timeoutMs } = this.options;
     const turn = this.turn;
-    const lose = (error: GatewayError, isFinal?: boolean): void => {
-      if (turn === this.turn) this.lose(error, isFinal);
-    };
-    this.setTimer(timeoutMs, () => lose(unreachable()));
+    // A socket that was given up on still reports its end.
+    const ifCurrent =
+      <Event>(listener: (event: Event) => void) =>
+      (event: Event): void => {
+        if (turn === this.turn) listener(event);
+      };
+    this.setTimer(timeoutMs, () => this.lose(unreachable()));
     try {
       const params = {
         version: PROTOCOL_VERSION,
@@ -87,20 +90,22 @@ export class Link {
       socket.addEventListener('open', () =>
         socket.send(JSON.stringify({ id: 0, method: 'hello', params })),
       );
-      socket.addEventListener('message', ({ data }: { data: string }) => {
-        if (turn === this.turn) this.hear(data);
-      });
-      // Node says why, such as a refused certificate. Browsers do not.
-      socket.addEventListener('error', ({ message }: { message?: string }) =>
-        lose(unreachable(message)),
+      socket.addEventListener(
+        'message',
+        ifCurrent(({ data }: { data: string }) => this.hear(data)),
       );
-      socket.addEventListener('close', ({ code }: { code: number }) => {
-        if (code === 1009 && turn === this.turn) this.refuseLargest();
-        const farewell = FAREWELLS[code];
-        lose(farewell ? new GatewayError(...farewell) : unreachable(), code >= 4000 && code < 4100);
-      });
+      // Node says why, such as a refused certificate. Browsers do not.
+      socket.addEventListener(
+        'error',
+        ifCurrent(({ message }: { message?: string }) => this.lose(unreachable(message))),
+      );
+      socket.addEventListener(
+        'close',
+        ifCurrent(({ code }: { code: number }) => this.hearClose(code)),
+      );
     } catch (cause) {
-      lose(new GatewayError('UNREACHABLE', `the connection could not be opened: ${String(cause)}`));
+      const message = `the connection could not be opened: ${String(cause)}`;
+      if (turn === this.turn) this.lose(new GatewayError('UNREACHABLE', message));
     }
   }
 
@@ -129,6 +134,16 @@ export class Link {
     if (id !== 0) this.pending.get(id)?.settle(error, result);
     else if (error) this.lose(error, /^(UNAUTHENTICATED|UNSUPPORTED_VERSION)$/.test(error.code));
     else this.resume(result as Welcome);
+  }
+
+  private hearClose(code: number): void {
+    if (code === 1009) this.refuseLargest();
+    if (this.error) return;
+    const farewell = FAREWELLS[code];
+    this.lose(
+      farewell ? new GatewayError(...farewell) : unreachable(),
+      code >= 4000 && code < 4100,
+    );
   }
 
   private resume(welcome: Welcome): void {
