@@ -10,7 +10,7 @@ async function start() {
   const friends = social.createFriends();
   const lobby = openLobby({
     modes: { duel: { capacity: 2 }, squad: { capacity: 8, minPlayers: 2 } },
-    plugins: [conduct, friends.plugin],
+    plugins: [conduct, friends],
   });
   const parties = social.createParties({ lobby });
   const inVoice = new Set();
