@@ -42,7 +42,8 @@ describe('the HTML report in Chromium', () => {
 
   it('shows names as text', async () => {
     const markup = '</text></svg><b>&amp;"';
-    const population = { regions: { [markup]: { share: 1, pings: { eu: 1 } } } };
+    const place = { share: 1, pings: { eu: 1 } };
+    const population = { regions: { [markup]: place, other: place } };
     const page = await open(await compare([{ name: markup, population }, {}], { players: 40 }));
     expect(await page.locator('b').count()).toBe(0);
     expect(await page.locator('th, svg text').filter({ hasText: markup }).count()).toBeGreaterThan(
