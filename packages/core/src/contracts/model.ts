@@ -178,6 +178,8 @@ export interface Match<Data = unknown> {
   rated: boolean;
   /** When it was formed or, once its stages are over, started. In epoch milliseconds. */
   startedAt: number;
+  /** Set when its players chose each other, in a hosted room or a rematch. */
+  hosted?: true;
   /** Where it should be hosted. */
   region?: string;
   /** Who plays what, by player id. */

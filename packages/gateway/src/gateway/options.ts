@@ -13,7 +13,7 @@ import {
 } from '@lobby-sdk/core';
 import type { Chat, Clans, Conduct, Finder, Friends, Parties, Voice } from '@lobby-sdk/social';
 import type { Lobby } from 'lobby-sdk';
-import type { Ladder, RatingChange } from 'lobby-sdk/ratings';
+import type { Ladder } from 'lobby-sdk/ratings';
 import type { Rematch, ServerPool, Summaries } from 'lobby-sdk/stages';
 import { z } from 'zod';
 
@@ -73,7 +73,7 @@ export interface GatewayParts {
   /** Gives players their own join tokens, by `servers.token`. */
   servers?: ServerPool;
   /** Lets players read the summaries of their own matches. */
-  summaries?: Summaries<RatingChange>;
+  summaries?: Summaries;
   /** Adds `rematch.choose`, and pushes the votes in `location.plugins.rematch`. */
   rematch?: Rematch;
 }
@@ -150,9 +150,9 @@ export const optionsSchema = z.strictObject({
   chat: contractSchema<Chat>('result of createChat', 'sendDirect').optional(),
   voice: contractSchema<Voice<unknown>>('result of createVoice', 'recheck').optional(),
   conduct: contractSchema<Conduct>('result of createConduct', 'commend').optional(),
-  ladder: contractSchema<Ladder>('ladder', 'changeOf').optional(),
+  ladder: contractSchema<Ladder>('ladder', 'rankChangeOf').optional(),
   servers: contractSchema<ServerPool>('server pool', 'token').optional(),
-  summaries: contractSchema<Summaries<RatingChange>>('result of summaries', 'get').optional(),
+  summaries: contractSchema<Summaries>('result of summaries', 'get').optional(),
   rematch: contractSchema<Rematch>('result of rematch', 'choose').optional(),
   path: z.string().startsWith('/').default('/'),
   graceMs: z.number().min(0).optional(),

@@ -1,10 +1,8 @@
 import { idSchema } from '@lobby-sdk/core';
-import type { RatingChange } from 'lobby-sdk/ratings';
 import type { PostMatchChoice, Rematch, ServerPool, Summaries } from 'lobby-sdk/stages';
 import { z } from 'zod';
 import { aMatch } from '../protocol/params.js';
 import type { PartContext } from './all.js';
-import { toRankChange } from './ladder.js';
 import { shown } from './lobby.js';
 import { handle, type Part, type Under } from './part.js';
 
@@ -18,16 +16,12 @@ export function serversPart(servers: ServerPool): Part<Under<'servers'>> {
   };
 }
 
-export function summariesPart(summaries: Summaries<RatingChange>): Part<Under<'summaries'>> {
+export function summariesPart(summaries: Summaries): Part<Under<'summaries'>> {
   return {
     handlers: {
-      'summaries.get': handle(aMatch, async ({ player }, { matchId }) => {
-        const found = await summaries.get(matchId, player.id);
-        if (!found) return null;
-        const { ratingChanges = {}, ...summary } = found;
-        const [own] = Object.values(ratingChanges);
-        return { ...summary, rankChange: own && toRankChange(own) };
-      }),
+      'summaries.get': handle(aMatch, ({ player }, { matchId }) =>
+        summaries.get(matchId, player.id),
+      ),
     },
   };
 }

@@ -1,13 +1,5 @@
-import type { Rank, RatingChange, Standing } from 'lobby-sdk/ratings';
+import type { RankChange, Standing } from 'lobby-sdk/ratings';
 import type { JoinToken, PostMatchChoice, Summary } from 'lobby-sdk/stages';
-
-/** What a match did to a player's rank. Before their placement is over there is no rank. */
-export type RankChange = Pick<RatingChange, 'matchId' | 'mode' | 'outcome'> & {
-  /** Just before the match was rated. */
-  before?: Rank;
-  /** Just after. */
-  after?: Rank;
-};
 
 /** A player's own standing, without the hidden rating. */
 export type PublicStanding = Pick<
@@ -16,10 +8,7 @@ export type PublicStanding = Pick<
 >;
 
 /** A finished match as one of its players may see it. */
-export type PublicSummary = Omit<Summary, 'ratingChanges'> & {
-  /** What it did to their own rank, once a ladder has rated it. */
-  rankChange?: RankChange;
-};
+export type PublicSummary = Omit<Summary, 'ratingChanges'>;
 
 /** The requests from the handoff on. Each needs the gateway option that its name starts with. */
 export interface AfterMatchRequests {

@@ -81,7 +81,8 @@ export function cancelMatch(
   const modes = new Set([room.mode]);
   for (const ticket of room.tickets) {
     if (except?.tickets.includes(ticket)) announceRemoval(tx, ticket, except.reason);
-    else if (!waitsAgain || !fitsAnyMode(tx, ticket)) announceRemoval(tx, ticket, 'cancelled');
+    else if (!waitsAgain || isBroken(room.match, ticket) || !fitsAnyMode(tx, ticket))
+      announceRemoval(tx, ticket, 'cancelled');
     else {
       requeueTicket(tx, ticket, room.match, restMs);
       for (const mode of ticket.modes) modes.add(mode);
@@ -101,7 +102,13 @@ export function release(tx: LobbyTransaction, matchId: string): void {
   refill(tx, room.mode);
 }
 
-// What is left of a party that played itself may be too large for a team.
+// A party is never split, so what is left of one does not wait again.
+function isBroken({ parties }: MatchRecord, { players }: TicketRecord): boolean {
+  const party = parties?.find((ids) => ids.includes(players[0]!.id));
+  return party !== undefined && party.length > players.length;
+}
+
+// A drop-in match forgets its parties, and what is left of one that played itself may be too large for a team.
 function fitsAnyMode({ settings }: LobbyTransaction, { modes, players }: TicketRecord): boolean {
   const takesIt = (layout: RoomLayout): boolean => layoutTakes(layout, players.length);
   return modes.some((name) => settings.modes.get(name)?.layouts.some(takesIt) ?? true);

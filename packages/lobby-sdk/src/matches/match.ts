@@ -79,6 +79,7 @@ export function toMatch(room: MatchedRoom): Match {
     rated: record.rated,
     startedAt: record.startedAt,
   };
+  if (room.hostedUntil !== undefined) match.hosted = true;
   if (record.region !== undefined) match.region = record.region;
   if (record.roles) match.roles = Object.fromEntries(record.roles);
   if (record.quality) match.quality = { ...record.quality };

@@ -8,7 +8,9 @@ import { requestLaunch } from './launch.js';
 import { toMatch, withMatch, type MatchedRoom, type MatchRecord } from './match.js';
 
 /** What a strategy decided about a match, beyond who is in it. */
-export type Lineup = Partial<Pick<MatchRecord, 'teams' | 'roles' | 'region' | 'quality' | 'rated'>>;
+export type Lineup = Partial<
+  Pick<MatchRecord, 'teams' | 'roles' | 'region' | 'quality' | 'rated' | 'open'>
+>;
 
 /** Stores a room as having the players that it will start with, and sets its match going. */
 export function formMatch(tx: LobbyTransaction, room: RoomRecord, lineup?: Lineup): MatchedRoom {
@@ -28,8 +30,8 @@ export function formMatch(tx: LobbyTransaction, room: RoomRecord, lineup?: Lineu
   if (lineup) Object.assign(match, lineup, { teams: match.teams });
   const region = match.region ?? sharedRegion(room.tickets);
   if (region !== undefined) Object.assign(match, { region });
-  if (mode?.dropIn) Object.assign(match, { open: true, dropIn: true });
-  else if (mode?.backfill) Object.assign(match, { open: true });
+  if (mode?.dropIn) Object.assign(match, { open: lineup?.open ?? true, dropIn: true });
+  else if (mode?.backfill) Object.assign(match, { open: lineup?.open ?? true });
 
   const formed = occupied(room, room.tickets, room.seated, match);
   tx.putRoom(formed);

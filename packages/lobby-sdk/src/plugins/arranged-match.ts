@@ -27,7 +27,7 @@ export function startArrangedMatch(tx: LobbyTransaction, match: ArrangedMatch): 
   const layout = mode.layouts.find(
     ({ capacity, teams: sizes }) =>
       ids.length <= capacity &&
-      ids.length >= Math.min(capacity, mode.shape.minPlayers) &&
+      ids.length > 0 &&
       (!sizes ||
         (sizes.length === teams.length && teams.every((team, i) => team.length <= sizes[i]!))),
   );
@@ -76,5 +76,6 @@ export function startArrangedMatch(tx: LobbyTransaction, match: ArrangedMatch): 
     roles: roles && Object.entries(roles).filter(([id]) => place.has(id)),
     region,
     rated,
+    open: false,
   }).match!.id;
 }

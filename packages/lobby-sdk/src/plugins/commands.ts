@@ -2,6 +2,7 @@ import { copyJson, LobbyError, quote } from '@lobby-sdk/core';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { cancel, requireMatch } from '../matches/end.js';
 import { toMatch, withMatch } from '../matches/match.js';
+import { asGiven } from '../tickets/as-given.js';
 import type { TicketRequest } from '../tickets/input.js';
 import { join } from '../tickets/join.js';
 import { depart } from '../tickets/leave.js';
@@ -21,7 +22,13 @@ export function commandsOf(tx: LobbyTransaction, plugin: Plugin): LobbyCommands 
     isAbsent: (base, playerId) => base.get(tx.tables.absences, playerId) !== undefined,
     lastMatchId: (base, playerId) =>
       tx.enter(base).placeOf(playerId) ? undefined : lastPlayed(tx, playerId)?.match.id,
-    ticketsOf: (base, matchId) => tx.enter(base).match(matchId)?.tickets.map(toTicket) ?? [],
+    ticketsOf: (base, matchId) =>
+      tx
+        .enter(base)
+        .match(matchId)
+        ?.tickets.map((ticket) =>
+          toTicket({ ...ticket, players: asGiven(ticket.players, ticket.overwritten) }),
+        ) ?? [],
     enqueue: (base, ticket) => void join(tx.enter(base), ticket as TicketRequest, true),
     startMatch: (base, match) => startArrangedMatch(tx.enter(base), match),
     launch(base, matchId, connection) {

@@ -177,13 +177,13 @@ export interface LobbyCommands<Data = unknown> {
   isAbsent(tx: Transaction, playerId: string): boolean;
   /** The id of the match of a player whom `locate` shows as `post-match`. It copies nothing. */
   lastMatchId(tx: Transaction, playerId: string): string | undefined;
-  /** The tickets that are in a match, or were when it ended. */
+  /** The tickets that are in a match, or were when it ended, with players as `admit` got them. */
   ticketsOf(tx: Transaction, matchId: string): Ticket<Data>[];
   /** Like {@link Lobby.enqueue}. If it throws, it has changed nothing. */
   enqueue(tx: Transaction, ticket: ClearedTicket): void;
   /**
-   * Seats players who are not in the lobby in a room of their own, and starts its stages. If that
-   * match is cancelled they do not wait for another. If it throws, it has changed nothing.
+   * Seats players who are not in the lobby in a room that nobody else can enter, and starts its
+   * stages. If that match is cancelled they do not wait for another. If it throws, it has changed nothing.
    * @returns The match's id.
    */
   startMatch(tx: Transaction, match: ArrangedMatch): string;

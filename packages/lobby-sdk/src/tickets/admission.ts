@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { Session } from '../lobby/session.js';
 import type { AdmitContext, Plugin, TicketChanges } from '../plugins/plugin.js';
 import { requestedRoom } from '../rooms/hosted.js';
+import { overwrittenIn } from './as-given.js';
 import { enqueueOptionsSchema, playerSchema, type TicketRequest } from './input.js';
 import { join, modesOf, rejoin, type Joined } from './join.js';
 
@@ -116,7 +117,9 @@ export class Admission {
       const changes = await (early[i] ?? this.admit(plugin, admitted));
       if (changes) admitted = applyChanges(admitted, changes);
     }
-    return admitted;
+    if (admitted === request) return request;
+    const views = admitted.variants ?? [admitted.players];
+    return { ...admitted, overwritten: overwrittenIn(request.players, views) };
   }
 
   private async admit(plugin: Plugin, request: TicketRequest): Promise<Changes | undefined> {

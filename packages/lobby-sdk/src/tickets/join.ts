@@ -77,7 +77,7 @@ export function rejoin(tx: LobbyTransaction, request: TicketRequest): Joined | u
 
 export function newTicket(
   tx: LobbyTransaction,
-  { players, options, variants }: TicketRequest,
+  { players, options, variants, overwritten }: TicketRequest,
   modes: readonly string[],
 ): TicketRecord {
   const ticket: { -readonly [K in keyof TicketRecord]: TicketRecord[K] } = {
@@ -91,6 +91,7 @@ export function newTicket(
   if (options.priority !== undefined) ticket.priority = options.priority;
   if (options.regions) ticket.regions = options.regions;
   if (variants) ticket.variants = variants;
+  if (overwritten) ticket.overwritten = overwritten;
   return ticket;
 }
 

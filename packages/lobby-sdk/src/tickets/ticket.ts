@@ -1,4 +1,5 @@
 import { copyJson, DEFAULT_RATING, type Player, type Ticket } from '@lobby-sdk/core';
+import type { Overwritten } from './as-given.js';
 
 /** A ticket as it is stored, in the queue or inside a room. */
 export interface TicketRecord extends Ticket {
@@ -14,6 +15,8 @@ export interface TicketRecord extends Ticket {
   readonly falseStarts?: number;
   /** The players as each of `modes` sees them, where a plugin made those differ. */
   readonly variants?: readonly (readonly Player[])[];
+  /** What the `admit` hooks changed. */
+  readonly overwritten?: readonly Overwritten[];
 }
 
 /** Why a ticket was taken out of the queue or out of its seat. */
@@ -39,9 +42,15 @@ export function hasPlayer(ticket: Ticket, playerId: string): boolean {
 }
 
 export function withoutPlayer(ticket: TicketRecord, playerId: string): TicketRecord {
-  const others = (players: readonly Player[]): Player[] =>
-    players.filter(({ id }) => id !== playerId);
-  return { ...ticket, players: others(ticket.players), variants: ticket.variants?.map(others) };
+  const others = <Each extends { id: string }>(all: readonly Each[]): Each[] =>
+    all.filter(({ id }) => id !== playerId);
+  const { players, variants, overwritten } = ticket;
+  return {
+    ...ticket,
+    players: others(players),
+    variants: variants?.map(others),
+    overwritten: overwritten && others(overwritten),
+  };
 }
 
 // Indexed loops: tickets are frozen, and V8's array methods are slow on frozen arrays.

@@ -40,9 +40,9 @@ export function conductPlugin(
   }
 
   function credit(match: Match, { delivery }: OutcomeContext): Promise<void>[] {
-    // A party that plays by itself, or a lone player, could mend a score in seconds.
+    // Players who chose each other, or a lone player, could mend a score in seconds.
     const { players, parties, abandoned } = match;
-    if (players.length <= (parties[0]?.length ?? 1)) return [];
+    if (match.hosted || players.length <= (parties[0]?.length ?? 1)) return [];
     return players
       .filter(({ id }) => !abandoned.includes(id))
       .map(({ id }) =>

@@ -57,6 +57,15 @@ export function createFinder(options: FinderOptions): Finder {
     throw postGone(id);
   }
 
+  /** Gives a party its post's mode, unless that would leave no space to offer. */
+  async function makeSpace(party: Party, mode: string | undefined): Promise<void> {
+    const changes = mode !== party.mode;
+    if (changes) await parties.setMode(party.leaderId, mode);
+    if (!isFull((changes && (await parties.get(party.id))) || party)) return;
+    if (changes) await parties.setMode(party.leaderId, party.mode);
+    throw new LobbyError('PARTY_FULL', 'the party has no space to offer.');
+  }
+
   return {
     async post(who, given) {
       const player = parsePlayer(who);
@@ -67,7 +76,7 @@ export function createFinder(options: FinderOptions): Finder {
         const message = `only the leader may post for a party. Ask ${quote(party.leaderId)}.`;
         throw new LobbyError('NOT_LEADER', message);
       }
-      if (isFull(party)) throw new LobbyError('PARTY_FULL', 'the party has no space to offer.');
+      await makeSpace(party, details.mode ?? party.mode);
       return run((tx) => {
         const times = { createdAt: tx.now, expiresAt: tx.now + settings.postTtlMs };
         const post = {

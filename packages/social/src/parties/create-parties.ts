@@ -68,7 +68,10 @@ export function createParties(options: PartiesOptions = {}): Parties {
     successor: (remaining) => remaining[0]!,
     onChange(tx, by) {
       const { ticket } = tx.get(infos, '')!;
-      if (ticket && !ticket.outdated) cancellations.add(tx, ticket, by);
+      if (ticket && !ticket.outdated) cancellations.add(tx, ticket, { by, changedAt: tx.now });
+      // A newcomer leaves a stage undisturbed, so there may still be one to dodge.
+      else if (ticket?.id && ticket.playerIds.some((id) => !tx.get(members, id)))
+        cancellations.add(tx, ticket, { by });
       touch(tx, { ticket: ticket && { ...ticket, outdated: true } });
     },
   });

@@ -5,7 +5,7 @@ import { requireLeader } from '../groups/group-part.js';
 import { rosterOf } from '../groups/records.js';
 import type { Roster } from '../groups/roster.js';
 import { clearReady, findAbsent, requireReady } from './readiness.js';
-import { partyInfos, touch, type PartyInfo, type PartyLobby } from './records.js';
+import { partyInfos, touch, type PartyInfo, type PartyLobby, type PartyTicket } from './records.js';
 import { requireFit, type Sizes } from './sizes.js';
 import { findTicket, type Cancellations } from './tickets.js';
 
@@ -26,25 +26,33 @@ export class Queueing {
     const { lobby, roster, settings } = this;
     if (settings.requireReady) await this.clearAbsent(playerId);
     const fresh = randomUUID();
-    const { partyId, players, mode, asked } = await roster.act(playerId, (tx, info, actor) => {
-      requireLeader(info, actor, 'queue');
-      const mode = wanted.mode ?? info.mode;
-      for (const name of [mode].flat()) requireFit(tx, settings, name);
-      const everyone = rosterOf(tx);
-      if (settings.requireReady) requireReady(everyone, actor);
-      const players = everyone.map(({ player }) => player);
-      const token = info.ticket && !info.ticket.outdated ? info.ticket.token : fresh;
-      const asked = { token, playerIds: players.map(({ id }) => id), askedAt: tx.now };
-      touch(tx, { ticket: asked });
-      return { partyId: tx.key, players, mode, asked };
-    });
+    const { partyId, players, mode, asked, earlier } = await roster.act(
+      playerId,
+      (tx, info, actor) => {
+        requireLeader(info, actor, 'queue');
+        const mode = wanted.mode ?? info.mode;
+        for (const name of [mode].flat()) requireFit(tx, settings, name);
+        const everyone = rosterOf(tx);
+        if (settings.requireReady) requireReady(everyone, actor);
+        const players = everyone.map(({ player }) => player);
+        const token = info.ticket && !info.ticket.outdated ? info.ticket.token : fresh;
+        const asked = { token, playerIds: players.map(({ id }) => id), askedAt: tx.now };
+        touch(tx, { ticket: asked });
+        return { partyId: tx.key, players, mode, asked, earlier: info.ticket };
+      },
+    );
 
-    const ticket = await lobby.enqueue(players, { ...wanted, mode });
+    const ticket = await lobby
+      .enqueue(players, { ...wanted, mode })
+      .catch(async (error: LobbyError) => {
+        if (error.code === 'ALREADY_JOINED') await this.restore(partyId, asked.token, earlier);
+        throw error;
+      });
     const stands = await roster.change(partyId, (tx) => {
       const current = tx.get(partyInfos, '')?.ticket;
       const stands = current?.token === asked.token && !current.outdated;
       if (stands) touch(tx, { ticket: { ...asked, id: ticket.id } });
-      else this.cancellations.add(tx, { ...asked, id: ticket.id }, undefined);
+      else this.cancellations.add(tx, { ...asked, id: ticket.id });
       return stands;
     });
     if (stands) return ticket;
@@ -54,8 +62,18 @@ export class Queueing {
   async unqueue(playerId: string): Promise<boolean> {
     const { lobby } = this;
     const ticket = await this.roster.act(playerId, (_tx, info) => info.ticket);
-    const ticketId = ticket && (ticket.id ?? (await findTicket(lobby, ticket))?.ticket!.id);
+    const ticketId = ticket && (await findTicket(lobby, ticket))?.ticket!.id;
     return ticketId !== undefined && lobby.leave(playerId, { ticketId });
+  }
+
+  /** The earlier ticket may be what was in the way, so the party must not lose track of it. */
+  private restore(partyId: string, token: string, earlier: PartyTicket | undefined): Promise<void> {
+    return this.roster.change(partyId, (tx) => {
+      const current = tx.get(partyInfos, '')?.ticket;
+      const isUnanswered =
+        current?.token === token && !current.outdated && current.id === undefined;
+      if (earlier && isUnanswered) touch(tx, { ticket: earlier });
+    });
   }
 
   // A commit of its own, since the refusal that follows would undo it, and watchers should hear.

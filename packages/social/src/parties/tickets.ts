@@ -11,21 +11,29 @@ interface Cancellation {
   readonly ticket: PartyTicket;
   /** Who is to blame if it turns out to be a dodge. */
   readonly by?: string;
+  /** When the members changed. */
+  readonly changedAt?: number;
 }
 
 function isSameSet(a: readonly string[], b: readonly string[]): boolean {
   return a.length === b.length && a.every((id) => b.includes(id));
 }
 
-/** Where the lobby has a party's ticket, if it still does. */
+/**
+ * Where the lobby has a party's ticket, if it still does. A rematch or a team's requeue makes a new
+ * ticket that holds them all, which counts as theirs if it was made by `heirsUntil`.
+ */
 export async function findTicket(
   lobby: PartyLobby,
-  { id, playerIds }: PartyTicket,
+  { id, playerIds, outdated }: PartyTicket,
+  heirsUntil = outdated ? -Infinity : Infinity,
 ): Promise<Location | undefined> {
   const locations = await Promise.all(playerIds.map((playerId) => lobby.locate(playerId)));
   return locations.find((location) => {
     if (!location?.ticket) return false;
     const holders = location.ticket.players.map((player) => player.id);
+    const holdsAll = playerIds.every((playerId) => holders.includes(playerId));
+    if (holdsAll && location.ticket.enqueuedAt <= heirsUntil) return true;
     return id === undefined ? isSameSet(holders, playerIds) : location.ticket.id === id;
   });
 }
@@ -47,7 +55,7 @@ export class Cancellations {
       name: 'cancellations',
       deadline: {
         dueAt: ({ checkAt }) => checkAt,
-        onDue: (tx, { ticket }) => this.add(tx, ticket, undefined),
+        onDue: (tx, { ticket }) => this.add(tx, ticket),
       },
     };
     this.start = errands.define<Cancellation, PartyTicket | undefined>(
@@ -59,19 +67,19 @@ export class Cancellations {
     );
   }
 
-  add(tx: Transaction, ticket: PartyTicket, by: string | undefined): void {
+  add(tx: Transaction, ticket: PartyTicket, change?: Omit<Cancellation, 'ticket'>): void {
     tx.delete(this.table, ticket.token);
-    this.start(tx, ticket.token, { ticket, by });
+    this.start(tx, ticket.token, { ticket, ...change });
   }
 
   /** @returns The ticket, if it must be looked at again. */
   private async cancel(
-    { ticket, by }: Cancellation,
+    { ticket, by, changedAt = -Infinity }: Cancellation,
     partyId: string,
   ): Promise<PartyTicket | undefined> {
     const { lobby } = this;
     if (!lobby) throw new Error('a party has queued, but this process was given no "lobby"');
-    const location = await findTicket(lobby, ticket);
+    const location = await findTicket(lobby, ticket, changedAt);
     const { current, now } = await this.parties().run(partyId, (tx) => ({
       current: tx.get(partyInfos, '')?.ticket,
       now: tx.now,

@@ -1,6 +1,13 @@
 import type { Match } from '@lobby-sdk/core';
 import type { Plugin } from '../../plugins/plugin.js';
-import type { ImportedRating, LadderExport, Preview, RatingChange, Standing } from './model.js';
+import type {
+  ImportedRating,
+  LadderExport,
+  Preview,
+  RankChange,
+  RatingChange,
+  Standing,
+} from './model.js';
 
 /** Picks one of a player's ratings. */
 export interface ModeChoice {
@@ -34,6 +41,8 @@ export interface Ladder extends Plugin {
    * once it is no longer among their latest `historySize`.
    */
   changeOf(playerId: string, matchId: string): Promise<RatingChange | undefined>;
+  /** The same for the player's own eyes: without the hidden rating or the ladder's suspicions. */
+  rankChangeOf(playerId: string, matchId: string): Promise<RankChange | undefined>;
   /** A player's latest rating changes in all modes, newest first. */
   history(playerId: string): Promise<RatingChange[]>;
   /**

@@ -58,6 +58,11 @@ export function ladder(options: LadderOptions = {}): Ladder {
     return copyJson(await home.inProfile(playerId, command));
   };
 
+  const readChange: Ladder['changeOf'] = async (playerId, matchId) => {
+    parseInput(idSchema, matchId, 'matchId');
+    return read(playerId, (tx) => changeOf(tx, matchId));
+  };
+
   return {
     name: rules.name,
     admit: (ticket, context) => admit(rules, home, ticket, context),
@@ -92,9 +97,12 @@ export function ladder(options: LadderOptions = {}): Ladder {
         (choice.match as Match | undefined) ?? evenMatch(playerId, skill, mode, home.teamsOf(mode));
       return preview(rules, record, playerId, match, now);
     },
-    async changeOf(playerId, matchId) {
-      parseInput(idSchema, matchId, 'matchId');
-      return read(playerId, (tx) => changeOf(tx, matchId));
+    changeOf: readChange,
+    async rankChangeOf(playerId, matchId) {
+      const change = await readChange(playerId, matchId);
+      if (!change) return undefined;
+      const { mode, outcome, before, after } = change;
+      return { matchId, mode, outcome, before: before.rank, after: after.rank };
     },
     history: (playerId) => read(playerId, changesOf),
 

@@ -95,6 +95,14 @@ export interface RatingChange {
   breakdown: Adjustment[];
 }
 
+/** What a match did to a player's rank, which they may see. Before placement ends there is none. */
+export interface RankChange extends Pick<RatingChange, 'matchId' | 'mode' | 'outcome'> {
+  /** Just before the match was rated. */
+  before?: Rank;
+  /** Just after. */
+  after?: Rank;
+}
+
 /** What a match could bring. */
 export interface Preview {
   /** If the player's team comes first, and the others tie. */

@@ -1,20 +1,16 @@
 import type { Highlight, Match, MatchResult, Player } from '@lobby-sdk/core';
 import type { PublicPlayer } from '../../lobby/public-view.js';
 import type { Plugin } from '../../plugins/plugin.js';
-
-/** Where a summary gets rating changes. A `ladder()` is one. */
-export interface RatingChangeSource<Change> {
-  /** What a match did to a player's rating, once that is known. */
-  changeOf(playerId: string, matchId: string): Promise<Change | undefined>;
-}
+import type { Ladder } from '../../ratings/ladder/api.js';
+import type { RankChange, RatingChange } from '../../ratings/ladder/model.js';
 
 /**
  * How {@link summaries} picks honours, and how long it keeps them. Scorers run as the match
  * finishes, and must be synchronous and pure.
  */
-export interface SummaryOptions<Change = never> {
+export interface SummaryOptions {
   /** Adds rating changes to the summaries of rated matches. */
-  ladder?: RatingChangeSource<Change>;
+  ladder?: Pick<Ladder, 'changeOf' | 'rankChangeOf'>;
   /**
    * Scores each player who has statistics and did not leave. The highest is the best player.
    * @defaultValue their `score` statistic
@@ -38,7 +34,7 @@ export interface SummaryOptions<Change = never> {
 }
 
 /** A finished match, for its end screen. */
-export interface Summary<Change = never>
+export interface Summary
   extends
     Pick<Match, 'mode' | 'rated' | 'abandoned' | 'startedAt' | 'stages'>,
     Pick<MatchResult, 'ranks' | 'scores' | 'playerStats' | 'teamStats'> {
@@ -52,16 +48,18 @@ export interface Summary<Change = never>
   bestPlayer?: string;
   /** The highlight that scored highest. */
   playOfTheGame?: Highlight;
-  /** With a ladder: the changes that it has applied so far, by player id. */
-  ratingChanges?: Record<string, Change>;
+  /** With a ladder and no viewer: the changes that it has applied so far, by player id. */
+  ratingChanges?: Record<string, RatingChange>;
+  /** With a ladder and a viewer: what the match did to their rank, once it is rated. */
+  rankChange?: RankChange;
 }
 
 /** Keeps a summary of each finished match. */
-export interface Summaries<Change = never> extends Plugin {
+export interface Summaries extends Plugin {
   /**
    * A match's summary, from any process. `undefined` unless it finished within `keepMs`.
-   * @param viewerId - The player whose client it is for. They get only their own rating change, and
+   * @param viewerId - The player whose client it is for. They get only their own rank change, and
    * nothing of a match that they were not in.
    */
-  get(matchId: string, viewerId?: string): Promise<Summary<Change> | undefined>;
+  get(matchId: string, viewerId?: string): Promise<Summary | undefined>;
 }

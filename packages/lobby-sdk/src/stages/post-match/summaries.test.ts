@@ -48,7 +48,7 @@ onEachStore('a summary', (start) => {
   });
 });
 
-it('has the ladder’s rating changes, of which a viewer gets only their own', async () => {
+it('has the ladder’s rating changes, of which a viewer gets only their own rank', async () => {
   const { open, clock } = cluster();
   const ranked = ladder();
   const kept = summaries({ ladder: ranked });
@@ -62,7 +62,9 @@ it('has the ladder’s rating changes, of which a viewer gets only their own', a
     1,
     'b',
   ]);
-  expect((await kept.get(id, 'a')).ratingChanges).toEqual({ a: ratingChanges.a });
+  const seen = await kept.get(id, 'a');
+  expect(seen.rankChange).toEqual({ matchId: id, mode: 'default', outcome: 'loss' });
+  expect(seen).not.toHaveProperty('ratingChanges');
   expect(await kept.get(id, 'stranger')).toBeUndefined();
 });
 

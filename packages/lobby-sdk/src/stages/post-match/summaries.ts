@@ -10,13 +10,17 @@ import {
 import { z } from 'zod';
 import type { PluginContext } from '../../plugins/plugin.js';
 import { Binding } from '../binding.js';
-import type { RatingChangeSource, Summaries, Summary, SummaryOptions } from './summaries-api.js';
+import type { Summaries, Summary, SummaryOptions } from './summaries-api.js';
 import { summarise } from './summarise.js';
 
 const viewerSchema = idSchema.optional();
 const optionsSchema = z
   .strictObject({
-    ladder: contractSchema<RatingChangeSource<unknown>>('ladder', 'changeOf').optional(),
+    ladder: contractSchema<NonNullable<SummaryOptions['ladder']>>(
+      'ladder',
+      'changeOf',
+      'rankChangeOf',
+    ).optional(),
     scorePlayer: functionSchema<NonNullable<SummaryOptions['scorePlayer']>>().optional(),
     scoreHighlight: functionSchema<NonNullable<SummaryOptions['scoreHighlight']>>().optional(),
     keepMs: z
@@ -28,9 +32,7 @@ const optionsSchema = z
   .prefault({});
 
 /** Makes the plugin that sums up each finished match: result, statistics, honours and ratings. */
-export function summaries<Change = never>(
-  options?: SummaryOptions<Change>,
-): Summaries<NoInfer<Change>> {
+export function summaries(options?: SummaryOptions): Summaries {
   const { ladder, keepMs, maxKept, ...scorers } = parseOptions(
     optionsSchema,
     options,
@@ -62,14 +64,17 @@ export function summaries<Change = never>(
       parseInput(idSchema, matchId, 'matchId');
       parseInput(viewerSchema, viewerId, 'viewerId');
       const summary = copyJson(await binding.get().run((tx) => tx.get(table, matchId)));
-      const players = summary?.teams.flat().filter(({ id }) => id === (viewerId ?? id)) ?? [];
-      if (!summary || (viewerId !== undefined && players.length === 0)) return undefined;
+      const players = summary?.teams.flat() ?? [];
+      if (!summary || (viewerId !== undefined && !players.some(({ id }) => id === viewerId)))
+        return undefined;
       if (!ladder || !summary.rated) return summary;
+      if (viewerId !== undefined)
+        return { ...summary, rankChange: await ladder.rankChangeOf(viewerId, matchId) };
       const changes = await Promise.all(
         players.map(async ({ id }) => [id, await ladder.changeOf(id, matchId)] as const),
       );
-      const known = changes.filter(([, change]) => change !== undefined);
-      return { ...summary, ratingChanges: Object.fromEntries(known) as Record<string, Change> };
+      const known = changes.flatMap(([id, change]) => (change ? [[id, change] as const] : []));
+      return { ...summary, ratingChanges: Object.fromEntries(known) };
     },
   };
 }
