@@ -18,5 +18,5 @@ if (name !== 'all' && !known.includes(name)) {
 for (const each of name === 'all' ? known : [name]) {
   console.log(`\n${each}`);
   const args = [...process.execArgv, `${folder}${each}.ts`, ...rest];
-  process.exitCode ||= spawnSync(process.execPath, args, { stdio: 'inherit' }).status ?? 1;
+  if (spawnSync(process.execPath, args, { stdio: 'inherit' }).status !== 0) process.exitCode = 1;
 }
