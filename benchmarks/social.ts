@@ -6,14 +6,14 @@
 // presence  500 friends, half of them among the 10,000 players online on another connection, beside
 //           one Redis GET for each friend, in turn and pipelined.
 // finder    The same searches over 1,000 and 100,000 posts, in memory and on Redis. The posts' parties
-//           are stand-ins, which a search never reads. One filter matches nothing although each of
-//           its parts is common: the worst case for the index.
+//           stay in memory, since a search never reads them. One filter matches nothing although
+//           each of its parts is common: the worst case for the index.
 // join      Round trips of a join by players whom the process has not seen. Requests that travel
 //           side by side count as one. A lobby that begins to listen catches up once, which
 //           may delay one join, so the table has the median.
 import { redisStore } from '@lobby-sdk/adapters-redis';
-import { createConduct, createFinder, createFriends } from '@lobby-sdk/social';
-import type { Parties, PostQuery } from '@lobby-sdk/social';
+import { createConduct, createFinder, createFriends, createParties } from '@lobby-sdk/social';
+import type { PostQuery } from '@lobby-sdk/social';
 import { Redis } from 'ioredis';
 import { createLobby, memoryStore, type Plugin, type Store } from 'lobby-sdk';
 import { startRedis } from '../test/redis-server.js';
@@ -117,15 +117,7 @@ async function finder(): Promise<void> {
     },
     'matches nothing': { mode: 'mode0', language: 'de' },
   };
-  const of = async (id: string) => ({ id, leaderId: id, members: [], maxSize: 5 });
-  const parties = {
-    of,
-    get: of,
-    create: of,
-    invite: of,
-    accept: of,
-    decline: of,
-  } as unknown as Parties;
+  const parties = createParties({ background: false });
   const rows: Record<string, Record<string, number>> = {};
   const stores: [string, Store][] = [
     ['memory', memoryStore()],
@@ -169,6 +161,7 @@ async function finder(): Promise<void> {
     );
     await Promise.all([late, ...boards.map(({ board }) => board)].map((board) => board.close()));
   }
+  await parties.close();
   console.log('Finder search. Target: growth near 1 for 100 times the posts.');
   console.table(rows);
 }

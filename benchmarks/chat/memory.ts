@@ -1,10 +1,12 @@
-// Opens 100,000 channels, empties them again, and notes the heap on the way.
+// Opens 100,000 channels, empties them again, lets them go idle, and notes the heap on the way.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { redisStore } from '@lobby-sdk/adapters-redis';
 import { createChat } from '@lobby-sdk/social';
 import { answer, closedLoop, rounded } from '../load.js';
 
 const CHANNELS = 100_000;
 const CALLERS = 500;
+const IDLE_MS = 45_000;
 
 const store = redisStore({ url: process.argv[2]!, prefix: 'memory:' });
 const chat = createChat({ store });
@@ -38,4 +40,6 @@ async function moveTo(target: number): Promise<void> {
 }
 
 for (const target of [CHANNELS / 10, CHANNELS, 0]) await moveTo(target);
+await sleep(IDLE_MS);
+rows.push({ 'open channels': '0, 45 s later', 'heap MB': rounded((heapBytes() - baseline) / 1e6) });
 answer(rows);
