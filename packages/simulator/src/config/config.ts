@@ -1,5 +1,6 @@
 import type {
   Clock,
+  Json,
   LobbyOptions,
   Plugin,
   RatingSystem,
@@ -32,7 +33,7 @@ export interface SimulationConfig<Data = unknown> {
    */
   ratingSystem?: RatingSystem;
   /**
-   * What a player does a few seconds into a stage. `undefined` lets it time out.
+   * What a player does a few seconds after a stage begins or changes. `undefined` does nothing.
    * @defaultValue accepts or declines a ready check, and lets any other stage time out
    */
   respond?: (turn: StageTurn) => StageAction | undefined;
@@ -57,8 +58,10 @@ export interface StageTurn {
   stage: string;
   /** Who acts. */
   playerId: string;
-  /** Whether this is one of the `declineRate` of turns in which they no longer want to play. */
+  /** Whether this is one of the `declineRate` of stages in which they no longer want to play. */
   declines: boolean;
+  /** What the stage shows this player, such as whose turn it is and which options are left. */
+  view: Json | undefined;
 }
 
 /** The crowd. With a ticket log only `patienceMs`, `declineRate`, `matchMs` and `luck` apply. */

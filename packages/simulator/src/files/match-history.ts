@@ -71,7 +71,7 @@ function listReader(sheet: Sheet): ((row: number) => PastMatch) | undefined {
   const [teamColumn, resultColumn] = [sheet.column(TEAMS), sheet.column(['ranks', 'scores'])];
   if (!teamColumn || !resultColumn) return undefined;
   const areScores = !sheet.column(['ranks']);
-  const homeColumn = sheet.column(['home']);
+  const homeColumn = sheet.optional(['home']);
   const listIn = <List>(schema: z.ZodType<List>, column: Column, row: number, what: string): List =>
     schema.safeParse(sheet.required(column.cells[row], column, row)).data ??
     sheet.failAt(column, row, `is not a JSON list of ${what}`);
@@ -96,7 +96,7 @@ function pairReader(
 ): (row: number) => PastMatch {
   const isScored = [...SIDES, ...SCORES].every((keys) => sheet.column(keys));
   const sides = (isScored ? SIDES : WINNER_AND_LOSER).map((keys) => sheet.column(keys)!);
-  const neutral = sheet.column(['neutral']);
+  const neutral = sheet.optional(['neutral']);
   const isNeutral = z.stringbool();
 
   return (row) => {

@@ -7,6 +7,8 @@ const DELIMITERS = [',', ';', '\t', '|'];
 /** How far down the header may be. */
 const TITLE_ROWS = 30;
 const MAX_COLUMNS = 1000;
+/** How databases and spreadsheets export an empty cell. "NA" is not here: it is also a region. */
+const NOTHING = /^(null|\\N|#?n\/a|nan|none|nil|undefined|-)$/i;
 
 /** One column's values, row by row. An empty cell is `undefined`. */
 export interface Column {
@@ -53,6 +55,14 @@ export class Sheet {
   /** The column with the first of these keys that the file has. */
   column(keys: readonly string[]): Column | undefined {
     return this.columns.get(keys.find((key) => this.columns.has(key)) ?? '');
+  }
+
+  /** The same for a column that may have gaps, in which `NULL` and its like are empty cells. */
+  optional(keys: readonly string[]): Column | undefined {
+    const column = this.column(keys);
+    if (!column) return undefined;
+    const isNothing = (cell: unknown): boolean => typeof cell === 'string' && NOTHING.test(cell);
+    return { ...column, cells: column.cells.map((cell) => (isNothing(cell) ? undefined : cell)) };
   }
 
   text(column: Column | undefined, row: number): string | undefined {

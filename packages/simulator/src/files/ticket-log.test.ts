@@ -40,6 +40,9 @@ describe('a ticket log', () => {
     ['31/01/26 23:59', '01/02/26 00:00:30'],
     ['Jan 31, 2026, 11:59 pm', 'February 1st, 2026 12:00:30 am'],
     ['Sat, 31 Jan 2026 23:59:00 GMT', '01-Feb-2026 00:00:30 UTC'],
+    ['20260131235900', '20260201000030'],
+    ['202601312359', '20260201000030000'],
+    ['20260131T235900Z', '20260201T010030+0100'],
     ['1769903940', '1769904030'],
     ['1769903940000000', '1769904030000000'],
   ])('is read with times like %s', (first, second) => expectClean(withTimes(first, second)));
@@ -67,6 +70,7 @@ describe('a ticket log', () => {
     ],
     ['time,id,rating\n0,a,1500,5', /line 2: It has 4 values/],
     ['time,id,rating\n0,a,', /line 2: It has no "rating"/],
+    ['time,id,rating\n0,a,1\n1,b,1e12', /line 3: .*rating/],
     ['time,id,rating\n0,"a,1500\n1,b,1500', /line 2.*quotes/],
     ['time,id,rating,Rating\n0,a,1,2', /line 1: Two columns/],
     ['time,id,score\n0,a,1', /time, id and rating/],
@@ -98,6 +102,45 @@ describe('a ticket log', () => {
       byRegion: [{ group: 'eu' }],
       byMode: [{ group: 'ranked' }],
     });
+  });
+
+  it.each(['NULL', '\\N', 'n/a', '0', '-1', '00000000-0000-0000-0000-000000000000'])(
+    'takes the party %s for none',
+    async (none) => {
+      const rows = `time,id,rating,party,deviation\n0,a,1,${none},NULL\n0,b,1,${none},`;
+      expect((await run(rows)).byPartySize).toMatchObject([{ group: '1', players: 2 }]);
+    },
+  );
+
+  it('tells of a party that is too common to be one', async () => {
+    const notes = [];
+    const rows = Array.from({ length: 60 }, (_, i) => `${10 * i},p${i},1,single`);
+    const options = { timeUnit: 's', onNote: (note) => notes.push(note) };
+    await run(['time,id,rating,party', ...rows].join('\n'), options);
+    expect(notes).toEqual([expect.stringContaining('60 players have the party "single"')]);
+  });
+
+  it.each(['ping_eu', 'PingEU', 'Ping EU (ms)', 'ping_eu_ms', 'ping_ms', 'ping', 'ping_avg_ms'])(
+    'reads the column %s as a ping to the region',
+    async (name) => {
+      const rows = `time;id;rating;region;${name};patience_ms\n0;a;1;eu;20;9000,5\n0;b;1;eu;30;`;
+      const lobby = { capacity: 2, strategy: latencyRegion() };
+      expect(await run(rows, {}, lobby)).toMatchObject({
+        quality: { pingMs: { max: 30 } },
+        byRegion: [{ group: expect.stringMatching(/^eu$/i), matched: 2 }],
+      });
+    },
+  );
+
+  it('names the line of a mode that the lobby lacks', async () => {
+    const lobby = { capacity: 2, modes: { duel: {} } };
+    const rows = 'time,id,rating,mode\n0,a,1,duel\n1,b,1,brawl';
+    await expect(run(rows, {}, lobby)).rejects.toThrow(/line 3: UNKNOWN_MODE/);
+  });
+
+  it('makes no second ticket of a retry', async () => {
+    const result = await run('time,id,rating\n0,a,1\n5,a,1\n9,b,1');
+    expect(result).toMatchObject({ players: 3, matched: 2, repeated: 1, waitMs: { max: 9000 } });
   });
 
   it('spells a region as most rows do, and tells of a row without one', async () => {

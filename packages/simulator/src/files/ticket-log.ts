@@ -1,21 +1,25 @@
-import { MAX_ID_LENGTH } from '@lobby-sdk/core';
-import { ascending } from 'd3-array';
+import { MAX_ID_LENGTH, quote } from '@lobby-sdk/core';
+import { ascending, greatest, rollups } from 'd3-array';
 import { z } from 'zod';
 import type { FileOptions } from '../config/config.js';
 import { DAY_MS } from '../population/arrival.js';
 import { Numbers } from './numbers.js';
+import { pingColumnsOf } from './ping-columns.js';
 import { Sheet, type Column } from './sheet.js';
 import { readTimes, TIME_KEYS } from './times.js';
 
 const ID_KEYS = ['id', 'playerid', 'userid', 'player', 'ticketid'];
 const RATING_KEYS = ['rating', 'mmr', 'elo'];
-const PING_COLUMN = /^ping[\s_.:-]+(.+)$/i;
+const NO_PARTY = /^([0-]+|-1|false|no|solo|na)$/i;
+/** More players than this under one value suggest that it is no party's id. */
+const LARGE_PARTY = 50;
 const MAX_SPAN_MS = 3660 * DAY_MS;
 const pingsSchema = z.record(z.string(), z.number().min(0)).optional();
 const rolesSchema = z.array(z.string()).optional();
 
 /** One row of a ticket log: one player joining the queue. */
 export interface LoggedPlayer {
+  readonly line: number;
   readonly at: number;
   readonly id: string;
   readonly rating: number;
@@ -47,13 +51,11 @@ export async function readTicketLog(path: string, options: FileOptions): Promise
     ['region'],
     ['roles', 'role'],
     ['pings'],
-  ].map((keys) => sheet.column(keys));
-  const pingColumns = [...sheet.columns.values()]
-    .filter(({ name }) => PING_COLUMN.test(name))
-    .sort((a, b) => ascending(a.name, b.name));
+  ].map((keys) => sheet.optional(keys));
+  const pingColumns = pingColumnsOf(sheet);
   const numbers = new Numbers(
     sheet,
-    [rating, deviation, skill, time, ...pingColumns],
+    [rating, deviation, skill, patience, time, ...pingColumns.map(({ column }) => column)],
     options.decimal,
   );
   const times = readTimes(sheet, time, numbers, options);
@@ -68,9 +70,9 @@ export async function readTicketLog(path: string, options: FileOptions): Promise
     if (nested?.error)
       sheet.failAt(pings!, row, 'is not like {"eu": 30}. In CSV, use columns such as ping_eu');
     const measured = Object.entries(nested?.data ?? {});
-    for (const column of pingColumns) {
-      const ms = amount(column, row);
-      if (ms !== undefined) measured.push([PING_COLUMN.exec(column.name)![1]!, ms]);
+    for (const { column, to = sheet.text(region, row) } of pingColumns) {
+      const ms = to === undefined ? undefined : amount(column, row);
+      if (ms !== undefined) measured.push([to!, ms]);
     }
     return measured;
   }
@@ -87,13 +89,15 @@ export async function readTicketLog(path: string, options: FileOptions): Promise
     const playerId = sheet.required(sheet.text(id, row), id, row);
     if (playerId.length > MAX_ID_LENGTH)
       sheet.failAt(id, row, `is over ${MAX_ID_LENGTH} characters long`);
+    const partyId = sheet.text(party, row);
     return {
+      line: sheet.lines[row]!,
       at,
       id: playerId,
       rating: sheet.required(numbers.read(rating, row), rating, row),
       deviation: amount(deviation, row),
       skill: numbers.read(skill, row),
-      party: sheet.text(party, row),
+      party: partyId === undefined || NO_PARTY.test(partyId) ? undefined : partyId,
       mode: sheet.text(mode, row),
       region: sheet.text(region, row),
       pings: pingsOf(row),
@@ -101,12 +105,23 @@ export async function readTicketLog(path: string, options: FileOptions): Promise
       patienceMs: amount(patience, row),
     };
   });
-  const homeless = log.map((row) => row.region === undefined && row.pings.length === 0);
-  if (homeless.includes(true) && homeless.includes(false)) {
-    const line = sheet.lines[homeless.indexOf(true)];
-    options.onNote?.(
-      `Line ${line} has no region or ping, unlike others. latencyRegion would refuse it, so the default lobby ignores regions for the whole log.`,
-    );
-  }
+  for (const doubt of doubtsAbout(log)) options.onNote?.(doubt);
   return log.sort((a, b) => a.at - b.at || ascending(a.id, b.id) || a.rating - b.rating);
+}
+
+function* doubtsAbout(log: readonly LoggedPlayer[]): Generator<string> {
+  const isHomeless = (row: LoggedPlayer): boolean =>
+    row.region === undefined && row.pings.length === 0;
+  const homeless = log.find(isHomeless);
+  if (homeless && !log.every(isHomeless))
+    yield `Line ${homeless.line} has no region or ping, unlike others. latencyRegion would refuse it, so the default lobby ignores regions for the whole log.`;
+
+  const parties = rollups(
+    log.filter(({ party }) => party !== undefined),
+    (rows) => new Set(rows.map(({ id }) => id)).size,
+    ({ party }) => party!,
+  );
+  const [party, size = 0] = greatest(parties, ([, size]) => size) ?? [];
+  if (size > LARGE_PARTY)
+    yield `${size} players have the party ${quote(party!)}, and queue together when they arrive together. If it means no party, leave it empty.`;
 }

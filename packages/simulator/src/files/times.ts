@@ -22,6 +22,9 @@ export const TIME_KEYS = [
 const MAX_LENGTH = 80;
 const CLOCK =
   /(?:^|[T\s,]+|\sat\s)(\d{1,2}):(\d\d(?::\d\d(?:[.,]\d+)?)?)\s*(?:([ap])\.?m\.?)?\s*(?:Z|UTC|GMT)?\s*([+-]\d\d(?::?\d\d)?)?(?:\s\(.*\))?$/i;
+/** Such as 20260131183000 and 20260131T1830Z. Ten digits are left alone: they are a Unix time. */
+const COMPACT =
+  /^((?:1[89]|20)\d\d[01]\d[0-3]\d)[T_\s-]?([0-2]\d)([0-5]\d)(?:([0-5]\d)(?:\.?(\d{3}))?)?(Z|[+-][\d:]+)?$/;
 const UNAMBIGUOUS = [
   'yyyyMMdd',
   'yyyy M d',
@@ -42,7 +45,8 @@ export function readTimes(
   numbers: Numbers,
   options: FileOptions,
 ): number[] {
-  const cells = sheet.lines.map((_, row) => sheet.required(sheet.text(column, row), column, row));
+  let cells = sheet.lines.map((_, row) => sheet.required(sheet.text(column, row), column, row));
+  if (!options.timeUnit && cells.every((cell) => COMPACT.test(cell))) cells = cells.map(spelledOut);
   const isNumber = !isNaN(readAs(cells[0], '.')) || !isNaN(readAs(cells[0], ','));
   const areCompactDates =
     !options.timeUnit && cells.every((cell) => /^(1[89]|20)\d\d[01]\d[0-3]\d$/.test(cell));
@@ -81,6 +85,11 @@ export function readTimes(
       'is not a date, or not like those in the other rows. Write it as 2026-01-31 18:30:00',
     );
   });
+}
+
+function spelledOut(compact: string): string {
+  const [, day, hours, minutes, seconds = '00', ms = '0', zone = ''] = COMPACT.exec(compact)!;
+  return `${day} ${hours}:${minutes}:${seconds}.${ms}${zone}`;
 }
 
 function fromNumbers(

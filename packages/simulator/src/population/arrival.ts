@@ -21,6 +21,8 @@ export interface Arrival {
   /** Where they live. */
   readonly region: string | undefined;
   readonly patienceMs: number;
+  /** Where a log has it. */
+  readonly line?: number;
 }
 
 export const HOUR_MS = 60 * 60_000;

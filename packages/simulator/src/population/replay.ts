@@ -67,6 +67,7 @@ export function replay(
       mode: row.mode && spellMode(row.mode),
       region,
       patienceMs: row.patienceMs ?? dice.patienceMs(patienceMs, at),
+      line: row.line,
     });
   }
   return arrivals;

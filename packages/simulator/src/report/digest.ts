@@ -31,6 +31,7 @@ const OVERVIEW: Record<string, (run: SimulationResult) => string> = {
   Expired: (run) => percent(run.expired / run.players),
   Declined: (run) => percent(run.declined / run.players),
   Refused: (run) => percent(run.refused / run.players),
+  Repeated: (run) => percent(run.repeated / run.players),
   'Wait p50': (run) => wait(run, 'p50'),
   'Wait p95': (run) => wait(run, 'p95'),
   'Rating spread, mean': ({ quality }) => points(quality.spread.mean),

@@ -5,7 +5,7 @@ import type { Group, Outcomes, SimulationResult } from './result.js';
 import { summarise } from './summary.js';
 
 /** How a visit ended. */
-export type Fate = 'matched' | 'gaveUp' | 'expired' | 'declined' | 'refused';
+export type Fate = 'matched' | 'gaveUp' | 'expired' | 'declined' | 'refused' | 'repeated';
 
 type Breakdowns = Pick<
   SimulationResult,
@@ -58,7 +58,15 @@ export class Census {
       if (key === undefined) return;
       let group = groups.get(key);
       if (!group) {
-        const counts = { players: 0, matched: 0, gaveUp: 0, expired: 0, declined: 0, refused: 0 };
+        const counts = {
+          players: 0,
+          matched: 0,
+          gaveUp: 0,
+          expired: 0,
+          declined: 0,
+          refused: 0,
+          repeated: 0,
+        };
         groups.set(key, (group = { counts, waits: [] }));
       }
       group.counts.players++;

@@ -1,30 +1,27 @@
 import { LobbyError, type Lobby, type Match, type Player, type RemovalReason } from 'lobby-sdk';
-import type { StageTurn } from '../config/config.js';
 import type { Config } from '../config/schema.js';
+import { invalidFile } from '../files/invalid-file.js';
 import type { Arrival } from '../population/arrival.js';
-import type { Dice } from '../population/dice.js';
 import type { Account, Accounts } from './accounts.js';
 import type { Census, Fate } from './census.js';
 import type { Games } from './games.js';
 import type { Timeline } from './timeline.js';
 
-const RESPONSE_MS = 2000;
-/** These mean that the configuration is wrong, not that one ticket is unwelcome. */
-const MISTAKES = ['INVALID_ARGUMENT', 'MODE_REQUIRED', 'UNKNOWN_MODE', 'PLUGIN_FAILED'];
+/** These mean that the log or the configuration is wrong, not that one ticket is unwelcome. */
+const MISTAKES = ['INVALID_ARGUMENT', 'MODE_REQUIRED', 'UNKNOWN_MODE'];
 
 // Calls of one instant share a commit, in which an earlier one may overtake a later.
-const ignoring =
-  (code: string) =>
-  (error: LobbyError): void => {
-    if (error.code !== code) throw error;
-  };
-const [unlessMatched, unlessOver] = [ignoring('MATCH_IN_PROGRESS'), ignoring('NOT_IN_STAGE')];
+function unlessMatched(error: LobbyError): void {
+  if (error.code !== 'MATCH_IN_PROGRESS') throw error;
+}
 
 /** One arrival, from the queue to the end of its match. */
 interface Visit {
   readonly arrival: Arrival;
   readonly players: readonly Player[];
   readonly accounts: readonly Account[];
+  /** Its entry in `undecided`. */
+  readonly key: string | undefined;
   /** When its match formed, while that match stands. */
   formedAt: number | undefined;
   fate: Fate | undefined;
@@ -39,27 +36,24 @@ export interface Scene {
   readonly accounts: Accounts;
   readonly games: Games;
   readonly census: Census;
-  readonly dice: Dice;
-  readonly onRefusal: (error: LobbyError) => void;
+  /** The log's path. */
+  readonly tickets: string | undefined;
+  readonly note: (topic: string, note: string) => void;
 }
 
 /** Acts for the players and their game servers, through the lobby's public calls and events alone. */
 export class Crowd {
   /** By the id that the lobby knows each player by. */
   private readonly visits = new Map<string, Visit>();
-  /** By match id: the stage that its players have been asked about. */
-  private readonly stages = new Map<string, string>();
+  /** The logged visits that have no fate yet, by their mode and people. */
+  private readonly undecided = new Set<string>();
   /** By match id. `hasGrown` once anyone has entered it. */
   private readonly running = new Map<string, { hasGrown: boolean; cancel(): void }>();
-  /** The names of stages that are no ready checks. */
-  private readonly otherStages = new Set<string>();
   private aliases = 0;
 
   constructor(private readonly scene: Scene) {
     const { lobby } = scene;
-    lobby.on('stage:changed', ({ matchId, stage, playerIds }) =>
-      this.staged(matchId, stage, playerIds),
-    );
+    lobby.on('stage:changed', ({ playerIds }) => this.staged(playerIds));
     lobby.on('match:started', (match) => this.started(match));
     lobby.on('match:cancelled', (match) => this.cancelled(match));
     lobby.on('player:entered', ({ playerId, matchId }) => {
@@ -73,15 +67,28 @@ export class Crowd {
     return this.visits.size === 0;
   }
 
+  /** A player as they came to the queue. */
+  playerOf(id: string): Player {
+    return this.visits.get(id)!.players.find((player) => player.id === id)!;
+  }
+
   /** @returns A function that gives an id to ask about, for as long as the ticket waits. */
   arrive(arrival: Arrival, mode: string | undefined): () => string | undefined {
-    const { lobby, timeline } = this.scene;
-    const accounts = arrival.people.map((person) => this.scene.accounts.of(person));
+    const { lobby, timeline, census } = this.scene;
+    const { people, line } = arrival;
+    const key =
+      line === undefined ? undefined : JSON.stringify([mode, people.map(({ id }) => id).sort()]);
+    if (key && this.undecided.size === this.undecided.add(key).size) {
+      for (const { rating } of people) census.add(arrival, rating!, 'repeated', 0);
+      return () => undefined;
+    }
+    const accounts = people.map((person) => this.scene.accounts.of(person));
     const players: Player[] = [];
     const visit: Visit = {
       arrival,
       players,
       accounts,
+      key,
       formedAt: undefined,
       fate: undefined,
       stopWaiting: undefined,
@@ -102,12 +109,7 @@ export class Crowd {
           players.length === 1 ? players[0]! : players,
           mode === undefined ? undefined : { mode },
         )
-        .catch((error: unknown) => {
-          if (!(error instanceof LobbyError) || MISTAKES.includes(error.code)) throw error;
-          this.scene.onRefusal(error);
-          this.end(visit, 'refused');
-          this.forget(players);
-        }),
+        .catch((error: unknown) => this.refused(visit, error)),
     );
     return () => (visit.fate ? undefined : players[0]!.id);
   }
@@ -115,6 +117,19 @@ export class Crowd {
   /** Counts whoever still waits as expired. */
   disperse(): void {
     for (const visit of this.visits.values()) this.end(visit, 'expired');
+  }
+
+  private refused(visit: Visit, cause: unknown): void {
+    const { tickets, note } = this.scene;
+    const { line } = visit.arrival;
+    if (!(cause instanceof LobbyError) || cause.code === 'PLUGIN_FAILED') throw cause;
+    if (MISTAKES.includes(cause.code)) {
+      if (line === undefined) throw cause;
+      throw invalidFile(`${tickets}, line ${line}: ${cause.message}`, { cause, details: { line } });
+    }
+    note(cause.code, `refuses tickets. ${cause.message}`);
+    this.end(visit, 'refused');
+    this.forget(visit.players);
   }
 
   private waitPatiently(visit: Visit): void {
@@ -126,40 +141,16 @@ export class Crowd {
     );
   }
 
-  private staged(matchId: string, stage: string, playerIds: readonly string[]): void {
-    if (this.stages.get(matchId) === stage) return;
-    this.stages.set(matchId, stage);
-    const { timeline, dice, config } = this.scene;
-    const now = timeline.clock.now();
+  private staged(playerIds: readonly string[]): void {
     for (const playerId of playerIds) {
       const visit = this.visits.get(playerId)!;
-      visit.formedAt ??= now;
+      visit.formedAt ??= this.scene.timeline.clock.now();
       visit.stopWaiting?.();
-      const turn = { stage, playerId, declines: dice.uniform() < config.population.declineRate! };
-      timeline.at(now + Math.round(RESPONSE_MS * (0.5 + dice.uniform())), () => {
-        if (this.stages.get(matchId) === stage) timeline.track(this.respond(turn));
-      });
     }
-  }
-
-  private async respond(turn: StageTurn): Promise<void> {
-    const { lobby, config } = this.scene;
-    if (config.respond) {
-      const action = config.respond(turn);
-      return action && lobby.act(turn.playerId, action).catch(unlessOver);
-    }
-    // A ready check may have any name, so it is known by taking these answers.
-    if (this.otherStages.has(turn.stage)) return;
-    await lobby
-      .act(turn.playerId, { type: turn.declines ? 'decline' : 'accept' })
-      .catch((error: LobbyError) => {
-        if (error.code !== 'NOT_IN_STAGE') this.otherStages.add(turn.stage);
-      });
   }
 
   private started(match: Match): void {
     const { timeline, config } = this.scene;
-    this.stages.delete(match.id);
     for (const { id } of match.players) this.end(this.visits.get(id)!, 'matched');
     const cancel = timeline.at(timeline.clock.now() + config.population.matchMs, () =>
       timeline.track(this.finish(match)),
@@ -180,7 +171,6 @@ export class Crowd {
   }
 
   private cancelled({ id, players, reason }: Match): void {
-    this.stages.delete(id);
     if (this.running.has(id)) {
       const message = `the lobby cancelled a running match (${reason}). Keep population.matchMs below matchTtlMs, and leave out plugins that wait for a game server.`;
       this.running.get(id)!.cancel();
@@ -202,6 +192,7 @@ export class Crowd {
   private end(visit: Visit, fate: Fate): void {
     if (visit.fate) return;
     visit.fate = fate;
+    if (visit.key) this.undecided.delete(visit.key);
     visit.stopWaiting?.();
     const { timeline, census } = this.scene;
     const waitMs = (visit.formedAt ?? timeline.clock.now()) - visit.arrival.at;

@@ -12,6 +12,8 @@ export interface Outcomes {
   declined: number;
   /** Those whom the lobby turned away. */
   refused: number;
+  /** Rows of a log whose ticket was still waiting, as after a retry. They make no second ticket. */
+  repeated: number;
   /** The waits of the `matched`, until their match formed. Time in its stages does not count. */
   waitMs: Summary;
 }

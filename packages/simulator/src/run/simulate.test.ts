@@ -1,9 +1,10 @@
+import { readFile } from 'node:fs/promises';
 import { simulate } from '@lobby-sdk/simulator';
 import fc from 'fast-check';
 import { allOf, latencyRegion, roleQueue, skillWindow } from 'lobby-sdk';
 import { elo, ladder } from 'lobby-sdk/ratings';
-import { readyCheck, vote } from 'lobby-sdk/stages';
-import { describe, expect, it, vi } from 'vitest';
+import { readyCheck, veto, vote } from 'lobby-sdk/stages';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { scratchFile } from '../../../../test/scratch-file.js';
 
 const mode = { capacity: 2, strategy: skillWindow() };
@@ -183,6 +184,47 @@ describe('simulate', () => {
     const result = await simulate(config);
     expect(errorOf(result, 'newcomer', 8)).toBeLessThan(0.9 * errorOf(result, 'newcomer', 0));
     expect(await simulate(config)).toEqual(result);
+  });
+
+  it('keeps a log’s ratings beside a ladder', async () => {
+    const config = { lobby: duel, plugins: ({ store }) => [ladder({ store })] };
+    const rows = ['time,id,rating', '0,a,1500', '0,b,1500', '1000,a,1700', '1000,b,1700'];
+    const { quality, matches } = await simulate(config, log(...rows));
+    expect([matches, quality.spread.max]).toEqual([2, 0]);
+  });
+
+  it('holds virtual time for a hook that takes real time', async () => {
+    const heard = [];
+    const onOutcome = ({ id }) => readFile(import.meta.filename).then(() => heard.push(id));
+    const config = { lobby: { capacity: 2 }, plugins: () => [{ name: 'audit', onOutcome }] };
+    const { matches } = await simulate(config, { players: 20 });
+    expect([heard.length, new Set(heard).size]).toEqual([matches, matches]);
+  });
+
+  it('stops at a hook that waits for virtual time', async () => {
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+    onTestFinished(() => vi.useRealTimers());
+    const admit = (clock) => () => {
+      setImmediate(() => vi.advanceTimersByTime(10_000));
+      return new Promise((resolve) => clock.schedule(50, resolve));
+    };
+    const plugins = ({ clock }) => [{ name: 'lookup', admit: admit(clock) }];
+    await expect(simulate({ lobby: { capacity: 2 }, plugins }, { players: 20 })).rejects.toThrow(
+      'must not wait on the run’s clock',
+    );
+  });
+
+  it('asks `respond` at each turn of a stage, and tells of an action that is refused', async () => {
+    const lobby = { capacity: 2, stages: [veto({ options: ['a', 'b', 'c', 'd'] })] };
+    const ban = vi.fn((option) => ({ type: 'ban', option }));
+    const respond = ({ view }) => (view.isMyTurn ? ban(view.remaining[0]) : undefined);
+    const onNote = vi.fn();
+    const options = { ...log('time,id,rating', '0,a,1', '0,b,1'), timeUnit: 's', onNote };
+    await simulate({ lobby, respond }, options);
+    expect([ban.mock.calls.flat(), onNote.mock.calls]).toEqual([['a', 'b', 'c'], []]);
+
+    expect((await simulate({ lobby, respond: () => ban('a') }, options)).matched).toBe(2);
+    expect(onNote).toHaveBeenCalledWith(expect.stringContaining('OPTION_TAKEN'));
   });
 
   it('counts refusals and says why', async () => {

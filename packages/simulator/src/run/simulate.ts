@@ -1,5 +1,5 @@
 import { parseOptions } from '@lobby-sdk/core';
-import { createLobby, memoryStore, type LobbyError } from 'lobby-sdk';
+import { createLobby, memoryStore } from 'lobby-sdk';
 import { openSkill } from 'lobby-sdk/ratings';
 import type { RunOptions, SimulationConfig } from '../config/config.js';
 import { runOptionsSchema, type RunSettings } from '../config/schema.js';
@@ -10,6 +10,8 @@ import { Census } from './census.js';
 import { Crowd } from './crowd.js';
 import { Games } from './games.js';
 import { Inquiry } from './inquiry.js';
+import { holdingTime, loggedRatings } from './plugins.js';
+import { Responses } from './responses.js';
 import type { SimulationResult } from './result.js';
 import { prepare, type Scenario } from './scenario.js';
 import { Timeline } from './timeline.js';
@@ -42,12 +44,13 @@ export async function simulate<Data = unknown>(
 
 export async function play(scenario: Scenario, settings: RunSettings): Promise<SimulationResult> {
   const { name, arrivals, population, ratingSystem = openSkill() } = scenario;
-  const { seed, onProgress, onNote } = settings;
+  const { seed, tickets, onProgress, onNote } = settings;
   const [firstAt, lastAt] = [arrivals[0]!.at, arrivals.at(-1)!.at];
   const timeline = new Timeline(firstAt);
   const { clock } = timeline;
   const store = memoryStore();
-  const plugins = scenario.plugins?.({ store, clock });
+  const plugins = scenario.plugins?.({ store, clock }).map((each) => holdingTime(each, timeline));
+  if (plugins && tickets !== undefined) plugins.push(loggedRatings((id) => crowd.playerOf(id)));
   const random = new Dice(seed, 'lobby').uniform;
   const lobby = createLobby({ ...scenario.lobby, store, clock, random, plugins, metrics: false });
   lobby.on('error', (error) => timeline.fail(error));
@@ -56,21 +59,13 @@ export async function play(scenario: Scenario, settings: RunSettings): Promise<S
   const accounts = new Accounts(ratingSystem);
   const games = new Games(accounts, population.luck, new Dice(seed, 'games'));
   const inquiry = new Inquiry(lobby, timeline, arrivals.length);
-  const refusals = new Set<string>();
-  const onRefusal = ({ code, message }: LobbyError): void => {
-    if (refusals.size < refusals.add(code).size) onNote?.(`${name} refuses tickets. ${message}`);
+  const noted = new Set<string>();
+  const note = (topic: string, text: string): void => {
+    if (noted.size < noted.add(topic).size) onNote?.(`${name} ${text}`);
   };
-  const dice = new Dice(seed, 'stages');
-  const crowd = new Crowd({
-    lobby,
-    config: scenario,
-    timeline,
-    accounts,
-    games,
-    census,
-    dice,
-    onRefusal,
-  });
+  const scene = { lobby, config: scenario, timeline, accounts, games, census, tickets, note };
+  const crowd: Crowd = new Crowd(scene);
+  new Responses(lobby, scenario, timeline, new Dice(seed, 'stages'), note);
 
   let next = 0;
   function admit(): void {

@@ -50,7 +50,7 @@ export class Timeline {
     this.agenda.set(time, tasks);
     this.clock.schedule(time - this.clock.now(), () => {
       this.agenda.delete(time);
-      for (const task of tasks) task?.();
+      if (!this.failure) for (const task of tasks) task?.();
     });
     return tasks;
   }

@@ -1,0 +1,23 @@
+import { ascending } from 'd3-array';
+import type { Column, Sheet } from './sheet.js';
+
+const PING = /^(?!pings$|pinged)ping[\s_.:-]*(.*)$/i;
+/** Words such as those of `ping_eu_ms` and `ping_avg`, which name no region. */
+const MEASURE = /(^|[\s_.:-]+|\s*[([])(ms|avg|average|mean|median)[)\]]?$/i;
+
+/** A column of pings. One that names no region holds the ping to the row's own. */
+export interface PingColumn {
+  readonly column: Column;
+  readonly to: string | undefined;
+}
+
+/** The columns such as `ping_eu`, `PingEU` and `Ping EU (ms)`, in an order of their own. */
+export function pingColumnsOf(sheet: Sheet): PingColumn[] {
+  return [...sheet.columns]
+    .filter(([, { name }]) => PING.test(name))
+    .sort(([a], [b]) => ascending(a, b))
+    .map(([key, { name }]) => ({
+      column: sheet.optional([key])!,
+      to: PING.exec(name)![1]!.replace(MEASURE, '').replace(MEASURE, '') || undefined,
+    }));
+}

@@ -1,0 +1,45 @@
+import { quote } from '@lobby-sdk/core';
+import { LobbyError, type Player, type Plugin } from 'lobby-sdk';
+import type { Timeline } from './timeline.js';
+
+/** Just under the lobby's own limit for `admit`, which would only refuse one ticket. */
+const STALL_MS = 9000;
+
+/** The same plugin, with virtual time standing still while its hooks run. */
+export function holdingTime(plugin: Plugin, timeline: Timeline): Plugin {
+  function hold<Result>(hook: string, result: Result): Result {
+    if (!(result instanceof Promise)) return result;
+    timeline.track(
+      new Promise<void>((resolve, reject) => {
+        const timer = setTimeout(() => {
+          const message = `${hook} of the plugin ${quote(plugin.name)} has run for ${STALL_MS} ms. Virtual time stands still during a hook, so it must not wait on the run’s clock.`;
+          reject(new LobbyError('SIMULATION_FAILED', message));
+        }, STALL_MS);
+        const done = (): void => resolve(clearTimeout(timer));
+        result.then(done, done);
+      }),
+    );
+    return result;
+  }
+  const { name, independent, admit, onOutcome, setup } = plugin;
+  return {
+    name,
+    independent,
+    admit: admit && ((...given) => hold('admit', admit.apply(plugin, given))),
+    onOutcome: onOutcome && ((...given) => hold('onOutcome', onOutcome.apply(plugin, given))),
+    setup: setup?.bind(plugin),
+  };
+}
+
+/** Listed last, it puts a log's ratings back over those that a ladder has made of simulated results. */
+export function loggedRatings(logged: (playerId: string) => Player): Plugin {
+  return {
+    name: 'lobby-sim:logged-ratings',
+    admit: ({ players }) => ({
+      players: players.map(({ id }) => {
+        const { rating, deviation } = logged(id);
+        return { rating, deviation };
+      }),
+    }),
+  };
+}
