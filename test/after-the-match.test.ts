@@ -122,6 +122,59 @@ onBothStores((open) => {
     expect(await codeOf(parties.queue('a'))).toBe('ok');
   });
 
+  it('follows a party into a rematch after a newcomer has joined it', async () => {
+    const { parties, id, finish, choose, partyState } = await partyInRoom();
+    await parties.invite('a', 'e');
+    await parties.accept({ id: 'e' }, id);
+    await finish('a');
+    await choose('abcd', { type: 'rematch' });
+    expect(await partyState()).toBe('in-match');
+  });
+
+  it('follows those of a party who requeue together, and removes them when one is kicked', async () => {
+    const { parties, enqueue, finish, choose, each, stateOf } = setUp({ capacity: 6, teams: 2 });
+    const { id } = await parties.create({ id: 'a' });
+    await each('be', (other) => parties.invite('a', other));
+    await each('be', (other) => parties.accept({ id: other }, id));
+    await parties.queue('a');
+    await enqueue('cdf');
+    await finish('a');
+    await choose('ab', { type: 'requeue', withTeam: true });
+    await choose('e', { type: 'decline' });
+    expect((await parties.get(id)).state).toBe('queueing');
+    await each('b', (other) => parties.kick('a', other));
+    await expect.poll(() => stateOf('a')).toBe('removed');
+  });
+
+  it('keeps a private room’s data in its rematch, beside a free permanent room', async () => {
+    const rooms = [{ id: 'hall', data: { map: 'public' } }];
+    const { lobby, enqueue, finish, choose, matchOf } = setUp({ capacity: 2, rooms });
+    const { code } = await lobby.createRoom({ private: true, data: { map: 'ours' } });
+    await enqueue('ab', { code });
+    await finish('a');
+    await choose('ab', { type: 'rematch' });
+    expect(await matchOf('a')).toMatchObject({ state: 'running', roomData: { map: 'ours' } });
+  });
+
+  it('tells only the banned player that a ban stopped the rematch', async () => {
+    const { lobby, plugins, enqueue, finish, choose } = setUp({ capacity: 2 }, (world) => [
+      world.own(createConduct(world.process())),
+    ]);
+    await enqueue('ab');
+    await finish('a');
+    await choose('a', { type: 'rematch' });
+    await plugins[0].penalize('a', {
+      kind: 'temporary-ban',
+      durationMs: 1e6,
+      by: 'm',
+      reason: 'x',
+    });
+    await choose('b', { type: 'rematch' });
+    const failureOf = async (id) => (await lobby.locate(id)).plugins.rematch.failure;
+    await expect.poll(() => failureOf('a')).toBe('BANNED');
+    expect(await failureOf('b')).toBe('OTHER_PLAYER_REFUSED');
+  });
+
   it('counts leaving a party in a stage as a dodge, also after a newcomer joined it', async () => {
     const { lobby, parties, clock, id, stateOf } = await partyInRoom({ stages: [readyCheck()] });
     await parties.invite('a', 'newcomer');

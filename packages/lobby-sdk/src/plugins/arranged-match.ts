@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { copyJson, invalidInput, LobbyError, quote } from '@lobby-sdk/core';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { seatTogether, takeEmptyRoom } from '../rooms/seats.js';
@@ -42,7 +43,12 @@ export function startArrangedMatch(tx: LobbyTransaction, match: ArrangedMatch): 
     const message = `the player ${quote(busy)} has already joined elsewhere. Call leave first.`;
     throw new LobbyError('ALREADY_JOINED', message, { details: { playerId: busy } });
   }
-  const empty = takeEmptyRoom(tx, tx.index.modes.get(mode.name)!, 1);
+  const empty = takeEmptyRoom(
+    tx,
+    tx.index.modes.get(mode.name)!,
+    1,
+    ({ data }) => roomData === undefined || isDeepStrictEqual(data, roomData),
+  );
   if (!empty) {
     const message = `all rooms of ${quote(mode.name)} are in use. Join the queue instead, or raise maxRooms.`;
     throw new LobbyError('TOO_MANY_ROOMS', message);

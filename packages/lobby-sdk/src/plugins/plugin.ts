@@ -156,7 +156,7 @@ export interface ArrangedMatch {
   region?: string;
   /** Who plays what, by player id. */
   roles?: Readonly<Record<string, string>>;
-  /** The `data` of its room, if that is a dynamic one. */
+  /** The `data` of its room. At `maxRooms` it may get a permanent room, which keeps its own. */
   roomData?: RoomData;
   /**
    * Whether its result may move ratings.

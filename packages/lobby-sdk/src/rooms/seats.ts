@@ -73,11 +73,14 @@ export function takeEmptyRoom(
   tx: LobbyTransaction,
   { mode, rooms, vacancies }: ModeIndex,
   partySize: number,
+  /** A permanent room that fails this is taken only if no dynamic one can be made. */
+  suits?: (room: RoomRecord) => boolean,
 ): RoomRecord | undefined {
   let spare = nextIn(vacancies.spare);
   while (spare && !layoutTakes(spare, partySize))
     spare = nextIn(vacancies.spare, positionOf(spare));
-  if (spare || rooms >= mode.maxRooms || !layoutTakes(mode.template, partySize)) return spare;
+  if (spare && (!suits || suits(spare))) return spare;
+  if (rooms >= mode.maxRooms || !layoutTakes(mode.template, partySize)) return spare;
 
   const room = newRoom(tx.base.newId(), mode.name, 'dynamic', mode.template, tx.index.nextOrder());
   tx.emit({ type: 'created', room });

@@ -86,7 +86,9 @@ export function createParties(options: PartiesOptions = {}): Parties {
     const { leaderId, mode, ticket } = snapshot.info;
     if (moves) for (const playerId of ticket?.playerIds ?? []) depend?.(moves, playerId);
     const [location, absent] = await Promise.all([
-      lobby && ticket && findTicket(lobby, ticket),
+      lobby &&
+        ticket &&
+        findTicket(lobby, ticket, { heirs: snapshot.members.map(({ player }) => player.id) }),
       findAbsent(lobby, snapshot.members),
     ]);
     const isQueueing = location && !ticket!.outdated;

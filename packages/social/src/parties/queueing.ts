@@ -62,7 +62,8 @@ export class Queueing {
   async unqueue(playerId: string): Promise<boolean> {
     const { lobby } = this;
     const ticket = await this.roster.act(playerId, (_tx, info) => info.ticket);
-    const ticketId = ticket && (await findTicket(lobby, ticket))?.ticket!.id;
+    const until = ticket?.outdated ? -Infinity : Infinity;
+    const ticketId = ticket && (await findTicket(lobby, ticket, { until }))?.ticket!.id;
     return ticketId !== undefined && lobby.leave(playerId, { ticketId });
   }
 

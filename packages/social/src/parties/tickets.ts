@@ -21,19 +21,20 @@ function isSameSet(a: readonly string[], b: readonly string[]): boolean {
 
 /**
  * Where the lobby has a party's ticket, if it still does. A rematch or a team's requeue makes a new
- * ticket that holds them all, which counts as theirs if it was made by `heirsUntil`.
+ * ticket, which counts as theirs if it was made by `until` and holds two of `heirs`, or a lone player.
  */
 export async function findTicket(
   lobby: PartyLobby,
-  { id, playerIds, outdated }: PartyTicket,
-  heirsUntil = outdated ? -Infinity : Infinity,
+  { id, playerIds }: PartyTicket,
+  { heirs = playerIds, until = Infinity }: { heirs?: readonly string[]; until?: number },
 ): Promise<Location | undefined> {
   const locations = await Promise.all(playerIds.map((playerId) => lobby.locate(playerId)));
   return locations.find((location) => {
     if (!location?.ticket) return false;
     const holders = location.ticket.players.map((player) => player.id);
-    const holdsAll = playerIds.every((playerId) => holders.includes(playerId));
-    if (holdsAll && location.ticket.enqueuedAt <= heirsUntil) return true;
+    const held = playerIds.filter((player) => heirs.includes(player) && holders.includes(player));
+    if (held.length >= Math.min(2, playerIds.length) && location.ticket.enqueuedAt <= until)
+      return true;
     return id === undefined ? isSameSet(holders, playerIds) : location.ticket.id === id;
   });
 }
@@ -79,7 +80,7 @@ export class Cancellations {
   ): Promise<PartyTicket | undefined> {
     const { lobby } = this;
     if (!lobby) throw new Error('a party has queued, but this process was given no "lobby"');
-    const location = await findTicket(lobby, ticket, changedAt);
+    const location = await findTicket(lobby, ticket, { until: changedAt });
     const { current, now } = await this.parties().run(partyId, (tx) => ({
       current: tx.get(partyInfos, '')?.ticket,
       now: tx.now,

@@ -24,6 +24,13 @@ export interface Entry {
   readonly lineup?: Omit<ArrangedMatch, 'tickets'>;
 }
 
+/** Why an entry failed. */
+export interface Refusal {
+  readonly code: string;
+  /** Whom it is about, if not everyone. */
+  readonly playerIds?: readonly string[];
+}
+
 /** One ticket for some players of a match, limited to the regions that all of them were. */
 export function partyOf(
   mode: string,
@@ -67,30 +74,36 @@ export function rematchOf(
 /** The job that takes an entry through the `admit` hooks, and then stores it exactly once. */
 export function entryJob(
   { admit, commands }: PluginContext,
-  onFailure: (tx: Transaction, entry: Entry, code: string) => void,
+  onFailure: (tx: Transaction, entry: Entry, refusal: Refusal) => void,
 ): Job<Entry> {
-  return defineJob<Entry, ClearedTicket[] | LobbyError>({
+  return defineJob<Entry, (ClearedTicket | Refusal)[]>({
     name: 'rematch:enter.v1',
     attempts: 3,
     run: ({ requests }) =>
-      Promise.all(requests.map(({ players, ...options }) => admit(players, options))).catch(
-        refusal,
+      Promise.all(
+        requests.map(({ players, ...options }) =>
+          admit(players, options).catch((error: unknown) => refusalOf(error, players)),
+        ),
       ),
-    onDone(tx, tickets, entry) {
-      if (!Array.isArray(tickets)) return onFailure(tx, entry, tickets.code);
+    onDone(tx, answers, entry) {
+      const refusal = answers.find((answer) => 'code' in answer);
+      if (refusal) return onFailure(tx, entry, refusal);
+      const tickets = answers as ClearedTicket[];
       try {
         if (entry.lineup) commands.startMatch(tx, { ...entry.lineup, tickets });
         else commands.enqueue(tx, tickets[0]!);
       } catch (error) {
-        onFailure(tx, entry, refusal(error).code);
+        onFailure(tx, entry, refusalOf(error));
       }
     },
-    onFail: (tx, error, entry) => onFailure(tx, entry, error.code),
+    onFail: (tx, { code }, entry) => onFailure(tx, entry, { code }),
   });
 }
 
 /** A refusal is an answer. Anything else is thrown on, to be tried again. */
-function refusal(error: unknown): LobbyError {
-  if (error instanceof LobbyError && !isPassing(error)) return error;
-  throw error;
+function refusalOf(error: unknown, players?: readonly Player[]): Refusal {
+  if (!(error instanceof LobbyError) || isPassing(error)) throw error;
+  const blamed = error.details?.playerId;
+  const playerIds = typeof blamed === 'string' ? [blamed] : players?.map(({ id }) => id);
+  return { code: error.code, playerIds };
 }

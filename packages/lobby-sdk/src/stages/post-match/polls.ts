@@ -7,7 +7,7 @@ import {
   type Transaction,
 } from '@lobby-sdk/core';
 import type { PluginContext } from '../../plugins/plugin.js';
-import { entryJob, partyOf, rematchOf, type Entry, type Request } from './entries.js';
+import { entryJob, partyOf, rematchOf, type Entry, type Refusal, type Request } from './entries.js';
 import type { PostMatchChoice, PostMatchView, RematchOptions } from './rematch-api.js';
 
 // Long enough for the last entries to be tried, and their failures to be seen.
@@ -37,7 +37,7 @@ export class Polls {
     readonly context: PluginContext,
     private readonly settings: Required<RematchOptions>,
   ) {
-    this.entries = entryJob(context, (tx, entry, code) => this.fail(tx, entry, code));
+    this.entries = entryJob(context, (tx, entry, refusal) => this.fail(tx, entry, refusal));
     this.table = {
       name: 'rematch:polls.v1',
       deadline: {
@@ -149,15 +149,19 @@ export class Polls {
   }
 
   /** Tells an entry's players why it failed, and lets them choose again. */
-  private fail(tx: Transaction, { matchId, requests, lineup }: Entry, code: string): void {
+  private fail(tx: Transaction, { matchId, requests, lineup }: Entry, refusal: Refusal): void {
     const poll = tx.get(this.table, matchId);
     if (!poll) return;
     const playerIds = requests.flatMap(({ players }) => idsOf(players));
+    // One player's ban is neither the others' fault nor their business.
+    const blamed = new Set(refusal.playerIds ?? playerIds);
+    const codeFor = (id: string): string =>
+      blamed.has(id) ? refusal.code : 'OTHER_PLAYER_REFUSED';
     tx.put(this.table, matchId, {
       ...poll,
       rematch: lineup ? 'off' : poll.rematch,
       wishes: poll.wishes.filter(([id]) => !playerIds.includes(id)),
-      failures: [...poll.failures, ...playerIds.map((id) => [id, code] as const)],
+      failures: [...poll.failures, ...playerIds.map((id) => [id, codeFor(id)] as const)],
     });
     this.context.commands.emit(tx, 'rematch:changed', { matchId, playerIds });
   }

@@ -45,7 +45,10 @@ export type PostMatchView = {
   swapSides: boolean;
   /** Who on this player's team is waiting to requeue together. */
   staying: string[];
-  /** The code of the error that kept this player's choice from happening, such as `TICKET_REFUSED`. */
+  /**
+   * The code of the error that kept this player's choice from happening, such as `TICKET_REFUSED`.
+   * It is `OTHER_PLAYER_REFUSED` if the error was about somebody else.
+   */
   failure?: string;
 };
 

@@ -127,7 +127,8 @@ it('starts no rematch with a player whom a hook now refuses, and the others can 
   });
   banned.add('d');
   await choose('abcd', again);
-  expect(await pollOf('a')).toMatchObject({ rematch: 'off', failure: 'TICKET_REFUSED' });
+  expect(await pollOf('a')).toMatchObject({ rematch: 'off', failure: 'OTHER_PLAYER_REFUSED' });
+  expect(await pollOf('d')).toMatchObject({ failure: 'TICKET_REFUSED' });
   expect(await codeOf(after.choose('d', { type: 'requeue' }))).toBe('TICKET_REFUSED');
   await choose('a', { type: 'requeue' });
   expect(await statesOf(lobby, 'a', 'd')).toEqual(['seated', 'post-match']);
