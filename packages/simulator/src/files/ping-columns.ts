@@ -2,8 +2,11 @@ import { ascending } from 'd3-array';
 import type { Column, Sheet } from './sheet.js';
 
 const PING = /^(?!pings$|pinged)ping[\s_.:-]*(.*)$/i;
+/** Columns about pings that hold none. */
+const OTHER =
+  /(region|server|samples?|count|jitter|loss|std|stddev|variance|min|max|p\d\d|timestamp)(ms)?$/;
 /** Words such as those of `ping_eu_ms` and `ping_avg`, which name no region. */
-const MEASURE = /(^|[\s_.:-]+|\s*[([])(ms|avg|average|mean|median)[)\]]?$/i;
+const MEASURE = /(^|[\s_.:-]+|\s*[([])(ms|time|avg|average|mean|median)[)\]]?$/i;
 
 /** A column of pings. One that names no region holds the ping to the row's own. */
 export interface PingColumn {
@@ -14,10 +17,10 @@ export interface PingColumn {
 /** The columns such as `ping_eu`, `PingEU` and `Ping EU (ms)`, in an order of their own. */
 export function pingColumnsOf(sheet: Sheet): PingColumn[] {
   return [...sheet.columns]
-    .filter(([, { name }]) => PING.test(name))
+    .filter(([key, { name }]) => PING.test(name) && !OTHER.test(key))
     .sort(([a], [b]) => ascending(a, b))
     .map(([key, { name }]) => ({
       column: sheet.optional([key])!,
-      to: PING.exec(name)![1]!.replace(MEASURE, '').replace(MEASURE, '') || undefined,
+      to: PING.exec(name)![1]!.replace(MEASURE, '').replace(MEASURE, '').toLowerCase() || undefined,
     }));
 }

@@ -73,6 +73,8 @@ export class Sheet {
 
   /** The value, unless its cell was empty. */
   required<Value>(value: Value | undefined, column: Column, row: number): Value {
+    if (value === 'NULL' || value === '\\N')
+      this.failAt(column, row, 'stands for an empty cell. Fill it in, or delete the row');
     return (
       value ??
       this.fail(this.lines[row], `It has no ${quote(column.name)}. Fill it in, or delete the row`)

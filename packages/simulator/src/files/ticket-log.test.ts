@@ -1,6 +1,6 @@
 import { simulate } from '@lobby-sdk/simulator';
 import { allOf, latencyRegion, roleQueue } from 'lobby-sdk';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { scratchFile } from '../../../../test/scratch-file.js';
 
 const run = (content, options = {}, lobby = { capacity: 2 }) =>
@@ -43,6 +43,7 @@ describe('a ticket log', () => {
     ['20260131235900', '20260201000030'],
     ['202601312359', '20260201000030000'],
     ['20260131T235900Z', '20260201T010030+0100'],
+    ['20260131235900.5', '20260201000030.500000'],
     ['1769903940', '1769904030'],
     ['1769903940000000', '1769904030000000'],
   ])('is read with times like %s', (first, second) => expectClean(withTimes(first, second)));
@@ -70,6 +71,7 @@ describe('a ticket log', () => {
     ],
     ['time,id,rating\n0,a,1500,5', /line 2: It has 4 values/],
     ['time,id,rating\n0,a,', /line 2: It has no "rating"/],
+    ['time,id,rating\n0,NULL,1', /line 2: "NULL" in the column "id" stands for an empty cell/],
     ['time,id,rating\n0,a,1\n1,b,1e12', /line 3: .*rating/],
     ['time,id,rating\n0,"a,1500\n1,b,1500', /line 2.*quotes/],
     ['time,id,rating,Rating\n0,a,1,2', /line 1: Two columns/],
@@ -120,17 +122,39 @@ describe('a ticket log', () => {
     expect(notes).toEqual([expect.stringContaining('60 players have the party "single"')]);
   });
 
-  it.each(['ping_eu', 'PingEU', 'Ping EU (ms)', 'ping_eu_ms', 'ping_ms', 'ping', 'ping_avg_ms'])(
-    'reads the column %s as a ping to the region',
-    async (name) => {
-      const rows = `time;id;rating;region;${name};patience_ms\n0;a;1;eu;20;9000,5\n0;b;1;eu;30;`;
-      const lobby = { capacity: 2, strategy: latencyRegion() };
-      expect(await run(rows, {}, lobby)).toMatchObject({
-        quality: { pingMs: { max: 30 } },
-        byRegion: [{ group: expect.stringMatching(/^eu$/i), matched: 2 }],
-      });
-    },
-  );
+  it.each([
+    'ping_eu',
+    'PingEU',
+    'Ping EU (ms)',
+    'ping_eu_ms',
+    'ping_ms',
+    'ping',
+    'ping_avg_ms',
+    'pingTime',
+  ])('reads the column %s as a ping to the region', async (name) => {
+    const rows = `time;id;rating;region;${name};patience_ms\n0;a;1;eu;20;9000,5\n0;b;1;eu;30;`;
+    const lobby = { capacity: 2, strategy: latencyRegion() };
+    expect(await run(rows, {}, lobby)).toMatchObject({
+      quality: { pingMs: { max: 30 } },
+      byRegion: [{ group: 'eu', matched: 2 }],
+    });
+  });
+
+  it('makes no region of a column about pings, and tells of one that may be none', async () => {
+    const onNote = vi.fn();
+    const lobby = { capacity: 2, strategy: latencyRegion() };
+    const header = 'time,id,rating,region,pingSamples,pingRegion';
+    const rows = `${header}\n0,a,1,eu,4,eu\n0,b,1,asia,4,asia`;
+    expect((await run(rows, { timeUnit: 's', onNote }, lobby)).matched).toBe(0);
+    expect(onNote).not.toHaveBeenCalled();
+    await run(rows.replace('pingSamples', 'pingBurst'), { timeUnit: 's', onNote }, lobby);
+    expect(onNote).toHaveBeenCalledWith(expect.stringContaining('pings to "burst"'));
+  });
+
+  it('makes no second ticket when one member of a party retries', async () => {
+    const rows = 'time,id,rating,party\n0,a,1,p\n0,b,1,p\n1,a,1,p\n2,c,1,';
+    expect(await run(rows, {}, { capacity: 4 })).toMatchObject({ repeated: 1, matches: 0 });
+  });
 
   it('names the line of a mode that the lobby lacks', async () => {
     const lobby = { capacity: 2, modes: { duel: {} } };

@@ -24,7 +24,7 @@ const CLOCK =
   /(?:^|[T\s,]+|\sat\s)(\d{1,2}):(\d\d(?::\d\d(?:[.,]\d+)?)?)\s*(?:([ap])\.?m\.?)?\s*(?:Z|UTC|GMT)?\s*([+-]\d\d(?::?\d\d)?)?(?:\s\(.*\))?$/i;
 /** Such as 20260131183000 and 20260131T1830Z. Ten digits are left alone: they are a Unix time. */
 const COMPACT =
-  /^((?:1[89]|20)\d\d[01]\d[0-3]\d)[T_\s-]?([0-2]\d)([0-5]\d)(?:([0-5]\d)(?:\.?(\d{3}))?)?(Z|[+-][\d:]+)?$/;
+  /^((?:1[89]|20)\d\d[01]\d[0-3]\d)[T_\s-]?([0-2]\d)([0-5]\d)(?:([0-5]\d)(?:[.,](\d+)|(\d{3}))?)?(Z|[+-][\d:]+)?$/;
 const UNAMBIGUOUS = [
   'yyyyMMdd',
   'yyyy M d',
@@ -88,8 +88,9 @@ export function readTimes(
 }
 
 function spelledOut(compact: string): string {
-  const [, day, hours, minutes, seconds = '00', ms = '0', zone = ''] = COMPACT.exec(compact)!;
-  return `${day} ${hours}:${minutes}:${seconds}.${ms}${zone}`;
+  const [, day, hours, minutes, seconds = '00', fraction, ms = '0', zone = ''] =
+    COMPACT.exec(compact)!;
+  return `${day} ${hours}:${minutes}:${seconds}.${fraction ?? ms}${zone}`;
 }
 
 function fromNumbers(

@@ -28,10 +28,10 @@ export function replay(
     log.flatMap((row) => row.roles ?? []),
     roles,
   );
-  const spellRegion = speller(
-    log.flatMap(({ region, pings }) => pings.map(([to]) => to).concat(region ?? [])),
-    [],
-  );
+  const homes = log.flatMap(({ region }) => region ?? []);
+  const spellRegion = speller(log.flatMap(({ pings }) => pings.map(([to]) => to)).concat(homes), [
+    ...new Set(homes.map(speller(homes, []))),
+  ]);
 
   const arrivals: Arrival[] = [];
   const parties = new Map<string, { at: number; people: Person[] }>();

@@ -20,8 +20,8 @@ interface Visit {
   readonly arrival: Arrival;
   readonly players: readonly Player[];
   readonly accounts: readonly Account[];
-  /** Its entry in `undecided`. */
-  readonly key: string | undefined;
+  /** Its entries in `undecided`. */
+  readonly keys: readonly string[];
   /** When its match formed, while that match stands. */
   formedAt: number | undefined;
   fate: Fate | undefined;
@@ -45,8 +45,8 @@ export interface Scene {
 export class Crowd {
   /** By the id that the lobby knows each player by. */
   private readonly visits = new Map<string, Visit>();
-  /** The logged visits that have no fate yet, by their mode and people. */
-  private readonly undecided = new Set<string>();
+  /** The logged visits that have no fate yet, by mode and person. */
+  private readonly undecided = new Map<string, Visit>();
   /** By match id. `hasGrown` once anyone has entered it. */
   private readonly running = new Map<string, { hasGrown: boolean; cancel(): void }>();
   private aliases = 0;
@@ -76,9 +76,8 @@ export class Crowd {
   arrive(arrival: Arrival, mode: string | undefined): () => string | undefined {
     const { lobby, timeline, census } = this.scene;
     const { people, line } = arrival;
-    const key =
-      line === undefined ? undefined : JSON.stringify([mode, people.map(({ id }) => id).sort()]);
-    if (key && this.undecided.size === this.undecided.add(key).size) {
+    const keys = line === undefined ? [] : people.map(({ id }) => JSON.stringify([mode, id]));
+    if (keys.length > 0 && keys.every((key) => this.undecided.has(key))) {
       for (const { rating } of people) census.add(arrival, rating!, 'repeated', 0);
       return () => undefined;
     }
@@ -88,11 +87,12 @@ export class Crowd {
       arrival,
       players,
       accounts,
-      key,
+      keys,
       formedAt: undefined,
       fate: undefined,
       stopWaiting: undefined,
     };
+    for (const key of keys) this.undecided.set(key, visit);
     for (const account of accounts) {
       const { person } = account;
       let { id } = person;
@@ -192,7 +192,7 @@ export class Crowd {
   private end(visit: Visit, fate: Fate): void {
     if (visit.fate) return;
     visit.fate = fate;
-    if (visit.key) this.undecided.delete(visit.key);
+    for (const key of visit.keys) if (this.undecided.get(key) === visit) this.undecided.delete(key);
     visit.stopWaiting?.();
     const { timeline, census } = this.scene;
     const waitMs = (visit.formedAt ?? timeline.clock.now()) - visit.arrival.at;
