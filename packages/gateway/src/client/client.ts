@@ -7,6 +7,7 @@ import { join } from './join.js';
 import { Link } from './link.js';
 import { invalidOption, resolveOptions, type ClientOptions, type ClientStatus } from './options.js';
 import { measurePings } from './pings.js';
+import { catchUpOnPresence } from './presence.js';
 import { until } from './until.js';
 
 /**
@@ -35,6 +36,7 @@ class GatewayClient implements Client {
 
   constructor(urls: readonly string[], options: Required<ClientOptions>) {
     this.link = new Link(urls, options, this.events);
+    catchUpOnPresence(this, this.events);
   }
 
   get player(): PublicPlayer {

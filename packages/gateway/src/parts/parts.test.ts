@@ -134,6 +134,49 @@ describe('social parts', () => {
     await sees(ada, 'friends.presence', { playerId: 'bo', status: 'offline' });
   });
 
+  it('tells of the friends who went offline during a lost connection, and of no others', async () => {
+    const friends = closing(social.createFriends());
+    const { client, gateway } = await serve(openLobby({ capacity: 2 }), { friends });
+    let socket;
+    let token = Promise.resolve('ada');
+    const openSocket = (url) => (socket = new WebSocket(url));
+    const ada = await client('', { token: () => token, openSocket });
+    const heard = [];
+    ada.on('friends.presence', ({ playerId, status }) => heard.push(`${playerId} ${status}`));
+    const [bo] = [await client('bo'), await client('cy')];
+    for (const id of ['bo', 'cy']) {
+      await friends.request('ada', id);
+      await friends.accept(id, 'ada');
+    }
+    await eventually(() => expect(heard.toSorted()).toEqual(['bo online', 'cy online']));
+
+    let comeBack;
+    token = new Promise((resolve) => (comeBack = resolve));
+    socket.terminate();
+    await eventually(() => expect([gateway.playerCount, ada.status]).toEqual([2, 'reconnecting']));
+    bo.close();
+    await eventually(async () => expect((await friends.presence('ada'))[0].status).toBe('offline'));
+    comeBack('ada');
+    await eventually(() => expect(heard).toContain('bo offline'));
+    expect(heard).not.toContain('cy offline');
+  });
+
+  it('tells a party who is banned, and only that player why', async () => {
+    const conduct = closing(social.createConduct());
+    const lobby = openLobby({ capacity: 4, plugins: [conduct] });
+    const parties = closing(social.createParties({ lobby, requireReady: false }));
+    const { client } = await serve(lobby, { conduct, parties });
+    const [ada, bo] = [await client('ada'), await client('bo')];
+    await conduct.penalize('bo', { kind: 'permanent-ban', by: 'moderator', reason: 'case 4411' });
+    await expect(bo.join()).rejects.toMatchObject({ details: { reason: 'case 4411' } });
+    const { id: groupId } = await ada.request('party.create');
+    await ada.request('party.invite', { playerId: 'bo' });
+    await bo.request('party.accept', { groupId });
+    const { code, message, details } = await ada.request('party.queue').catch((error) => error);
+    expect([code, details]).toEqual(['BANNED', { playerId: 'bo' }]);
+    expect(message).not.toContain('4411');
+  });
+
   it('reaches clans, the finder, voice and conduct as the connected player', async () => {
     const conduct = closing(social.createConduct());
     const lobby = openLobby({ capacity: 2, plugins: [conduct] });

@@ -1,4 +1,4 @@
-import { LobbyError, messageOf } from '@lobby-sdk/core';
+import { LobbyError, messageOf, quote } from '@lobby-sdk/core';
 import type { WireError } from './frames.js';
 
 // Their messages are for operators, and may name hosts, keys or the game's own exceptions.
@@ -11,7 +11,11 @@ const isFault = ({ code, details }: LobbyError): boolean =>
   FAULTS.test(code) || (code === 'INVALID_ARGUMENT' && SERVER_FIELD.test(String(details?.field)));
 
 /** What the other end may know of a failure. Anything that is the server's own fault is reported. */
-export function toWireError(thrown: unknown, report: (cause: unknown) => void): WireError {
+export function toWireError(
+  thrown: unknown,
+  report: (cause: unknown) => void,
+  viewerId?: string,
+): WireError {
   if (!(thrown instanceof LobbyError) || isFault(thrown)) {
     report(thrown);
     return { code: 'INTERNAL', message: 'the server failed. Its operator has the details.' };
@@ -22,6 +26,12 @@ export function toWireError(thrown: unknown, report: (cause: unknown) => void): 
   }
   if (code === 'OUTCOME_UNKNOWN') {
     return { code, message: 'the request may or may not have been applied. Repeat it.' };
+  }
+  // A party must learn who holds it up and until when, but not what a moderator wrote.
+  if (details?.penaltyId !== undefined && details.playerId !== viewerId) {
+    const { playerId, until } = details;
+    const told = `${quote(String(playerId))} is under a penalty. Wait for it to end, or go without them.`;
+    return { code, message: told, details: { playerId, until } };
   }
   return { code, message: message.slice(code.length + 2), details };
 }

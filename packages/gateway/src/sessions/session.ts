@@ -172,7 +172,7 @@ export class Session implements PeerListener {
   }
 
   private fail({ id }: Frame, thrown: unknown): string {
-    const error = toWireError(thrown, this.services.report);
+    const error = toWireError(thrown, this.services.report, this.player?.id);
     this.peer.send(JSON.stringify({ id, error }));
     return error.code;
   }
