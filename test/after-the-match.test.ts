@@ -131,19 +131,46 @@ onBothStores((open) => {
     expect(await partyState()).toBe('in-match');
   });
 
-  it('follows those of a party who requeue together, and removes them when one is kicked', async () => {
-    const { parties, enqueue, finish, choose, each, stateOf } = setUp({ capacity: 6, teams: 2 });
+  it.each([
+    ['one of them is kicked', [], ({ kick }) => kick('a', 'b'), 'removed'],
+    ['the other member unqueues', [], ({ unqueue }) => unqueue('e'), 'removed'],
+    ['the other member leaves', [], ({ leave }) => leave('e'), 'seated'],
+    ['one unqueues after the other member left', ['e'], ({ unqueue }) => unqueue('b'), 'removed'],
+    ['one leaves after the other member left', ['e'], ({ leave }) => leave('b'), 'removed'],
+  ])('follows two of a party who requeue together, when %s', async (_, leavers, change, state) => {
+    const game = setUp({ capacity: 6, teams: 2 });
+    const { parties, enqueue, finish, choose, each, stateOf } = game;
     const { id } = await parties.create({ id: 'a' });
     await each('be', (other) => parties.invite('a', other));
     await each('be', (other) => parties.accept({ id: other }, id));
     await parties.queue('a');
     await enqueue('cdf');
     await finish('a');
+    await each(leavers, parties.leave);
     await choose('ab', { type: 'requeue', withTeam: true });
     await choose('e', { type: 'decline' });
     expect((await parties.get(id)).state).toBe('queueing');
-    await each('b', (other) => parties.kick('a', other));
-    await expect.poll(() => stateOf('a')).toBe('removed');
+    await change(parties);
+    await game.clock.advance(3000);
+    expect(await stateOf('a')).toBe(state);
+  });
+
+  it.each([
+    [{ map: 'harbour' }, 2],
+    [{ map: 'harbour' }, undefined],
+    [undefined, undefined],
+  ])('rematches in the same permanent room, with %j and maxRooms %s', async (data, maxRooms) => {
+    const rooms = [
+      { id: 'first', data: { map: 'dunes' } },
+      { id: 'second', data },
+    ];
+    const { enqueue, finish, choose, matchOf } = setUp({ capacity: 2, rooms, maxRooms });
+    await enqueue('xyab');
+    await finish('x');
+    await finish('a');
+    await choose('ab', { type: 'rematch' });
+    const { state, roomId, roomData } = await matchOf('a');
+    expect([state, roomId, roomData]).toEqual(['running', 'second', data]);
   });
 
   it('keeps a private room’s data in its rematch, beside a free permanent room', async () => {

@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { copyJson, invalidInput, LobbyError, quote } from '@lobby-sdk/core';
 import type { LobbyTransaction } from '../lobby/transaction.js';
+import type { RoomRecord } from '../rooms/room.js';
 import { seatTogether, takeEmptyRoom } from '../rooms/seats.js';
+import { isSpare } from '../rooms/vacancies.js';
 import { awaitAbsent } from '../tickets/absence.js';
 import { modeNamed, type TicketRequest } from '../tickets/input.js';
 import { forgetPast, newTicket } from '../tickets/join.js';
@@ -43,12 +45,7 @@ export function startArrangedMatch(tx: LobbyTransaction, match: ArrangedMatch): 
     const message = `the player ${quote(busy)} has already joined elsewhere. Call leave first.`;
     throw new LobbyError('ALREADY_JOINED', message, { details: { playerId: busy } });
   }
-  const empty = takeEmptyRoom(
-    tx,
-    tx.index.modes.get(mode.name)!,
-    1,
-    ({ data }) => roomData === undefined || isDeepStrictEqual(data, roomData),
-  );
+  const empty = roomFor(tx, mode.name, match);
   if (!empty) {
     const message = `all rooms of ${quote(mode.name)} are in use. Join the queue instead, or raise maxRooms.`;
     throw new LobbyError('TOO_MANY_ROOMS', message);
@@ -84,4 +81,16 @@ export function startArrangedMatch(tx: LobbyTransaction, match: ArrangedMatch): 
     rated,
     open: false,
   }).match!.id;
+}
+
+function roomFor(
+  tx: LobbyTransaction,
+  mode: string,
+  { roomId, roomData }: ArrangedMatch,
+): RoomRecord | undefined {
+  const wanted = roomId === undefined ? undefined : tx.room(roomId);
+  if (wanted && isSpare(wanted) && wanted.mode === mode) return wanted;
+  const anyWillDo = roomId === undefined && roomData === undefined;
+  const suits = ({ data }: RoomRecord): boolean => anyWillDo || isDeepStrictEqual(data, roomData);
+  return takeEmptyRoom(tx, tx.index.modes.get(mode)!, 1, suits);
 }

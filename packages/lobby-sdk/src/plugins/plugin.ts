@@ -156,6 +156,8 @@ export interface ArrangedMatch {
   region?: string;
   /** Who plays what, by player id. */
   roles?: Readonly<Record<string, string>>;
+  /** A permanent room to play in, if it is free. */
+  roomId?: string;
   /** The `data` of its room. At `maxRooms` it may get a permanent room, which keeps its own. */
   roomData?: RoomData;
   /**

@@ -23,7 +23,7 @@ const isOpen = (room: RoomRecord | undefined, size: number): boolean =>
 const isOnShow = (room: RoomRecord | undefined): boolean =>
   room?.hostedUntil !== undefined && room.code === undefined && takes(room, 1);
 
-const isSpare = (room: RoomRecord | undefined): boolean =>
+export const isSpare = (room: RoomRecord | undefined): boolean =>
   room?.kind === 'permanent' && room.seated === 0;
 
 /**

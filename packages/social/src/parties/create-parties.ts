@@ -68,11 +68,13 @@ export function createParties(options: PartiesOptions = {}): Parties {
     successor: (remaining) => remaining[0]!,
     onChange(tx, by) {
       const { ticket } = tx.get(infos, '')!;
-      if (ticket && !ticket.outdated) cancellations.add(tx, ticket, { by, changedAt: tx.now });
-      // A newcomer leaves a stage undisturbed, so there may still be one to dodge.
-      else if (ticket?.id && ticket.playerIds.some((id) => !tx.get(members, id)))
-        cancellations.add(tx, ticket, { by });
-      touch(tx, { ticket: ticket && { ...ticket, outdated: true } });
+      if (!ticket) return touch(tx);
+      const { playerIds, left = [] } = ticket;
+      const gone = playerIds.filter((id) => !left.includes(id) && !tx.get(members, id));
+      // A newcomer leaves a stage undisturbed, so an outdated ticket may still have one to dodge.
+      if (!ticket.outdated || (ticket.id && gone.length > 0))
+        cancellations.add(tx, ticket, { by, changedAt: tx.now, gone });
+      touch(tx, { ticket: { ...ticket, outdated: true, left: [...left, ...gone] } });
     },
   });
   const { part, found } = groupPart<PartyInfo, Party>(settings, roster, {
@@ -86,12 +88,12 @@ export function createParties(options: PartiesOptions = {}): Parties {
     const { leaderId, mode, ticket } = snapshot.info;
     if (moves) for (const playerId of ticket?.playerIds ?? []) depend?.(moves, playerId);
     const [location, absent] = await Promise.all([
-      lobby &&
-        ticket &&
-        findTicket(lobby, ticket, { heirs: snapshot.members.map(({ player }) => player.id) }),
+      lobby && ticket && findTicket(lobby, ticket),
       findAbsent(lobby, snapshot.members),
     ]);
-    const isQueueing = location && !ticket!.outdated;
+    // An outdated ticket is on its way out of the lobby, but its heir is not.
+    const isHeir = ticket?.id !== undefined && ticket.id !== location?.ticket!.id;
+    const isQueueing = location && (!ticket!.outdated || isHeir);
     return {
       id: snapshot.id,
       leaderId,

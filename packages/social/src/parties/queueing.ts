@@ -62,9 +62,13 @@ export class Queueing {
   async unqueue(playerId: string): Promise<boolean> {
     const { lobby } = this;
     const ticket = await this.roster.act(playerId, (_tx, info) => info.ticket);
-    const until = ticket?.outdated ? -Infinity : Infinity;
-    const ticketId = ticket && (await findTicket(lobby, ticket, { until }))?.ticket!.id;
-    return ticketId !== undefined && lobby.leave(playerId, { ticketId });
+    const location = ticket && (await findTicket(lobby, ticket));
+    if (!location) return false;
+    const { id: ticketId, players } = location.ticket!;
+    const isOnIt = players.some(({ id }) => id === playerId);
+    // Leaving a stage for somebody else would make it their dodge.
+    if (!isOnIt && location.match) return false;
+    return lobby.leave(isOnIt ? playerId : players[0]!.id, { ticketId });
   }
 
   /** The earlier ticket may be what was in the way, so the party must not lose track of it. */

@@ -20,6 +20,8 @@ export interface PartyTicket {
   readonly id?: string;
   /** Whether the members have changed since. */
   readonly outdated?: boolean;
+  /** Those of `playerIds` who have left the party since. */
+  readonly left?: readonly string[];
 }
 
 export const partyInfos: Table<PartyInfo> = { name: 'party' };

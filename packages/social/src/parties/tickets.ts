@@ -13,6 +13,8 @@ interface Cancellation {
   readonly by?: string;
   /** When the members changed. */
   readonly changedAt?: number;
+  /** Which of the ticket's players left with that change. */
+  readonly gone?: readonly string[];
 }
 
 function isSameSet(a: readonly string[], b: readonly string[]): boolean {
@@ -20,22 +22,22 @@ function isSameSet(a: readonly string[], b: readonly string[]): boolean {
 }
 
 /**
- * Where the lobby has a party's ticket, if it still does. A rematch or a team's requeue makes a new
- * ticket, which counts as theirs if it was made by `until` and holds two of `heirs`, or a lone player.
+ * Where the lobby has a party's ticket, if it still does. A rematch or a team's requeue makes an heir
+ * to it: a new ticket with two of its players who are still members, or with its only one.
  */
 export async function findTicket(
   lobby: PartyLobby,
-  { id, playerIds }: PartyTicket,
-  { heirs = playerIds, until = Infinity }: { heirs?: readonly string[]; until?: number },
+  { id, playerIds, left = [] }: PartyTicket,
+  takesHeir: (holders: readonly string[], enqueuedAt: number) => boolean = () => true,
 ): Promise<Location | undefined> {
   const locations = await Promise.all(playerIds.map((playerId) => lobby.locate(playerId)));
   return locations.find((location) => {
     if (!location?.ticket) return false;
     const holders = location.ticket.players.map((player) => player.id);
-    const held = playerIds.filter((player) => heirs.includes(player) && holders.includes(player));
-    if (held.length >= Math.min(2, playerIds.length) && location.ticket.enqueuedAt <= until)
-      return true;
-    return id === undefined ? isSameSet(holders, playerIds) : location.ticket.id === id;
+    if (id === undefined ? isSameSet(holders, playerIds) : location.ticket.id === id) return true;
+    const held = playerIds.filter((player) => holders.includes(player) && !left.includes(player));
+    const isHeir = held.length >= Math.min(2, playerIds.length);
+    return isHeir && takesHeir(holders, location.ticket.enqueuedAt);
   });
 }
 
@@ -75,12 +77,16 @@ export class Cancellations {
 
   /** @returns The ticket, if it must be looked at again. */
   private async cancel(
-    { ticket, by, changedAt = -Infinity }: Cancellation,
+    { ticket, by, changedAt = -Infinity, gone = [] }: Cancellation,
     partyId: string,
   ): Promise<PartyTicket | undefined> {
     const { lobby } = this;
     if (!lobby) throw new Error('a party has queued, but this process was given no "lobby"');
-    const location = await findTicket(lobby, ticket, { until: changedAt });
+    const location = await findTicket(lobby, ticket, (holders, enqueuedAt) => {
+      const isHeld = (playerId: string): boolean => holders.includes(playerId);
+      const wasWhole = !ticket.outdated && ticket.playerIds.every(isHeld);
+      return enqueuedAt <= changedAt && (wasWhole || gone.some(isHeld));
+    });
     const { current, now } = await this.parties().run(partyId, (tx) => ({
       current: tx.get(partyInfos, '')?.ticket,
       now: tx.now,

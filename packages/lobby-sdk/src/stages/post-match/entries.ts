@@ -54,7 +54,7 @@ export function rematchOf(
   shift: boolean,
   rated: boolean,
 ): Entry {
-  const { id: matchId, mode, region, roles, roomData, abandoned } = match;
+  const { id: matchId, mode, region, roles, roomId, roomData, abandoned } = match;
   const teams = match.teams.map((team) =>
     team.map(({ id }) => id).filter((id) => !abandoned.includes(id)),
   );
@@ -65,6 +65,7 @@ export function rematchOf(
       teams: shift ? [teams.at(-1)!, ...teams.slice(0, -1)] : teams,
       region,
       roles,
+      roomId,
       roomData,
       rated,
     },
@@ -74,7 +75,7 @@ export function rematchOf(
 /** The job that takes an entry through the `admit` hooks, and then stores it exactly once. */
 export function entryJob(
   { admit, commands }: PluginContext,
-  onFailure: (tx: Transaction, entry: Entry, refusal: Refusal) => void,
+  onFailure: (tx: Transaction, entry: Entry, refusals: readonly Refusal[]) => void,
 ): Job<Entry> {
   return defineJob<Entry, (ClearedTicket | Refusal)[]>({
     name: 'rematch:enter.v1',
@@ -86,17 +87,17 @@ export function entryJob(
         ),
       ),
     onDone(tx, answers, entry) {
-      const refusal = answers.find((answer) => 'code' in answer);
-      if (refusal) return onFailure(tx, entry, refusal);
+      const refusals = answers.filter((answer) => 'code' in answer);
+      if (refusals.length > 0) return onFailure(tx, entry, refusals);
       const tickets = answers as ClearedTicket[];
       try {
         if (entry.lineup) commands.startMatch(tx, { ...entry.lineup, tickets });
         else commands.enqueue(tx, tickets[0]!);
       } catch (error) {
-        onFailure(tx, entry, refusalOf(error));
+        onFailure(tx, entry, [refusalOf(error)]);
       }
     },
-    onFail: (tx, { code }, entry) => onFailure(tx, entry, { code }),
+    onFail: (tx, { code }, entry) => onFailure(tx, entry, [{ code }]),
   });
 }
 

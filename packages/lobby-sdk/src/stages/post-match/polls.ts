@@ -37,7 +37,7 @@ export class Polls {
     readonly context: PluginContext,
     private readonly settings: Required<RematchOptions>,
   ) {
-    this.entries = entryJob(context, (tx, entry, refusal) => this.fail(tx, entry, refusal));
+    this.entries = entryJob(context, (tx, entry, refusals) => this.fail(tx, entry, refusals));
     this.table = {
       name: 'rematch:polls.v1',
       deadline: {
@@ -149,14 +149,21 @@ export class Polls {
   }
 
   /** Tells an entry's players why it failed, and lets them choose again. */
-  private fail(tx: Transaction, { matchId, requests, lineup }: Entry, refusal: Refusal): void {
+  private fail(
+    tx: Transaction,
+    { matchId, requests, lineup }: Entry,
+    refusals: readonly Refusal[],
+  ): void {
     const poll = tx.get(this.table, matchId);
     if (!poll) return;
     const playerIds = requests.flatMap(({ players }) => idsOf(players));
     // One player's ban is neither the others' fault nor their business.
-    const blamed = new Set(refusal.playerIds ?? playerIds);
-    const codeFor = (id: string): string =>
-      blamed.has(id) ? refusal.code : 'OTHER_PLAYER_REFUSED';
+    const codes = new Map(
+      refusals.flatMap((refusal) =>
+        (refusal.playerIds ?? playerIds).map((id) => [id, refusal.code]),
+      ),
+    );
+    const codeFor = (id: string): string => codes.get(id) ?? 'OTHER_PLAYER_REFUSED';
     tx.put(this.table, matchId, {
       ...poll,
       rematch: lineup ? 'off' : poll.rematch,

@@ -37,7 +37,7 @@ export type PostMatchChoice =
 export type PostMatchView = {
   /** `off` once somebody wants something else, the time is up or it could not start. */
   rematch: 'open' | 'starting' | 'off';
-  /** When the time is up, in epoch milliseconds. */
+  /** When the time is up, in epoch milliseconds. If nobody has chosen, no event announces it. */
   deadline: number;
   /** Who has asked for a rematch. */
   accepted: string[];

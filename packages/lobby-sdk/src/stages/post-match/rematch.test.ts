@@ -125,7 +125,7 @@ it('starts no rematch with a player whom a hook now refuses, and the others can 
   const { after, lobby, choose, pollOf } = await played(cluster(), {
     plugins: [{ name: 'bans', admit }],
   });
-  banned.add('d');
+  banned.add('c').add('d');
   await choose('abcd', again);
   expect(await pollOf('a')).toMatchObject({ rematch: 'off', failure: 'OTHER_PLAYER_REFUSED' });
   expect(await pollOf('d')).toMatchObject({ failure: 'TICKET_REFUSED' });
