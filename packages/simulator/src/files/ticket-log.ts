@@ -116,14 +116,14 @@ function* doubtsAbout(log: readonly LoggedPlayer[]): Generator<string> {
   if (homeless && !log.every(isHomeless))
     yield `Line ${homeless.line} has no region or ping, unlike others. latencyRegion would refuse it, so the default lobby ignores regions for the whole log.`;
 
-  const homes = new Set(log.map(({ region }) => region?.toLowerCase()));
-  const pinged = new Set(log.flatMap(({ pings }) => pings.map(([to]) => to.toLowerCase())));
-  const strange = [...pinged].filter((to) => !homes.has(to));
-  if (strange.length > 0 && log.some(({ region }) => region !== undefined))
-    yield `There are pings to ${strange
-      .slice(0, 5)
-      .map((to) => quote(to))
-      .join(', ')}, where nobody lives. If that is no region, rename its column.`;
+  const homes = new Set(log.flatMap(({ region }) => region?.toLowerCase() ?? []));
+  if (homes.size > 0) {
+    const pinged = new Set(log.flatMap(({ pings }) => pings.map(([to]) => to.toLowerCase())));
+    const strange = [...pinged].filter((to) => !homes.has(to)).slice(0, 5);
+    const named = strange.map((to) => quote(to)).join(', ');
+    if (strange.length > 0)
+      yield `There are pings to ${named}, where nobody lives. If that is no region, rename its column.`;
+  }
 
   const parties = rollups(
     log.filter(({ party }) => party !== undefined),

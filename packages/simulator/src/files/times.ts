@@ -22,9 +22,12 @@ export const TIME_KEYS = [
 const MAX_LENGTH = 80;
 const CLOCK =
   /(?:^|[T\s,]+|\sat\s)(\d{1,2}):(\d\d(?::\d\d(?:[.,]\d+)?)?)\s*(?:([ap])\.?m\.?)?\s*(?:Z|UTC|GMT)?\s*([+-]\d\d(?::?\d\d)?)?(?:\s\(.*\))?$/i;
+const EIGHT_DIGITS = String.raw`(?:1[89]|20)\d\d[01]\d[0-3]\d`;
+const COMPACT_DATE = new RegExp(`^${EIGHT_DIGITS}$`);
 /** Such as 20260131183000 and 20260131T1830Z. Ten digits are left alone: they are a Unix time. */
-const COMPACT =
-  /^((?:1[89]|20)\d\d[01]\d[0-3]\d)[T_\s-]?([0-2]\d)([0-5]\d)(?:([0-5]\d)(?:[.,](\d+)|(\d{3}))?)?(Z|[+-][\d:]+)?$/;
+const COMPACT_TIME = new RegExp(
+  String.raw`^(${EIGHT_DIGITS})[T_\s-]?([0-2]\d)([0-5]\d)(?:([0-5]\d)(?:[.,](\d+)|(\d{3}))?)?(Z|[+-][\d:]+)?$`,
+);
 const UNAMBIGUOUS = [
   'yyyyMMdd',
   'yyyy M d',
@@ -46,11 +49,11 @@ export function readTimes(
   options: FileOptions,
 ): number[] {
   let cells = sheet.lines.map((_, row) => sheet.required(sheet.text(column, row), column, row));
-  if (!options.timeUnit && cells.every((cell) => COMPACT.test(cell))) cells = cells.map(spelledOut);
+  const areAll = (spelling: RegExp): boolean =>
+    !options.timeUnit && cells.every((cell) => spelling.test(cell));
+  if (areAll(COMPACT_TIME)) cells = cells.map(spelledOut);
   const isNumber = !isNaN(readAs(cells[0], '.')) || !isNaN(readAs(cells[0], ','));
-  const areCompactDates =
-    !options.timeUnit && cells.every((cell) => /^(1[89]|20)\d\d[01]\d[0-3]\d$/.test(cell));
-  if (isNumber && !areCompactDates) {
+  if (isNumber && !areAll(COMPACT_DATE)) {
     return fromNumbers(
       sheet,
       column,
@@ -89,7 +92,7 @@ export function readTimes(
 
 function spelledOut(compact: string): string {
   const [, day, hours, minutes, seconds = '00', fraction, ms = '0', zone = ''] =
-    COMPACT.exec(compact)!;
+    COMPACT_TIME.exec(compact)!;
   return `${day} ${hours}:${minutes}:${seconds}.${fraction ?? ms}${zone}`;
 }
 

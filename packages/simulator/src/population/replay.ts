@@ -29,9 +29,10 @@ export function replay(
     roles,
   );
   const homes = log.flatMap(({ region }) => region ?? []);
-  const spellRegion = speller(log.flatMap(({ pings }) => pings.map(([to]) => to)).concat(homes), [
-    ...new Set(homes.map(speller(homes, []))),
-  ]);
+  const pinged = log.flatMap(({ pings }) => pings.map(([to]) => to));
+  // The region column's usual spelling wins over a ping column's, however many rows have pings.
+  const usualHomes = [...new Set(homes.map(speller(homes, [])))];
+  const spellRegion = speller(pinged.concat(homes), usualHomes);
 
   const arrivals: Arrival[] = [];
   const parties = new Map<string, { at: number; people: Person[] }>();

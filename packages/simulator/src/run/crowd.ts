@@ -67,9 +67,10 @@ export class Crowd {
     return this.visits.size === 0;
   }
 
-  /** A player as they came to the queue. */
-  playerOf(id: string): Player {
-    return this.visits.get(id)!.players.find((player) => player.id === id)!;
+  /** The account behind an id that the lobby knows. */
+  accountOf(id: string): Account {
+    const { accounts, players } = this.visits.get(id)!;
+    return accounts[players.findIndex((player) => player.id === id)]!;
   }
 
   /** @returns A function that gives an id to ask about, for as long as the ticket waits. */
@@ -161,10 +162,7 @@ export class Crowd {
   private async finish(begun: Match): Promise<void> {
     const { lobby, games } = this.scene;
     const match = this.running.get(begun.id)!.hasGrown ? (await lobby.getMatch(begun.id))! : begun;
-    const ranks = games.play(match, ({ id }) => {
-      const { accounts, players } = this.visits.get(id)!;
-      return accounts[players.findIndex((player) => player.id === id)]!;
-    });
+    const ranks = games.play(match, ({ id }) => this.accountOf(id));
     await lobby.finish(match.id, match.teams.length > 1 ? { ranks } : undefined);
     this.running.delete(match.id);
     this.forget(match.players);

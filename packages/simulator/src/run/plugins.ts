@@ -1,5 +1,6 @@
 import { quote } from '@lobby-sdk/core';
-import { LobbyError, type Player, type Plugin } from 'lobby-sdk';
+import { LobbyError, type Plugin } from 'lobby-sdk';
+import type { Person } from '../population/arrival.js';
 import type { Timeline } from './timeline.js';
 
 /** Just under the lobby's own limit for `admit`, which would only refuse one ticket. */
@@ -32,7 +33,7 @@ export function holdingTime(plugin: Plugin, timeline: Timeline): Plugin {
 }
 
 /** Listed last, it puts a log's ratings back over those that a ladder has made of simulated results. */
-export function loggedRatings(logged: (playerId: string) => Player): Plugin {
+export function loggedRatings(logged: (playerId: string) => Person): Plugin {
   return {
     name: 'lobby-sim:logged-ratings',
     admit: ({ players }) => ({

@@ -50,7 +50,8 @@ export async function play(scenario: Scenario, settings: RunSettings): Promise<S
   const { clock } = timeline;
   const store = memoryStore();
   const plugins = scenario.plugins?.({ store, clock }).map((each) => holdingTime(each, timeline));
-  if (plugins && tickets !== undefined) plugins.push(loggedRatings((id) => crowd.playerOf(id)));
+  if (plugins && tickets !== undefined)
+    plugins.push(loggedRatings((id) => crowd.accountOf(id).person));
   const random = new Dice(seed, 'lobby').uniform;
   const lobby = createLobby({ ...scenario.lobby, store, clock, random, plugins, metrics: false });
   lobby.on('error', (error) => timeline.fail(error));
