@@ -10,6 +10,7 @@ export {
   LobbyError,
   openPartitions,
   queuedMs,
+  Refusal,
   sharedRegion,
   shortStartInMs,
   waitedMs,

@@ -1,26 +1,34 @@
 // The ESM and CJS builds each hold a copy of the class, so `instanceof` goes by a shared brand.
 const brand = Symbol.for('lobby-sdk.LobbyError');
+const refusalBrand = Symbol.for('lobby-sdk.Refusal');
 
 /**
  * The one error class of every package. Branch on {@link LobbyError.code}; the message names the
  * cause and the remedy, and may change between releases.
  */
 export class LobbyError extends Error {
-  override readonly name = 'LobbyError';
+  override readonly name: string = 'LobbyError';
   /** A stable name for what went wrong, such as `PARTY_TOO_LARGE`. */
   readonly code: string;
   /** Facts a program can act on, such as when a ban ends. */
   readonly details?: Readonly<Record<string, unknown>>;
 
+  /**
+   * Set when a hook, stage or strategy threw something other than a {@link Refusal}. The message
+   * and details may then hold anything, so a client must not see them.
+   */
+  readonly isInternal?: true;
+
   /** `message` is given without the code, which is put in front of it. */
   constructor(
     code: string,
     message: string,
-    options?: { cause?: unknown; details?: Record<string, unknown> },
+    options?: { cause?: unknown; details?: Record<string, unknown>; isInternal?: boolean },
   ) {
     super(`${code}: ${message}`, options);
     this.code = code;
     if (options?.details) this.details = options.details;
+    if (options?.isInternal) this.isInternal = true;
   }
 
   /** Recognises errors made by any copy of this package. */
@@ -29,6 +37,45 @@ export class LobbyError extends Error {
   }
 }
 Object.defineProperty(LobbyError.prototype, brand, { value: true });
+
+/**
+ * Turns a player's request away, in words that the player may read. Throw it from `admit`, a stage's
+ * `act` or a gateway's `calls`. Anything else that they throw is kept from clients, and reported.
+ *
+ * @example
+ * ```ts
+ * import { Refusal, type Plugin } from 'lobby-sdk';
+ *
+ * export const namedOnly: Plugin = {
+ *   name: 'namedOnly',
+ *   admit({ players }) {
+ *     if (players.some(({ name }) => !name)) throw new Refusal('Choose a name first.');
+ *   },
+ * };
+ * ```
+ */
+export class Refusal extends LobbyError {
+  override readonly name: string = 'Refusal';
+
+  /**
+   * Without a `code`, the caller gets `TICKET_REFUSED` from `admit`, `INVALID_ACTION` from a stage,
+   * and otherwise `REFUSED`. The player sees `details` too.
+   */
+  constructor(message: string, options?: { code?: string; details?: Record<string, unknown> }) {
+    super(options?.code ?? 'REFUSED', message, { details: options?.details });
+  }
+
+  /** Recognises refusals made by any copy of this package. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return typeof value === 'object' && value !== null && refusalBrand in value;
+  }
+}
+Object.defineProperty(Refusal.prototype, refusalBrand, { value: true });
+
+/** A {@link LobbyError}'s message without the code in front of it. */
+export function wordingOf({ code, message }: LobbyError): string {
+  return message.slice(code.length + 2);
+}
 
 /** The message of anything that was thrown, for quoting in another error. */
 export function messageOf(thrown: unknown): string {

@@ -11,9 +11,11 @@ import { queuedMs, type Json, type MatchQuality, type RoomData, type Ticket } fr
 export interface Strategy<Data = unknown> {
   /** Names it in errors. */
   readonly name: string;
+  /** The regions that it hosts matches in, if it has a list. Clients may name these. */
+  readonly hostedRegions?: readonly string[];
   /** Called once for each mode that uses it. Throws if it cannot serve that mode. */
   check?(mode: ModeShape): void;
-  /** Turns a ticket away as it arrives, by returning the reason. */
+  /** Turns a ticket away as it arrives, by returning the reason. Its players may read that. */
   refuse?(ticket: Ticket<Data>, mode: ModeShape): string | undefined;
   /** Picks a room for one ticket, on arrival and whenever seats come free. `undefined` waits. */
   place?(ticket: Ticket<Data>, view: PlaceView<Data>): Placement | undefined;

@@ -30,6 +30,7 @@ import { IdleWatch } from './idle.js';
 import { limits } from './limits.js';
 import type { Lobby } from './lobby.js';
 import type { LobbyOptions } from './options.js';
+import { hostedRegions } from './regions.js';
 import { Session } from './session.js';
 import { resolveSettings } from './settings.js';
 import { statusOf } from './status.js';
@@ -140,6 +141,7 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
       const query = parseInput(roomQuerySchema, given, 'query');
       return session.run(() => listRooms(tx, query));
     },
+    regions: () => session.run(hostedRegions),
     status: () => statusOf(session),
     metrics: (given) => recorder.read(session, given),
     tick: () => ticker.tick(),

@@ -142,6 +142,12 @@ export interface Lobby<Data = unknown, Action extends StageAction = StageAction>
   closeRoom(roomId: string): Promise<boolean>;
   /** A page of the public rooms that can be joined by id. */
   listRooms(query?: RoomQuery): Promise<RoomPage<Data>>;
+  /**
+   * The regions that the server has, sorted: those that a strategy lists, such as `latencyRegion`,
+   * and those where a server pool has a server now. Let clients name no others.
+   */
+  regions(): Promise<string[]>;
+
   /** Copies every room, so its cost grows with the lobby. */
   status(): Promise<LobbyStatus<Data>>;
   /** Waits, quality and rates as this process has counted them, and the whole lobby's gauges. */

@@ -8,6 +8,7 @@ import type {
   Match,
   ModeShape,
   Player,
+  Room,
   RoomData,
   Store,
   StoreTiming,
@@ -23,8 +24,8 @@ export interface Plugin<Data = unknown> {
   /** Unique in the lobby, and the same in every release: pending outcomes are stored under it. */
   readonly name: string;
   /**
-   * Runs before a new ticket is stored, but not when `join` is repeated. Throw to refuse it, return
-   * changes to enrich it, or return nothing. It has 10 seconds.
+   * Runs before a new ticket is stored, but not when `join` is repeated. Throw a `Refusal` to turn it
+   * away, return changes to enrich it, or return nothing. It has 10 seconds.
    */
   admit?(
     ticket: AdmittedTicket<Data>,
@@ -68,6 +69,8 @@ export interface TicketChanges<Data = unknown> {
 export interface AdmitContext {
   /** The lobby's name. */
   readonly lobby: string | undefined;
+  /** The room that the ticket asks for by id or code, as it is now. */
+  readonly room: Room | undefined;
   /**
    * Calls this plugin's `onOutcome` now for whatever is still pending about the ticket's players, so
    * that admission sees their last result. It costs one round trip to the store.
@@ -217,6 +220,8 @@ export interface PluginParts<Data = unknown> {
   onMatchEnd?(tx: Transaction, match: Match<Data>): void;
   /** May change what `locate` is about to answer, usually by adding to `location.plugins`. */
   onLocate?(tx: Transaction, playerId: string, location: Location<Data>): void;
+  /** The regions in which it can host a match now, for {@link Lobby.regions}. */
+  hostedRegions?(tx: Transaction): Iterable<string>;
   /** Awaited by `lobby.close()`, after the lobby's own work has stopped. It is no command. */
   onClose?(): Promise<void> | void;
 }

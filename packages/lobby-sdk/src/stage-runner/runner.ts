@@ -9,6 +9,7 @@ import {
   type Json,
   type Table,
 } from '@lobby-sdk/core';
+import { refusalFor, unexpectedThrow } from '../events/refusals.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { cancelMatch } from '../matches/end.js';
 import { withMatch, type MatchedRoom } from '../matches/match.js';
@@ -116,12 +117,10 @@ export function act(tx: LobbyTransaction, playerId: string, action: StageAction)
       new Context(room, stage.name, tx.now),
     );
   } catch (cause) {
-    if (cause instanceof LobbyError) throw cause;
-    throw new LobbyError(
-      'INVALID_ACTION',
-      `${quote(stage.name)} refused the action: ${messageOf(cause)}`,
-      { cause },
-    );
+    const thrower = `the stage ${quote(stage.name)}`;
+    const refusal = refusalFor(cause, 'INVALID_ACTION', thrower);
+    if (refusal.isInternal) tx.report(unexpectedThrow(cause, 'STAGE_FAILED', `act of ${thrower}`));
+    throw refusal;
   }
   advance(tx, room, record.name, record, () => step);
 }

@@ -24,8 +24,8 @@ export interface Stage<
   /** The first step. If it has a `state` it must also have a `timeoutMs`. */
   start(context: StageContext): StageStep<State, Result>;
   /**
-   * Takes a player's action, which may be any JSON with a `type`. Throwing refuses it and changes
-   * nothing.
+   * Takes a player's action, which may be any JSON with a `type`. Throw a `Refusal` to turn it
+   * down, which changes nothing.
    */
   act(
     state: State,

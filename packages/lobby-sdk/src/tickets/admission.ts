@@ -1,8 +1,10 @@
-import { copyJson, LobbyError, messageOf, parseInput, quote, type Player } from '@lobby-sdk/core';
+import { copyJson, LobbyError, parseInput, quote, type Player } from '@lobby-sdk/core';
 import { z } from 'zod';
+import { refusalFor, unexpectedThrow } from '../events/refusals.js';
 import type { Session } from '../lobby/session.js';
 import type { AdmitContext, Plugin, TicketChanges } from '../plugins/plugin.js';
 import { requestedRoom } from '../rooms/hosted.js';
+import { toRoom, type RoomRecord } from '../rooms/room.js';
 import { overwrittenIn } from './as-given.js';
 import { enqueueOptionsSchema, playerSchema, type TicketRequest } from './input.js';
 import { join, modesOf, rejoin, type Joined } from './join.js';
@@ -96,7 +98,7 @@ export class Admission {
           ? undefined
           : await session.run(() => requestedRoom(tx, request));
       admitted = { ...request, modes: modesOf(tx, request, target) };
-      admitted = await this.runHooks(admitted);
+      admitted = await this.runHooks(admitted, target);
     } catch (refusal) {
       return (await repeat()) ?? Promise.reject(refusal);
     }
@@ -106,15 +108,15 @@ export class Admission {
     );
   }
 
-  async runHooks(request: TicketRequest): Promise<TicketRequest> {
+  async runHooks(request: TicketRequest, room?: RoomRecord): Promise<TicketRequest> {
     const early = this.plugins.map((plugin) =>
-      plugin.independent ? this.admit(plugin, request) : undefined,
+      plugin.independent ? this.admit(plugin, request, room) : undefined,
     );
     // An earlier hook may refuse first, and leave these unheard.
     for (const changes of early) changes?.catch(() => {});
     let admitted = request;
     for (const [i, plugin] of this.plugins.entries()) {
-      const changes = await (early[i] ?? this.admit(plugin, admitted));
+      const changes = await (early[i] ?? this.admit(plugin, admitted, room));
       if (changes) admitted = applyChanges(admitted, changes);
     }
     if (admitted === request) return request;
@@ -122,7 +124,11 @@ export class Admission {
     return { ...admitted, overwritten: overwrittenIn(request.players, views) };
   }
 
-  private async admit(plugin: Plugin, request: TicketRequest): Promise<Changes | undefined> {
+  private async admit(
+    plugin: Plugin,
+    request: TicketRequest,
+    room: RoomRecord | undefined,
+  ): Promise<Changes | undefined> {
     const { session } = this;
     const { players, options } = request;
     const modes = request.modes!;
@@ -134,6 +140,7 @@ export class Admission {
     });
     const context: AdmitContext = {
       lobby: session.tx.settings.name,
+      room: room && toRoom(room),
       settleOutcomes: () =>
         session.tx.tables.outcomes.settle(
           session,
@@ -153,10 +160,10 @@ export class Admission {
         });
       });
     } catch (cause) {
-      if (cause instanceof LobbyError) throw cause;
-      throw new LobbyError('TICKET_REFUSED', `${name} refused the ticket: ${messageOf(cause)}`, {
-        cause,
-      });
+      const refusal = refusalFor(cause, 'TICKET_REFUSED', name);
+      if (refusal.isInternal)
+        session.tx.report(unexpectedThrow(cause, 'PLUGIN_FAILED', `admit of ${name}`));
+      throw refusal;
     } finally {
       cancel?.();
     }

@@ -1,4 +1,5 @@
-import { freezeJson, LobbyError, quote } from '@lobby-sdk/core';
+import { freezeJson, LobbyError, quote, Refusal } from '@lobby-sdk/core';
+import { refusalFor } from '../events/refusals.js';
 import type { Mode } from '../lobby/settings.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { normaliseCode, requestedRoom } from '../rooms/hosted.js';
@@ -116,8 +117,8 @@ function refusalOf(tx: LobbyTransaction, mode: Mode, ticket: TicketRecord): stri
   try {
     return mode.strategy.refuse?.(freezeJson(inMode(ticket, mode.name)), mode.shape);
   } catch (cause) {
-    if (cause instanceof LobbyError) throw cause;
-    tx.report(strategyFailed(mode, cause));
+    if (!(cause instanceof Refusal)) tx.report(strategyFailed(mode, cause));
+    if (cause instanceof LobbyError) throw refusalFor(cause, 'TICKET_REFUSED', 'the strategy');
     return undefined;
   }
 }

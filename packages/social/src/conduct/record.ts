@@ -1,4 +1,4 @@
-import { LobbyError, quote, type Table, type Transaction } from '@lobby-sdk/core';
+import { quote, Refusal, type Table, type Transaction } from '@lobby-sdk/core';
 import type { AuditEntry, Penalty, PenaltyKind } from './conduct.js';
 import { severityOf } from './options.js';
 
@@ -116,5 +116,5 @@ export function enforce(playerId: string, record: PlayerRecord, kind: PenaltyKin
   const end = until === undefined ? 'permanently' : `until ${new Date(until).toISOString()}`;
   const message = `${quote(playerId)} ${what} ${end}, for ${quote(reason)}. A moderator can lift it.`;
   const details = { playerId, penaltyId, kind: worst.kind, reason, until };
-  throw new LobbyError(code, message, { details });
+  throw new Refusal(message, { code, details });
 }

@@ -20,6 +20,7 @@ const ruleParts = {
   patienceMs: amount,
   maxSpread: amount,
   regions: hook,
+  hostedRegions: z.array(idSchema).optional(),
   pingMs: hook,
   roles: rolesSchema.optional(),
   accepts: hook,
@@ -75,6 +76,7 @@ export function allOf<Data = unknown>(
   return {
     name: rules.map((rule) => rule.name).join(' + ') || 'allOf',
     rules: Object.freeze(rules),
+    hostedRegions: rules.flatMap((rule) => rule.hostedRegions ?? []),
     check: (mode) => book.check(mode),
     refuse: (ticket, mode) => book.refuse(ticket, mode),
     search: (view) => searchPass(book, view) as ReturnType<SearchStrategy<Data>['search']>,

@@ -90,6 +90,7 @@ export function latencyRegion<Data = unknown>(
 
   return allOf<Data>({
     name: 'latencyRegion',
+    hostedRegions: regions,
     refuse(ticket) {
       if (regionsWithin(ticket, 0).length > 0) return undefined;
       const silent = ticket.players.find(({ pings }) => Object.keys(pings ?? {}).length === 0);

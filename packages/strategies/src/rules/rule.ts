@@ -26,6 +26,8 @@ export interface Rule<Data = unknown> {
   readonly maxSpread?: number;
   /** Where a ticket would play, best first. One rule at most may give it. */
   regions?(ticket: Ticket<Data>, waitedMs: number): readonly string[];
+  /** Every region that `regions` can give, if the rule has a list. Clients may name these. */
+  readonly hostedRegions?: readonly string[];
   /** A ticket's ping to one of its `regions`. A match goes where the worst ping is lowest. */
   pingMs?(ticket: Ticket<Data>, region: string): number;
   /** The seats of one team by role, filled from `player.roles`. One rule at most may give it. */

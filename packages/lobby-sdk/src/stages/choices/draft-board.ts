@@ -1,4 +1,4 @@
-import { LobbyError } from '@lobby-sdk/core';
+import { Refusal } from '@lobby-sdk/core';
 import type { StageContext, StageStep } from '../../stage-runner/stage.js';
 import type { Schedule, Turn } from './draft-order.js';
 import type { DraftResult, DraftView } from './draft.js';
@@ -72,10 +72,9 @@ export class Board {
     this.requireTurn(seat, 'lock');
     const option = named ?? this.state.hovers[seat] ?? null;
     if (option === null)
-      throw new LobbyError(
-        'INVALID_ACTION',
-        'there is nothing to lock. Name an option, or hover one first.',
-      );
+      throw new Refusal('there is nothing to lock. Name an option, or hover one first.', {
+        code: 'INVALID_ACTION',
+      });
     this.requireFree(seat, option);
     this.pick(seat, option);
     return this.pending().length > 0 ? { state: this.state } : this.beginTurn(this.state.turn + 1);

@@ -1,4 +1,4 @@
-import { idSchema, LobbyError, parseInput, quote } from '@lobby-sdk/core';
+import { idSchema, parseInput, quote, Refusal, wordingOf, type LobbyError } from '@lobby-sdk/core';
 import { z } from 'zod';
 
 const MAX_OPTIONS = 1000;
@@ -35,29 +35,34 @@ export function parseAction<Schema extends z.ZodType>(
   schema: Schema,
   action: unknown,
 ): z.output<Schema> {
-  return parseInput(schema, action, 'action', 'INVALID_ACTION');
+  try {
+    return parseInput(schema, action, 'action');
+  } catch (thrown) {
+    const error = thrown as LobbyError;
+    throw new Refusal(wordingOf(error), { code: 'INVALID_ACTION', details: error.details });
+  }
 }
 
 export function requireOffered(options: ReadonlySet<string>, option: string): void {
   if (options.has(option)) return;
   const message = `${quote(option)} is not on offer. Choose from the options in the stage's view.`;
-  throw new LobbyError('UNKNOWN_OPTION', message);
+  throw new Refusal(message, { code: 'UNKNOWN_OPTION' });
 }
 
 export function alreadyActed(playerId: string, did: string): LobbyError {
-  return new LobbyError(
-    'ALREADY_ACTED',
-    `the player ${quote(playerId)} has already ${did}, and that stands.`,
-  );
+  const message = `the player ${quote(playerId)} has already ${did}, and that stands.`;
+  return new Refusal(message, { code: 'ALREADY_ACTED' });
 }
 
 export function notYourTurn(playerId: string, verb: string): LobbyError {
   const message = `it is not the turn of ${quote(playerId)} to ${verb}. The stage's view says whose turn it is.`;
-  return new LobbyError('NOT_YOUR_TURN', message);
+  return new Refusal(message, { code: 'NOT_YOUR_TURN' });
 }
 
 export function optionTaken(option: string, how: 'banned' | 'picked'): LobbyError {
-  return new LobbyError('OPTION_TAKEN', `${quote(option)} is already ${how}. Choose another.`);
+  return new Refusal(`${quote(option)} is already ${how}. Choose another.`, {
+    code: 'OPTION_TAKEN',
+  });
 }
 
 type Teams = readonly (readonly string[])[];

@@ -8,7 +8,7 @@ import {
   type Transaction,
 } from '@lobby-sdk/core';
 import type { ArrangedMatch, ClearedTicket, PluginContext } from '../../plugins/plugin.js';
-import { isPassing } from '../passing.js';
+import { isPassing } from '../../events/refusals.js';
 
 /** A ticket to be asked for. */
 export interface Request {
@@ -25,7 +25,7 @@ export interface Entry {
 }
 
 /** Why an entry failed. */
-export interface Refusal {
+export interface Failure {
   readonly code: string;
   /** Whom it is about, if not everyone. */
   readonly playerIds?: readonly string[];
@@ -75,9 +75,9 @@ export function rematchOf(
 /** The job that takes an entry through the `admit` hooks, and then stores it exactly once. */
 export function entryJob(
   { admit, commands }: PluginContext,
-  onFailure: (tx: Transaction, entry: Entry, refusals: readonly Refusal[]) => void,
+  onFailure: (tx: Transaction, entry: Entry, refusals: readonly Failure[]) => void,
 ): Job<Entry> {
-  return defineJob<Entry, (ClearedTicket | Refusal)[]>({
+  return defineJob<Entry, (ClearedTicket | Failure)[]>({
     name: 'rematch:enter.v1',
     attempts: 3,
     run: ({ requests }) =>
@@ -102,7 +102,7 @@ export function entryJob(
 }
 
 /** A refusal is an answer. Anything else is thrown on, to be tried again. */
-function refusalOf(error: unknown, players?: readonly Player[]): Refusal {
+function refusalOf(error: unknown, players?: readonly Player[]): Failure {
   if (!(error instanceof LobbyError) || isPassing(error)) throw error;
   const blamed = error.details?.playerId;
   const playerIds = typeof blamed === 'string' ? [blamed] : players?.map(({ id }) => id);

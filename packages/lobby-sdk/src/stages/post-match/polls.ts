@@ -7,7 +7,7 @@ import {
   type Transaction,
 } from '@lobby-sdk/core';
 import type { PluginContext } from '../../plugins/plugin.js';
-import { entryJob, partyOf, rematchOf, type Entry, type Refusal, type Request } from './entries.js';
+import { entryJob, partyOf, rematchOf, type Entry, type Failure, type Request } from './entries.js';
 import type { PostMatchChoice, PostMatchView, RematchOptions } from './rematch-api.js';
 
 // Long enough for the last entries to be tried, and their failures to be seen.
@@ -152,7 +152,7 @@ export class Polls {
   private fail(
     tx: Transaction,
     { matchId, requests, lineup }: Entry,
-    refusals: readonly Refusal[],
+    refusals: readonly Failure[],
   ): void {
     const poll = tx.get(this.table, matchId);
     if (!poll) return;

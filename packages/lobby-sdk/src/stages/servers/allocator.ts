@@ -11,7 +11,7 @@ import {
 } from '@lobby-sdk/core';
 import { z } from 'zod';
 import { limits } from '../../lobby/limits.js';
-import { isPassing } from '../passing.js';
+import { isPassing } from '../../events/refusals.js';
 import type { Allocation } from './api.js';
 import { admitPlayers, offer, offerToLeastBusy, seek } from './offers.js';
 import type { PoolSettings } from './options.js';

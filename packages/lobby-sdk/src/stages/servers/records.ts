@@ -84,8 +84,10 @@ class Groups<T> {
   }
 }
 
-/** Servers with a free slot, least busy first. */
+/** Servers with a free slot, least busy first, and the regions of all servers. */
 export class FreeServers implements TableIndex<ServerRecord> {
+  /** How many servers each region has, free or not. */
+  readonly regions = new Map<string, number>();
   private readonly byRegion = new Groups<ServerRecord>(
     (a, b) => a.used / a.slots - b.used / b.slots || byId(a, b),
   );
@@ -96,6 +98,15 @@ export class FreeServers implements TableIndex<ServerRecord> {
       for (const region of [before.region, undefined]) this.byRegion.delete(region, before);
     if (after && isFree(after))
       for (const region of [after.region, undefined]) this.byRegion.add(region, after);
+    this.countIn(before?.region, -1);
+    this.countIn(after?.region, 1);
+  }
+
+  private countIn(region: string | undefined, change: number): void {
+    if (region === undefined) return;
+    const count = (this.regions.get(region) ?? 0) + change;
+    if (count > 0) this.regions.set(region, count);
+    else this.regions.delete(region);
   }
 
   for(handoff: Handoff, limit: number): ServerRecord[] {

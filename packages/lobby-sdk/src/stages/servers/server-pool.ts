@@ -60,6 +60,7 @@ export function serverPool(options: ServerPoolOptions): ServerPool {
         onMatchStart: (tx, match) => beginHandoff(pool, tx, match),
         onMatchEnter: (tx, match, playerIds) => expectLatecomers(pool, tx, match, playerIds),
         onMatchEnd: (tx, match) => endHandoff(pool, tx, match.id),
+        hostedRegions: (tx) => tx.index(pool.servers).regions.keys(),
         onLocate(tx, _playerId, location) {
           const handoff =
             location.state === 'in-match' && tx.get(pool.handoffs, location.match!.id);

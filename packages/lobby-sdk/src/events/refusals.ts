@@ -1,0 +1,32 @@
+import { LobbyError, messageOf, Refusal, wordingOf } from '@lobby-sdk/core';
+
+const PASSING = ['ADMIT_TIMEOUT', 'CLOSED', 'OUTCOME_UNKNOWN', 'OVERLOADED', 'STORE_UNAVAILABLE'];
+
+/** Whether an error says only that the lobby could not answer just now. */
+export function isPassing(error: unknown): boolean {
+  return error instanceof LobbyError && PASSING.includes(error.code);
+}
+
+/**
+ * The error for the caller whose request a hook, stage or strategy threw on. Only a `Refusal` was
+ * written for players: anything else may quote a connection string, and is marked as internal.
+ * @param code - For a throw that has no code of its own.
+ * @param thrower - Such as `the plugin "levels"`.
+ */
+export function refusalFor(thrown: unknown, code: string, thrower: string): LobbyError {
+  if (thrown instanceof Refusal) {
+    if (thrown.code !== 'REFUSED') return thrown;
+    return new Refusal(wordingOf(thrown), { code, details: thrown.details });
+  }
+  if (isPassing(thrown)) return thrown as LobbyError;
+  const options = { cause: thrown, isInternal: true };
+  if (thrown instanceof LobbyError)
+    return new LobbyError(thrown.code, wordingOf(thrown), { ...options, details: thrown.details });
+  return new LobbyError(code, `${thrower} refused the request: ${messageOf(thrown)}`, options);
+}
+
+/** The error for the operator, about a throw that was no `Refusal`. */
+export function unexpectedThrow(cause: unknown, code: string, thrower: string): LobbyError {
+  const message = `${thrower} threw: ${messageOf(cause)}. The request was turned away. If that is what you meant, throw a Refusal, whose message the player may read.`;
+  return new LobbyError(code, message, { cause });
+}
