@@ -172,7 +172,7 @@ onEachStore('fair matches', (makeWorld) => {
     await clock.advance(29_000);
     expect(matches).toEqual([]);
     await clock.advance(1500);
-    expect(matches[0].teams.map((team) => team.length)).toEqual([4, 3]);
+    expect(matches[0].teams.map((team) => team.length).sort()).toEqual([3, 4]);
   });
 
   it('explains a wait as data and as a sentence', async () => {

@@ -99,7 +99,8 @@ onEachStore('against a model', (world) => {
       await checkGuarantees(lobbies[0], { calls, events });
 
       await inTurn(lobbies[1].abandon, IDS);
-      await clock.advance(600_000);
+      // A match that everyone has left can be reported for a day, and is then history.
+      await clock.advance(86_400_000 + 600_000);
       await checkGuarantees(lobbies[0], {
         calls,
         events,

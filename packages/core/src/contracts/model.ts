@@ -102,6 +102,8 @@ export interface Room<Data = unknown> {
   code?: string;
   /** The match that is running here, or that its stages prepare. */
   matchId?: string;
+  /** The same as its match's {@link Match.anonymous}. */
+  anonymous?: true;
 }
 
 /** A room's public labels, such as its map or language. */
@@ -168,18 +170,24 @@ export interface Match<Data = unknown> {
   teams: Player<Data>[][];
   /** The player ids of each ticket that holds more than one player. */
   parties: string[][];
-  /** The ids of those who left while it ran. */
+  /** The ids of those who left while it ran, or never came. */
   abandoned: string[];
+  /** Those of them who left while it was rated. They lose rating even if it gets no result. */
+  forfeited?: string[];
+  /** The ids of those who left without blame: after all their opponents, or because of an outage. */
+  excused?: string[];
   /** The ids of those who took a leaver's seat. */
   backfilled: string[];
   /** A random 32-bit number that every process agrees on. */
   seed: number;
-  /** Whether its result may move ratings. */
+  /** Whether its result may move ratings: the matchmaker chose its players, and it is a contest. */
   rated: boolean;
   /** When it was formed or, once its stages are over, started. In epoch milliseconds. */
   startedAt: number;
   /** Set when its players chose each other, in a hosted room or a rematch. */
   hosted?: true;
+  /** Set during a stage, such as a ready check, in which `publicView` hides who else is in it. */
+  anonymous?: true;
   /** Where it should be hosted. */
   region?: string;
   /** Who plays what, by player id. */

@@ -4,9 +4,9 @@ import type { Records } from '../records/records.js';
 import { Replica } from '../records/replica.js';
 import type { Table } from '../records/table.js';
 import type { Transaction } from '../records/transaction.js';
-import type { Job } from '../work/job.js';
+import { foreignTable, type Job } from '../work/job.js';
 import { takeLease } from '../work/leases.js';
-import { postponed } from '../work/outages.js';
+import { postponed, wasInterrupted } from '../work/outages.js';
 import { recordOnce, type Delivery } from '../work/receipts.js';
 import type { Host } from './host.js';
 import { IdSource } from './ids.js';
@@ -21,7 +21,7 @@ export class Batch extends Replica implements Transaction {
   seq = 0;
   /** Whether a command is running. */
   open = false;
-  /** Makes the next batch commit even if it writes nothing, to shut out a commit still in flight. */
+  /** Makes the next batch commit even if it writes nothing, as a pulse or to shut out a commit in flight. */
   fence = false;
   /** Whether this process takes jobs on. */
   working: boolean;
@@ -34,7 +34,7 @@ export class Batch extends Replica implements Transaction {
     readonly host: Host,
     readonly key: string,
   ) {
-    super(host.tables);
+    super((name) => host.tables.get(name) ?? foreignTable(name));
     this.working = host.background;
     this.ids = new IdSource(host.random);
   }
@@ -93,8 +93,17 @@ export class Batch extends Replica implements Transaction {
     return dueAt <= this.now && postponed(this, dueAt, setAt) <= this.now;
   }
 
+  postponed(dueAt: number, setAt: number): number {
+    return postponed(this, dueAt, setAt);
+  }
+
+  wasInterrupted(since: number): boolean {
+    return wasInterrupted(this, since);
+  }
+
   startJob<Payload>(job: Job<Payload>, key: string, payload: Payload): void {
-    const owner = this.working && this.host.tables.has(job.table.name) ? this.lease() : undefined;
+    const owner =
+      this.working && this.host.jobTables.has(job.table.name) ? this.lease() : undefined;
     this.put(job.table, key, { payload, createdAt: this.now, seq: this.seq, failures: 0, owner });
   }
 

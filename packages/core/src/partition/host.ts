@@ -85,6 +85,8 @@ export interface Host {
   readonly packings: Packings | undefined;
   readonly leases: Table<Lease>;
   readonly jobs: readonly Job<unknown>[];
+  /** The names of those jobs' tables. */
+  readonly jobTables: ReadonlySet<string>;
   readonly clock: Clock;
   readonly followsStoreTime: boolean;
   readonly ioClock: Clock;
@@ -130,6 +132,7 @@ export function createHost(options: HostOptions, defaultPollMs: number): Host {
     packings: options.packings,
     leases,
     jobs,
+    jobTables: new Set(jobs.map((job) => job.table.name)),
     clock: options.clock ?? systemClock,
     followsStoreTime: !options.clock,
     ioClock: storeTiming.clock ?? systemClock,

@@ -26,7 +26,7 @@ export class StoreLink {
   resent = false;
   /** Counts replies, for the poller to see that it is not needed. */
   replies = 0;
-  /** When the store stopped answering, until somebody has dealt with that. */
+  /** When the store began to fail, until that is on record. `-Infinity` if it never answered. */
   outageSince: number | undefined;
   /** Whether the store is failing to answer now. */
   troubled = false;
@@ -135,7 +135,7 @@ export class StoreLink {
 
   private noteTrouble(request: Request): void {
     this.troubled = true;
-    if (Number.isFinite(request.startedAt)) this.outageSince ??= request.startedAt;
+    this.outageSince ??= request.startedAt;
   }
 
   private giveUp(request: Request, error: LobbyError): void {

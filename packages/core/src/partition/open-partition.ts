@@ -6,7 +6,7 @@ import { Alarm } from '../work/alarm.js';
 import { runDeadlines } from '../work/deadlines.js';
 import type { Job } from '../work/job.js';
 import { surrenderLease } from '../work/leases.js';
-import { OutageWitness } from '../work/outages.js';
+import { OutageWatch } from '../work/outage-watch.js';
 import { JobRunner } from '../work/runner.js';
 import { Batch } from './batch.js';
 import { Follower, type ResyncReason } from './follower.js';
@@ -36,7 +36,7 @@ export class OpenPartition implements Partition {
   private readonly link: StoreLink;
   private readonly alarm: Alarm;
   private readonly jobs: JobRunner;
-  private readonly outage: OutageWitness;
+  private readonly outage: OutageWatch;
   private readonly keepAlive = new KeepAlive(() => this.holdsProcess);
   private readonly leaveClock: (() => void) | undefined;
   private holds = 0;
@@ -55,8 +55,8 @@ export class OpenPartition implements Partition {
     const tx = (this.records = new Batch(host, key));
     this.subscribers = new Subscribers(tx, (cause) => this.reportSubscriber(cause));
     this.link = new StoreLink(host, name);
-    this.outage = new OutageWitness(this.link);
-    this.alarm = new Alarm(host, tx, this);
+    this.outage = new OutageWatch(host, this.link, conclude === undefined);
+    this.alarm = new Alarm(host, tx, this, (at) => this.outage.pulseAt(this.follower.head, at));
     this.jobs = new JobRunner(host, name, tx, this);
     this.follower = new Follower(host, name, this.link, tx, {
       committed: (commit) => this.announce(commit),
@@ -65,12 +65,12 @@ export class OpenPartition implements Partition {
     });
     this.sequencer = new Sequencer(host, tx, this.link, this.follower, {
       prepare: () => {
-        this.outage.record(tx);
+        this.outage.record(tx, this.follower.head);
         runDeadlines(tx);
       },
       conclude,
       settled: (commit) => {
-        this.outage.settle();
+        if (commit) this.outage.committed();
         this.lastFailure = undefined;
         if (commit) this.announce(commit);
         else this.startWork();
@@ -123,7 +123,9 @@ export class OpenPartition implements Partition {
 
   async runDeadlines(): Promise<void> {
     const until = await this.run((tx) => tx.now);
-    while (this.records.nextDueAt <= until) await this.run(() => {});
+    // The fence makes the call a write, so that on a full store it fails rather than spins.
+    while (this.records.nextDueAt <= until)
+      await this.run((tx) => void (tx.fence ||= tx.nextDueAt <= until));
   }
 
   pendingJobs<Payload>(job: Job<Payload>, subject: string): PendingJob<Payload>[] {

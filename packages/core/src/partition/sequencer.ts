@@ -111,7 +111,9 @@ export class Sequencer {
           if (result.ahead !== undefined) await this.takeTurn(result.ahead);
         }
       } catch (error) {
-        this.fail(error);
+        if (error instanceof LobbyError && error.code === 'STORE_FULL')
+          await this.answerReads(error);
+        else this.fail(error);
       }
     }
     this.running = false;
@@ -134,17 +136,48 @@ export class Sequencer {
     tx.open = true;
     this.hooks.prepare(tx);
     let count = 0;
-    do {
-      const call = calls[count++]!;
-      try {
-        call.result = tx.attempt(call.command);
-        call.threw = false;
-      } catch (error) {
-        call.result = error;
-        call.threw = true;
-      }
-    } while (count < calls.length && count < MAX_BATCH_CALLS && !tx.isFull && !tx.journal.drop);
+    do this.attempt(calls[count++]!);
+    while (count < calls.length && count < MAX_BATCH_CALLS && !tx.isFull && !tx.journal.drop);
     return count;
+  }
+
+  private attempt(call: Call): void {
+    try {
+      call.result = this.tx.attempt(call.command);
+      call.threw = false;
+    } catch (error) {
+      call.result = error;
+      call.threw = true;
+    }
+  }
+
+  /**
+   * A full store refuses a whole batch for the sake of one write, often a deadline's. So each call
+   * is decided again by itself, with no deadlines run, and only those that write are refused.
+   */
+  private async answerReads(refusal: LobbyError): Promise<void> {
+    const { tx } = this;
+    this.sent = 0;
+    this.undo();
+    try {
+      await this.sync();
+    } catch {
+      return this.fail(refusal);
+    }
+    tx.now = this.link.now(this.follower.head?.time);
+    const count = this.confirmed;
+    for (const call of this.calls.slice(0, count)) {
+      tx.fence = false;
+      tx.open = true;
+      this.attempt(call);
+      const { writes, events, drop } = tx.journal;
+      const isWrite = writes.length + events.length > 0 || drop || tx.fence;
+      if (isWrite || !call.foreground) Object.assign(call, { threw: true, result: refusal });
+      this.undo();
+    }
+    tx.fence = false;
+    this.answer(count);
+    this.hooks.failed(refusal);
   }
 
   private conclude(): Promise<void> | undefined {
@@ -221,6 +254,11 @@ export class Sequencer {
   }
 
   private settle(count: number, commit: Commit | undefined): void {
+    this.answer(count);
+    this.hooks.settled(commit);
+  }
+
+  private answer(count: number): void {
     for (const call of this.take(count)) {
       if (call.threw) call.reject(call.result);
       else if (!call.then) call.resolve(call.result);
@@ -232,7 +270,6 @@ export class Sequencer {
         }
       }
     }
-    this.hooks.settled(commit);
   }
 
   private fail(error: unknown): void {

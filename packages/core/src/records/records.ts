@@ -14,6 +14,8 @@ export class Slot<T> implements RecordRef<T> {
 /** No deadline of any table is earlier than `at`, which saves asking each table at each commit. */
 export interface Horizon {
   at: number;
+  /** The same for countdowns: the deadlines that have a `setAt`, and so skip outages. */
+  countdownAt: number;
 }
 
 /** One table's records in one replica, with everything that is derived from them. */
@@ -26,6 +28,7 @@ export class Records<T = unknown> {
 
   // Copied out of the table, since tables come in too many shapes for V8 to read them quickly.
   readonly name: string;
+  readonly hasCountdowns: boolean;
   private readonly deadline: Table<T>['deadline'];
   private readonly owner: Table<T>['owner'];
 
@@ -34,6 +37,7 @@ export class Records<T = unknown> {
     private readonly horizon: Horizon,
   ) {
     ({ name: this.name, deadline: this.deadline, owner: this.owner } = table);
+    this.hasCountdowns = table.deadline?.setAt !== undefined;
     this.index = table.index?.();
     this.owned = table.owner && new Map();
   }
@@ -66,7 +70,9 @@ export class Records<T = unknown> {
 
   schedule(slot: Slot<T>, dueAt: number): void {
     this.due.set(slot, dueAt);
-    if (dueAt < this.horizon.at) this.horizon.at = dueAt;
+    const { horizon } = this;
+    if (dueAt < horizon.at) horizon.at = dueAt;
+    if (this.hasCountdowns && dueAt < horizon.countdownAt) horizon.countdownAt = dueAt;
   }
 
   /** Applies a change that is already committed. */

@@ -8,16 +8,16 @@ export type Snapshot = Map<string, Map<string, unknown>>;
 /** This process's indexed copy of a partition. */
 export class Replica implements RecordReader {
   readonly all: Records[] = [];
-  readonly horizon: Horizon = { at: Infinity };
+  readonly horizon: Horizon = { at: Infinity, countdownAt: Infinity };
   private readonly byName = new Map<string, Records>();
 
-  constructor(private readonly tables: ReadonlyMap<string, Table<unknown>>) {}
+  constructor(private readonly tableNamed: (name: string) => Table<unknown>) {}
 
   /** Tables that this process does not know are kept too, for the processes that do. */
   records<T>(name: string): Records<T> {
     let records = this.byName.get(name);
     if (!records) {
-      records = new Records(this.tables.get(name) ?? { name }, this.horizon);
+      records = new Records(this.tableNamed(name), this.horizon);
       this.byName.set(name, records);
       this.all.push(records);
     }
@@ -52,6 +52,13 @@ export class Replica implements RecordReader {
     let earliest = Infinity;
     for (const { due } of this.all) if (due.firstTime < earliest) earliest = due.firstTime;
     return (this.horizon.at = earliest);
+  }
+
+  get nextCountdownAt(): number {
+    let earliest = Infinity;
+    for (const { due, hasCountdowns } of this.all)
+      if (hasCountdowns && due.firstTime < earliest) earliest = due.firstTime;
+    return (this.horizon.countdownAt = earliest);
   }
 
   apply(changes: readonly Entry[]): void {

@@ -27,6 +27,13 @@ export interface Transaction extends RecordReader {
   isAlive(processId: string): boolean;
   /** Whether a deadline has passed, not counting store outages since `setAt`. */
   hasPassed(dueAt: number, setAt: number): boolean;
+  /** When a countdown from `setAt` ends, once the outages since then are added to it. */
+  postponed(dueAt: number, setAt: number): number;
+  /**
+   * Whether, since that time, the store was away for over a minute or no process was running. Blame
+   * nobody for missing a deadline that was set before then.
+   */
+  wasInterrupted(since: number): boolean;
   /** Stores work to run after the commit, at least once. It replaces a job with the same key. */
   startJob<Payload>(job: Job<Payload>, key: string, payload: Payload): void;
   /** Deletes a job, and aborts its signal if it is running. */

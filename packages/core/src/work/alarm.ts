@@ -8,7 +8,7 @@ export interface Upkeep {
   runQuietly(command: (tx: Batch) => void): Promise<void>;
 }
 
-/** Starts a batch when the next deadline is due. Every batch begins by running deadlines. */
+/** Starts a batch when the next deadline or pulse is due. Every batch begins by running deadlines. */
 export class Alarm {
   /** Whether it has gone off and its batch is not settled yet. */
   ringing = false;
@@ -20,11 +20,14 @@ export class Alarm {
     private readonly host: Host,
     private readonly tx: Batch,
     private readonly upkeep: Upkeep,
+    /** When a pulse is due, given when the next countdown ends. */
+    private readonly pulseAt: (countdownEndsAt: number) => number,
   ) {}
 
   /** Only ever moves the timer earlier: waking for nothing is cheaper than moving it each commit. */
   set(): void {
-    if (this.tx.horizon.at >= this.at) return;
+    const { horizon } = this.tx;
+    if (horizon.at >= this.at && this.pulseAt(horizon.countdownAt) >= this.at) return;
     const at = this.nextDueAt();
     if (at >= this.at || this.stopped) return;
     this.cancel?.();
@@ -55,7 +58,7 @@ export class Alarm {
   // A process without background work still has to renew its own lease.
   private nextDueAt(): number {
     const { background, leases, processId } = this.host;
-    if (background) return this.tx.nextDueAt;
+    if (background) return Math.min(this.tx.nextDueAt, this.pulseAt(this.tx.nextCountdownAt));
     const lease = this.tx.get(leases, processId);
     return (lease && leases.deadline!.dueAt(lease, processId)) ?? Infinity;
   }

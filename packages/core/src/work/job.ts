@@ -1,12 +1,13 @@
 import pLimit from 'p-limit';
 import type { LobbyError } from '../contracts/error.js';
 import type { Batch } from '../partition/batch.js';
-import type { RecordRef, Table, TableIndex } from '../records/table.js';
+import type { Ownership, RecordRef, Table, TableIndex } from '../records/table.js';
 import type { Transaction } from '../records/transaction.js';
 import type { Delivery } from './receipts.js';
 
 // A process with this much unfinished work leaves unclaimed jobs to the others.
 const MAX_WORKLOAD = 2000;
+const JOB_PREFIX = '$job:';
 
 /** Describes durable work with I/O. One process runs it; another takes over if that one dies. */
 export interface JobOptions<Payload, Result = void> {
@@ -108,8 +109,9 @@ export class JobIndex<Payload> implements TableIndex<JobRecord<Payload>> {
 export function defineJob<Payload, Result = void>(
   options: JobOptions<Payload, Result>,
 ): Job<Payload> {
+  const name = JOB_PREFIX + options.name;
   const table: Table<JobRecord<Payload>> = {
-    name: `$job:${options.name}`,
+    name,
     index: () => new JobIndex(options),
     // A job that nobody owns is a deadline, and running that deadline claims it.
     deadline: {
@@ -119,11 +121,27 @@ export function defineJob<Payload, Result = void>(
         if (working && workload < MAX_WORKLOAD) tx.put(table, key, { ...job, owner: tx.lease() });
       },
     },
-    owner: {
-      of: (job) => job.owner,
-      graceMs: 0,
-      onLost: (tx, job, key) => tx.put(table, key, { ...job, owner: undefined }),
-    },
+    owner: jobOwnership(() => table),
   };
   return { table, options, limit: pLimit(options.concurrency ?? 100) };
+}
+
+/**
+ * Describes a table that this process does not know. It may be the one that finds a lease lapsed, so
+ * it must hand on the dead process's jobs even when it cannot run them.
+ */
+export function foreignTable(name: string): Table<unknown> {
+  if (!name.startsWith(JOB_PREFIX)) return { name };
+  const table: Table<JobRecord<unknown>> = { name, owner: jobOwnership(() => table) };
+  return table as Table<unknown>;
+}
+
+function jobOwnership<Payload>(
+  table: () => Table<JobRecord<Payload>>,
+): Ownership<JobRecord<Payload>> {
+  return {
+    of: (job) => job.owner,
+    graceMs: 0,
+    onLost: (tx, job, key) => tx.put(table(), key, { ...job, owner: undefined }),
+  };
 }

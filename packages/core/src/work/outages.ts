@@ -1,15 +1,22 @@
-import type { Commit } from '../contracts/store.js';
-import type { StoreLink } from '../partition/link.js';
 import type { RecordReader, Table } from '../records/table.js';
 import type { Transaction } from '../records/transaction.js';
 
-const SHORTEST_MS = 500;
+/** A shorter span is an ordinary delay. */
+export const SHORTEST_OUTAGE_MS = 500;
 const MOST_KEPT = 32;
 const KEPT_MS = 24 * 60 * 60_000;
+/** After an outage of this length, players cannot be expected to be at their screens still. */
+const PATIENCE_MS = 60_000;
+/** When no process has run for longer than this, what was waiting is too stale to resume. */
+const LONGEST_RESUMED_MS = 10 * 60_000;
 
-type Outage = readonly [from: number, to: number];
+/**
+ * A span in which nothing could be stored. It is `unwitnessed` if the process that wrote it down did
+ * not see the store fail, which is what a restart of every process looks like.
+ */
+type Outage = readonly [from: number, to: number, kind?: 'unwitnessed'];
 
-/** One record: the recent spans in which the store could not be reached, oldest first. */
+/** One record: the recent outages, oldest first. */
 export const outages: Table<readonly Outage[]> = {
   name: '$outages',
   deadline: {
@@ -18,42 +25,27 @@ export const outages: Table<readonly Outage[]> = {
   },
 };
 
+/** Stores the part of an outage that is not stored yet. */
+export function addOutage(tx: Transaction, [start, to, kind]: Outage): void {
+  const spans = tx.get(outages, '') ?? [];
+  const from = Math.max(start, spans.at(-1)?.[1] ?? start);
+  if (to - from < SHORTEST_OUTAGE_MS) return;
+  tx.put(outages, '', [...spans.slice(1 - MOST_KEPT), kind ? [from, to, kind] : [from, to]]);
+}
+
 /** When a countdown from `setAt` to `dueAt` ends, if it stands still during outages. */
 export function postponed(records: RecordReader, dueAt: number, setAt: number): number {
   let end = dueAt;
-  for (const [from, to] of records.get(outages, '') ?? []) {
+  for (const [from, to, kind] of records.get(outages, '') ?? []) {
+    if (kind === 'unwitnessed' && to - from > LONGEST_RESUMED_MS) continue;
     if (from < end && to > setAt) end += to - Math.max(from, setAt);
   }
   return end;
 }
 
-/** Writes down an outage that this process lived through, before any deadline can run. */
-export class OutageWitness {
-  private endedAt: number | undefined;
-  private recorded = false;
-
-  constructor(private readonly link: StoreLink) {}
-
-  /** If another process could commit, then from there on only this one was cut off. */
-  hear({ head }: Commit): void {
-    const since = this.link.outageSince;
-    if (since !== undefined && head.time > since + SHORTEST_MS) this.endedAt ??= head.time;
-  }
-
-  record(tx: Transaction): void {
-    const since = this.link.outageSince;
-    this.recorded = since !== undefined;
-    if (since === undefined) return;
-    const spans = tx.get(outages, '') ?? [];
-    const from = Math.max(since, spans.at(-1)?.[1] ?? since);
-    const to = (this.endedAt ??= tx.now);
-    if (to - from >= SHORTEST_MS) tx.put(outages, '', [...spans.slice(1 - MOST_KEPT), [from, to]]);
-  }
-
-  /** A batch has been stored. */
-  settle(): void {
-    if (!this.recorded) return;
-    this.recorded = false;
-    this.link.outageSince = this.endedAt = undefined;
-  }
+/** Whether an outage since `since` was of a kind that players may never have come back from. */
+export function wasInterrupted(records: RecordReader, since: number): boolean {
+  return (records.get(outages, '') ?? []).some(
+    ([from, to, kind]) => to > since && (kind === 'unwitnessed' || to - from > PATIENCE_MS),
+  );
 }

@@ -21,6 +21,8 @@ export class ModeIndex {
   changed = false;
   /** Tickets up to this `order` were searched while a room was free. */
   searchedThrough = 0;
+  /** Where this process goes on with a refill that it broke off. Another would start from the front. */
+  refilledThrough: TicketRecord | undefined;
 
   constructor(readonly mode: Mode) {
     this.queue = new TicketQueue(mode);

@@ -13,7 +13,7 @@ import type { Location } from '../tickets/locate.js';
 export interface TicketOptions {
   /** The mode, or several with the favourite first. Needed when the lobby has more than one. */
   mode?: string | readonly string[];
-  /** A room from `listRooms`. The call fails with `ROOM_FULL` rather than wait. */
+  /** A room from `listRooms`. The call fails with `ROOM_FULL` rather than wait, and its match is unrated. */
   roomId?: string;
   /** A private room's join code, in either letter case. */
   code?: string;
@@ -82,8 +82,8 @@ export interface Lobby<Data = unknown, Action extends StageAction = StageAction>
    */
   leave(playerId: string, options?: { ticketId?: string }): Promise<boolean>;
   /**
-   * Takes one player out of a running match, whose result still counts for them. Before a match it
-   * is the same as `leave`.
+   * Takes one player out of a running match, which they lose unless all their opponents left first. A
+   * match that everyone has left is released. Before a match it is the same as `leave`.
    * @returns Whether they were there.
    */
   abandon(playerId: string): Promise<boolean>;
@@ -114,7 +114,7 @@ export interface Lobby<Data = unknown, Action extends StageAction = StageAction>
   finish(matchId: string, report?: MatchReport): Promise<void>;
   /** Calls a match off, unrated. With `requeue` its tickets wait again with their age, except in a hosted room. */
   cancel(matchId: string, options?: { requeue?: boolean; reason?: string }): Promise<void>;
-  /** Frees a match's players and room. It can still be finished and rated until its `matchTtlMs`. */
+  /** Frees a match's players and room. It can still be finished and rated for 30 days, or until `matchTtlMs` if that is set. */
   release(matchId: string): Promise<void>;
   /** Stops a match from taking more players, by backfill or drop-in. */
   closeBackfill(matchId: string): Promise<void>;

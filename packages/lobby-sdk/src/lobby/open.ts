@@ -4,6 +4,7 @@ import { refill } from '../rooms/refill.js';
 import { newRoom } from '../rooms/room.js';
 import { emptyRoom } from '../rooms/seats.js';
 import { requeueStranded } from '../rooms/stranded.js';
+import { startReview } from '../tickets/review.js';
 import { announceHooks } from './hooks.js';
 import type { Settings } from './settings.js';
 import type { LobbyTransaction } from './transaction.js';
@@ -33,6 +34,8 @@ export function openLobby(tx: LobbyTransaction, shape: string): void {
   }
   announceHooks(tx);
   for (const index of tx.index.modes.values()) requeueStranded(tx, index);
+  const mayHoldMisfits = stored !== shape || tx.base.count(tx.tables.queue) > 0;
+  if (stored !== undefined && mayHoldMisfits && tx.settings.background) startReview(tx);
   if (stored === shape) return;
 
   tx.base.put(tx.tables.shape, '', shape);

@@ -81,6 +81,7 @@ export const modeSchema = z.strictObject({
   maxPartySize: seats.optional(),
   dropIn: z.boolean().optional(),
   backfill: z.boolean().optional(),
+  drawSides: z.boolean().optional(),
   matchTtlMs: duration.optional(),
 });
 

@@ -85,8 +85,14 @@ export interface ModeOptions<Data = unknown, Stages = Stage> {
    */
   backfill?: boolean;
   /**
+   * Draws each match's sides, and the order within a team, from its seed. Turn it off where a
+   * strategy or rule of yours gives equal teams different parts to play.
+   * @defaultValue true under a searching strategy, unless the mode is `dropIn`
+   */
+  drawSides?: boolean;
+  /**
    * How long a match may run before it is cancelled as forgotten. Drop-in matches never are.
-   * @defaultValue 24 hours
+   * @defaultValue 24 hours, and 30 days from its release for a match that is released
    */
   matchTtlMs?: number;
 }
@@ -141,7 +147,8 @@ export interface LobbyOptions<
   /**
    * Launches the game, and resolves once it is launched, not when it ends. JSON that it returns
    * becomes `match.connection`, which the players see. It runs at least once for each match, on one
-   * process at a time, so treat `match.id` as an idempotency key.
+   * process at a time, so treat `match.id` as an idempotency key. It is not called in the modes
+   * that a plugin such as `serverPool` launches.
    */
   onMatch?: (
     match: StagedMatch<Data, NoInfer<Stages>, NoInfer<ByMode>>,

@@ -59,7 +59,7 @@ onEachStore('processes that come and go', (world) => {
     await heir.enqueue({ id: 'd', rating: 9000 });
     await clock.advance(5000);
     expect((await matchOf(heir, 'a')).connection).toBe('launched');
-    expect(idsOf(await matchOf(heir, 'c'))).toEqual(['c', 'd']);
+    expect(idsOf(await matchOf(heir, 'c')).sort()).toEqual(['c', 'd']);
   });
 
   it('keeps the place of a join whose process died, for the reconnect window', async () => {

@@ -12,10 +12,13 @@ export type PublicTicket = Pick<Ticket, 'id' | 'modes' | 'enqueuedAt' | 'expires
   players: PublicPlayer[];
 };
 
-/** A match as a client may see it. Only those still in it get its `connection`. */
+/**
+ * A match as a client may see it. Only those still in it get its `connection`. While it is
+ * `anonymous`, `players` and `roles` hold only the viewer's party, and `teams` is empty.
+ */
 export type PublicMatch = Omit<
   Match,
-  'players' | 'teams' | 'parties' | 'seed' | 'quality' | 'result'
+  'players' | 'teams' | 'parties' | 'seed' | 'quality' | 'result' | 'forfeited'
 > & {
   players: PublicPlayer[];
   teams: PublicPlayer[][];
@@ -36,6 +39,8 @@ const MATCH_FIELDS = [
   'mode',
   'state',
   'abandoned',
+  'excused',
+  'anonymous',
   'backfilled',
   'rated',
   'startedAt',
@@ -72,24 +77,35 @@ export function publicView(
       ...(match && { match: publicView(match, playerId) }),
     };
   }
-  const players = value.players.map(publicPlayer);
+  const players = visiblePlayers(value, playerId).map(publicPlayer);
   const isMember = players.some(({ id }) => id === playerId);
   if ('teams' in value) {
+    const { abandoned, excused = [], anonymous, roles, result, teams } = value;
+    const isPresent = isMember && ![...abandoned, ...excused].includes(playerId!);
     return {
       ...pick(value, MATCH_FIELDS),
-      ...(isMember && !value.abandoned.includes(playerId!) && pick(value, ['connection'])),
-      ...(value.result && { result: pick(value.result, ['ranks', 'scores']) }),
+      ...(isPresent && pick(value, ['connection'])),
+      ...(result && { result: pick(result, ['ranks', 'scores']) }),
+      ...(anonymous &&
+        roles && { roles: Object.fromEntries(players.map(({ id }) => [id, roles[id]!])) }),
       players,
-      teams: value.teams.map((team) => team.map(publicPlayer)),
+      teams: anonymous ? [] : teams.map((team) => team.map(publicPlayer)),
     };
   }
   if ('modes' in value)
     return { ...pick(value, ['id', 'modes', 'enqueuedAt', 'expiresAt']), players };
   return {
-    ...pick(value, ['id', 'mode', 'kind', 'capacity', 'state', 'name', 'data']),
+    ...pick(value, ['id', 'mode', 'kind', 'capacity', 'state', 'name', 'data', 'anonymous']),
     ...(isMember && pick(value, ['code', 'matchId'])),
     players,
   };
+}
+
+function visiblePlayers(value: Match | Room | Ticket, playerId?: string): readonly Player[] {
+  if (!('anonymous' in value && value.anonymous)) return value.players;
+  const party =
+    'parties' in value ? value.parties.find((ids) => ids.includes(playerId!)) : undefined;
+  return value.players.filter(({ id }) => id === playerId || party?.includes(id));
 }
 
 function publicPlayer(player: Player): PublicPlayer {

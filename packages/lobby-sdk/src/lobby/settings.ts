@@ -31,7 +31,9 @@ export interface Mode {
   readonly maxPartySize: number;
   readonly dropIn: boolean;
   readonly backfill: boolean;
-  readonly matchTtlMs: number;
+  readonly drawSides: boolean;
+  /** Absent unless it was set, since a released match has a default of its own. */
+  readonly matchTtlMs: number | undefined;
 }
 
 type Parsed = z.output<typeof lobbySchema>;
@@ -124,7 +126,8 @@ function resolveMode(name: string, options: ParsedMode, path: string): Mode {
     maxPartySize: options.maxPartySize ?? Infinity,
     dropIn,
     backfill: options.backfill ?? false,
-    matchTtlMs: options.matchTtlMs ?? DEFAULT_MATCH_TTL_MS,
+    drawSides: options.drawSides ?? (strategy.search !== undefined && !dropIn),
+    matchTtlMs: options.matchTtlMs,
   };
 }
 

@@ -17,6 +17,10 @@ export class LobbyTransaction {
   readonly tables: Tables;
   /** The parts of plugins that run inside commits. */
   readonly extensions: PluginParts[] = [];
+  /** By plugin name, those of them that have match hooks. */
+  readonly matchHooks = new Map<string, PluginParts>();
+  /** By mode, the name of the plugin that launches its matches. */
+  readonly launchers = new Map<string, string>();
   readonly pluginContexts = new Map<Plugin, PluginContext>();
   partition!: Partition;
   base!: Transaction;

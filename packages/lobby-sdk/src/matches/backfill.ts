@@ -1,15 +1,16 @@
 import type { Ticket } from '@lobby-sdk/core';
 import type { LobbyTransaction } from '../lobby/transaction.js';
+import { callMatchHooks } from '../plugins/match-hooks.js';
 import { occupied } from '../rooms/room.js';
 import { freeSeats } from '../rooms/teams.js';
 import { headcount, playerIdsOf, playersOf, type TicketRecord } from '../tickets/ticket.js';
 import { requireMatch } from './end.js';
-import { partiesOf, toMatch, withMatch, type MatchedRoom, type MatchRecord } from './match.js';
+import { hasGone, partiesOf, withMatch, type MatchedRoom, type MatchRecord } from './match.js';
 import type { Lineup } from './start.js';
 
-/** Whether any of these players abandoned the match, which they may not come back to as new. */
-export function hasLeft({ abandoned }: MatchRecord, { players }: Pick<Ticket, 'players'>): boolean {
-  return abandoned !== undefined && players.some(({ id }) => abandoned.includes(id));
+/** Whether any of these players left the match, which they may not come back to as new. */
+export function hasLeft(match: MatchRecord, { players }: Pick<Ticket, 'players'>): boolean {
+  return match.roster !== undefined && players.some(({ id }) => hasGone(match, id));
 }
 
 /** Adds tickets to a running match: on the teams given, or else one ticket on the shortest team. */
@@ -28,6 +29,7 @@ export function joinRunningMatch(
   const larger = withMatch(
     occupied(room, room.tickets.concat(entering), room.seated + headcount(tickets), match),
     {
+      rated: match.rated && !tickets.some(({ picked }) => picked),
       teams: match.teams?.map((team, i) => [...team, ...added![i]!]),
       roles: lineup.roles ? [...(match.roles ?? []), ...lineup.roles] : match.roles,
       quality: quality
@@ -40,7 +42,7 @@ export function joinRunningMatch(
   );
   tx.putRoom(larger);
   tx.emit({ type: 'entered', matchId: match.id, playerIds: ids });
-  for (const parts of tx.extensions) parts.onMatchEnter?.(tx.base, toMatch(larger), ids);
+  callMatchHooks(tx, 'onMatchEnter', larger, ids);
   return larger;
 }
 

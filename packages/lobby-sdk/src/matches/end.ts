@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { LobbyError, quote, type MatchResult } from '@lobby-sdk/core';
 import type { LobbyTransaction } from '../lobby/transaction.js';
+import { callMatchHooks } from '../plugins/match-hooks.js';
 import { refill } from '../rooms/refill.js';
 import type { RoomLayout } from '../rooms/room.js';
 import { emptyRoom } from '../rooms/seats.js';
@@ -8,10 +9,12 @@ import { layoutTakes } from '../rooms/teams.js';
 import { dropStages } from '../stage-runner/runner.js';
 import { announceRemoval } from '../tickets/removal.js';
 import { waitAgain } from '../tickets/requeue.js';
-import type { RemovalReason, TicketRecord } from '../tickets/ticket.js';
+import { onlyPlayers, type RemovalReason, type TicketRecord } from '../tickets/ticket.js';
 import { trimHistory } from './history.js';
-import { toMatch, withMatch, type MatchedRoom, type MatchRecord } from './match.js';
+import { withMatch, type MatchedRoom, type MatchRecord } from './match.js';
+import { hasEqualSides } from './rated.js';
 import { resolveResult, type ParsedReport } from './result.js';
+import { rememberSelfPlay } from './self-play.js';
 
 const FALSE_START_MS = 1000;
 const FREE_FALSE_STARTS = 3;
@@ -23,8 +26,8 @@ export interface Cancellation {
   readonly requeue?: boolean;
   /** How long they rest first. */
   readonly restMs?: number;
-  /** Tickets that are removed for this reason even so. */
-  readonly except?: { readonly tickets: readonly TicketRecord[]; readonly reason: RemovalReason };
+  /** Players who are removed even so, each with their reason. It lists whole tickets. */
+  readonly except?: ReadonlyMap<string, RemovalReason>;
 }
 
 export function finish(tx: LobbyTransaction, matchId: string, report: ParsedReport): MatchedRoom {
@@ -41,8 +44,9 @@ export function finishMatch(
   room: MatchedRoom,
   result?: MatchResult,
 ): MatchedRoom {
-  const { id, rated } = room.match;
-  const isRated = rated && result?.ranks !== undefined;
+  const { id, rated, backfilled } = room.match;
+  // Backfill can make a short match uneven after it began.
+  const isRated = rated && result?.ranks !== undefined && (!backfilled || hasEqualSides(room));
   const ended = withMatch(room, { state: 'finished', rated: isRated, result, endedAt: tx.now });
   // This process's own launch is let be, so that onMatch runs even if a listener finished first.
   const launch = tx.base.get(tx.tables.launches.table, id);
@@ -80,7 +84,7 @@ export function cancelMatch(
   const waitsAgain = requeue && room.hostedUntil === undefined;
   const modes = new Set([room.mode]);
   for (const ticket of room.tickets) {
-    if (except?.tickets.includes(ticket)) announceRemoval(tx, ticket, except.reason);
+    if (except?.has(ticket.players[0]!.id)) removeTicket(tx, ticket, except);
     else if (!waitsAgain || isBroken(room.match, ticket) || !fitsAnyMode(tx, ticket))
       announceRemoval(tx, ticket, 'cancelled');
     else {
@@ -91,15 +95,16 @@ export function cancelMatch(
   for (const mode of modes) refill(tx, mode);
 }
 
-/** Frees a running match's players and room. The match can still be finished. */
-export function release(tx: LobbyTransaction, matchId: string): void {
-  const room = requireMatch(tx, matchId, 'release', 'running', 'released');
-  if (room.match.state === 'released') return;
-  const expiresAt = room.match.expiresAt ?? tx.now + tx.settings.ticketTtlMs;
-  tx.base.put(tx.tables.released, matchId, withMatch(room, { state: 'released', expiresAt }));
-  tx.emit({ type: 'released', matchId });
-  emptyRoom(tx, room);
-  refill(tx, room.mode);
+/** One event for each reason, since a party's members may go for different ones. */
+function removeTicket(
+  tx: LobbyTransaction,
+  ticket: TicketRecord,
+  reasons: ReadonlyMap<string, RemovalReason>,
+): void {
+  for (const reason of new Set(ticket.players.map(({ id }) => reasons.get(id)!))) {
+    const part = onlyPlayers(ticket, (id) => reasons.get(id) === reason);
+    announceRemoval(tx, part, reason);
+  }
 }
 
 // A party is never split, so what is left of one does not wait again.
@@ -140,11 +145,14 @@ function archive(
   const { base, tables } = tx;
   const { id, state } = room.match;
   if (state === 'released') base.delete(tables.released, id);
-  else emptyRoom(tx, room);
+  else {
+    emptyRoom(tx, room);
+    rememberSelfPlay(tx, room);
+  }
   trimHistory(tx, tables.ended);
   base.put(tables.ended, id, ended);
   tables.outcomes.report(outcome, ended);
-  for (const parts of tx.extensions) parts.onMatchEnd?.(base, toMatch(ended));
+  callMatchHooks(tx, 'onMatchEnd', ended);
 }
 
 const WRONG_STATE = {

@@ -1,8 +1,8 @@
 import type { RecordRef, Table, TableIndex } from '@lobby-sdk/core';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { playerIdsOf } from '../tickets/ticket.js';
-import { cancelMatch } from './end.js';
 import type { MatchedRoom } from './match.js';
+import { expireMatch } from './release.js';
 
 /** Finds a player's latest ended match. It is built on first use: most lobbies never ask. */
 export class PastPlayers implements TableIndex<MatchedRoom> {
@@ -59,7 +59,7 @@ export function releasedTable(tx: LobbyTransaction): Table<MatchedRoom, PastPlay
     deadline: {
       dueAt: ({ match }) => match.expiresAt,
       setAt: ({ match }) => match.startedAt,
-      onDue: (base, room) => cancelMatch(tx.enter(base), room, { reason: 'expired' }),
+      onDue: (base, room) => expireMatch(tx.enter(base), room),
     },
   };
 }

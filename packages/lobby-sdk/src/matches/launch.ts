@@ -5,16 +5,21 @@ import {
   messageOf,
   quote,
   type Job,
+  type JobRecord,
   type Json,
+  type Table,
 } from '@lobby-sdk/core';
-import { LAUNCH_HOOK } from '../lobby/hooks.js';
+import { askAfter, LAUNCH_HOOK } from '../lobby/hooks.js';
 import { limits } from '../lobby/limits.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
+import { callLaunch } from '../plugins/match-hooks.js';
 import { refill } from '../rooms/refill.js';
 import { cancelMatch } from './end.js';
-import { toMatch, withMatch } from './match.js';
+import { toMatch, withMatch, type MatchedRoom, type MatchRecord } from './match.js';
 
 const REST_AFTER_FAILURE_MS = 5000;
+/** A living process with `onMatch` claims a job at once, so one that is unclaimed this long has none. */
+const TAKE_OVER_MS = 5000;
 const connectionSchema = jsonSchema(limits.dataLength);
 
 /** The job that runs `onMatch`. Its key is the match's id. */
@@ -34,7 +39,7 @@ export function launchJob(tx: LobbyTransaction): Job<null> {
       const room = tx.enter(base).index.matches.get(matchId) && tx.match(matchId);
       if (room) {
         const connection = returned === undefined ? undefined : connectionFrom(tx, returned);
-        // A plugin that has launched the match knows where it is.
+        // A plugin may have set a connection of its own meanwhile.
         if (connection !== undefined && room.match.connection === undefined)
           tx.putRoom(withMatch(room, { connection }));
         tx.emit({ type: 'launched', matchId });
@@ -74,18 +79,93 @@ function connectionFrom(tx: LobbyTransaction, returned: unknown): Json | undefin
   return undefined;
 }
 
-export function requestLaunch({ base, tables, settings }: LobbyTransaction, matchId: string): void {
+/** Hands a match that has just started to whatever launches its mode: a plugin, or else `onMatch`. */
+export function requestLaunch(tx: LobbyTransaction, room: MatchedRoom): MatchedRoom {
+  const { base, tables, settings } = tx;
+  const launcher = ownLauncher(tx, room.mode) ?? foreignLauncher(tx, room.mode);
+  if (launcher !== undefined) return launchBy(tx, launcher, room);
   // A process without background work counts on a worker, which may not have started yet.
   if (settings.onMatch || !settings.background || base.get(tables.hooks, LAUNCH_HOOK))
-    base.startJob(tables.launches, matchId, null);
+    base.startJob(tables.launches, room.match.id, null);
+  if (!settings.onMatch) askAfter(tx, tables.hooks, LAUNCH_HOOK);
+  return room;
+}
+
+function ownLauncher({ launchers }: LobbyTransaction, mode: string): string | undefined {
+  return launchers.size === 0 ? undefined : launchers.get(mode);
+}
+
+/** A process that can launch a match itself does, so that each match of a deploy is launched once. */
+function foreignLauncher(tx: LobbyTransaction, mode: string): string | undefined {
+  if (tx.settings.onMatch) return undefined;
+  for (const [name, { isMissing, launches }] of tx.base.entries(tx.tables.plugins))
+    if (!isMissing && !tx.matchHooks.has(name) && launches?.includes(mode)) return name;
+  return undefined;
+}
+
+function launchBy(tx: LobbyTransaction, launcher: string, room: MatchedRoom): MatchedRoom {
+  const launching = withMatch(room, { launcher });
+  tx.putRoom(launching);
+  callLaunch(tx, launcher, launching);
+  return tx.match(room.match.id)!;
+}
+
+/**
+ * The jobs of `onMatch`, as a process sees them that has a launching plugin in its place. It takes
+ * over the matches that the last process with `onMatch` left behind.
+ */
+export function strandedLaunchTable(tx: LobbyTransaction): Table<JobRecord<null>> {
+  const { name, owner } = tx.tables.launches.table;
+  return {
+    name,
+    owner,
+    deadline: {
+      dueAt: (job) =>
+        job.owner === undefined ? (job.retryAt ?? job.createdAt) + TAKE_OVER_MS : undefined,
+      onDue(base, _job, matchId) {
+        const room = tx.enter(base).match(matchId);
+        const launcher = room?.match.state === 'running' ? ownLauncher(tx, room.mode) : undefined;
+        if (launcher === undefined) return;
+        base.cancelJob(tx.tables.launches, matchId);
+        launchBy(tx, launcher, room!);
+      },
+    },
+  };
+}
+
+/** Sends the players back to wait whose matches a plugin has yet to launch. Returns how many matches. */
+export function cancelUnlaunched(tx: LobbyTransaction, plugin: string): number {
+  const rooms = Array.from(tx.index.matches.values(), ({ value }) => value as MatchedRoom).filter(
+    ({ match }) => match.launcher === plugin && awaitsPlugin(match),
+  );
+  for (const room of rooms) cancelMatch(tx, room, { reason: 'launch-failed', requeue: true });
+  return rooms.length;
+}
+
+const awaitsPlugin = ({ launcher, connection }: MatchRecord): boolean =>
+  launcher !== undefined && connection === undefined;
+
+/** Whether a running match's players are still waiting to be told where to go. */
+export function awaitsLaunch(tx: LobbyTransaction, { match }: MatchedRoom): boolean {
+  const hasJob = tx.base.get(tx.tables.launches.table, match.id) !== undefined;
+  return awaitsPlugin(match) || (hasJob && hasLaunchHook(tx));
+}
+
+/** Whether a game may exist for the match. An `onMatch` that is still running may have started one. */
+export function mayHaveLaunched(tx: LobbyTransaction, room: MatchedRoom): boolean {
+  const job = tx.base.get(tx.tables.launches.table, room.match.id);
+  return !awaitsLaunch(tx, room) || job?.owner !== undefined;
+}
+
+function hasLaunchHook({ partition, tables }: LobbyTransaction): boolean {
+  const hook = partition.records.get(tables.hooks, LAUNCH_HOOK);
+  return hook !== undefined && !hook.isMissing;
 }
 
 /** Whether so many matches await their launch that no more should be made. */
-export function isBacklogged({
-  partition: { records },
-  tables,
-  settings,
-}: LobbyTransaction): boolean {
-  const isLong = records.count(tables.launches.table) >= settings.launch.backlog;
-  return isLong && records.get(tables.hooks, LAUNCH_HOOK) !== undefined;
+export function isBacklogged(tx: LobbyTransaction): boolean {
+  const { partition, tables, settings } = tx;
+  return (
+    partition.records.count(tables.launches.table) >= settings.launch.backlog && hasLaunchHook(tx)
+  );
 }

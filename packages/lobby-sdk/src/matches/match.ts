@@ -29,7 +29,14 @@ export interface MatchRecord {
   readonly roster?: readonly Player[];
   readonly parties?: readonly (readonly string[])[];
   readonly abandoned?: readonly string[];
+  readonly forfeited?: readonly string[];
+  readonly excused?: readonly string[];
   readonly backfilled?: readonly string[];
+  readonly anonymous?: true;
+  /** The plugin that launches it in place of `onMatch`. */
+  readonly launcher?: string;
+  /** Opponents in it who are, or lately were, one party. */
+  readonly selfPlay?: readonly (readonly [playerId: string, partyId: string])[];
   readonly region?: string;
   readonly roles?: readonly (readonly [playerId: string, role: string])[];
   readonly quality?: MatchQuality;
@@ -61,6 +68,11 @@ export function teamIdsOf(room: MatchedRoom): readonly (readonly string[])[] {
   return room.match.teams ?? rosterOf(room).map(({ id }) => [id]);
 }
 
+/** Whether a player was in the match and has gone, with or without blame. */
+export function hasGone({ abandoned, excused }: MatchRecord, playerId: string): boolean {
+  return abandoned?.includes(playerId) === true || excused?.includes(playerId) === true;
+}
+
 /** A copy for users. */
 export function toMatch(room: MatchedRoom): Match {
   const { match: record } = room;
@@ -80,6 +92,9 @@ export function toMatch(room: MatchedRoom): Match {
     startedAt: record.startedAt,
   };
   if (room.hostedUntil !== undefined) match.hosted = true;
+  if (record.forfeited) match.forfeited = [...record.forfeited];
+  if (record.excused) match.excused = [...record.excused];
+  if (record.anonymous) match.anonymous = true;
   if (record.region !== undefined) match.region = record.region;
   if (record.roles) match.roles = Object.fromEntries(record.roles);
   if (record.quality) match.quality = { ...record.quality };

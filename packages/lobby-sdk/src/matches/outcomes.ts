@@ -1,4 +1,12 @@
-import { defineJob, LobbyError, messageOf, quote, type Delivery, type Job } from '@lobby-sdk/core';
+import {
+  defineJob,
+  LobbyError,
+  messageOf,
+  quote,
+  type Delivery,
+  type Job,
+  type Table,
+} from '@lobby-sdk/core';
 import { LAUNCH_HOOK } from '../lobby/hooks.js';
 import type { Session } from '../lobby/session.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
@@ -13,6 +21,9 @@ interface StoredOutcome {
   readonly room: MatchedRoom;
   readonly culprits?: readonly string[];
 }
+
+const ABANDONED_KEPT_MS = 7 * 24 * 60 * 60_000;
+const DELETED_AT_ONCE = 1000;
 
 const hookOf = (plugin: Plugin): string => `onOutcome:${plugin.name}`;
 
@@ -50,6 +61,37 @@ export class OutcomeJobs {
     for (const [hook] of base.entries(tables.hooks)) {
       if (hook !== LAUNCH_HOOK) base.startJob(this.jobOf(hook), outcome.id, outcome);
     }
+  }
+
+  /** No process has had a plugin for a week. Its outcomes get as long again, and are then deleted. */
+  abandon(hook: string): void {
+    const { base, tables } = this.tx;
+    if (base.count(this.jobOf(hook).table) > 0)
+      base.put(tables.abandonedHooks, hook, base.now + ABANDONED_KEPT_MS);
+  }
+
+  /** By hook, when its outcomes are deleted unless a process has it again by then. */
+  abandonedTable(): Table<number> {
+    const table: Table<number> = {
+      name: 'abandonedHooks',
+      deadline: {
+        dueAt: (at) => at,
+        onDue: (base, _at, hook) => {
+          const job = this.jobOf(hook);
+          const left = base.get(this.tx.tables.hooks, hook) ? 0 : base.count(job.table);
+          if (left <= DELETED_AT_ONCE) base.delete(table, hook);
+          let count = Math.min(left, DELETED_AT_ONCE);
+          for (const [key] of base.entries(job.table)) {
+            if (count-- === 0) break;
+            base.cancelJob(job, key);
+          }
+          if (left === 0 || left > DELETED_AT_ONCE) return;
+          const message = `no process has had ${quote(hook)} for two weeks, so the outcomes that were stored for it were deleted.`;
+          this.tx.report(new LobbyError('HOOK_MISSING', message));
+        },
+      },
+    };
+    return table;
   }
 
   /** Delivers a plugin's pending outcomes about these players now. Their jobs still run. */

@@ -1,11 +1,15 @@
 import { sharedRegion } from '@lobby-sdk/core';
 import { DEFAULT_MATCH_TTL_MS } from '../lobby/settings.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
+import { callMatchHooks } from '../plugins/match-hooks.js';
 import { occupied, type RoomRecord } from '../rooms/room.js';
 import { splitIntoTeams } from '../rooms/teams.js';
 import { beginStages } from '../stage-runner/runner.js';
 import { requestLaunch } from './launch.js';
-import { toMatch, withMatch, type MatchedRoom, type MatchRecord } from './match.js';
+import { withMatch, type MatchedRoom, type MatchRecord } from './match.js';
+import { isContest, wasMatchmade } from './rated.js';
+import { findSelfPlay } from './self-play.js';
+import { drawSides } from './sides.js';
 
 /** What a strategy decided about a match, beyond who is in it. */
 export type Lineup = Partial<
@@ -16,13 +20,13 @@ export type Lineup = Partial<
 export function formMatch(tx: LobbyTransaction, room: RoomRecord, lineup?: Lineup): MatchedRoom {
   const mode = tx.settings.modes.get(room.mode);
   const hasStages = mode !== undefined && mode.stages.length > 0;
-  const playsItself = room.tickets.length === 1 && room.teams?.length !== 1 && room.seated > 1;
+
   const match: MatchRecord = {
     id: tx.base.newId(),
     state: hasStages ? 'preparing' : 'running',
     seed: Math.floor(tx.base.random() * 2 ** 32),
-    // Players who chose each other could trade wins, and drop-in players could leave before a loss.
-    rated: !playsItself && room.hostedUntil === undefined && !mode?.dropIn,
+    // Drop-in players could leave before a loss.
+    rated: !mode?.dropIn && wasMatchmade(room),
     startedAt: tx.now,
     expiresAt: mode?.dropIn ? undefined : tx.now + (mode?.matchTtlMs ?? DEFAULT_MATCH_TTL_MS),
     teams: lineup?.teams ?? (room.teams && splitIntoTeams(room.tickets, room.teams)),
@@ -33,7 +37,11 @@ export function formMatch(tx: LobbyTransaction, room: RoomRecord, lineup?: Lineu
   if (mode?.dropIn) Object.assign(match, { open: lineup?.open ?? true, dropIn: true });
   else if (mode?.backfill) Object.assign(match, { open: lineup?.open ?? true });
 
-  const formed = occupied(room, room.tickets, room.seated, match);
+  let formed = occupied(room, room.tickets, room.seated, match);
+  if (mode?.drawSides && room.hostedUntil === undefined) formed = drawSides(formed);
+  const selfPlay = findSelfPlay(tx, formed);
+  if (selfPlay) formed = withMatch(formed, { selfPlay, rated: false });
+  else if (match.rated && !isContest(tx, formed)) formed = withMatch(formed, { rated: false });
   tx.putRoom(formed);
   if (hasStages) tx.emit({ type: 'preparing', matchId: match.id });
   if (hasStages) beginStages(tx, formed);
@@ -56,6 +64,6 @@ export function startMatch(tx: LobbyTransaction, room: MatchedRoom): void {
 
 function announceStart(tx: LobbyTransaction, room: MatchedRoom): void {
   tx.emit({ type: 'started', matchId: room.match.id });
-  requestLaunch(tx, room.match.id);
-  for (const parts of tx.extensions) parts.onMatchStart?.(tx.base, toMatch(room));
+  const launching = requestLaunch(tx, room);
+  callMatchHooks(tx, 'onMatchStart', launching);
 }

@@ -101,7 +101,7 @@ export class Recorder {
         return tally.entered(room, tickets, now);
       }
       case 'abandoned':
-        if (!room.match.dropIn) counts.playersAbandoned++;
+        if (room.match.abandoned?.includes(event.playerId)) counts.playersAbandoned++;
         return;
       case 'finished':
         return void counts.matchesFinished++;

@@ -2,12 +2,13 @@ import { copyJson, LobbyError, quote } from '@lobby-sdk/core';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { cancel, requireMatch } from '../matches/end.js';
 import { toMatch, withMatch } from '../matches/match.js';
-import { asGiven } from '../tickets/as-given.js';
+import { release } from '../matches/release.js';
 import type { TicketRequest } from '../tickets/input.js';
 import { join } from '../tickets/join.js';
 import { depart } from '../tickets/leave.js';
 import { lastPlayed, locate } from '../tickets/locate.js';
-import { toTicket } from '../tickets/ticket.js';
+import { patched } from '../tickets/patches.js';
+import { playerIdsOf, toTicket } from '../tickets/ticket.js';
 import { startArrangedMatch } from './arranged-match.js';
 import type { LobbyCommands, Plugin } from './plugin.js';
 
@@ -27,7 +28,7 @@ export function commandsOf(tx: LobbyTransaction, plugin: Plugin): LobbyCommands 
         .enter(base)
         .match(matchId)
         ?.tickets.map((ticket) =>
-          toTicket({ ...ticket, players: asGiven(ticket.players, ticket.overwritten) }),
+          toTicket({ ...ticket, players: patched(ticket.players, ticket.overwritten) }),
         ) ?? [],
     enqueue: (base, ticket) => void join(tx.enter(base), ticket as TicketRequest, true),
     startMatch: (base, match) => startArrangedMatch(tx.enter(base), match),
@@ -38,11 +39,19 @@ export function commandsOf(tx: LobbyTransaction, plugin: Plugin): LobbyCommands 
       else tx.putRoom(launched);
       tx.emit({ type: 'launched', matchId });
     },
-    cancel: (base, matchId, options) => cancel(tx.enter(base), matchId, options),
-    noShow(base, playerId) {
+    cancel(base, matchId, { except = [], ...options }) {
+      const tickets = tx.enter(base).match(matchId)?.tickets ?? [];
+      const playerIds = playerIdsOf(tickets.filter(({ id }) => except.includes(id)));
+      cancel(tx, matchId, {
+        ...options,
+        except: new Map(playerIds.map((id) => [id, 'cancelled'])),
+      });
+    },
+    release: (base, matchId) => release(tx.enter(base), matchId),
+    noShow(base, playerId, { excused = false } = {}) {
       const place = tx.enter(base).placeOf(playerId);
       const isPlaying = place !== undefined && 'state' in place && place.state === 'in-progress';
-      return isPlaying && depart(tx, playerId, 'no-show', 'no-show');
+      return isPlaying && depart(tx, playerId, 'no-show', 'no-show', excused);
     },
     emit(base, name, payload) {
       requireOwnName(plugin, name);

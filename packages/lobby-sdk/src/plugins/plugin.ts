@@ -194,28 +194,53 @@ export interface LobbyCommands<Data = unknown> {
   startMatch(tx: Transaction, match: ArrangedMatch): string;
   /** Sets a running match's `connection`, and raises `match:launched`. */
   launch(tx: Transaction, matchId: string, connection: Json): void;
-  /** Like {@link Lobby.cancel}. Requeued tickets rest for `restMs` before they can be matched. */
+  /**
+   * Like {@link Lobby.cancel}. Requeued tickets rest for `restMs` before they can be matched, and
+   * the tickets whose ids are in `except` are not requeued.
+   */
   cancel(
     tx: Transaction,
     matchId: string,
-    options: { reason: string; requeue?: boolean; restMs?: number },
+    options: { reason: string; requeue?: boolean; restMs?: number; except?: readonly string[] },
   ): void;
-  /** Takes a player out of their running match, and reports them as a no-show. */
-  noShow(tx: Transaction, playerId: string): boolean;
+  /** Like {@link Lobby.release}. */
+  release(tx: Transaction, matchId: string): void;
+  /** Takes a player out of their running match, and reports them as a no-show unless `excused`. */
+  noShow(tx: Transaction, playerId: string, options?: { excused?: boolean }): boolean;
   /** Raises the event `name` on every process. It must start with the plugin's name and a colon. */
   emit(tx: Transaction, name: string, payload: Json): void;
 }
 
-/** A plugin's part in the lobby's partition. Its hooks are commands: synchronous, and never throwing. */
+/**
+ * A plugin's part in the lobby's partition. Its hooks are commands: synchronous, and never throwing.
+ * When a process that lacks the plugin moves a match on, its match hooks run in the next commit of one
+ * that has it.
+ */
 export interface PluginParts<Data = unknown> {
   /** Its tables. Each name must start with the plugin's name and a colon. */
   tables?: readonly Table<unknown>[];
   /** Its jobs, named in the same way. */
   jobs?: readonly Job<unknown>[];
+  /** Makes it the one that launches some modes' matches, in place of `onMatch`. */
+  launches?: {
+    /** Their names. */
+    readonly modes: readonly string[];
+    /** Begins to launch a match. Its players are `loading` until `commands.launch` is called. */
+    launch(tx: Transaction, match: Match<Data>): void;
+  };
+  /** Says that it keeps some modes' ratings, so that the lobby can tell which matches are a contest. */
+  ranks?: {
+    /** Their names. Nobody may pick a rated match of theirs while it runs. */
+    readonly modes: readonly string[];
+    /** The expected share of the win of each team that has players. */
+    predict(match: Match<Data>): number[];
+  };
   /** Runs in the commit that starts a match, after its stages. */
   onMatchStart?(tx: Transaction, match: Match<Data>): void;
   /** Runs in the commit that adds players to a running match. */
   onMatchEnter?(tx: Transaction, match: Match<Data>, playerIds: readonly string[]): void;
+  /** Runs in the commit that frees a match's room before its result: on `release`, or when all have left. */
+  onMatchRelease?(tx: Transaction, match: Match<Data>): void;
   /** Runs in the commit that finishes or cancels a match. */
   onMatchEnd?(tx: Transaction, match: Match<Data>): void;
   /** May change what `locate` is about to answer, usually by adding to `location.plugins`. */

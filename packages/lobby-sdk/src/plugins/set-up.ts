@@ -1,10 +1,11 @@
 import { memoryStore } from '@lobby-sdk/adapters-memory';
-import type { Command } from '@lobby-sdk/core';
+import { invalidOption, LobbyError, quote, type Command } from '@lobby-sdk/core';
 import type { Lobby } from '../lobby/lobby.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import type { Measurements } from '../metrics/measurements.js';
 import { parseRequest, type TicketRequest } from '../tickets/input.js';
 import { commandsOf, requireOwnName } from './commands.js';
+import { hasMatchHooks } from './match-hooks.js';
 import type { Plugin, PluginContext } from './plugin.js';
 
 /** Calls each plugin's `setup`, and adds the parts that it returns to the lobby. */
@@ -44,5 +45,18 @@ export function setUpPlugins(
     for (const table of parts.tables ?? []) requireOwnName(plugin, table.name);
     for (const job of parts.jobs ?? []) requireOwnName(plugin, job.options.name);
     tx.extensions.push(parts);
+    if (hasMatchHooks(parts)) tx.matchHooks.set(plugin.name, parts);
+    for (const mode of parts.launches?.modes ?? []) addLauncher(tx, mode, plugin.name);
   }
+  if (tx.settings.onMatch && modes.every((mode) => tx.launchers.has(mode.name))) {
+    const message = `onMatch will never be called, because the plugin ${quote(tx.launchers.get(modes[0]!.name)!)} launches every mode. Give that plugin the "modes" that it serves, or listen to "match:launched" instead.`;
+    process.emitWarning(new LobbyError('UNUSED_OPTION', message));
+  }
+}
+
+function addLauncher({ launchers }: LobbyTransaction, mode: string, plugin: string): void {
+  const other = launchers.get(mode);
+  if (other === undefined) return void launchers.set(mode, plugin);
+  const reason = `${quote(other)} and ${quote(plugin)} both launch the mode ${quote(mode)}. Give each its own modes`;
+  throw invalidOption('options.plugins', reason);
 }

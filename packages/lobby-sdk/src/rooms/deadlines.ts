@@ -1,7 +1,7 @@
 import { shortStartInMs, type Table } from '@lobby-sdk/core';
 import type { LobbyTransaction } from '../lobby/transaction.js';
-import { cancelMatch } from '../matches/end.js';
 import type { MatchedRoom } from '../matches/match.js';
+import { expireMatch } from '../matches/release.js';
 import { formMatch } from '../matches/start.js';
 import type { RoomRecord } from './room.js';
 import { vacateSeats } from './seats.js';
@@ -47,7 +47,7 @@ function firstArrival({ tickets }: RoomRecord): number {
 }
 
 function expire(tx: LobbyTransaction, room: RoomRecord): void {
-  if (room.match) return cancelMatch(tx, room as MatchedRoom, { reason: 'expired' });
+  if (room.match) return expireMatch(tx, room as MatchedRoom);
   const expired = room.tickets.filter((ticket) =>
     tx.base.hasPassed(ticket.expiresAt, ticket.enqueuedAt),
   );

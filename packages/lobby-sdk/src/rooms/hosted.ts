@@ -3,9 +3,12 @@ import { z } from 'zod';
 import { roomDataSchema } from '../lobby/options-schema.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { hasLeft } from '../matches/backfill.js';
+import { rankerOf } from '../matches/rated.js';
 import { formMatch } from '../matches/start.js';
+import { clashes, isAvoided, suitsRegions } from '../tickets/clashes.js';
 import { modeNamed, type TicketRequest } from '../tickets/input.js';
 import { checkPartySize } from '../tickets/join.js';
+import type { TicketRecord } from '../tickets/ticket.js';
 import { lacksOpponents } from './deadlines.js';
 import { newRoom, type RoomRecord } from './room.js';
 import { vacateSeats } from './seats.js';
@@ -91,9 +94,31 @@ export function requestedRoom(
   const size = request.players.length;
   const mode = tx.settings.modes.get(room.mode);
   if (mode) checkPartySize({ ...mode, layouts: [room] }, size);
-  if (takes(room, size) && !(room.match && hasLeft(room.match, request))) return room;
-  const message = `the room ${quote(room.id)} has no space for ${size === 1 ? 'the player' : `a party of ${size}`}, or has started. Choose another room.`;
-  throw new LobbyError('ROOM_FULL', message);
+  const isOpen = takes(room, size) && mayBePicked(tx, room);
+  if (isOpen && !(room.match && hasLeft(room.match, request))) return room;
+  throw roomFull(room, size);
+}
+
+/** Picking a room makes its match unrated, which a player who is losing could ask a friend to do. */
+export function mayBePicked(tx: LobbyTransaction, { match, mode }: RoomRecord): boolean {
+  return !match?.rated || rankerOf(tx, mode) === undefined;
+}
+
+/**
+ * Throws if a ticket may not share the room that it picked. The error is that of a full room, since
+ * nobody should learn who avoids them. In a hosted room, platforms and regions are the host's affair.
+ */
+export function requireWelcome(room: RoomRecord, ticket: TicketRecord): void {
+  const isUnwelcome =
+    room.hostedUntil === undefined
+      ? clashes(room.tickets, ticket) || !suitsRegions(room, ticket)
+      : isAvoided(room.tickets, ticket);
+  if (isUnwelcome) throw roomFull(room, ticket.players.length);
+}
+
+function roomFull({ id }: RoomRecord, size: number): LobbyError {
+  const message = `the room ${quote(id)} has no space for ${size === 1 ? 'the player' : `a party of ${size}`}, or has started. Choose another room.`;
+  return new LobbyError('ROOM_FULL', message);
 }
 
 /** Starts a waiting room with whoever is there. Returns its match's id, also when repeated. */

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { limits, recordOf } from '../lobby/limits.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { modeNamed } from '../tickets/input.js';
+import { mayBePicked } from './hosted.js';
 import { toRoom, type RoomRecord } from './room.js';
 import { takes } from './teams.js';
 import { byPosition, positionOf, roomsIn, type RoomSet } from './vacancies.js';
@@ -58,7 +59,9 @@ export function listRooms(tx: LobbyTransaction, query: z.output<typeof roomQuery
     mode === undefined ? [...tx.settings.modes.keys()] : [modeNamed(tx.settings, mode).name];
   const wanted = Object.entries(query.where);
   const matches = (room: RoomRecord): boolean =>
-    wanted.every(([key, value]) => room.data?.[key] === value) && takes(room, partySize);
+    wanted.every(([key, value]) => room.data?.[key] === value) &&
+    takes(room, partySize) &&
+    mayBePicked(tx, room);
 
   const found = names
     .map((name) => tx.index.modes.get(name)!)

@@ -11,13 +11,16 @@ import {
 import type { ModeIndex } from '../lobby/indexes.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { hasLeft } from '../matches/backfill.js';
-import { clashes, suitsRegions } from '../tickets/clashes.js';
+import { clashes, mixesPlatforms, suitsRegions } from '../tickets/clashes.js';
 import { byWait } from '../tickets/queue.js';
 import { isHeld } from '../tickets/removal.js';
 import type { TicketRecord } from '../tickets/ticket.js';
 import { roomHeldFor } from './held-room.js';
 import type { RoomRecord } from './room.js';
 import { positionOf } from './vacancies.js';
+
+/** Past this many rooms for other regions or platforms, the rest are looked up rather than tried. */
+const MAX_ROOMS_PASSED = 8;
 
 // Private fields, so that a strategy cannot reach the lobby's records through its view.
 class RoomView implements OpenRoom {
@@ -105,10 +108,19 @@ export class TicketView implements PlaceView {
 
   nextRoom(after?: RoomPosition): OpenRoom | undefined {
     const { vacancies } = this.#index;
-    const size = this.#ticket.players.length;
+    const ticket = this.#ticket;
+    const size = ticket.players.length;
     let room = vacancies.next(size, after);
-    while (room && isOffLimits(this.#tx, this.#index, room, this.#ticket)) {
-      room = vacancies.next(size, positionOf(room));
+    for (let passed = 0; room && isOffLimits(this.#tx, this.#index, room, ticket);) {
+      const position = positionOf(room);
+      const isForOthers = mixesPlatforms(room.tickets, ticket) || !suitsRegions(room, ticket);
+      if (isForOthers && ++passed > MAX_ROOMS_PASSED) {
+        const isOpen = (each: RoomRecord): boolean =>
+          !isOffLimits(this.#tx, this.#index, each, ticket);
+        room = vacancies.grouped(size).next(ticket, position, isOpen);
+        break;
+      }
+      room = vacancies.next(size, position);
     }
     return room && new RoomView(room);
   }

@@ -9,6 +9,8 @@ import { place } from './placement.js';
 import { roomsAvailable } from './seats.js';
 
 const MAX_SEATS_AT_ONCE = 500;
+/** Tickets that fit no room cost time too, and any player who leaves a room sets a refill off. */
+const MAX_PASSED_AT_ONCE = 100;
 
 /** By mode, when to go on with a refill. While one is pending, new tickets queue behind it. */
 export function refillTable(tx: LobbyTransaction): Table<number> {
@@ -18,7 +20,10 @@ export function refillTable(tx: LobbyTransaction): Table<number> {
       dueAt: (at) => at,
       onDue(base, _at, mode) {
         base.delete(tx.tables.refills, mode);
-        refill(tx.enter(base), mode);
+        const index = tx.enter(base).index.modes.get(mode);
+        const after = index?.refilledThrough;
+        if (index) index.refilledThrough = undefined;
+        refill(tx, mode, after);
       },
     },
   };
@@ -27,9 +32,10 @@ export function refillTable(tx: LobbyTransaction): Table<number> {
 /**
  * Offers free seats to queued tickets, oldest first. A party that fits nowhere is passed over, and
  * is still first in line when a whole room comes free.
+ * @param after - The last ticket that an earlier part of this refill passed over.
  * @returns Whether a ticket was left waiting although there may be space for it.
  */
-export function refill(tx: LobbyTransaction, modeName: string): boolean {
+export function refill(tx: LobbyTransaction, modeName: string, after?: TicketRecord): boolean {
   const index = tx.index.modes.get(modeName);
   if (!index || index.queue.size === 0) return false;
   if (isBacklogged(tx)) return true;
@@ -37,23 +43,30 @@ export function refill(tx: LobbyTransaction, modeName: string): boolean {
   const { queue } = index;
   const { lines } = queue;
   unparkReturned(tx, queue);
-  const fronts = [...lines.values()].flatMap((line) => line.minKey() ?? []);
-  let passedOver = false;
+  const fronts = [...lines.values()].flatMap(
+    (line) => (after ? line.nextHigherKey(after) : line.minKey()) ?? [],
+  );
+  let passedOver = 0;
+  let last = after;
   for (let seated = 0; fronts.length > 0;) {
     const ticket = fronts.sort(byWait).shift()!;
     const size = ticket.players.length;
     if (!hasSpace(index, size)) continue;
-    if (seated === MAX_SEATS_AT_ONCE) {
-      tx.base.put(tx.tables.refills, modeName, tx.now);
+    if (seated === MAX_SEATS_AT_ONCE || passedOver === MAX_PASSED_AT_ONCE) {
+      // A refill that is further down the queue goes on from there, or the tail would never be reached.
+      if (passedOver > 0 || after) index.refilledThrough ??= last;
+      // A millisecond later, so that the event loop gets a turn even when nothing was written.
+      tx.base.put(tx.tables.refills, modeName, tx.now + Number(seated < MAX_SEATS_AT_ONCE));
       break;
     }
     if (isHeld(tx, ticket)) park(tx, queue, ticket);
     else if (seatQueued(tx, index, ticket)) seated++;
-    else passedOver = true;
+    else passedOver++;
+    last = ticket;
     const next = lines.get(size)!.nextHigherKey(ticket);
     if (next) fronts.push(next);
   }
-  return passedOver;
+  return passedOver > 0;
 }
 
 function park(tx: LobbyTransaction, queue: TicketQueue, ticket: TicketRecord): void {

@@ -91,5 +91,6 @@ export function toRoom(record: RoomRecord): Room {
   if (data !== undefined) room.data = copyJson(data);
   if (code !== undefined) room.code = code;
   if (match) room.matchId = match.id;
+  if (match?.anonymous) room.anonymous = true;
   return room;
 }

@@ -121,7 +121,7 @@ onEachStore('filling rooms', (world) => {
       await lobby.finish(started.at(-1).id);
       await lobby.tick();
     }
-    expect(started.map((match) => idsOf(match).join(''))).toEqual(['ab', 'st', 'cd', 'uv']);
+    expect(started.map((match) => idsOf(match).sort().join(''))).toEqual(['ab', 'st', 'cd', 'uv']);
   });
 
   it('searches a ticket’s favourite mode first, and its next in the same tick', async () => {

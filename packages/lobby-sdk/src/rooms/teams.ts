@@ -1,4 +1,5 @@
 import type { Ticket } from '@lobby-sdk/core';
+import { hasGone } from '../matches/match.js';
 import { headcount, playerIdsOf } from '../tickets/ticket.js';
 import type { RoomLayout, RoomRecord } from './room.js';
 
@@ -29,7 +30,7 @@ export function takes(room: RoomRecord, size: number): boolean {
 
 /** The free seats of each team in a running match. */
 export function freeSeats({ teams, match }: RoomRecord): number[] {
-  const isPresent = (id: string): boolean => !match!.abandoned?.includes(id);
+  const isPresent = (id: string): boolean => !hasGone(match!, id);
   return teams!.map((size, team) => size - match!.teams![team]!.filter(isPresent).length);
 }
 

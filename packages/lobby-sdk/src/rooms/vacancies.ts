@@ -1,5 +1,6 @@
 import type { RecordRef, RoomPosition } from '@lobby-sdk/core';
 import { sortedMap, type SortedMap } from '../ordering/sorted-map.js';
+import { RoomGroups } from './room-groups.js';
 import type { RoomRecord } from './room.js';
 import { takes } from './teams.js';
 
@@ -37,6 +38,8 @@ export class Vacancies {
   readonly hosted: RoomSet = sortedMap(byPosition);
   readonly forSolos: RoomSet = sortedMap(byPosition);
   private readonly forParties = new Map<number, RoomSet>();
+  /** By party size, for those that have been asked for. */
+  private readonly groups = new Map<number, RoomGroups>();
 
   /** @returns Whether the room has space now. */
   update(before: RoomRecord | undefined, after: RoomRecord | undefined, ref: RoomRef): boolean {
@@ -48,16 +51,28 @@ export class Vacancies {
     if (!wasOpen && !open) return false;
     move(this.forSolos, wasOpen && before, open && after, ref);
     move(this.spare, isSpare(before) && before, isSpare(after) && after, ref);
-    if (this.forParties.size === 0) return open;
+    if (this.forParties.size + this.groups.size === 0) return open;
     for (const [size, set] of this.forParties) {
       move(set, isOpen(before, size) && before, isOpen(after, size) && after, ref);
     }
+    for (const [size, groups] of this.groups)
+      groups.update(ref, isOpen(after, size) ? after : undefined);
     return open;
   }
 
   /** The first room that takes a party of this size, or the first past a position. */
   next(size: number, after?: RoomPosition): RoomRecord | undefined {
     return nextIn(size === 1 ? this.forSolos : this.setFor(size), after);
+  }
+
+  /** The same rooms by region and platform. It is built on first use: most lobbies never need it. */
+  grouped(size: number): RoomGroups {
+    let groups = this.groups.get(size);
+    if (!groups) {
+      groups = new RoomGroups(size === 1 ? this.forSolos : this.setFor(size));
+      this.groups.set(size, groups);
+    }
+    return groups;
   }
 
   /** Running matches with free seats. */

@@ -10,15 +10,15 @@ import { requeueStranded, strandedRooms } from '../rooms/stranded.js';
 import { commitPlan, planOf, type Plan } from './proposals.js';
 import { gatherView, type Scope } from './view.js';
 
-const SLICE_MS = 3;
+export const SLICE_MS = 3;
 const SLICE_TICKETS = 400;
 
 /** What one pass found out. */
 export interface PassEnd {
   /** When the next is needed, if nothing changes. */
   readonly nextRunAt: number;
-  /** Whether it left out tickets that would rather play another mode. */
-  readonly deferred: boolean;
+  /** The earliest that a ticket which it left out lists this mode; `Infinity` if it left out none. */
+  readonly nextChoices: number;
 }
 
 /**
@@ -38,13 +38,16 @@ export async function runPass(
 
   const passedOver = await place();
   if (!mode.strategy.search || queue.size === 0)
-    return { nextRunAt: passedOver ? 0 : Infinity, deferred: false };
-  if (isBacklogged(tx)) return { nextRunAt: 0, deferred: false };
+    return { nextRunAt: passedOver ? 0 : Infinity, nextChoices: Infinity };
+  if (isBacklogged(tx)) return { nextRunAt: 0, nextChoices: Infinity };
   if (strandedRooms(index).length > 0) await session.run(() => requeueStranded(tx, index));
   if (roomsAvailable(index) > 0) index.searchedThrough = tx.index.nextOrder();
-  const scope = { choices, deferred: false };
+  const scope = { choices, nextChoices: Infinity };
   const nextRunAt = await runSearch(session, index, scope, isStopped);
-  return { nextRunAt: passedOver && (await place()) ? 0 : nextRunAt, deferred: scope.deferred };
+  return {
+    nextRunAt: passedOver && (await place()) ? 0 : nextRunAt,
+    nextChoices: scope.nextChoices,
+  };
 }
 
 /**

@@ -27,7 +27,7 @@ export class RecentViews {
     const shared = this.shared.get(index);
     if (shared) return shared.view;
 
-    const steps = gatherView(tx, index, tx.now, { choices: Infinity, deferred: false });
+    const steps = gatherView(tx, index, tx.now, { choices: Infinity, nextChoices: Infinity });
     let step = steps.next();
     while (!step.done) step = steps.next();
     const { size } = index.queue;

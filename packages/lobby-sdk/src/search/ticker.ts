@@ -1,11 +1,14 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LEASE_TABLE, shortStartInMs, type Commit } from '@lobby-sdk/core';
 import { settleDuty } from '../lobby/duties.js';
 import type { ModeIndex } from '../lobby/indexes.js';
 import type { Session } from '../lobby/session.js';
 import { isCurrent } from '../tickets/queue.js';
-import { runPass } from './pass.js';
+import { runPass, SLICE_MS } from './pass.js';
 
 const GATHER_MS = 100;
+/** Later choices share one round, or tickets that list many modes would cost the square of that. */
+const ORDERED_CHOICES = 4;
 
 /** Decides when each mode is searched: on `tick()`, and by itself whenever that could seat anyone. */
 export class Ticker {
@@ -59,24 +62,39 @@ export class Ticker {
   /** Every ticket's first choice of mode is searched before any second choice, and so on. */
   private async search(modes: readonly ModeIndex[]): Promise<void> {
     const now = this.session.partition.now();
-    let round = modes.filter((index) => index.queue.size > 0 && this.dueAt(index) <= now);
-    for (let choices = 1; round.length > 0; choices++) {
-      const again: ModeIndex[] = [];
-      for (const index of round) if (await this.pass(index, choices)) again.push(index);
-      round = again;
+    const due = modes.filter((index) => index.queue.size > 0 && this.dueAt(index) <= now);
+    // For each mode, the round in which it next gains a ticket. It is not searched in between.
+    const nextRounds = new Map(due.map((index) => [index, 1]));
+    let sliceStart = performance.now();
+    for (let round = 1; round <= ORDERED_CHOICES + 1; round++) {
+      const choices = round > ORDERED_CHOICES ? Infinity : round;
+      for (const [index, next] of [...nextRounds].sort((a, b) => a[1] - b[1])) {
+        if (next > choices) break;
+        const nextChoices = await this.pass(index, choices);
+        if (nextChoices === Infinity) nextRounds.delete(index);
+        else nextRounds.set(index, nextChoices);
+        if (nextRounds.size === 0 || performance.now() - sliceStart < SLICE_MS) continue;
+        await nextTurn();
+        sliceStart = performance.now();
+      }
     }
   }
 
-  /** @returns Whether tickets were left for a later round. */
-  private async pass(index: ModeIndex, choices: number): Promise<boolean> {
+  /** @returns The round in which the mode gains a ticket that this pass left out. */
+  private async pass(index: ModeIndex, choices: number): Promise<number> {
     index.changed = false;
     // Until the pass says otherwise, in case it fails.
     this.nextRunAt.set(index, 0);
     const startedAt = performance.now();
-    const { nextRunAt, deferred } = await runPass(this.session, index, choices, () => this.stopped);
-    if (!deferred) this.nextRunAt.set(index, nextRunAt);
+    const { nextRunAt, nextChoices } = await runPass(
+      this.session,
+      index,
+      choices,
+      () => this.stopped,
+    );
+    if (nextChoices === Infinity) this.nextRunAt.set(index, nextRunAt);
     this.onPass(index.mode.name, performance.now() - startedAt);
-    return deferred;
+    return nextChoices;
   }
 
   private dueAt(index: ModeIndex): number {

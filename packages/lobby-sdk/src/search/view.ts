@@ -17,10 +17,11 @@ import type { TicketRecord } from '../tickets/ticket.js';
 
 const TICKETS_BETWEEN_PAUSES = 4096;
 
-/** Limits a view to tickets that list its mode early enough, and notes whether any did not. */
+/** Limits a view to tickets that list its mode early enough, and notes what it left out. */
 export interface Scope {
   readonly choices: number;
-  deferred: boolean;
+  /** The fewest `choices` that would let another ticket in; `Infinity` if none was left out. */
+  nextChoices: number;
 }
 
 /** Makes a snapshot of one mode for its strategy, with pauses in which the lobby may change. */
@@ -60,8 +61,8 @@ function collect(
   for (const arrival of arrivals) {
     const { ticket } = arrival;
     if (!isCurrent(arrival) || isHeld(tx, ticket)) continue;
-    if (ticket.modes.length > 1 && ticket.modes.indexOf(mode) >= scope.choices)
-      scope.deferred = true;
+    const choice = ticket.modes.length > 1 ? ticket.modes.indexOf(mode) + 1 : 1;
+    if (choice > scope.choices) scope.nextChoices = Math.min(scope.nextChoices, choice);
     else tickets.push(ticket);
   }
 }
@@ -92,7 +93,8 @@ function partOn(team: number, ids: readonly string[], ticket: Ticket): Ticket[] 
 }
 
 function openingOf(room: RoomRecord): Opening {
-  const { teams, region, roles, abandoned = [] } = room.match!;
+  const { teams, region, roles, abandoned = [], excused = [] } = room.match!;
+  const gone = [...abandoned, ...excused];
   const tickets = room.tickets.map(freezeJson);
   return {
     roomId: room.id,
@@ -101,7 +103,7 @@ function openingOf(room: RoomRecord): Opening {
     ],
     free: teams ? freeSeats(room) : [room.capacity - room.seated],
     region,
-    roles: roles && new Map(roles.filter(([id]) => !abandoned.includes(id))),
-    abandoned: [...abandoned],
+    roles: roles && new Map(roles.filter(([id]) => !gone.includes(id))),
+    abandoned: gone,
   };
 }

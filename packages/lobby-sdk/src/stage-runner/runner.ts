@@ -15,12 +15,11 @@ import { cancelMatch } from '../matches/end.js';
 import { withMatch, type MatchedRoom } from '../matches/match.js';
 import { startMatch } from '../matches/start.js';
 import { isRoom } from '../rooms/room.js';
-import { hasPlayer } from '../tickets/ticket.js';
 import { Context } from './context.js';
+import { dodge, REST_AFTER_FAULT_MS, timeoutReason } from './dodge.js';
+import { forward } from './forwarding.js';
 import type { Stage, StageAction, StageContext, StageStep, StageView } from './stage.js';
 import { checkStep, type CheckedStep } from './step.js';
-
-const REST_AFTER_FAULT_MS = 5000;
 
 /** The stage that a match is in. It is apart from the room, so that an action writes little. */
 export interface StageRecord {
@@ -49,9 +48,11 @@ export function stageTable(tx: LobbyTransaction): Table<StageRecord> {
       onDue(base, record, matchId) {
         const room = tx.enter(base).match(matchId)!;
         if (record.ending) return take(tx, room, record.name, undefined, record.ending);
-        advance(tx, room, record.name, undefined, (stage, context) =>
+        const step = decide(tx, room, record.name, undefined, (stage, context) =>
           stage.onTimeout(freezeJson(record.state), context),
         );
+        if (!('dodgers' in step)) return take(tx, room, record.name, undefined, step);
+        dodge(tx, room, step.dodgers, (id) => timeoutReason(tx, id, record.setAt));
       },
     },
   };
@@ -81,10 +82,14 @@ export function stageJob(tx: LobbyTransaction): Job<StageWork> {
   });
 }
 
-export function beginStages(tx: LobbyTransaction, room: MatchedRoom): void {
+export function beginStages(tx: LobbyTransaction, before: MatchedRoom): void {
   const next = tx.settings.modes
-    .get(room.mode)!
-    .stages.find(({ name }) => !Object.hasOwn(room.match.stages ?? {}, name));
+    .get(before.mode)!
+    .stages.find(({ name }) => !Object.hasOwn(before.match.stages ?? {}, name));
+  // Those in a hosted room chose each other, so there is nothing to hide.
+  const anonymous = (next?.anonymous && before.hostedUntil === undefined) || undefined;
+  const room = anonymous === before.match.anonymous ? before : withMatch(before, { anonymous });
+  if (room !== before) tx.putRoom(room);
   if (!next) return startMatch(tx, room);
   const { name } = next;
   const step = decide(tx, room, name, undefined, (stage, context) => stage.start(context));
@@ -96,6 +101,7 @@ export function beginStages(tx: LobbyTransaction, room: MatchedRoom): void {
 
 export function dropStages({ base, tables }: LobbyTransaction, matchId: string): void {
   base.delete(tables.stages, matchId);
+  base.delete(tables.forwarded, matchId);
   base.cancelJob(tables.stageWork, matchId);
 }
 
@@ -107,7 +113,8 @@ export function act(tx: LobbyTransaction, playerId: string, action: StageAction)
     const message = `the player ${quote(playerId)} is not in a stage, so ${quote(action.type)} does nothing. It may have ended; locate tells where they are.`;
     throw new LobbyError('NOT_IN_STAGE', message);
   }
-  const stage = stageNamed(tx, room.mode, record.name);
+  const stage = findStage(tx, room.mode, record.name);
+  if (!stage) return forward(tx, room, record.name, playerId, action);
   let step: Step;
   try {
     step = stage.act(
@@ -125,24 +132,9 @@ export function act(tx: LobbyTransaction, playerId: string, action: StageAction)
   advance(tx, room, record.name, record, () => step);
 }
 
-/** Calls a match off because of these players. Their parties go with them, but without blame. */
-export function dodge(tx: LobbyTransaction, room: MatchedRoom, dodgers: readonly string[]): void {
-  const tickets = room.tickets.filter((ticket) => dodgers.some((id) => hasPlayer(ticket, id)));
-  const blamed = dodgers.filter((id) => tickets.some((ticket) => hasPlayer(ticket, id)));
-  if (blamed.length > 0) tx.tables.outcomes.report('dodge', room, [...new Set(blamed)]);
-  // With nobody removed the same match would form again at once.
-  const restMs = tickets.length === 0 ? REST_AFTER_FAULT_MS : undefined;
-  cancelMatch(tx, room, {
-    reason: 'dodged',
-    requeue: true,
-    restMs,
-    except: { tickets, reason: 'dodged' },
-  });
-}
-
 export function stageViewOf(tx: LobbyTransaction, room: MatchedRoom, playerId: string): StageView {
-  const { name, state, dueAt, ending } = tx.base.get(tx.tables.stages, room.match.id)!;
-  const stage = tx.settings.modes.get(room.mode)?.stages.find((other) => other.name === name);
+  const { name, state, setAt, dueAt, ending } = tx.base.get(tx.tables.stages, room.match.id)!;
+  const stage = findStage(tx, room.mode, name);
   let view: Json | undefined;
   try {
     const context = new Context(room, name, tx.now);
@@ -151,7 +143,7 @@ export function stageViewOf(tx: LobbyTransaction, room: MatchedRoom, playerId: s
     const message = `the view of the stage ${quote(name)} threw: ${messageOf(cause)}. The player sees none of it.`;
     tx.report(new LobbyError('STAGE_FAILED', message, { cause }));
   }
-  return { name, deadline: dueAt, view };
+  return { name, deadline: tx.base.postponed(dueAt, setAt), view };
 }
 
 /** Asks a stage for its step. One that throws or answers nonsense costs the players only this match. */
@@ -210,8 +202,12 @@ function take(
   tx.emit({ type: 'stage', matchId, stage: name });
 }
 
+export function findStage(tx: LobbyTransaction, mode: string, name: string): Stage | undefined {
+  return tx.settings.modes.get(mode)?.stages.find((other) => other.name === name);
+}
+
 function stageNamed(tx: LobbyTransaction, mode: string, name: string): Stage {
-  const stage = tx.settings.modes.get(mode)?.stages.find((other) => other.name === name);
+  const stage = findStage(tx, mode, name);
   if (stage) return stage;
   const message = `this process has no stage ${quote(name)} in the mode ${quote(mode)}. Give every process the same stages.`;
   throw new LobbyError('UNKNOWN_STAGE', message);

@@ -19,6 +19,12 @@ export interface Stage<
 > {
   /** Unique among a mode's stages. Its result appears under this name in `match.stages`. */
   readonly name: Name;
+  /**
+   * Makes `publicView` hide everyone but a player's own party, and their side, while it runs. Players
+   * then cannot dodge only the matches that they expect to lose.
+   * @defaultValue false
+   */
+  readonly anonymous?: boolean;
   /** Called by `createLobby` for each size of room. Throw if the stage could never end in one. */
   check?(room: Pick<ModeShape, 'name' | 'capacity' | 'teams'>): void;
   /** The first step. If it has a `state` it must also have a `timeoutMs`. */

@@ -10,6 +10,8 @@ const LEAST_KEPT_MS = 60_000;
 export interface Absence {
   readonly at: number;
   readonly graceMs: number;
+  /** Set when it was a process that went, and not the player. */
+  readonly excused?: true;
 }
 
 export function absenceTable(tx: LobbyTransaction): Table<Absence> {
@@ -33,7 +35,8 @@ export function awaitAbsent(tx: LobbyTransaction, players: readonly { id: string
     const absence = base.get(tables.absences, playerId);
     if (!absence || base.get(tables.disconnects, playerId)) continue;
     // Even a grace time of nothing is left to its deadline, as the caller is still moving tickets.
-    base.put(tables.disconnects, playerId, { at: tx.now, until: tx.now + absence.graceMs });
+    const { graceMs, excused } = absence;
+    base.put(tables.disconnects, playerId, { at: tx.now, until: tx.now + graceMs, excused });
     tx.emit({ type: 'disconnected', playerId });
   }
 }

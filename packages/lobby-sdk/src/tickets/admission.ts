@@ -5,9 +5,9 @@ import type { Session } from '../lobby/session.js';
 import type { AdmitContext, Plugin, TicketChanges } from '../plugins/plugin.js';
 import { requestedRoom } from '../rooms/hosted.js';
 import { toRoom, type RoomRecord } from '../rooms/room.js';
-import { overwrittenIn } from './as-given.js';
 import { enqueueOptionsSchema, playerSchema, type TicketRequest } from './input.js';
 import { join, modesOf, rejoin, type Joined } from './join.js';
+import { differingFields } from './patches.js';
 
 const ADMIT_TIMEOUT_MS = 10_000;
 
@@ -121,7 +121,7 @@ export class Admission {
     }
     if (admitted === request) return request;
     const views = admitted.variants ?? [admitted.players];
-    return { ...admitted, overwritten: overwrittenIn(request.players, views) };
+    return { ...admitted, overwritten: differingFields(request.players, views)(request.players) };
   }
 
   private async admit(

@@ -8,6 +8,8 @@ import { depart } from './leave.js';
 export interface Disconnect {
   readonly at: number;
   readonly until: number;
+  /** Set when it was a process that went, by a crash or a deploy, and not the player. */
+  readonly excused?: true;
 }
 
 export function disconnectTable(tx: LobbyTransaction): Table<Disconnect> {
@@ -17,26 +19,33 @@ export function disconnectTable(tx: LobbyTransaction): Table<Disconnect> {
     deadline: {
       dueAt: ({ until }) => until,
       setAt: ({ at }) => at,
-      onDue(base, _disconnect, playerId) {
+      onDue(base, { at, excused }, playerId) {
         base.delete(tx.tables.disconnects, playerId);
-        depart(tx.enter(base), playerId, 'disconnected', 'disconnected');
+        const isExcused = excused ?? base.wasInterrupted(at);
+        depart(tx.enter(base), playerId, 'disconnected', 'disconnected', isExcused);
       },
     },
   };
 }
 
 /** Starts a player's grace time. A second disconnect can shorten it, but never extends it. */
-export function disconnect(tx: LobbyTransaction, playerId: string, graceMs: number): boolean {
+export function disconnect(
+  tx: LobbyTransaction,
+  playerId: string,
+  graceMs: number,
+  isExcused = false,
+): boolean {
+  const excuse = isExcused && { excused: true as const };
   if (!tx.placeOf(playerId)) {
     if (tx.base.index(tx.tables.ended).lastMatchOf(playerId))
-      tx.base.put(tx.tables.absences, playerId, { at: tx.now, graceMs });
+      tx.base.put(tx.tables.absences, playerId, { at: tx.now, graceMs, ...excuse });
     return false;
   }
-  if (graceMs === 0) return depart(tx, playerId, 'disconnected', 'disconnected');
+  if (graceMs === 0) return depart(tx, playerId, 'disconnected', 'disconnected', isExcused);
   const earlier = tx.base.get(tx.tables.disconnects, playerId);
   const until = tx.now + graceMs;
   if (earlier && earlier.until <= until) return true;
-  tx.base.put(tx.tables.disconnects, playerId, { at: tx.now, until });
+  tx.base.put(tx.tables.disconnects, playerId, { at: tx.now, until, ...excuse });
   if (!earlier) tx.emit({ type: 'disconnected', playerId });
   return true;
 }

@@ -11,7 +11,7 @@ import {
 import { z } from 'zod';
 import { limits, recordOf } from '../lobby/limits.js';
 import type { Mode, Settings } from '../lobby/settings.js';
-import type { Overwritten } from './as-given.js';
+import type { PlayerPatch } from './patches.js';
 
 const MAX_MAGNITUDE = 1e9;
 const amount = z.number().min(0).max(MAX_MAGNITUDE);
@@ -67,7 +67,7 @@ export interface TicketRequest {
   /** Whether the caller waits for a seat, which ties a queued ticket to this process. */
   readonly awaited: boolean;
   readonly variants?: readonly (readonly Player[])[];
-  readonly overwritten?: readonly Overwritten[];
+  readonly overwritten?: readonly PlayerPatch[];
 }
 
 const NO_OPTIONS: ParsedOptions = {};

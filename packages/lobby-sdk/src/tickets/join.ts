@@ -2,7 +2,7 @@ import { freezeJson, LobbyError, quote, Refusal } from '@lobby-sdk/core';
 import { refusalFor } from '../events/refusals.js';
 import type { Mode } from '../lobby/settings.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
-import { normaliseCode, requestedRoom } from '../rooms/hosted.js';
+import { normaliseCode, requestedRoom, requireWelcome } from '../rooms/hosted.js';
 import { place, strategyFailed } from '../rooms/placement.js';
 import { refill } from '../rooms/refill.js';
 import { isRoom, ticketIn, type RoomRecord } from '../rooms/room.js';
@@ -12,6 +12,7 @@ import { awaitAbsent } from './absence.js';
 import { clashWithin } from './clashes.js';
 import { reconnect } from './disconnect.js';
 import { modeNamed, type TicketRequest } from './input.js';
+import { differingFields } from './patches.js';
 import { hasPlayer, inMode, type TicketRecord } from './ticket.js';
 import { aborted } from './waiters.js';
 
@@ -35,7 +36,10 @@ export function join(tx: LobbyTransaction, request: TicketRequest, isByPlugin = 
   if (isByPlugin) awaitAbsent(tx, ticket.players);
   else if (tx.base.count(tx.tables.absences) > 0)
     for (const { id } of ticket.players) tx.base.delete(tx.tables.absences, id);
-  if (target) return { ticket, room: seat(tx, target, ticket) };
+  if (target) {
+    requireWelcome(target, ticket);
+    return { ticket, room: seat(tx, target, { ...ticket, picked: true }) };
+  }
 
   const { modes } = ticket;
   for (let i = 0; i < modes.length; i++) checkTicket(tx, tx.settings.modes.get(modes[i]!)!, ticket);
@@ -91,7 +95,7 @@ export function newTicket(
   };
   if (options.priority !== undefined) ticket.priority = options.priority;
   if (options.regions) ticket.regions = options.regions;
-  if (variants) ticket.variants = variants;
+  if (variants) ticket.variants = variants.map(differingFields(players, variants));
   if (overwritten) ticket.overwritten = overwritten;
   return ticket;
 }
@@ -104,7 +108,8 @@ export function forgetPast({ base, tables }: LobbyTransaction, { players }: Tick
   }
 }
 
-function checkTicket(tx: LobbyTransaction, mode: Mode, ticket: TicketRecord): void {
+/** Throws unless the mode and its strategy take the ticket. */
+export function checkTicket(tx: LobbyTransaction, mode: Mode, ticket: TicketRecord): void {
   const size = ticket.players.length;
   if (size > 1) checkPartySize(mode, size);
   const reason =

@@ -4,7 +4,7 @@ import { leaveMatch } from '../matches/abandon.js';
 import type { MatchedRoom } from '../matches/match.js';
 import { isRoom, ticketIn } from '../rooms/room.js';
 import { vacateSeats } from '../rooms/seats.js';
-import { dodge } from '../stage-runner/runner.js';
+import { dodge } from '../stage-runner/dodge.js';
 import { removeQueued } from './removal.js';
 import type { RemovalReason } from './ticket.js';
 
@@ -31,13 +31,15 @@ export function depart(
   playerId: string,
   ifWaiting: RemovalReason,
   ifPlaying: RemovalReason,
+  isExcused = false,
 ): boolean {
   const holder = tx.placeOf(playerId);
   if (!holder) return false;
   if (!isRoom(holder)) removeQueued(tx, holder, ifWaiting);
   else if (holder.state === 'waiting')
     vacateSeats(tx, holder, [ticketIn(holder, playerId)], ifWaiting);
-  else if (holder.state === 'full') dodge(tx, holder as MatchedRoom, [playerId]);
-  else leaveMatch(tx, holder as MatchedRoom, playerId, ifPlaying);
+  else if (holder.state === 'full')
+    dodge(tx, holder as MatchedRoom, [playerId], () => (isExcused ? ifWaiting : 'dodged'));
+  else leaveMatch(tx, holder as MatchedRoom, playerId, ifPlaying, isExcused);
   return true;
 }

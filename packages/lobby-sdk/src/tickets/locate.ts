@@ -1,7 +1,7 @@
 import { copyJson, type Json, type Match, type Room, type Ticket } from '@lobby-sdk/core';
-import { LAUNCH_HOOK } from '../lobby/hooks.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { isLater } from '../matches/history.js';
+import { awaitsLaunch } from '../matches/launch.js';
 import { toMatch, type MatchedRoom } from '../matches/match.js';
 import { isRoom, ticketIn, toRoom } from '../rooms/room.js';
 import { stageViewOf } from '../stage-runner/runner.js';
@@ -42,7 +42,9 @@ function findPresent(tx: LobbyTransaction, playerId: string): Location | undefin
   const holder = tx.placeOf(playerId);
   if (!holder) return undefined;
   const disconnect = tx.base.get(tx.tables.disconnects, playerId);
-  const grace = disconnect && { disconnectedUntil: disconnect.until };
+  const grace = disconnect && {
+    disconnectedUntil: tx.base.postponed(disconnect.until, disconnect.at),
+  };
   if (!isRoom(holder)) return { state: 'queued', ticket: toTicket(holder), ...grace };
 
   const seat = { ticket: toTicket(ticketIn(holder, playerId)), room: toRoom(holder), ...grace };
@@ -56,8 +58,7 @@ function findPresent(tx: LobbyTransaction, playerId: string): Location | undefin
       stage: stageViewOf(tx, holder as MatchedRoom, playerId),
     };
   }
-  const { launches, hooks } = tx.tables;
-  const isLoading = tx.base.get(launches.table, match.id) && tx.base.get(hooks, LAUNCH_HOOK);
+  const isLoading = awaitsLaunch(tx, holder as MatchedRoom);
   return { state: isLoading ? 'loading' : 'in-match', ...seat, match };
 }
 

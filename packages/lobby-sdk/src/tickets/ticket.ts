@@ -1,5 +1,5 @@
 import { copyJson, DEFAULT_RATING, type Player, type Ticket } from '@lobby-sdk/core';
-import type { Overwritten } from './as-given.js';
+import { patched, type PlayerPatch } from './patches.js';
 
 /** A ticket as it is stored, in the queue or inside a room. */
 export interface TicketRecord extends Ticket {
@@ -11,15 +11,23 @@ export interface TicketRecord extends Ticket {
   readonly restUntil?: number;
   /** When it entered a match that was already running. */
   readonly enteredAt?: number;
+  /** Set when its players chose their room, which makes that room's match unrated. */
+  readonly picked?: true;
   /** How many of its matches in a row were cancelled as soon as they began. */
   readonly falseStarts?: number;
-  /** The players as each of `modes` sees them, where a plugin made those differ. */
-  readonly variants?: readonly (readonly Player[])[];
-  /** What the `admit` hooks changed. */
-  readonly overwritten?: readonly Overwritten[];
+  /** For each of `modes`, the fields of its players that a plugin made differ between the modes. */
+  readonly variants?: readonly (readonly PlayerPatch[])[];
+  /**
+   * What the caller gave for the fields that `admit` hooks changed. A rematch or requeue must show the
+   * hooks these again, or a lapsed avoid or penalty would stick.
+   */
+  readonly overwritten?: readonly PlayerPatch[];
 }
 
-/** Why a ticket was taken out of the queue or out of its seat. */
+/**
+ * Why a ticket was taken out of the queue or out of its seat. `party-dodged` is for the party mates of
+ * a dodger, and `options-changed` for a ticket that the lobby would no longer let in.
+ */
 export type RemovalReason =
   | 'left'
   | 'aborted'
@@ -27,29 +35,32 @@ export type RemovalReason =
   | 'disconnected'
   | 'process-lost'
   | 'dodged'
+  | 'party-dodged'
   | 'abandoned'
   | 'no-show'
-  | 'cancelled';
+  | 'cancelled'
+  | 'options-changed';
 
 /** The ticket with the ratings and other details that hold in one of its modes. */
 export function inMode(ticket: TicketRecord, mode: string): TicketRecord {
-  const players = ticket.variants?.[ticket.modes.indexOf(mode)];
-  return players ? { ...ticket, players } : ticket;
+  const patches = ticket.variants?.[ticket.modes.indexOf(mode)];
+  return patches ? { ...ticket, players: patched(ticket.players, patches) } : ticket;
 }
 
 export function hasPlayer(ticket: Ticket, playerId: string): boolean {
   return ticket.players.some((player) => player.id === playerId);
 }
 
-export function withoutPlayer(ticket: TicketRecord, playerId: string): TicketRecord {
-  const others = <Each extends { id: string }>(all: readonly Each[]): Each[] =>
-    all.filter(({ id }) => id !== playerId);
+/** The part of a ticket that holds the players who pass a test. */
+export function onlyPlayers(ticket: TicketRecord, test: (id: string) => boolean): TicketRecord {
+  const kept = <Each extends { id: string }>(all: readonly Each[]): Each[] =>
+    all.filter(({ id }) => test(id));
   const { players, variants, overwritten } = ticket;
   return {
     ...ticket,
-    players: others(players),
-    variants: variants?.map(others),
-    overwritten: overwritten && others(overwritten),
+    players: kept(players),
+    variants: variants?.map(kept),
+    overwritten: overwritten && kept(overwritten),
   };
 }
 

@@ -132,9 +132,9 @@ export class Membership {
       team === undefined
         ? match.state !== 'preparing' && this.policy(match, 'match')
         : match.teams.some(({ length }) => length > 1) && this.policy(match, 'team');
-    if (!players || !exists || match.state === 'cancelled') return NOBODY;
+    if (!players || !exists || match.anonymous || match.state === 'cancelled') return NOBODY;
     const ids = new Set(players.map(({ id }) => id));
-    for (const id of match.abandoned) ids.delete(id);
+    for (const id of [...match.abandoned, ...(match.excused ?? [])]) ids.delete(id);
     return { has: (id) => ids.has(id), mode: match.mode };
   }
 }

@@ -10,7 +10,7 @@ import type { Home } from './home.js';
 import { recordDodge, recordResult, records } from './profile.js';
 import { aged, inSeason } from './record.js';
 import type { Rules } from './rules.js';
-import { judge, ratingOn } from './verdict.js';
+import { judge, judgeForfeits, ratingOn } from './verdict.js';
 
 /** A free-for-all may have hundreds of sides, and metrics need few labels. */
 const MEASURED_SIDES = 10;
@@ -40,27 +40,29 @@ export async function admit(
   return { byMode: modes.map((_, mode) => byPlayer.map((ratings) => ratings[mode])) };
 }
 
-/** Applies a result or a dodge to each profile that has not had it yet. */
+/** Applies a result, a forfeit or a dodge to each profile that has not had it yet. */
 export async function applyOutcome(
   rules: Rules,
   home: Home,
   outcome: Outcome,
   context: OutcomeContext,
 ): Promise<void> {
-  const { type, match, at, playerIds } = outcome;
+  const { type, match, at } = outcome;
   const { delivery, plugin: lobby } = context;
-  if (!match.rated || !home.isRanked(match.mode)) return;
-  if (type === 'dodge' && rules.dodges) {
+  if (!home.isRanked(match.mode)) return;
+  if (type === 'dodge' && match.rated && rules.dodges) {
     await Promise.all(
-      playerIds.map((id) =>
+      outcome.playerIds.map((id) =>
         home.inProfile(id, (tx) => recordDodge(tx, rules, id, outcome, delivery)),
       ),
     );
   }
-  if (type !== 'result' || !match.result?.ranks) return;
+  if (type !== 'result' && type !== 'cancel') return;
+  const ranks = match.rated ? match.result?.ranks : undefined;
+  const verdicts = ranks ? judge(rules, match, ranks, at) : judgeForfeits(rules, match, at);
 
   const receipts = await Promise.all(
-    judge(rules, match, match.result.ranks, at).map(async (verdict) => {
+    verdicts.map(async (verdict) => {
       const { playerId, team } = verdict;
       const receipt = await home.inProfile(playerId, (tx) =>
         recordResult(tx, rules, verdict, delivery),
@@ -84,7 +86,7 @@ export async function applyOutcome(
       lobby.commands.emit(tx, `${rules.name}:rated`, {
         matchId: match.id,
         mode: match.mode,
-        playerIds,
+        playerIds: ranks ? outcome.playerIds : match.forfeited!,
       });
     if (flags.size === 0 || !tx.once(delivery)) return;
     for (const flag of flags.values()) lobby.commands.emit(tx, `${rules.name}:${flag.type}`, flag);

@@ -17,6 +17,7 @@ import {
 } from './profile.js';
 import { aged, inSeason, newRecord, toStanding } from './record.js';
 import { pointsSchema, rulesOf, spanSchema } from './rules.js';
+import { predict } from './verdict.js';
 
 const IMPORTS_AT_ONCE = 500;
 
@@ -79,7 +80,11 @@ export function ladder(options: LadderOptions = {}): Ladder {
     },
     setup(lobby) {
       home.join(lobby);
-      return { onClose: () => home.leave(lobby) };
+      const modes = lobby.modes.map(({ name }) => name).filter((name) => home.isRanked(name));
+      return {
+        ranks: { modes, predict: (match) => predict(rules, match) },
+        onClose: () => home.leave(lobby),
+      };
     },
 
     async get(playerId, choice = {}) {

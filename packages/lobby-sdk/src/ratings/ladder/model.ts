@@ -65,10 +65,10 @@ export interface Component {
 /** One of the reasons why a rating moved. */
 export interface Adjustment {
   /**
-   * `result` is what the rating system gave. `leaver` turns that into a full loss, `backfill` takes
-   * a loss back, `forced` takes back part of either, and `smurf` multiplies a gain.
+   * `result` is what the rating system gave. `leaver` turns that into a full loss, `backfill` and
+   * `deserted` (a teammate left) take a loss back, `forced` takes back part of either, and `smurf` multiplies a gain.
    */
-  cause: 'result' | 'leaver' | 'backfill' | 'forced' | 'smurf' | 'dodge';
+  cause: 'result' | 'leaver' | 'backfill' | 'deserted' | 'forced' | 'smurf' | 'dodge';
   /** Rating points, with their sign. */
   points: number;
 }

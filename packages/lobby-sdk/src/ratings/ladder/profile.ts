@@ -11,7 +11,8 @@ import { ratingOn, type Verdict } from './verdict.js';
 
 // Each player has a partition of their own. These are its tables, and the commands on them.
 
-const ERASURE_KEPT_MS = 7 * DAY_MS;
+/** Longer than a released match can wait for its result by default. */
+const ERASURE_KEPT_MS = 32 * DAY_MS;
 
 /** A rating change with the flags that it raised, so that a repeat can still announce them. */
 interface Entry {

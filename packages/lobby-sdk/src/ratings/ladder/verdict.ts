@@ -66,6 +66,7 @@ export function judge(
   const shares = system.predict(teams, conditions);
   const results = system.rate(teams, { ranks, ...conditions });
   const defeats = rateAsLast(rules, contest, leavers);
+  const spared = new Set(ids.flatMap((team) => leftShort(match, team, leavers, latecomers)));
   const best = Math.min(...ranks);
   const first = ranks.indexOf(best) === ranks.lastIndexOf(best) ? 'win' : 'draw';
 
@@ -86,6 +87,7 @@ export function judge(
         moveBy('leaver', Math.min(loss, 0));
       } else {
         if (latecomers.has(playerId) && rated.rating < frozen.rating) moveBy('backfill', 0);
+        if (rated.rating < frozen.rating && spared.has(playerId)) moveBy('deserted', 0);
         if (match.quality?.forced) {
           moveBy('forced', (rated.rating - frozen.rating) * rules.forcedWeight);
           rated.deviation += (frozen.deviation - rated.deviation) * (1 - rules.forcedWeight);
@@ -105,6 +107,41 @@ export function judge(
       };
     }),
   );
+}
+
+/** Rates only those who left a match that then had no rated result. They have lost it even so. */
+export function judgeForfeits(rules: Rules, match: Match, at: number): Verdict[] {
+  const forfeited = new Set(match.forfeited);
+  if (forfeited.size === 0) return [];
+  const tie = match.teams.map(() => 1);
+  return judge(rules, match, tie, at)
+    .filter(({ playerId }) => forfeited.has(playerId))
+    .map((verdict) => {
+      const points = verdict.rated.rating - verdict.frozen.rating;
+      return { ...verdict, breakdown: [{ cause: 'leaver', points }] };
+    });
+}
+
+/** The expected share of the win of each team that has players. */
+export function predict(rules: Rules, { teams }: Match): number[] {
+  const present = teams.filter((team) => team.length > 0);
+  return rules.system.predict(present.map((team) => team.map((player) => ratingOn(rules, player))));
+}
+
+/**
+ * The players of a team that ended with a leaver's seat empty. The leaver's party is not among them,
+ * or it could have a spare account leave whenever it is losing.
+ */
+function leftShort(
+  { parties }: Match,
+  team: readonly string[],
+  leavers: Set<string>,
+  latecomers: Set<string>,
+): string[] {
+  const left = team.filter((id) => leavers.has(id)).length;
+  if (left <= team.filter((id) => latecomers.has(id)).length) return [];
+  const involved = new Set(parties.filter((ids) => ids.some((id) => leavers.has(id))).flat());
+  return team.filter((id) => !involved.has(id));
 }
 
 // Leavers and those who replaced them share the seats that changed hands.

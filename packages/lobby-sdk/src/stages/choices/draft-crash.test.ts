@@ -7,7 +7,7 @@ import { expect, it, onTestFinished, vi } from 'vitest';
 import { forTest, openStore } from '../../../../../test/redis-fixtures.js';
 import { startRedis } from '../../../../../test/redis-server.js';
 
-it('ends a draft on time, with its picks, after its process is killed in the middle', async () => {
+it('resumes a draft with its picks and the time that was left, after its process is killed in the middle', async () => {
   const { url } = await forTest(startRedis());
   const rules = { options: ['axe', 'bow', 'cat', 'dog'], timeoutMs: 60_000 };
   const script = new URL('../../../../../test/drafting-process.ts', import.meta.url);
@@ -30,14 +30,15 @@ it('ends a draft on time, with its picks, after its process is killed in the mid
     onMatch,
   });
   onTestFinished(() => lobby.close());
-  expect((await lobby.locate('a')).stage).toMatchObject({
-    deadline,
-    view: { picks: { [first]: 'axe' } },
-  });
-  // Two turns are left.
-  await clock.advance(1000 + 60_000);
+  const { stage } = await lobby.locate('a');
+  expect(stage.view).toMatchObject({ picks: { [first]: 'axe' } });
+  // No process ran since the pick, so that time is given back. Two turns are left.
+  const leftMs = stage.deadline - clock.now();
+  expect(leftMs).toBeGreaterThan(50_000);
+  expect(leftMs).toBeLessThanOrEqual(60_000);
+  await clock.advance(leftMs + 60_000);
   const [[match]] = onMatch.mock.calls;
-  expect(match.startedAt).toBe(deadline + 60_000);
+  expect(match.startedAt).toBe(stage.deadline + 60_000);
   expect(match.stages.draft.picks[first]).toBe('axe');
   expect(Object.values(match.stages.draft.picks).sort()).toEqual(rules.options);
 });

@@ -30,7 +30,8 @@ const actionSchema = z.strictObject({ type: z.enum(['accept', 'decline']) });
 
 /**
  * Asks everyone to accept. Whoever declines or stays silent is removed and reported as a dodger, and
- * the others wait again with their age. Its result is `true`.
+ * the others wait again with their age. Until all have accepted, clients are not shown who else is in
+ * the match. Its result is `true`.
  */
 export function readyCheck<const Name extends string = 'readyCheck'>(
   options?: ReadyCheckOptions<Name>,
@@ -39,6 +40,7 @@ export function readyCheck<const Name extends string = 'readyCheck'>(
   // The state lists the seats that have accepted.
   const stage: Stage<readonly number[], ReadyCheckAction, true, Name> = {
     name: name as Name,
+    anonymous: true,
     start: () => ({ state: [], timeoutMs }),
     act(accepted, playerId, action, { teams }) {
       if (parseAction(actionSchema, action).type === 'decline') return { dodgers: [playerId] };

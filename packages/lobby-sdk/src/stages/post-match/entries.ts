@@ -47,6 +47,11 @@ export function partyOf(
   };
 }
 
+/** Those who did not play a match to its end, with or without blame. */
+export function goneFrom({ abandoned, excused = [] }: Match): string[] {
+  return [...abandoned, ...excused];
+}
+
 /** The same match again, between those who played it to the end. */
 export function rematchOf(
   match: Match,
@@ -54,9 +59,10 @@ export function rematchOf(
   shift: boolean,
   rated: boolean,
 ): Entry {
-  const { id: matchId, mode, region, roles, roomId, roomData, abandoned } = match;
+  const { id: matchId, mode, region, roles, roomId, roomData } = match;
+  const gone = goneFrom(match);
   const teams = match.teams.map((team) =>
-    team.map(({ id }) => id).filter((id) => !abandoned.includes(id)),
+    team.map(({ id }) => id).filter((id) => !gone.includes(id)),
   );
   return {
     matchId,

@@ -7,7 +7,15 @@ import {
   type Transaction,
 } from '@lobby-sdk/core';
 import type { PluginContext } from '../../plugins/plugin.js';
-import { entryJob, partyOf, rematchOf, type Entry, type Failure, type Request } from './entries.js';
+import {
+  entryJob,
+  goneFrom,
+  partyOf,
+  rematchOf,
+  type Entry,
+  type Failure,
+  type Request,
+} from './entries.js';
 import type { PostMatchChoice, PostMatchView, RematchOptions } from './rematch-api.js';
 
 // Long enough for the last entries to be tried, and their failures to be seen.
@@ -113,9 +121,8 @@ export class Polls {
       ),
     );
     const isClosed = poll.closedAt !== undefined;
-    const teams = match.teams.map((team) =>
-      idsOf(team).filter((id) => !match.abandoned.includes(id)),
-    );
+    const gone = goneFrom(match);
+    const teams = match.teams.map((team) => idsOf(team).filter((id) => !gone.includes(id)));
     const playerIds = teams.flat();
     const tickets = () => commands.ticketsOf(tx, match.id);
 
@@ -182,11 +189,12 @@ export class Polls {
       return { ...poll, rematch: 'off', closedAt: tx.now };
     const { minPlayers = Infinity } =
       this.context.modes.find(({ name }) => name === match.mode) ?? {};
-    const { abandoned, players, teams } = match;
-    const manned = teams.filter((team) => team.some(({ id }) => !abandoned.includes(id)));
+    const { players, teams } = match;
+    const gone = goneFrom(match);
+    const manned = teams.filter((team) => team.some(({ id }) => !gone.includes(id)));
     const isShort =
-      abandoned.length > 0 &&
-      (players.length - abandoned.length < minPlayers || manned.length < Math.min(2, teams.length));
+      gone.length > 0 &&
+      (players.length - gone.length < minPlayers || manned.length < Math.min(2, teams.length));
     return { ...poll, rematch: isShort ? 'off' : 'open' };
   }
 

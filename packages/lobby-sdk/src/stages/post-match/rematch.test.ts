@@ -47,7 +47,7 @@ onEachStore('after a match', (start) => {
       await lobby.finish((await play('a', 'b')).id);
       for (const id of 'ab') await after.choose(id, again);
       await world.clock.advance(0);
-      expect(idsOf((await play('c', 'd')).players)).toEqual(['c', 'd']);
+      expect(idsOf((await play('c', 'd')).players).sort()).toEqual(['c', 'd']);
       const { match } = await lobby.locate('a');
       expect([match.roomId, idsOf(match.players).sort()]).toEqual(['default-1', ['a', 'b']]);
       await lobby.finish(match.id);

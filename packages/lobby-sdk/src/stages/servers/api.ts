@@ -16,7 +16,10 @@ export interface ServerRegistration {
    * @defaultValue all
    */
   modes?: readonly string[];
-  /** Changes each time that the server starts. When it does, the matches it had are cancelled. */
+  /**
+   * Changes each time that the server starts. When it does, the matches it had are cancelled. A server
+   * that was given up on and registers with the same one gets its matches back.
+   */
   bootId?: string;
 }
 
@@ -42,7 +45,7 @@ export interface Attendance {
 export interface ServerOrders {
   /** Matches for it to acknowledge or decline. */
   offers: Match[];
-  /** The matches that it has acknowledged. One that is missing here is over, and should be stopped. */
+  /** The matches that it has acknowledged. Stop one that is missing here, and report it if it has a result. */
   running: Attendance[];
   /** Whether it takes no more matches. */
   draining: boolean;
@@ -102,7 +105,10 @@ export interface Allocator {
     match: Match,
     context: AllocationContext,
   ): Allocation | undefined | Promise<Allocation | undefined>;
-  /** Runs at least once after the end of each match that `allocate` may have been asked about. */
+  /**
+   * Runs at least once after the end of each match that `allocate` may have been asked about, and also
+   * five minutes after everyone has left one or its server has been given up on.
+   */
   release?(
     matchId: string,
     context: { readonly serverId: string | undefined; readonly signal: AbortSignal },
@@ -120,6 +126,11 @@ export type NoShowPolicy = 'cancel' | 'backfill' | 'bot';
 export interface ServerPoolOptions {
   /** Signs tokens: at least 32 random bytes, the same on every process. There is no default. */
   secret: string | Uint8Array;
+  /**
+   * The modes whose matches it launches. The lobby's `onMatch` launches the others.
+   * @defaultValue every mode
+   */
+  modes?: readonly string[];
   /**
    * Chooses each match's server.
    * @defaultValue the least busy registered server in its region
@@ -169,7 +180,7 @@ export interface ServerPool extends Plugin {
   register(server: ServerRegistration): Promise<ServerOrders>;
   /**
    * Says that a server is alive.
-   * @throws `SERVER_NOT_FOUND` once it has been given up on. Its matches are gone: register again.
+   * @throws `SERVER_NOT_FOUND` once it has been given up on. Register again.
    */
   heartbeat(serverId: string): Promise<ServerOrders>;
   /** What `heartbeat` answers, without a write. Call it on `servers:offered`, or poll it. */

@@ -117,7 +117,8 @@ export function handleNoShows(pool: Pool, tx: Transaction, handoff: Handoff): vo
     return tx.put(pool.handoffs, matchId, { ...handoff, passes });
   }
 
-  const playerIds = live.filter(isLate).map(({ playerId }) => playerId);
+  const late = live.filter(isLate);
+  const playerIds = late.map(({ playerId }) => playerId);
   let policy = pool.policies.get(match.mode) ?? 'cancel';
   // A game that is under way is not called off because a replacement failed to come.
   if (policy === 'cancel' && playerIds.every((id) => match.backfilled.includes(id)))
@@ -131,7 +132,8 @@ export function handleNoShows(pool: Pool, tx: Transaction, handoff: Handoff): vo
   if (playerIds.length === 0) return;
 
   commands.emit(tx, 'servers:no-show', { serverId, matchId, playerIds, policy });
-  for (const playerId of playerIds) commands.noShow(tx, playerId);
+  for (const { playerId, expectedAt } of late)
+    commands.noShow(tx, playerId, { excused: tx.wasInterrupted(expectedAt!) });
   // The match has ended by itself if nobody is left.
   if (policy === 'cancel' && tx.get(pool.handoffs, matchId))
     commands.cancel(tx, matchId, { reason: 'no-show', requeue: true });
@@ -139,8 +141,10 @@ export function handleNoShows(pool: Pool, tx: Transaction, handoff: Handoff): vo
 
 const isExpected = (pass: Pass): boolean => pass.expectedAt !== undefined;
 
-function isIn({ players, abandoned }: Match, playerId: string): boolean {
-  return players.some(({ id }) => id === playerId) && !abandoned.includes(playerId);
+function isIn({ players, abandoned, excused = [] }: Match, playerId: string): boolean {
+  return (
+    players.some(({ id }) => id === playerId) && ![...abandoned, ...excused].includes(playerId)
+  );
 }
 
 /** The passes of those who have not left the match. */

@@ -82,7 +82,7 @@ onEachStore('the server pool', (start) => {
     expect((await sides[1].offersOf('s1')).filter((id) => !offers.includes(id))).toHaveLength(1);
   });
 
-  it('cancels the matches of a server that falls silent, unrated and without blame', async () => {
+  it('frees the players of a server that falls silent, without blame', async () => {
     const world = start();
     const { lobby, pool, arrive, heard } = withPool(world, { heartbeatTimeoutMs: 3000 });
     const lost = heard('servers:lost');
@@ -100,12 +100,12 @@ onEachStore('the server pool', (start) => {
     await world.clock.advance(2999);
     expect(lost).toEqual([]);
     await world.clock.advance(1);
-    expect(await lobby.getMatch(playing.id)).toMatchObject({
+    expect(await lobby.getMatch(playing.id)).toMatchObject({ state: 'released', rated: true });
+    expect(await lobby.getMatch(travelling.id)).toMatchObject({
       state: 'cancelled',
       reason: 'server-lost',
-      rated: false,
     });
-    expect(await statesOf(lobby, 'a', 'c')).toEqual(['removed', 'loading']);
+    expect(await statesOf(lobby, 'a', 'c')).toEqual(['post-match', 'loading']);
     expect(lost).toMatchObject([{ serverId: 's1', reason: 'silent' }]);
     expect(await world.blamed('no-show')).toEqual([]);
     expect(await codeOf(pool.heartbeat('s1'))).toBe('SERVER_NOT_FOUND');

@@ -1,4 +1,11 @@
-import { LobbyError, quote, type Json, type Match, type Transaction } from '@lobby-sdk/core';
+import {
+  LobbyError,
+  quote,
+  type Json,
+  type Match,
+  type Ticket,
+  type Transaction,
+} from '@lobby-sdk/core';
 import { newPasses } from './arrivals.js';
 import type { Pool } from './pool.js';
 import { isFree, type Handoff, type ServerRecord } from './records.js';
@@ -69,7 +76,25 @@ export function giveUp(
 ): void {
   const { commands } = pool.context;
   commands.emit(tx, 'servers:unavailable', { matchId, mode, region, tried });
-  commands.cancel(tx, matchId, { reason: 'no-server', requeue: true, restMs: REST_MS });
+  const except = ticketsToDrop(pool, tx, matchId);
+  commands.cancel(tx, matchId, { reason: 'no-server', requeue: true, restMs: REST_MS, except });
+}
+
+/**
+ * A ticket that can play only where there is no server would drag the same players into one such
+ * match after another. It is dropped if any of them could play elsewhere.
+ */
+function ticketsToDrop(pool: Pool, tx: Transaction, matchId: string): string[] {
+  if (pool.settings.allocator) return [];
+  const served = [...tx.index(pool.servers).regions.keys()];
+  const tickets = pool.context.commands.ticketsOf(tx, matchId);
+  const confined = tickets.filter((ticket) => !served.some((region) => playsIn(ticket, region)));
+  return confined.length < tickets.length ? confined.map(({ id }) => id) : [];
+}
+
+function playsIn({ regions, players }: Ticket, region: string): boolean {
+  const isMeasured = players.every(({ pings }) => !pings || Object.hasOwn(pings, region));
+  return isMeasured && (regions?.includes(region) ?? true);
 }
 
 export function acknowledge(pool: Pool, tx: Transaction, serverId: string, matchId: string): Match {
@@ -116,7 +141,18 @@ export function endHandoff(pool: Pool, tx: Transaction, matchId: string): void {
   freeSlot(pool, tx, handoff);
 }
 
-function freeSlot(pool: Pool, tx: Transaction, { serverId, external }: Handoff): void {
+/**
+ * Drops a handoff whose match ended unheard, as one can while no process has the pool.
+ * @returns Whether it did.
+ */
+export function dropIfEnded(pool: Pool, tx: Transaction, { matchId }: Handoff): boolean {
+  const match = pool.context.commands.getMatch(tx, matchId);
+  if (match && match.endedAt === undefined) return false;
+  endHandoff(pool, tx, matchId);
+  return true;
+}
+
+export function freeSlot(pool: Pool, tx: Transaction, { serverId, external }: Handoff): void {
   const server = serverId === undefined || external ? undefined : tx.get(pool.servers, serverId);
   if (server) putServer(pool, tx, { ...server, used: server.used - 1 });
 }

@@ -1,4 +1,4 @@
-import { contractSchema, parseOptions, quote } from '@lobby-sdk/core';
+import { contractSchema, idSchema, invalidOption, parseOptions, quote } from '@lobby-sdk/core';
 import { z } from 'zod';
 import type { PluginContext } from '../../plugins/plugin.js';
 import type { Allocator, NoShowPolicy } from './api.js';
@@ -18,6 +18,7 @@ export const optionsSchema = z.strictObject({
       (secret) => secret.length >= SECRET_BYTES,
       `It must have at least ${SECRET_BYTES} bytes`,
     ),
+  modes: z.array(idSchema).min(1).optional(),
   allocator: contractSchema<Allocator>('allocator', 'allocate').optional(),
   noShow: z
     .union([policy, contractSchema<Record<string, unknown>>('policy for each mode')])
@@ -30,6 +31,14 @@ export const optionsSchema = z.strictObject({
 });
 
 export type PoolSettings = z.output<typeof optionsSchema>;
+
+/** The names of the modes that the pool launches. */
+export function modesOf(settings: PoolSettings, { modes }: PluginContext): string[] {
+  const all = modes.map(({ name }) => name);
+  const unknown = settings.modes?.find((name) => !all.includes(name));
+  if (unknown === undefined) return settings.modes ?? all;
+  throw invalidOption('serverPool options.modes', `The lobby has no mode ${quote(unknown)}`);
+}
 
 /** Each mode's policy, checked against what the mode allows. */
 export function policiesOf(

@@ -3,7 +3,8 @@ import type { PluginContext } from '../../plugins/plugin.js';
 import { allocateJob, releaseJob, type Release } from './allocator.js';
 import type { NoShowPolicy } from './api.js';
 import { handleNoShows } from './arrivals.js';
-import { giveUp, lapse } from './offers.js';
+import { IDLE_MS, letGo } from './idle.js';
+import { dropIfEnded, giveUp, lapse } from './offers.js';
 import { policiesOf, type PoolSettings } from './options.js';
 import { FreeServers, HandoffIndex, type Handoff, type ServerRecord } from './records.js';
 import { removeServer } from './registry.js';
@@ -46,11 +47,14 @@ export function definePool(settings: PoolSettings, context: PluginContext): Pool
       deadline: {
         dueAt(handoff) {
           const since = waitingSince(handoff);
+          if (handoff.idleSince !== undefined) return since + IDLE_MS;
           return since === Infinity ? undefined : since + timeoutMs[handoff.state];
         },
         setAt: waitingSince,
         onDue(tx, handoff) {
-          if (handoff.state === 'running') handleNoShows(pool, tx, handoff);
+          if (dropIfEnded(pool, tx, handoff)) return;
+          if (handoff.idleSince !== undefined) letGo(pool, tx, handoff);
+          else if (handoff.state === 'running') handleNoShows(pool, tx, handoff);
           else if (handoff.state === 'offered') lapse(pool, tx, handoff);
           else giveUp(pool, tx, handoff);
         },
@@ -62,7 +66,8 @@ export function definePool(settings: PoolSettings, context: PluginContext): Pool
   return pool;
 }
 
-function waitingSince({ state, startedAt, offeredAt, passes }: Handoff): number {
+function waitingSince({ state, startedAt, offeredAt, passes, idleSince }: Handoff): number {
+  if (idleSince !== undefined) return idleSince;
   if (state !== 'running') return offeredAt ?? startedAt;
   return passes.reduce((first, pass) => Math.min(first, pass.expectedAt ?? Infinity), Infinity);
 }

@@ -1,6 +1,6 @@
 import type { TableIndex } from '@lobby-sdk/core';
 import { sortedMap, type SortedMap } from '../../ordering/sorted-map.js';
-import type { ServerStatus } from './api.js';
+import type { ServerRegistration, ServerStatus } from './api.js';
 
 export interface ServerRecord extends ServerStatus {
   readonly seenAt: number;
@@ -26,7 +26,7 @@ export interface Handoff {
   /** `asking` waits for the allocator, and `waiting` for a free slot. */
   readonly state: 'asking' | 'waiting' | 'offered' | 'running';
   readonly serverId?: string;
-  /** Whether that server is an allocator's own, and has no record here. */
+  /** Whether it holds no slot here: its server is an allocator's own, has gone, or was told to stop. */
   readonly external?: boolean;
   readonly offeredAt?: number;
   /** Servers that have had their chance. They get another only when no other is free. */
@@ -37,6 +37,10 @@ export interface Handoff {
   readonly bots: readonly string[];
   /** Whether anybody has ever arrived. */
   readonly attended?: boolean;
+  /** Since when everyone has left it or its server has been silent, until it is let go. */
+  readonly idleSince?: number;
+  /** The `bootId` of the server that fell silent under it. That server gets it back if it returns. */
+  readonly silentBootId?: string;
 }
 
 const byText = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
@@ -123,12 +127,20 @@ export class FreeServers implements TableIndex<ServerRecord> {
 export class HandoffIndex implements TableIndex<Handoff> {
   private readonly hosted = new Groups(byAge);
   private readonly waiting = new Groups(byAge);
+  private readonly orphaned = new Groups(byAge);
 
   update(before: Handoff | undefined, after: Handoff | undefined): void {
     if (before?.state === 'waiting') this.waiting.delete(before.region, before);
     if (before?.serverId !== undefined) this.hosted.delete(before.serverId, before);
     if (after?.state === 'waiting') this.waiting.add(after.region, after);
     if (after?.serverId !== undefined && !after.external) this.hosted.add(after.serverId, after);
+    if (before?.silentBootId !== undefined) this.orphaned.delete(before.serverId, before);
+    if (after?.silentBootId !== undefined) this.orphaned.add(after.serverId, after);
+  }
+
+  /** The matches that a server was running when it fell silent, if it has not restarted since. */
+  leftBy({ id, bootId }: ServerRegistration): Handoff[] {
+    return this.orphaned.find(id, ({ silentBootId }) => silentBootId === bootId, Infinity);
   }
 
   on(serverId: string): Handoff[] {

@@ -1,15 +1,18 @@
 import { LobbyError, quote, type Transaction } from '@lobby-sdk/core';
 import type { ServerOrders, ServerRegistration } from './api.js';
 import { attendanceOf } from './arrivals.js';
-import { passOn, putServer } from './offers.js';
+import { orphan, readopt } from './idle.js';
+import { dropIfEnded, passOn, putServer } from './offers.js';
 import type { Pool } from './pool.js';
 import type { ServerRecord } from './records.js';
 
 export function register(pool: Pool, tx: Transaction, given: ServerRegistration): ServerOrders {
   const before = tx.get(pool.servers, given.id);
   if (before && before.bootId !== given.bootId) removeServer(pool, tx, before, 'restarted');
+  for (const handoff of tx.index(pool.handoffs).on(given.id)) dropIfEnded(pool, tx, handoff);
   const { used = 0, draining = false } = tx.get(pool.servers, given.id) ?? {};
-  putServer(pool, tx, { ...given, used, draining, seenAt: tx.now, silent: false });
+  const kept = readopt(pool, tx, tx.index(pool.handoffs).leftBy(given));
+  putServer(pool, tx, { ...given, used: used + kept, draining, seenAt: tx.now, silent: false });
   return ordersOf(pool, tx, given.id);
 }
 
@@ -23,7 +26,8 @@ export function ordersOf(pool: Pool, tx: Transaction, serverId: string): ServerO
   const orders: ServerOrders = { offers: [], running: [], draining };
   for (const handoff of tx.index(pool.handoffs).on(serverId)) {
     if (handoff.state === 'running') orders.running.push(attendanceOf(pool, tx, handoff));
-    else orders.offers.push(pool.context.commands.getMatch(tx, handoff.matchId)!);
+    else if (!dropIfEnded(pool, tx, handoff))
+      orders.offers.push(pool.context.commands.getMatch(tx, handoff.matchId)!);
   }
   return orders;
 }
@@ -38,27 +42,33 @@ export function drain(pool: Pool, tx: Transaction, serverId: string): void {
 export function removeServer(
   pool: Pool,
   tx: Transaction,
-  { id }: ServerRecord,
+  server: ServerRecord,
   reason: 'silent' | 'restarted' | 'unregistered',
 ): void {
   const { commands } = pool.context;
-  const handoffs = tx.index(pool.handoffs).on(id);
+  tx.delete(pool.servers, server.id);
+  const handoffs = tx
+    .index(pool.handoffs)
+    .on(server.id)
+    .filter((handoff) => !dropIfEnded(pool, tx, handoff));
   const matchIds = handoffs
     .filter(({ state }) => state === 'running')
     .map(({ matchId }) => matchId);
-  tx.delete(pool.servers, id);
-  commands.emit(tx, 'servers:lost', { serverId: id, reason, matchIds });
+  commands.emit(tx, 'servers:lost', { serverId: server.id, reason, matchIds });
   for (const handoff of handoffs) {
-    if (handoff.state === 'offered') passOn(pool, tx, handoff);
+    const { state, attended, matchId } = handoff;
+    // A match that everyone has left was played, and its result may still be on its way.
+    const mayReport = attended && (reason === 'silent' || handoff.idleSince !== undefined);
+    if (state === 'offered') passOn(pool, tx, handoff);
+    else if (mayReport) orphan(pool, tx, handoff, server);
     // Players who never got in are still waiting for a game. Those who were playing choose afresh.
-    else
-      commands.cancel(tx, handoff.matchId, { reason: 'server-lost', requeue: !handoff.attended });
+    else commands.cancel(tx, matchId, { reason: 'server-lost', requeue: !attended });
   }
 }
 
 function requireServer(pool: Pool, tx: Transaction, serverId: string): ServerRecord {
   const server = tx.get(pool.servers, serverId);
   if (server) return server;
-  const message = `there is no server ${quote(serverId)}. If it missed its heartbeats, its matches were cancelled: stop them and register again.`;
+  const message = `there is no server ${quote(serverId)}. If it missed its heartbeats, register again with the same bootId. It can still report the matches that had begun.`;
   throw new LobbyError('SERVER_NOT_FOUND', message);
 }

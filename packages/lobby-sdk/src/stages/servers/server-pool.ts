@@ -11,8 +11,9 @@ import { limits } from '../../lobby/limits.js';
 import { Binding } from '../binding.js';
 import type { ServerPool, ServerPoolOptions } from './api.js';
 import { attendanceOf, claimsFor, expectLatecomers, redeem } from './arrivals.js';
+import { noteRelease } from './idle.js';
 import { acknowledge, beginHandoff, decline, endHandoff } from './offers.js';
-import { optionsSchema } from './options.js';
+import { modesOf, optionsSchema } from './options.js';
 import { definePool, type Pool } from './pool.js';
 import { byId, toStatus } from './records.js';
 import { drain, heartbeat, ordersOf, register, removeServer } from './registry.js';
@@ -32,8 +33,8 @@ const serverSchema = z.strictObject({
 const tokenSchema = z.string().max(limits.dataLength);
 
 /**
- * Makes the plugin that hands each started match to a game server, in place of `onMatch`. Until a
- * server has acknowledged the match, `locate` says `loading`.
+ * Makes the plugin that hands each started match to a game server, in place of `onMatch` in
+ * its `modes`. Until a server has acknowledged the match, `locate` says `loading`.
  */
 export function serverPool(options: ServerPoolOptions): ServerPool {
   const settings = parseOptions(optionsSchema, options, 'serverPool options');
@@ -57,7 +58,11 @@ export function serverPool(options: ServerPoolOptions): ServerPool {
       return {
         tables: [pool.servers, pool.handoffs],
         jobs: [pool.allocations, pool.releases],
-        onMatchStart: (tx, match) => beginHandoff(pool, tx, match),
+        launches: {
+          modes: modesOf(settings, context),
+          launch: (tx, match) => beginHandoff(pool, tx, match),
+        },
+        onMatchRelease: (tx, match) => noteRelease(pool, tx, match),
         onMatchEnter: (tx, match, playerIds) => expectLatecomers(pool, tx, match, playerIds),
         onMatchEnd: (tx, match) => endHandoff(pool, tx, match.id),
         hostedRegions: (tx) => tx.index(pool.servers).regions.keys(),

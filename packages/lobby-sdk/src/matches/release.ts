@@ -1,0 +1,49 @@
+import type { LobbyTransaction } from '../lobby/transaction.js';
+import { callMatchHooks } from '../plugins/match-hooks.js';
+import { refill } from '../rooms/refill.js';
+import { emptyRoom } from '../rooms/seats.js';
+import { cancelMatch, requireMatch } from './end.js';
+import { withMatch, type MatchedRoom } from './match.js';
+import { rememberSelfPlay } from './self-play.js';
+
+const DAY_MS = 24 * 60 * 60_000;
+const RELEASED_TTL_MS = 30 * DAY_MS;
+/** Clients can desert matches as fast as they can join them, and every process holds each one. */
+const MAX_DESERTED = 100_000;
+
+/** Frees a running match's players and room. The match can still be finished. */
+export function release(tx: LobbyTransaction, matchId: string): void {
+  const room = requireMatch(tx, matchId, 'release', 'running', 'released');
+  if (room.match.state === 'released') return;
+  const isTtlSet = tx.settings.modes.get(room.mode)?.matchTtlMs !== undefined;
+  const expiresAt = isTtlSet ? room.match.expiresAt : undefined;
+  releaseUntil(tx, room, expiresAt ?? tx.now + RELEASED_TTL_MS);
+}
+
+/** Frees the room of a match that everyone has left. Its game may still report who won. */
+export function releaseDeserted(tx: LobbyTransaction, room: MatchedRoom): void {
+  const { base, tables } = tx;
+  releaseUntil(tx, room, room.match.expiresAt!);
+  const oldest =
+    base.count(tables.released) > MAX_DESERTED && base.nextDue(tables.released)!.value!;
+  if (oldest && oldest.seated === 0) cancelMatch(tx, oldest, { reason: 'expired' });
+}
+
+/** Ends a match whose time is up. If that came while nobody could report it, it gets another day. */
+export function expireMatch(tx: LobbyTransaction, room: MatchedRoom): void {
+  const { id, state, expiresAt } = room.match;
+  const isSpared = state !== 'preparing' && tx.base.wasInterrupted(expiresAt!);
+  if (!isSpared) cancelMatch(tx, room, { reason: 'expired' });
+  else if (state === 'running') releaseUntil(tx, room, tx.now + DAY_MS);
+  else tx.base.put(tx.tables.released, id, withMatch(room, { expiresAt: tx.now + DAY_MS }));
+}
+
+function releaseUntil(tx: LobbyTransaction, room: MatchedRoom, expiresAt: number): void {
+  const released = withMatch(room, { state: 'released', expiresAt });
+  tx.base.put(tx.tables.released, room.match.id, released);
+  tx.emit({ type: 'released', matchId: room.match.id });
+  emptyRoom(tx, room);
+  rememberSelfPlay(tx, room);
+  callMatchHooks(tx, 'onMatchRelease', released);
+  refill(tx, room.mode);
+}

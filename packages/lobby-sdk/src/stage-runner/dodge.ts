@@ -1,0 +1,44 @@
+import type { LobbyTransaction } from '../lobby/transaction.js';
+import { cancelMatch } from '../matches/end.js';
+import type { MatchedRoom } from '../matches/match.js';
+import type { RemovalReason } from '../tickets/ticket.js';
+
+/** Without a rest, a match that was called off with nobody removed would form again at once. */
+export const REST_AFTER_FAULT_MS = 5000;
+
+/**
+ * Calls a match off because of these players. Their parties go with them, but without blame.
+ * @param reasonFor - `dodged` blames a player, and any other reason excuses them.
+ */
+export function dodge(
+  tx: LobbyTransaction,
+  room: MatchedRoom,
+  dodgers: readonly string[],
+  reasonFor: (playerId: string) => RemovalReason = () => 'dodged',
+): void {
+  const named = new Set(dodgers);
+  const except = new Map<string, RemovalReason>();
+  for (const { players } of room.tickets) {
+    const reasons = players.map(({ id }) => (named.has(id) ? reasonFor(id) : undefined));
+    const ofMates = reasons.includes('dodged') ? 'party-dodged' : reasons.find(Boolean);
+    if (ofMates) players.forEach(({ id }, at) => except.set(id, reasons[at] ?? ofMates));
+  }
+  const blamed = [...named].filter((id) => except.get(id) === 'dodged');
+  if (blamed.length > 0) tx.tables.outcomes.report('dodge', room, blamed);
+  cancelMatch(tx, room, {
+    reason: blamed.length === 0 && except.size > 0 ? 'interrupted' : 'dodged',
+    requeue: true,
+    restMs: except.size === 0 ? REST_AFTER_FAULT_MS : undefined,
+    except,
+  });
+}
+
+/** Why a player who let a stage's time run out is removed. They may have had no way to answer. */
+export function timeoutReason(
+  { base, tables }: LobbyTransaction,
+  playerId: string,
+  setAt: number,
+): RemovalReason {
+  if (base.get(tables.disconnects, playerId)?.excused) return 'disconnected';
+  return base.wasInterrupted(setAt) ? 'expired' : 'dodged';
+}

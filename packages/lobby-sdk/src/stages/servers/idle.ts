@@ -1,0 +1,50 @@
+// Matches that nobody is known to be playing. They give up their slot, and can still be reported.
+import type { Match, Transaction } from '@lobby-sdk/core';
+import { freeSlot } from './offers.js';
+import type { Pool } from './pool.js';
+import type { Handoff, Pass, ServerRecord } from './records.js';
+
+/** Time for a game that everyone has left to wind up, or for a silent server to come back. */
+export const IDLE_MS = 5 * 60_000;
+
+const unexpected = (passes: readonly Pass[]): Pass[] =>
+  passes.map(({ playerId, serial }) => ({ playerId, serial }));
+
+/** The players of a released match come when they like, so none of them is a no-show. */
+export function noteRelease(pool: Pool, tx: Transaction, match: Match): void {
+  const handoff = tx.get(pool.handoffs, match.id);
+  if (handoff?.state !== 'running') return;
+  const released = { ...handoff, passes: unexpected(handoff.passes) };
+  const isDeserted = pool.context.commands.ticketsOf(tx, match.id).length === 0;
+  if (isDeserted && !handoff.attended) letGo(pool, tx, released);
+  else tx.put(pool.handoffs, match.id, isDeserted ? { ...released, idleSince: tx.now } : released);
+}
+
+/** Frees the players of a match whose server may be dead, or only cut off and about to report. */
+export function orphan(
+  pool: Pool,
+  tx: Transaction,
+  handoff: Handoff,
+  { bootId }: ServerRecord,
+): void {
+  const orphaned = { ...handoff, external: true, idleSince: tx.now, silentBootId: bootId };
+  tx.put(pool.handoffs, handoff.matchId, orphaned);
+  pool.context.commands.release(tx, handoff.matchId);
+}
+
+/** Gives a server that has come back the matches that it never stopped. Returns how many. */
+export function readopt(pool: Pool, tx: Transaction, handoffs: readonly Handoff[]): number {
+  for (const { external, idleSince, silentBootId, ...handoff } of handoffs) {
+    const isDeserted = pool.context.commands.ticketsOf(tx, handoff.matchId).length === 0;
+    tx.put(pool.handoffs, handoff.matchId, isDeserted ? { ...handoff, idleSince } : handoff);
+  }
+  return handoffs.length;
+}
+
+/** Takes an idle match out of its server's orders. The record stays, to say who may report it. */
+export function letGo(pool: Pool, tx: Transaction, { idleSince, ...handoff }: Handoff): void {
+  const { matchId, serverId } = handoff;
+  tx.put(pool.handoffs, matchId, { ...handoff, external: true });
+  if (pool.settings.allocator?.release) tx.startJob(pool.releases, matchId, { serverId });
+  freeSlot(pool, tx, handoff);
+}
