@@ -8,10 +8,12 @@ export { faultyStore, type FaultOptions, type FaultyStore } from './faults/fault
 export type { StoreView } from './faults/view.js';
 export { checkStore, type CheckStoreOptions } from './store-suite/check-store.js';
 export { checkStrategy, type CheckStrategyOptions } from './strategy-suite/check-strategy.js';
+export type { FrameRecord } from './guarantees/frames.js';
 export { checkGuarantees, type Evidence } from './guarantees/check-guarantees.js';
 export {
   recordCalls,
   recordEvents,
+  recordOutcomes,
   type CallRecord,
   type EventRecord,
 } from './guarantees/history.js';

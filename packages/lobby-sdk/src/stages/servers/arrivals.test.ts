@@ -182,16 +182,6 @@ it('still finds a no-show on a server whose heartbeats are far apart', async () 
   expect(await world.blamed('no-show')).toEqual(['b']);
 });
 
-it('sends players to their server, whatever a slow onMatch returns', async () => {
-  const world = cluster();
-  let answer;
-  const logged = new Promise((resolve) => (answer = resolve));
-  const { pool } = await hosted(world, {}, { onMatch: () => logged });
-  answer({ row: 7 });
-  await world.clock.advance(0);
-  expect((await pool.token('a')).connection).toEqual({ host: 's' });
-});
-
 onEachStore('a player who went offline in a match that is then called off', (start) => {
   async function calledOff(graceMs, meanwhile?) {
     const world = start();

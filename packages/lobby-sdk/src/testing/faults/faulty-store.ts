@@ -32,6 +32,11 @@ export interface FaultyStore extends StoreView {
   readonly counts: Readonly<Partial<Record<Fault, number>>>;
   /** Another process's way to the same data, with its own pauses and clock. */
   view(): StoreView;
+  /**
+   * Fails every view for a time. A store that is `down` answers nothing, and one that is `full`
+   * answers reads and refuses commits.
+   */
+  outage(kind: 'down' | 'full', ms: number): void;
   /** Lets no new fault strike. Those under way end within 30 seconds of the clock. */
   stop(): void;
 }
@@ -53,12 +58,14 @@ export function faultyStore(store: Store, options: FaultOptions): FaultyStore {
   parseInput(storeSchema, store, 'store');
   const settings = parseOptions(optionsSchema, options, 'faultyStore options');
   const dice = new Dice(settings.seed, settings.faults, settings.rate);
-  const server = new FaultyServer(store, dice);
-  const view = (): StoreView => openView(server, dice, settings.clock ?? systemClock);
+  const { clock = systemClock } = settings;
+  const server = new FaultyServer(store, dice, clock);
+  const view = (): StoreView => openView(server, dice, clock);
   return {
     ...view(),
     counts: dice.counts,
     view,
+    outage: (kind, ms) => void (server.outage = { kind, until: clock.now() + ms }),
     stop: () => void (dice.faults = []),
     close: () => store.close(),
   };

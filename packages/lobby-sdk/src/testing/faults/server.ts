@@ -1,4 +1,13 @@
-import type { Commit, CommitResult, Entry, Reading, ReadRequest, Store } from '@lobby-sdk/core';
+import {
+  LobbyError,
+  type Clock,
+  type Commit,
+  type CommitResult,
+  type Entry,
+  type Reading,
+  type ReadRequest,
+  type Store,
+} from '@lobby-sdk/core';
 import { allRecords, applyChanges, recordId } from '../store-suite/records.js';
 import type { Dice } from './dice.js';
 
@@ -16,6 +25,7 @@ interface History {
 
 /** The faults that happen inside the store, and so are the same for every view. */
 export class FaultyServer {
+  outage: { readonly kind: 'down' | 'full'; readonly until: number } | undefined;
   private readonly histories = new Map<string, History>();
   /** For each partition, the last sequence number that its log no longer shows. */
   private readonly trimmed = new Map<string, number>();
@@ -25,10 +35,12 @@ export class FaultyServer {
   constructor(
     private readonly store: Store,
     private readonly dice: Dice,
+    private readonly clock: Clock,
   ) {}
 
   read(name: string, request: ReadRequest): Promise<Reading> {
     return this.inTurn(async () => {
+      this.requireUp(false);
       if (request.kind === 'records') return this.distort(name, await this.page(name, request));
       return this.distort(name, await this.store.read(name, request));
     });
@@ -36,6 +48,7 @@ export class FaultyServer {
 
   commit(name: string, commit: Commit): Promise<CommitResult> {
     return this.inTurn(async () => {
+      this.requireUp(true);
       const result = await this.store.commit(name, commit);
       if (result.committed) {
         this.remember(name, commit);
@@ -52,6 +65,13 @@ export class FaultyServer {
         commit?.head.id === REWIND_ID || (commit?.parent === '' && commit.head.seq > 1);
       if (!isRebuilding) listener(commit);
     });
+  }
+
+  private requireUp(isWrite: boolean): void {
+    if (!this.outage || this.outage.until <= this.clock.now()) return;
+    if (this.outage.kind === 'down') throw new Error('faultyStore is down');
+    if (isWrite)
+      throw new LobbyError('STORE_FULL', 'faultyStore is full. Wait for its outage to end.');
   }
 
   // One call at a time, so that nobody sees a rewind half done.

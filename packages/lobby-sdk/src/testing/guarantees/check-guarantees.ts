@@ -1,5 +1,16 @@
 import { LobbyError } from '@lobby-sdk/core';
 import type { Lobby } from '../../lobby/lobby.js';
+import type { Outcome } from '../../plugins/plugin.js';
+import {
+  checkBlame,
+  checkContests,
+  checkLeavers,
+  checkPlayed,
+  checkShortMatches,
+  matchStories,
+  type MatchStory,
+} from './fair-play.js';
+import { checkFrames, type FrameRecord } from './frames.js';
 import type { CallRecord, EventRecord } from './history.js';
 import { checkMatch, checkPlaces, checkRooms, locateAll, type Report } from './state.js';
 import { checkCallsAlone, checkRatings, checkStory, ticketSizes } from './story.js';
@@ -14,10 +25,27 @@ export interface Evidence {
   ratedMatches?: (playerId: string) => number | Promise<number>;
   /** How many keys or records the store holds above its baseline, once every player has left. */
   leftovers?: () => number | Promise<number>;
+  /** What plugins were told, from {@link recordOutcomes}. */
+  outcomes?: readonly Outcome[];
+  /** How far a match moved a player's rating, if at all. It needs `events` and `outcomes`. */
+  ratingChange?: (
+    playerId: string,
+    matchId: string,
+  ) => number | undefined | Promise<number | undefined>;
+  /** The players who did all that was asked of them whenever they could. It needs `outcomes`. */
+  blameless?: readonly string[];
+  /** The matches that were played to their end and reported in time. It needs `events`. */
+  played?: readonly string[];
+  /** The modes whose teams are all of one size, drop-in ones excepted. It needs `events`. */
+  evenModes?: readonly string[];
+  /** Everything that clients were sent. */
+  frames?: readonly FrameRecord[];
+  /** Text that you planted where no client should see it. It needs `frames`. */
+  secrets?: readonly string[];
 }
 
 /**
- * Checks the seven guarantees against a lobby that is at rest:
+ * Checks the guarantees against a lobby that is at rest:
  *
  * 1. No room holds more than its capacity.
  * 2. No player is in two places.
@@ -26,6 +54,12 @@ export interface Evidence {
  * 5. A party is seated whole and on one team, or plays itself unrated.
  * 6. A result moves each rating exactly once.
  * 7. Every call settles, and nothing is left when players leave.
+ * 8. Leaving never pays, and whoever stays is not punished for it.
+ * 9. A match that was played can be reported.
+ * 10. A match is rated only if the matchmaker chose its players, and it was a contest.
+ *
+ * And two more, numbered 12 and 13: time in which players could not act is not held against them,
+ * and a client learns only what it is meant to.
  *
  * @throws `GUARANTEE_BROKEN`, with every breach in `details.breaches`.
  */
@@ -56,6 +90,10 @@ export async function checkGuarantees<Data>(
   if (isComplete && evidence.ratedMatches)
     await checkRatings(events, evidence.ratedMatches, report);
 
+  if (isComplete) await checkFairPlay(matchStories(events, calls), evidence, report);
+  checkBlame(evidence.outcomes ?? [], evidence.blameless ?? [], report);
+  checkFrames(evidence.frames ?? [], evidence.secrets ?? [], report);
+
   for (const { name, outcome, playerIds } of calls) {
     const isWaiting = name === 'join' && places.get(playerIds[0]!)?.state === 'queued';
     if (outcome === 'pending' && !isWaiting)
@@ -70,4 +108,16 @@ export async function checkGuarantees<Data>(
   throw new LobbyError('GUARANTEE_BROKEN', breaches.slice(0, 10).join('\n'), {
     details: { breaches },
   });
+}
+
+async function checkFairPlay(
+  stories: ReadonlyMap<string, MatchStory>,
+  { outcomes, ratingChange, played = [], evenModes = [] }: Evidence,
+  report: Report,
+): Promise<void> {
+  if (outcomes && ratingChange)
+    await checkLeavers(stories.values(), outcomes, ratingChange, report);
+  checkPlayed(stories, played, report);
+  checkContests(stories.values(), report);
+  checkShortMatches(stories.values(), evenModes, report);
 }

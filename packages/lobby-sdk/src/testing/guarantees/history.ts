@@ -1,5 +1,7 @@
 import { LobbyError, type Match, type Player } from '@lobby-sdk/core';
-import type { Lobby } from '../../lobby/lobby.js';
+import type { Lobby, TicketOptions } from '../../lobby/lobby.js';
+import type { Outcome, Plugin } from '../../plugins/plugin.js';
+import type { RemovalReason } from '../../tickets/ticket.js';
 
 /** One call as its caller saw it. It is JSON, so that processes can pool their records. */
 export interface CallRecord {
@@ -11,6 +13,8 @@ export interface CallRecord {
   playerIds: string[];
   /** The ticket that a `join` or `enqueue` resolved with. */
   ticketId?: string;
+  /** Set on a `join` or `enqueue` that asked for a room by id or code. */
+  picked?: true;
   /** What `leave` or `abandon` resolved with. */
   found?: boolean;
 }
@@ -22,6 +26,7 @@ export type EventRecord =
       ticketId: string;
       roomId?: string;
       playerIds: string[];
+      reason?: RemovalReason;
     }
   | {
       name: 'match:started' | 'match:released' | 'match:finished' | 'match:cancelled';
@@ -39,6 +44,8 @@ export function recordCalls<Data>(lobby: Lobby<Data>, calls: CallRecord[]): Lobb
       const subjects = isAboutMatch ? [] : [subject].flat();
       const playerIds = subjects.map((each) => (typeof each === 'string' ? each : each.id));
       const call: CallRecord = { name, outcome: 'pending', playerIds };
+      const { roomId, code } = (options ?? {}) as TicketOptions;
+      if ((roomId ?? code) !== undefined) call.picked = true;
       calls.push(call);
       try {
         const result = await (lobby[name] as Call)(subject, options);
@@ -74,12 +81,8 @@ export function recordEvents<Data>(lobby: Lobby<Data>): EventRecord[] {
   for (const name of ['ticket:queued', 'ticket:seated', 'ticket:removed'] as const) {
     lobby.on(name, (ticket) => {
       const playerIds = ticket.players.map(({ id }) => id);
-      events.push({
-        name,
-        ticketId: ticket.id,
-        playerIds,
-        roomId: (ticket as { roomId?: string }).roomId,
-      });
+      const { roomId, reason } = ticket as { roomId?: string; reason?: RemovalReason };
+      events.push({ name, ticketId: ticket.id, playerIds, roomId, reason });
     });
   }
   for (const name of [
@@ -92,4 +95,14 @@ export function recordEvents<Data>(lobby: Lobby<Data>): EventRecord[] {
   }
   lobby.on('resync', () => events.push({ name: 'resync' }));
   return events;
+}
+
+/** A plugin that adds each outcome to `outcomes`, once. Give it to every process. */
+export function recordOutcomes(outcomes: Outcome[]): Plugin {
+  return {
+    name: 'recordOutcomes',
+    onOutcome(outcome) {
+      if (!outcomes.some(({ id }) => id === outcome.id)) outcomes.push(outcome);
+    },
+  };
 }

@@ -42,10 +42,10 @@ export function checkStory(
       event.name !== 'match:cancelled' &&
       !released.has(event.match.id)
     ) {
-      const { id: matchId, players, abandoned, backfilled } = event.match;
+      const { id: matchId, players, abandoned, excused, backfilled } = event.match;
       if (event.name === 'match:released') released.add(matchId);
       for (const { id } of players) {
-        if (abandoned.includes(id)) continue;
+        if (abandoned.includes(id) || excused?.includes(id)) continue;
         if (event.name !== 'match:started') ticketOf.delete(id);
         else if (!ticketOf.has(id) && !backfilled.includes(id) && !joinsLater(events, event, id)) {
           report(4, `${quote(id)} is in match ${matchId} without a ticket`);
@@ -125,9 +125,10 @@ export async function checkRatings(
 ): Promise<void> {
   const expected = new Map<string, number>();
   for (const event of events) {
-    if (event.name !== 'match:finished') continue;
-    for (const { id } of event.match.players)
-      expected.set(id, (expected.get(id) ?? 0) + Number(event.match.rated));
+    if (event.name !== 'match:finished' && event.name !== 'match:cancelled') continue;
+    const { players, rated, forfeited = [] } = event.match;
+    for (const { id } of players)
+      expected.set(id, (expected.get(id) ?? 0) + Number(rated || forfeited.includes(id)));
   }
   for (const [id, count] of expected) {
     const actual = await ratedMatches(id);

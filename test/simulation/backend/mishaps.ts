@@ -1,0 +1,66 @@
+// What befalls the backend. One thing happens at a time, so that honest players always have a way.
+import { randomRelease } from './process.js';
+
+/** Each starts something, and gives the time until the next may. */
+const MISHAPS = {
+  outage({ store, chance }) {
+    const ms = chance.between(1000, 70_000);
+    store.outage(chance.pick(['down', 'full']), ms);
+    return ms;
+  },
+  outageWithNewcomer(world) {
+    const { clock, chance, live } = world;
+    const ms = MISHAPS.outage(world);
+    // The old processes are slow to notice the store's return, so a new one is first.
+    clock.schedule(ms - 500, () => live.forEach(({ view }) => view.pause(2000)));
+    clock.schedule(chance.between(0, ms), () => world.start());
+    clock.schedule(ms + 3000, () => world.stop(live[0]));
+    return ms + 3000;
+  },
+  crash(world) {
+    world.kill(world.anyProcess());
+    world.start();
+    return 0;
+  },
+  stall(world) {
+    const ms = world.chance.between(1000, 30_000);
+    world.anyProcess().view.pause(ms);
+    return ms;
+  },
+  blackout(world) {
+    const { chance, clock, live } = world;
+    const ms = chance.happens(0.2) ? 11 * 60_000 : chance.between(2000, 70_000);
+    const { length } = live;
+    for (const process of [...live]) world[chance.pick(['kill', 'stop'])](process);
+    clock.schedule(ms, () => Array.from({ length }, () => world.start()));
+    return ms;
+  },
+  deploy(world) {
+    const old = [...world.live];
+    world.release = randomRelease(world.chance);
+    old.forEach((process, at) =>
+      world.clock.schedule(at * 8000, () => {
+        world.start();
+        world.stop(process);
+      }),
+    );
+    return old.length * 8000;
+  },
+  silentServer({ servers, chance, clock }) {
+    const ms = chance.between(10_000, 50_000);
+    chance.pick(servers).silentUntil = clock.now() + ms;
+    return ms;
+  },
+  restartedServer({ servers, chance }) {
+    chance.pick(servers).restart();
+    return 0;
+  },
+};
+
+/** @returns How long it lasts. */
+export function strike(world) {
+  const name = world.chance.pick(Object.keys(MISHAPS));
+  world.count(name);
+  world.log(name);
+  return MISHAPS[name](world);
+}

@@ -1,0 +1,133 @@
+// One process of the backend, with every part installed.
+import { createServer } from 'node:http';
+import { createGateway } from '@lobby-sdk/gateway';
+import { createConduct, createFriends, createParties } from '@lobby-sdk/social';
+import { allOf, createLobby, latencyRegion, Refusal, skillWindow } from 'lobby-sdk';
+import { ladder } from 'lobby-sdk/ratings';
+import { readyCheck, rematch, serverPool, summaries, vote } from 'lobby-sdk/stages';
+import { recordCalls, recordOutcomes } from 'lobby-sdk/testing';
+
+export const REGIONS = ['eu', 'us'];
+export const MODES = ['duel', 'squad', 'casual'];
+
+/** Each is put where only the server should see it. */
+export const PLANTED = {
+  database: 'postgres://game:hunter2@db',
+  playerData: 'private-notes-on-a-player',
+  tokenKey: 'the key that signs join tokens, 32 bytes',
+};
+
+/** What a deploy can change. */
+export const randomRelease = (chance) => ({
+  usesPool: chance.happens(0.75),
+  hasReadyCheck: chance.happens(0.75),
+  hasSummaries: chance.happens(0.5),
+  teamSize: chance.pick([2, 3]),
+});
+
+function modesOf({ hasReadyCheck, teamSize }) {
+  const schedule = [{ afterMs: 0, window: 300 }];
+  const fair = () => skillWindow({ schedule, maxWaitMs: 8000 });
+  const maps = vote({ options: ['dunes', 'harbour'], timeoutMs: 5000 });
+  const buggyVote = {
+    ...maps,
+    act(state, playerId, action, context) {
+      if (action.type === 'crash') throw new Error(`could not reach ${PLANTED.database}`);
+      return maps.act(state, playerId, action, context);
+    },
+  };
+  const check = hasReadyCheck ? [readyCheck()] : [];
+  return {
+    duel: {
+      capacity: 2,
+      strategy: allOf(fair(), latencyRegion({ regions: REGIONS })),
+      stages: [...check, buggyVote],
+    },
+    squad: {
+      capacity: 2 * teamSize,
+      teams: 2,
+      minPlayers: 3,
+      startAfterMs: 6000,
+      strategy: fair(),
+      stages: check,
+    },
+    casual: { capacity: 4, teams: 2, minPlayers: 3, startAfterMs: 8000, backfill: true },
+  };
+}
+
+/** @param view - Its own way to the store, with the clock that stops when it does. */
+export function openBackend(world, release, view, { background = true } = {}) {
+  const { chance, onError } = world;
+  const timing = { store: view, clock: view.clock, storeTiming: { clock: view.clock } };
+  const shared = { ...timing, background, onError };
+  const ranked = ladder({ historySize: 200 });
+  // Penalties are brief, so that cheats go on cheating.
+  const conduct = createConduct({
+    ...shared,
+    ladder: [{ kind: 'warning' }, { kind: 'queue-cooldown', durationMs: 5000 }],
+  });
+  const friends = createFriends(shared);
+  const after = rematch();
+  const pool = release.usesPool ? serverPool({ secret: PLANTED.tokenKey }) : undefined;
+  const results = release.hasSummaries ? summaries({ ladder: ranked }) : undefined;
+  const accounts = {
+    name: 'accounts',
+    admit() {
+      if (chance.happens(0.03)) throw new Error(`could not reach ${PLANTED.database}`);
+      if (chance.happens(0.02)) throw new Refusal('Come back later.');
+    },
+  };
+  const plugins = [
+    accounts,
+    ranked,
+    conduct,
+    friends,
+    after,
+    pool,
+    results,
+    recordOutcomes(world.outcomes),
+  ];
+  const opened = createLobby({
+    name: 'game',
+    modes: modesOf(release),
+    ...timing,
+    background,
+    random: chance.random,
+    plugins: plugins.filter(Boolean),
+    onMatch: pool ? undefined : (match) => world.launch(match),
+  });
+  opened.on('error', onError);
+  const calls = [];
+  const lobby = recordCalls(opened, calls);
+  const parties = createParties({ ...shared, lobby, requireReady: false });
+
+  const server = createServer();
+  const gateway = createGateway({
+    server,
+    lobby,
+    clock: view.clock,
+    onError,
+    authenticate: (id) => world.accountOf(id),
+    regions: Object.fromEntries(REGIONS.map((name) => [name, `https://${name}.game.invalid`])),
+    calls: {
+      host: async () => (await lobby.createRoom({ mode: 'casual' })).id,
+      shop: () => Promise.reject(new Error(`could not reach ${PLANTED.database}`)),
+    },
+    ...{
+      parties,
+      friends,
+      conduct,
+      ladder: ranked,
+      servers: pool,
+      summaries: results,
+      rematch: after,
+    },
+  });
+
+  async function close() {
+    await gateway.close();
+    await lobby.close();
+    await Promise.all([parties, friends, conduct].map((part) => part.close()));
+  }
+  return { release, view, lobby, calls, pool, ranked, conduct, server, lines: new Set(), close };
+}

@@ -1,0 +1,87 @@
+// What must hold once a run of the backend has come to rest.
+import assert from 'node:assert/strict';
+import { checkGuarantees } from 'lobby-sdk/testing';
+import { MODES, PLANTED, REGIONS } from './process.js';
+
+/** Besides what was planted, the names of fields that are the server's alone. */
+const SECRETS = [
+  ...Object.values(PLANTED),
+  ...['rating', 'deviation', 'seed', 'avoid', 'quality'].map((name) => `"${name}":`),
+];
+
+export async function judge(world) {
+  const { witness, events, outcomes, frames, live, gone, honestIds } = world;
+  if (world.surprises.length > 0) throw world.surprises[0];
+  const { lobby, ranked } = witness;
+  for (const call of gone.flatMap(({ calls }) => calls))
+    if (call.outcome === 'pending') call.outcome = 'unknown';
+
+  await checkGuarantees(lobby, {
+    calls: [...live, ...gone].flatMap(({ calls }) => calls),
+    events,
+    outcomes,
+    async ratedMatches(id) {
+      const standings = await Promise.all(MODES.map((mode) => ranked.get(id, { mode })));
+      return standings.reduce((sum, { matches }) => sum + matches, 0);
+    },
+    ratingChange: async (id, matchId) => (await ranked.changeOf(id, matchId))?.delta,
+    blameless: honestIds,
+    played: [...world.played],
+    evenModes: MODES,
+    frames,
+    secrets: SECRETS,
+  });
+
+  checkMatches(world);
+  checkReadyChecks(frames);
+  for (const id of honestIds)
+    assert.deepEqual((await witness.conduct.standing(id)).penalties, [], `${id} has a penalty`);
+  await checkNobodyIsStuck(world);
+  for (const { name, match } of events)
+    if (name === 'match:finished') world.count(match.rated ? 'rated' : 'unrated');
+  for (const { type } of outcomes) world.count(`outcome:${type}`);
+}
+
+function checkMatches({ events, launchers }) {
+  for (const { name, match } of events) {
+    if (name !== 'match:started') continue;
+    const { id, region, rated, quality, teams } = match;
+    assert(region === undefined || REGIONS.includes(region), `match ${id} is in "${region}"`);
+    assert((launchers.get(id)?.size ?? 0) < 2, `match ${id} was launched twice`);
+    const [first, second] = teams.map(
+      (team) => team.reduce((sum, { rating }) => sum + rating, 0) / team.length,
+    );
+    // At the deviations of this run, such a gap gives the favourite well over 90%.
+    const isHopeless = quality?.forced && Math.abs(first - second) > 600;
+    assert(
+      !(rated && isHopeless),
+      `the forced match ${id} is rated, with ${first} against ${second}`,
+    );
+  }
+}
+
+function checkReadyChecks(frames) {
+  for (const { playerId, text } of frames) {
+    if (!text.includes('"readyCheck"')) continue;
+    const { data, result } = JSON.parse(text);
+    const { stage, ticket, room, match } = result?.location ?? data ?? {};
+    // Those who meet in a rematch know each other, and a rematch is unrated.
+    if (stage?.name !== 'readyCheck' || !match.rated) continue;
+    const own = ticket.players.map(({ id }) => id);
+    const shown = [...room.players, ...match.players].filter(({ id }) => !own.includes(id));
+    assert.deepEqual([shown, match.teams], [[], []], `${playerId} saw others in a ready check`);
+  }
+}
+
+async function checkNobodyIsStuck({ witness: { lobby }, ids, release }) {
+  for (const id of ids) {
+    const { state, ticket } = (await lobby.locate(id)) ?? {};
+    assert(!['stage', 'loading', 'in-match'].includes(state), `${id} is still ${state}`);
+    const isTooLarge =
+      state === 'queued' &&
+      String(ticket.modes) === 'squad' &&
+      ticket.players.length > release.teamSize &&
+      ticket.players.length !== 2 * release.teamSize;
+    assert(!isTooLarge, `${id} waits with a party that fits no team`);
+  }
+}

@@ -1,0 +1,164 @@
+// One seeded run of a whole backend: several processes, game servers, honest players and cheats.
+import { memoryStore } from 'lobby-sdk';
+import { faultyStore, manualClock, recordEvents } from 'lobby-sdk/testing';
+import { chanceOf } from './chance.js';
+import { Game, GameServer } from './game-server.js';
+import { strike } from './mishaps.js';
+import { Cheat, HonestPlayer } from './players.js';
+import { openBackend, PLANTED, randomRelease } from './process.js';
+import { judge } from './verdict.js';
+
+const [HONEST, CHEATS, PROCESSES, MISHAPS] = [8, 4, 3, 3];
+const STEP_MS = 1000;
+/** What the faults, the deploys and the planted bugs are bound to raise. */
+const EXPECTED =
+  /^(STORE_UNAVAILABLE|STORE_FULL|OUTCOME_UNKNOWN|CLOSED|HOOK_MISSING|ADMIT_TIMEOUT)$/;
+
+class World {
+  clock = manualClock();
+  inner = memoryStore();
+  live = [];
+  gone = [];
+  games = [];
+  frames = [];
+  outcomes = [];
+  played = new Set();
+  launchers = new Map();
+  surprises = [];
+  counts = {};
+  diary = [];
+
+  constructor(seed) {
+    const { clock } = this;
+    this.startedAt = clock.now();
+    this.chance = chanceOf(seed, 0);
+    this.release = randomRelease(this.chance);
+    const faults =
+      seed % 2 ? ['delays', 'droppedNotifications', 'lateDuplicates', 'shortReads'] : [];
+    this.store = faultyStore(this.inner, { seed, clock, faults });
+    this.players = Array.from({ length: HONEST + CHEATS }, (_, at) =>
+      at < HONEST
+        ? new HonestPlayer(this, `honest${at}`, chanceOf(seed, at + 1))
+        : new Cheat(this, `cheat${at}`, chanceOf(seed, at + 1)),
+    );
+    this.ids = this.players.map(({ id }) => id);
+    this.honestIds = this.ids.slice(0, HONEST);
+    this.ratings = this.ids.map(() => this.chance.between(900, 2300));
+    this.servers = [0, 1].map((at) => new GameServer(this, at));
+    this.events = recordEvents(this.listen().lobby);
+    for (let count = 0; count < PROCESSES; count++) this.start();
+  }
+
+  /** Opens a process that only listens, past every fault. */
+  listen() {
+    const view = { ...this.inner, clock: this.clock };
+    const release = { ...this.release, hasSummaries: false };
+    return (this.witness = openBackend(this, release, view, { background: false }));
+  }
+
+  accountOf = (id) => ({
+    id,
+    rating: this.ratings[this.ids.indexOf(id)],
+    deviation: 80,
+    data: PLANTED.playerData,
+  });
+
+  onError = (error) => {
+    const isPlanted = error.message.includes(PLANTED.database);
+    const isOfStore =
+      EXPECTED.test(error.code) ||
+      EXPECTED.test(error.cause?.code) ||
+      /timed out|took over/.test(error.message);
+    if (!isPlanted && !isOfStore) this.surprises.push(error);
+  };
+
+  count(name) {
+    this.counts[name] = (this.counts[name] ?? 0) + 1;
+  }
+
+  log(what) {
+    this.diary.push(`${(this.clock.now() - this.startedAt) / 1000} s: ${what}`);
+  }
+
+  anyProcess(suits = () => true) {
+    return this.chance.pick(this.live.filter(suits));
+  }
+
+  start() {
+    this.live.push(openBackend(this, this.release, this.store.view()));
+  }
+
+  stop(process) {
+    this.retire(process);
+    void process.close();
+  }
+
+  kill(process) {
+    this.retire(process);
+    process.view.crash();
+    for (const cut of process.lines) cut();
+  }
+
+  retire(process) {
+    this.gone.push(...this.live.splice(this.live.indexOf(process), 1));
+  }
+
+  /** What `onMatch` does. It may be called twice for one match. */
+  launch(match) {
+    if (!this.launchers.has(match.id)) this.begin(match.id);
+    this.noteLaunch(match.id, 'onMatch');
+    return { peerToPeer: true };
+  }
+
+  noteLaunch(matchId, launcher) {
+    this.launchers.set(matchId, (this.launchers.get(matchId) ?? new Set()).add(launcher));
+  }
+
+  begin(matchId, server) {
+    const game = Object.assign(new Game(this, matchId), { server });
+    this.games.push(game);
+    return game;
+  }
+
+  async run(ms) {
+    const end = this.clock.now() + ms;
+    for (let step = 0; this.clock.now() < end; step++) {
+      const games = this.games.filter(({ isOver, server }) => !isOver && !server?.isSilent);
+      const servers = step % 2 === 0 ? this.servers : [];
+      for (const actor of [...this.players, ...servers, ...games])
+        actor.step()?.catch((error) => error.code || this.surprises.push(error));
+      await this.clock.advance(this.live.length > 0 ? STEP_MS : 5 * STEP_MS);
+    }
+  }
+}
+
+/** Throws if a guarantee breaks. Returns how often each thing happened. */
+export async function simulateBackend(seed: number) {
+  const world = new World(seed);
+  const { chance } = world;
+  try {
+    for (let count = 0; count < MISHAPS; count++) {
+      await world.run(chance.between(15_000, 30_000));
+      await world.run(strike(world));
+    }
+    await world.run(15_000);
+    // Nobody queues any more, and every match gets the time to end.
+    world.isWindingDown = true;
+    world.store.stop();
+    const isBusy = async () =>
+      (await world.witness.lobby.status()).rooms.some(({ state }) => state !== 'waiting') ||
+      world.games.some(({ isOver }) => !isOver);
+    for (let quiet = 0, waits = 0; quiet < 2 && waits < 40; waits++) {
+      await world.run(10_000);
+      quiet = (await isBusy()) ? 0 : quiet + 1;
+    }
+    await judge(world);
+    return world.counts;
+  } catch (error) {
+    error.message += `\nSeed ${seed}, after ${world.diary.join(', ')}`;
+    throw Object.assign(error, { world });
+  } finally {
+    for (const player of world.players) player.hangUp();
+    for (const process of [...world.live]) world.kill(process);
+  }
+}
