@@ -19,6 +19,8 @@ export { openPartition } from './partition/open-partition.js';
 export type { Partition, PendingJob } from './partition/partition.js';
 export type { Subscriber } from './partition/subscribers.js';
 export { openPartitions, type PartitionPool, type PoolOptions } from './pool/pool.js';
+export * from './rate-limits/debt.js';
+export * from './rate-limits/rate-limit.js';
 export type * from './records/table.js';
 export type * from './records/transaction.js';
 export {

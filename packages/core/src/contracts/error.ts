@@ -79,7 +79,11 @@ export function wordingOf({ code, message }: LobbyError): string {
 
 /** The message of anything that was thrown, for quoting in another error. */
 export function messageOf(thrown: unknown): string {
-  return thrown instanceof Error ? thrown.message : String(thrown);
+  try {
+    return String(thrown instanceof Error ? thrown.message : thrown);
+  } catch {
+    return 'a value that cannot be printed';
+  }
 }
 
 /** Shows a user's text in a message: quoted, escaped, and cut short when long. */
