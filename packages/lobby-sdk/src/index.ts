@@ -77,6 +77,7 @@ export { createLobby } from './lobby/create-lobby.js';
 export { limits } from './lobby/limits.js';
 export type * from './lobby/lobby.js';
 export type * from './lobby/options.js';
+export * from './lobby/public-error.js';
 export * from './lobby/public-view.js';
 export type { MatchReport } from './matches/result.js';
 export type * from './metrics/metrics.js';
