@@ -1,4 +1,4 @@
-import type { Job, Json, Table } from '@lobby-sdk/core';
+import { debtTable, type Debt, type Job, type Json, type Table } from '@lobby-sdk/core';
 import { endedTable, releasedTable, type PastPlayers } from '../matches/history.js';
 import { launchJob, strandedLaunchTable } from '../matches/launch.js';
 import type { MatchedRoom } from '../matches/match.js';
@@ -38,6 +38,8 @@ export interface Tables {
   /** By player id. */
   readonly selfPlayers: Table<SelfPlayer>;
   readonly connections: Table<ConnectionRecord>;
+  readonly connectDebts: Table<Debt>;
+  readonly requestDebts: Table<Debt>;
   readonly disconnects: Table<Disconnect>;
   readonly absences: Table<Absence>;
   readonly removals: Table<Removal>;
@@ -75,6 +77,8 @@ export function defineTables(tx: LobbyTransaction): Tables {
     forwarded: forwardedTable(tx),
     selfPlayers: selfPlayerTable(tx),
     connections: connectionTable(tx),
+    connectDebts: debtTable('connectDebts'),
+    requestDebts: debtTable('requestDebts'),
     disconnects: disconnectTable(tx),
     absences: absenceTable(tx),
     removals: removalTable(tx),

@@ -1,4 +1,12 @@
-import { functionSchema, type Commit, type LobbyError, type Table } from '@lobby-sdk/core';
+import {
+  addDebt,
+  functionSchema,
+  parseInput,
+  quote,
+  rateLimited,
+  waitForToken,
+} from '@lobby-sdk/core';
+import type { Commit, LobbyError, Rate, Table } from '@lobby-sdk/core';
 import { z } from 'zod';
 import type { Session } from '../lobby/session.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
@@ -22,6 +30,12 @@ export interface ConnectOptions {
   abandon?: boolean;
   /** Called when the player connects again, on any process. Close the old socket here. */
   onReplaced?: () => void;
+  /**
+   * How often the player may connect, on all processes together. Past it the call fails with
+   * `RATE_LIMITED` and `details.retryAfterMs`, and their older connection stays.
+   * @defaultValue no limit
+   */
+  rateLimit?: { burst: number; perSecond: number };
 }
 
 /** A player's socket, as the lobby knows it. */
@@ -29,8 +43,16 @@ export interface Connection {
   /**
    * Starts the grace time, unless a newer connection has replaced this one. It never rejects: while
    * the store is away it is tried again in the background.
+   * @param options - Set `excused` when it is not the player's doing, as in a deploy.
    */
-  close(): Promise<void>;
+  close(options?: { excused?: boolean }): Promise<void>;
+  /** How long the player's allowance of requests needed to refill, when they connected. */
+  readonly debtMs: number;
+  /**
+   * Adds to that time, and resolves with the total. It outlasts the connection and runs down by
+   * itself, so a limit on requests can follow the player to their next socket, on any process.
+   */
+  addDebt(ms: number): Promise<number>;
 }
 
 export const connectOptionsSchema = z
@@ -38,8 +60,12 @@ export const connectOptionsSchema = z
     graceMs: z.number().min(0).optional(),
     abandon: z.boolean().optional(),
     onReplaced: functionSchema<() => void>().optional(),
+    rateLimit: z
+      .strictObject({ burst: z.int().positive(), perSecond: z.number().positive() })
+      .optional(),
   })
   .default({});
+const debtSchema = z.number().min(0);
 
 /** A player's newest connection. */
 export interface ConnectionRecord {
@@ -56,18 +82,34 @@ export function connectionTable(tx: LobbyTransaction): Table<ConnectionRecord> {
     owner: {
       of: (record) => record.owner,
       graceMs: 0,
-      onLost: (base, record, playerId) => drop(tx.enter(base), playerId, record),
+      onLost: (base, record, playerId) => drop(tx.enter(base), playerId, record, true),
     },
   };
 }
 
-function drop(tx: LobbyTransaction, playerId: string, record: ConnectionRecord): void {
+function drop(
+  tx: LobbyTransaction,
+  playerId: string,
+  record: ConnectionRecord,
+  isExcused: boolean,
+): void {
   tx.base.delete(tx.tables.connections, playerId);
   const holder = tx.placeOf(playerId);
   const isPlaying = holder && isRoom(holder) && holder.state === 'in-progress';
   const { graceMs } = record;
-  if (record.abandon || !isPlaying) disconnect(tx, playerId, graceMs);
-  else tx.base.put(tx.tables.absences, playerId, { at: tx.now, graceMs });
+  if (record.abandon || !isPlaying) disconnect(tx, playerId, graceMs, isExcused);
+  else
+    tx.base.put(tx.tables.absences, playerId, {
+      at: tx.now,
+      graceMs,
+      ...(isExcused && { excused: true }),
+    });
+}
+
+function countConnect({ base, tables }: LobbyTransaction, playerId: string, rate: Rate): void {
+  const waitMs = waitForToken(rate, addDebt(base, tables.connectDebts, playerId, 0));
+  if (waitMs > 0) throw rateLimited(`${quote(playerId)} has connected too often`, waitMs);
+  addDebt(base, tables.connectDebts, playerId, 1000 / rate.perSecond);
 }
 
 interface Held {
@@ -92,21 +134,29 @@ export class Connections {
 
   open(playerId: string, options: ConnectOptions): Promise<Connection> {
     const { session } = this;
-    const { graceMs = session.tx.settings.reconnectMs, abandon, onReplaced } = options;
+    const { graceMs = session.tx.settings.reconnectMs, abandon, onReplaced, rateLimit } = options;
     const owner = session.partition.processId;
     const held = { record: { owner, serial: this.serial++, graceMs, abandon }, onReplaced };
     session.partition.watch();
     return session
       .run(
-        () => this.store(playerId, held),
-        () => {
+        (tx) => {
+          if (rateLimit) countConnect(tx, playerId, rateLimit);
+          this.store(playerId, held);
+          return addDebt(tx.base, tx.tables.requestDebts, playerId, 0);
+        },
+        (debtMs): Connection => {
           this.replace(playerId);
           this.held.set(playerId, held);
-          return { close: () => this.close(playerId, held) };
+          return {
+            close: (options) => this.close(playerId, held, options?.excused === true),
+            debtMs,
+            addDebt: (ms) => this.addDebt(playerId, ms),
+          };
         },
       )
       .catch((error: LobbyError) => {
-        if (error.code === 'OUTCOME_UNKNOWN') void this.close(playerId, held);
+        if (error.code === 'OUTCOME_UNKNOWN') void this.close(playerId, held, true);
         throw error;
       });
   }
@@ -118,16 +168,23 @@ export class Connections {
     reconnect(tx, playerId);
   }
 
-  private close(playerId: string, held: Held): Promise<void> {
+  private async addDebt(playerId: string, ms: number): Promise<number> {
+    parseInput(debtSchema, ms, 'ms');
+    return this.session.run((tx) => addDebt(tx.base, tx.tables.requestDebts, playerId, ms));
+  }
+
+  private close(playerId: string, held: Held, isExcused: boolean): Promise<void> {
     const { session } = this;
     if (this.held.get(playerId) === held) this.held.delete(playerId);
     const command = (tx: LobbyTransaction): void => {
-      if (isSame(this.stored(playerId), held.record)) drop(tx, playerId, held.record);
+      if (isSame(this.stored(playerId), held.record)) drop(tx, playerId, held.record, isExcused);
     };
     // After a join that is still with the admit hooks, or that ticket would stay.
     return this.admission
       .after(playerId, () => session.run(command))
-      .catch((error: LobbyError) => session.retry(error, () => this.close(playerId, held)));
+      .catch((error: LobbyError) =>
+        session.retry(error, () => this.close(playerId, held, isExcused)),
+      );
   }
 
   private stored(playerId: string): ConnectionRecord | undefined {
