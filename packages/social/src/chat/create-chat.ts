@@ -5,6 +5,7 @@ import { channelSchema } from '../channels/names.js';
 import { byName } from '../part/by-name.js';
 import { checkIds, requireAnother } from '../part/ids.js';
 import { keysOf } from '../part/keys.js';
+import { guardSources } from '../speech/callbacks.js';
 import type { Chat, ChatConnectOptions, ChatJoinOptions, ChatListener, ChatMutes } from './chat.js';
 import { Following } from './following.js';
 import { Listening } from './listening.js';
@@ -36,7 +37,7 @@ export function createChat(options: ChatOptions = {}): Chat {
   const settings = parseOptions(chatSchema, options, 'createChat options');
   const { modes, defaults, historySize } = settings;
   const membership = new Membership(
-    settings,
+    guardSources(settings),
     ({ mode }, kind) => modes.get(mode)?.[kind] ?? defaults[kind] ?? true,
   );
   const listening = new Listening(settings, membership);
@@ -71,7 +72,6 @@ export function createChat(options: ChatOptions = {}): Chat {
     for (const following of followings) following.stop();
     await turns.settled();
     await outbox.settled();
-    sending.close();
     await listening.close();
   }
 

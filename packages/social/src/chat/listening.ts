@@ -100,9 +100,15 @@ export class Listening {
       const left = isMeant && this.seating.vacate(tx, playerId, only !== undefined);
       return { left, isTraceless: left && !hasWritten(tx, playerId) };
     });
+    this.handOver(playerId);
     // If this fails, the visit's own check clears it later.
     if (isTraceless) await this.profiles.unvisit(playerId, channel).catch(() => {});
     return left;
+  }
+
+  /** Stores what a player has sent if they have no listener here, since they may turn up elsewhere. */
+  handOver(playerId: string): void {
+    if (!this.hearing.ears.get(playerId)) this.profiles.allowance?.save(playerId);
   }
 
   /** Resolves once this process's listeners have been given what a channel has stored. */
@@ -163,6 +169,8 @@ export class Listening {
       unwatch?.();
       feeds.release(channel);
       hearing.ears.release(playerId);
+      // Whoever took them out sees to this, and an erasure must not be followed by a write.
+      if (reason !== 'left') this.handOver(playerId);
       if (wasHeard) this.ended(channel, receiver, reason, onEnd);
     });
     return receiver;

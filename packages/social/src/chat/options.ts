@@ -50,7 +50,7 @@ export interface ChatOptions extends PartOptions, ChannelSources {
   defaults?: ChatChannels;
   /** The channels of each mode, by its name. */
   modes?: Record<string, ChatChannels>;
-  /** Sees every message before it is stored. If it throws, the message is refused. */
+  /** Sees every message before it is stored. Throw a `Refusal` to tell the sender why not. */
   filter?: TextFilter<ChatDraft>;
   /**
    * The longest message, in UTF-16 code units.
@@ -58,7 +58,7 @@ export interface ChatOptions extends PartOptions, ChannelSources {
    */
   maxLength?: number;
   /**
-   * How much a player may send through one process: this many at once, refilled evenly.
+   * How much a player may send, on all processes together: this many at once, refilled evenly.
    * @defaultValue 50 messages per 10000 ms
    */
   rateLimit?: { messages: number; perMs: number } | false;

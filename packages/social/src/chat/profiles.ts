@@ -1,9 +1,11 @@
-import { defineJob, LobbyError, quote } from '@lobby-sdk/core';
+import { addDebt, debtTable, defineJob, LobbyError, quote } from '@lobby-sdk/core';
 import type { PartitionPool, RecordReader, Table, Transaction } from '@lobby-sdk/core';
 import { HOUR_MS } from '../part/durations.js';
 import { keysOf } from '../part/keys.js';
-import { openPool, type PartSettings } from '../part/options.js';
+import { openPool } from '../part/options.js';
+import { Allowance } from './allowance.js';
 import type { ChatMutes } from './chat.js';
+import type { ChatSettings } from './options.js';
 
 const MAX_HIDDEN = 1000;
 const MAX_VISITS = 10_000;
@@ -11,6 +13,9 @@ const FIRST_CHECK_MS = HOUR_MS;
 
 /** By the other player's id: which lists they are on. */
 const hidden: Table<Partial<Record<keyof ChatMutes, boolean>>> = { name: 'hidden' };
+
+/** One record: how much of their rate limit they have used. */
+const debts = debtTable('debts');
 
 /** Says that a channel may hold a player's seat or words. It is stored before either is. */
 interface Visit {
@@ -23,10 +28,11 @@ interface Visit {
 
 /** Each player's own records: whom they do not hear, and where their messages may be. */
 export class Profiles {
+  readonly allowance: Allowance | undefined;
   private readonly pool: PartitionPool;
   private readonly visits: Table<Visit>;
 
-  constructor(settings: PartSettings, hasTrace: (channel: string, id: string) => Promise<boolean>) {
+  constructor(settings: ChatSettings, hasTrace: (channel: string, id: string) => Promise<boolean>) {
     const check = defineJob<null, boolean>({
       name: 'check',
       run: (_payload, { key, partition }) => hasTrace(key, partition),
@@ -47,12 +53,17 @@ export class Profiles {
         },
       },
     };
-    const layout = { format: 1, tables: [this.visits], jobs: [check] };
+    const layout = { format: 1, tables: [this.visits, debts], jobs: [check] };
     this.pool = openPool(settings, 'chat-players', layout);
+    const add = (playerId: string, ms: number): Promise<number> =>
+      this.pool.run(playerId, (tx) => addDebt(tx, debts, '', ms));
+    const { rateLimit, clock } = settings;
+    this.allowance = rateLimit ? new Allowance(rateLimit, add, clock) : undefined;
   }
 
-  visit(playerId: string, channel: string): Promise<void> {
-    return this.pool.run(playerId, (tx) => {
+  /** Every join passes here, so this is also where a process learns what others let the player send. */
+  async visit(playerId: string, channel: string): Promise<void> {
+    const debtMs = await this.pool.run(playerId, (tx) => {
       const uses = tx.get(this.visits, channel)?.uses ?? 0;
       if (uses === 0 && tx.count(this.visits) >= MAX_VISITS) {
         const message = `${quote(playerId)} is in, or has lately written in, ${MAX_VISITS} channels. Leave some, and try again in an hour.`;
@@ -60,7 +71,9 @@ export class Profiles {
       }
       const checkAt = tx.now + FIRST_CHECK_MS;
       tx.put(this.visits, channel, { at: tx.now, uses: uses + 1, checkAt });
+      return addDebt(tx, debts, '', 0);
     });
+    this.allowance?.load(playerId, debtMs);
   }
 
   /** Takes back one visit that left nothing in the channel. */
@@ -113,11 +126,12 @@ export class Profiles {
   }
 
   close(): Promise<void> {
+    this.allowance?.close();
     return this.pool.close();
   }
 
   private eraseIfEmpty(tx: Transaction): void {
-    if (tx.count(this.visits) === 0 && tx.count(hidden) === 0) tx.erase();
+    if (tx.count(this.visits) + tx.count(hidden) + tx.count(debts) === 0) tx.erase();
   }
 }
 

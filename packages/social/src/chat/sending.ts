@@ -1,11 +1,4 @@
-import {
-  idSchema,
-  invalidInput,
-  LobbyError,
-  parseInput,
-  quote,
-  systemClock,
-} from '@lobby-sdk/core';
+import { idSchema, invalidInput, LobbyError, parseInput, quote } from '@lobby-sdk/core';
 import { z } from 'zod';
 import type { Membership } from '../channels/membership.js';
 import { channels, channelSchema, hasRoster, isInbox } from '../channels/names.js';
@@ -17,7 +10,6 @@ import type { Listening } from './listening.js';
 import type { Line } from './log.js';
 import type { ChatSettings } from './options.js';
 import type { Outbox } from './outbox.js';
-import { RateLimit } from './rate-limit.js';
 import { Turns } from './turns.js';
 
 const textSchema = z.string().min(1);
@@ -25,7 +17,6 @@ const sendSchema = z.strictObject({ id: idSchema.optional() });
 
 /** Takes a message through every check, cheapest first, and into the outbox. */
 export class Sending {
-  private readonly rateLimit: RateLimit | undefined;
   /** Sends that wait for a join. They cannot hold the player's own turn, which the join needs. */
   private readonly early = new Turns();
 
@@ -34,12 +25,9 @@ export class Sending {
     private readonly outbox: Outbox,
     private readonly turns: Turns,
     private readonly membership: Membership,
-    private readonly listening: Pick<Listening, 'profiles' | 'flushed'>,
+    private readonly listening: Pick<Listening, 'profiles' | 'flushed' | 'handOver'>,
     private readonly connected: ReadonlyMap<string, Following>,
-  ) {
-    const { rateLimit, clock = systemClock } = settings;
-    this.rateLimit = rateLimit ? new RateLimit(rateLimit, clock) : undefined;
-  }
+  ) {}
 
   send(
     channel: string,
@@ -67,13 +55,10 @@ export class Sending {
     checkIds({ toId: to });
     const line = this.lineOf(from, text, options);
     const inbox = channels.inbox(to);
-    return this.vet(inbox, line, this.requireWelcome(from, to), () =>
-      this.listening.profiles.visit(from, inbox),
-    );
-  }
-
-  close(): void {
-    this.rateLimit?.close();
+    return this.vet(inbox, line, this.requireWelcome(from, to), () => {
+      this.listening.handOver(from);
+      return this.listening.profiles.visit(from, inbox);
+    });
   }
 
   // A connected player may speak in a new party or match before the news of it has come.
@@ -93,7 +78,7 @@ export class Sending {
     parseInput(idSchema, from, 'playerId');
     this.checkText(text, 'text');
     const id = options === undefined ? undefined : parseInput(sendSchema, options, 'options').id;
-    this.rateLimit?.take(from);
+    this.listening.profiles.allowance?.take(from);
     return id === undefined ? [from, text] : [from, text, id];
   }
 

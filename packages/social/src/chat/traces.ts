@@ -32,6 +32,8 @@ export async function eraseTraces(
   { pool, profiles, seating }: Listening,
   playerId: string,
 ): Promise<void> {
+  // Or the end of their listeners would store it again.
+  profiles.allowance?.forget(playerId);
   const { visited } = await profiles.read(playerId);
   await Promise.all(
     visited.map((channel) =>

@@ -30,6 +30,11 @@ import {
 
 const isFull = (party: Party): boolean => party.members.length >= party.maxSize;
 
+function noApplication(ownerId: string, applicantId: string): LobbyError {
+  const message = `${quote(applicantId)} has no open application to a post of ${quote(ownerId)}.`;
+  return new LobbyError('NO_APPLICATION', message);
+}
+
 /** Opens the group finder of a store. Its posts are loaded on first use, and then kept current. */
 export function createFinder(options: FinderOptions): Finder {
   const settings = parseOptions(optionsSchema, options, 'createFinder options');
@@ -130,21 +135,26 @@ export function createFinder(options: FinderOptions): Finder {
       checkIds({ playerId, applicantId });
       const listing = await run((tx) => tx.get(listings, playerId));
       const application = listing?.applications.find(({ player }) => player.id === applicantId);
-      if (!listing || !application) {
-        const message = `${quote(applicantId)} has no open application to a post of ${quote(playerId)}.`;
-        throw new LobbyError('NO_APPLICATION', message);
-      }
+      if (!listing || !application) throw noApplication(playerId, applicantId);
       const { post } = listing;
       const { isMember } = await requireOpenParty(post, applicantId);
-      if (!isMember) await parties.invite(playerId, applicantId);
+      if (!isMember) {
+        await parties.invite(playerId, applicantId).catch(async (error: LobbyError) => {
+          if (error.code !== 'BLOCKED') throw error;
+          // An applicant who has since blocked the owner looks like one who withdrew.
+          await run((tx) => withdraw(tx, tx.get(listings, playerId), applicantId));
+          throw noApplication(playerId, applicantId);
+        });
+      }
       const party = await parties
         .accept(application.player, post.partyId)
         .catch(async (error: LobbyError) => {
           await parties.decline(applicantId, post.partyId);
-          if (error.code === 'ALREADY_IN_PARTY') {
-            await run((tx) => withdraw(tx, tx.get(listings, playerId), applicantId));
-          }
-          throw error;
+          if (error.code !== 'ALREADY_IN_PARTY') throw error;
+          await run((tx) => withdraw(tx, tx.get(listings, playerId), applicantId));
+          // The party's own error says which party that is, which is not the owner's business.
+          const message = `${quote(applicantId)} has joined another party. Accept somebody else.`;
+          throw new LobbyError('ALREADY_IN_PARTY', message);
         });
       await run((tx) => fill(tx, post.id, applicantId, isFull(party)));
       return party;

@@ -1,4 +1,5 @@
-import { LobbyError, messageOf, systemClock, type Clock } from '@lobby-sdk/core';
+import { LobbyError, Refusal, systemClock, wordingOf, type Clock } from '@lobby-sdk/core';
+import { callbackError } from './callbacks.js';
 
 const FILTER_TIMEOUT_MS = 5000;
 
@@ -12,7 +13,8 @@ export interface TextDraft {
 
 /**
  * Returns `false` to refuse a text, a string to use instead, or nothing. It has 5 seconds, and if it
- * throws the text is refused. One filter of `TextDraft` serves chat, the finder and clans.
+ * throws the text is refused. Only a `Refusal`'s message is shown to the writer. One filter of
+ * `TextDraft` serves chat, the finder and clans.
  */
 export type TextFilter<Draft extends TextDraft = TextDraft> = (
   draft: Draft,
@@ -36,9 +38,9 @@ export async function applyFilter<Draft extends TextDraft>(
       });
     }
   } catch (cause) {
-    if (cause instanceof LobbyError) throw cause;
-    const message = `the text was refused, because the filter failed: ${messageOf(cause)}`;
-    throw new LobbyError('FILTER_FAILED', message, { cause });
+    if (cause instanceof Refusal && cause.code === 'REFUSED')
+      throw new Refusal(wordingOf(cause), { code: 'MESSAGE_FILTERED', details: cause.details });
+    throw callbackError(cause, 'FILTER_FAILED', 'the text was refused, because the filter failed');
   } finally {
     cancel?.();
   }

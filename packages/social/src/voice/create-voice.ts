@@ -1,5 +1,12 @@
 import { createHash } from 'node:crypto';
-import { contractSchema, LobbyError, messageOf, parseInput, parseOptions } from '@lobby-sdk/core';
+import {
+  contractSchema,
+  LobbyError,
+  messageOf,
+  parseInput,
+  parseOptions,
+  Refusal,
+} from '@lobby-sdk/core';
 import type { Json, Table } from '@lobby-sdk/core';
 import { z } from 'zod';
 import { Membership, sourcesShape, type Roster } from '../channels/membership.js';
@@ -8,6 +15,7 @@ import { byName } from '../part/by-name.js';
 import { durationSchema, HOUR_MS } from '../part/durations.js';
 import { checkIds } from '../part/ids.js';
 import { openPool, partShape } from '../part/options.js';
+import { guardSources } from '../speech/callbacks.js';
 import { isRestricted } from '../speech/guard.js';
 import type { VoiceProvider } from './provider.js';
 import { Rooms } from './rooms.js';
@@ -58,7 +66,7 @@ export function createVoice<Credentials = Json>(
   const accessOf = (mode: string, kind: 'match' | 'team'): VoiceAccess =>
     modes.get(mode)?.[kind] ?? defaults[kind] ?? DEFAULT_ACCESS[kind];
   const membership = new Membership(
-    settings,
+    guardSources(settings),
     ({ mode, state }, kind) => state !== 'finished' && accessOf(mode, kind) !== 'off',
   );
   const players = openPool(settings, 'voice-players', { format: 1, tables: [mutes] });
@@ -168,7 +176,8 @@ async function ask<Result>(call: () => Promise<Result>): Promise<Result> {
   try {
     return await call();
   } catch (cause) {
+    if (cause instanceof Refusal) throw cause;
     const message = `the voice provider failed: ${messageOf(cause)}. Check that it is reachable, then try again.`;
-    throw new LobbyError('VOICE_UNAVAILABLE', message, { cause });
+    throw new LobbyError('VOICE_UNAVAILABLE', message, { cause, isInternal: true });
   }
 }

@@ -56,7 +56,10 @@ export interface VoiceMute {
 
 /** Decides who may speak and listen where, and holds a provider to that. It carries no audio. */
 export interface Voice<Credentials = Json> extends Part {
-  /** Lets a player into a channel, named as in chat. Rejects with `NOT_A_MEMBER` or `BANNED`. */
+  /**
+   * Lets a player into a channel, named as in chat. Rejects with `NOT_A_MEMBER` or `BANNED`. A named
+   * channel admits whoever this is called for, so check a name that came from a client.
+   */
   join(channel: string, playerId: string): Promise<VoiceGrant<Credentials>>;
   /** Disconnects a player from a channel. They may join it again. */
   leave(channel: string, playerId: string): Promise<void>;
