@@ -46,7 +46,7 @@ export const scene: Scene = {
       authenticate: (id) => ({ id, rating: 900 * serial++ }),
       regions: { here: `http://${address}` },
       calls: { echo: (_player, data) => data },
-      limits: { requestsPerSecond: 1e9 },
+      limits: { requestsPerSecond: 1e9, connectsPerSecond: 1e9 },
     });
     const url = `ws://${address}`;
     const crowd = await connectCrowd(size, () => [url]);

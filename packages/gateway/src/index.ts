@@ -4,5 +4,11 @@
  * @module @lobby-sdk/gateway
  */
 export { createGateway, type Gateway } from './gateway/create-gateway.js';
-export type { GatewayLimits, GatewayOptions, GatewayParts } from './gateway/options.js';
+export type {
+  ChannelGate,
+  GatewayLimits,
+  GatewayOptions,
+  GatewayParts,
+  NamedChannels,
+} from './gateway/options.js';
 export * from './game-servers/server-handler.js';

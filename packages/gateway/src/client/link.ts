@@ -1,4 +1,9 @@
-import { CLOSE_CODES, PROTOCOL_VERSION, type ServerFrame } from '../protocol/frames.js';
+import {
+  CLOSE_CODES,
+  PROTOCOL_VERSION,
+  RETRY_HELLO,
+  type ServerFrame,
+} from '../protocol/frames.js';
 import type { Welcome } from '../protocol/messages.js';
 import { ChatMemory } from './chat-memory.js';
 import { GatewayError } from './error.js';
@@ -132,7 +137,7 @@ export class Link {
     const { id, result, error: wire } = frame;
     const error = wire && new GatewayError(wire.code, wire.message, wire.details);
     if (id !== 0) this.pending.get(id)?.settle(error, result);
-    else if (error) this.lose(error, /^(UNAUTHENTICATED|UNSUPPORTED_VERSION)$/.test(error.code));
+    else if (error) this.lose(error, !RETRY_HELLO.test(error.code));
     else this.resume(result as Welcome);
   }
 
@@ -174,7 +179,10 @@ export class Link {
 
   private lose(error: GatewayError, isFinal = false): void {
     // The first connection tries each address once, so that a wrong one is an error and not a hang.
-    const hasTriedAll = !this.welcome && this.failures + 1 >= this.urls.length;
+    // A gateway that says when to come back is not a wrong one, and gets a few more tries.
+    const retryAfterMs = Number(error.details?.retryAfterMs) || 0;
+    const tries = this.urls.length + (retryAfterMs > 0 ? 3 : 0);
+    const hasTriedAll = !this.welcome && this.failures + 1 >= tries;
     if (isFinal || hasTriedAll) return this.close(error);
     this.hangUp();
     for (const request of this.pending.values()) {
@@ -182,7 +190,7 @@ export class Link {
     }
     const { retryMs, maxRetryMs } = this.options;
     const waitMs = Math.min(maxRetryMs, retryMs * 2 ** this.failures++);
-    this.setTimer(waitMs * (1 - Math.random() / 2), () => void this.open());
+    this.setTimer(retryAfterMs + waitMs * (1 - Math.random() / 2), () => void this.open());
     this.setStatus('reconnecting');
   }
 

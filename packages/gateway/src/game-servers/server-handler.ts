@@ -13,9 +13,10 @@ import type { Lobby } from 'lobby-sdk';
 import type { ServerPool } from 'lobby-sdk/stages';
 import { z } from 'zod';
 import { onErrorSchema } from '../gateway/options.js';
-import { reporterFor, toWireError } from '../protocol/errors.js';
+import { reporterFor } from '../protocol/errors.js';
 import { identify } from '../protocol/identify.js';
 import { serverActions } from './actions.js';
+import { toServerError } from './errors.js';
 
 /** The server pool to put on HTTP, and how its game servers prove who they are. */
 export interface ServerHandlerOptions<Data = unknown> {
@@ -26,8 +27,12 @@ export interface ServerHandlerOptions<Data = unknown> {
   /**
    * Gives the id of the server whose bearer token this is, or nothing to refuse it. Servers are shown
    * whole matches, ratings included, so it must never accept a player's token.
+   * @param request - For its headers and address. Leave its body unread.
    */
-  authenticate: (token: string) => string | undefined | null | Promise<string | undefined | null>;
+  authenticate: (
+    token: string,
+    request: IncomingMessage,
+  ) => string | undefined | null | Promise<string | undefined | null>;
   /**
    * What comes before the action's name in the URL.
    * @defaultValue `/servers/`
@@ -98,7 +103,7 @@ export function createServerHandler<Data = unknown>(
     if (token === undefined) {
       throw new LobbyError('UNAUTHENTICATED', 'send the header "Authorization: Bearer <token>".');
     }
-    const found = await identify(authenticate, token);
+    const found = await identify(authenticate, token, request);
     const serverId = parseInput(idSchema, found, 'authenticate()', 'AUTHENTICATE_FAILED');
     return action(serverId, await readJson(request, maxBodyBytes));
   }
@@ -106,17 +111,25 @@ export function createServerHandler<Data = unknown>(
   return (request, response, next) => {
     if (next && !request.url?.startsWith(path)) return next();
     const send = (status: number, body: unknown): void => {
+      // Other middleware, such as a timeout, may have answered meanwhile.
+      if (response.headersSent) return;
+      const text = JSON.stringify(body);
       // Or the rest of a refused body would be read, however long it is.
       if (!request.complete) response.setHeader('connection', 'close');
-      response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+      response.writeHead(status, { 'content-type': 'application/json' }).end(text);
     };
-    answer(request).then(
-      (result) => send(200, result ?? {}),
-      (thrown: unknown) => {
-        const error = toWireError(thrown, report);
-        send(STATUS[error.code] ?? 409, { error });
-      },
-    );
+    answer(request)
+      .then(
+        (result) => send(200, result ?? {}),
+        (thrown: unknown) => {
+          const error = toServerError(thrown, report);
+          send(STATUS[error.code] ?? 409, { error });
+        },
+      )
+      .catch((cause: unknown) => {
+        report(cause);
+        response.destroy();
+      });
   };
 }
 

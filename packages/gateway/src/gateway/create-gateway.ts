@@ -6,7 +6,9 @@ import { partsOf } from '../parts/all.js';
 import type { Handler } from '../parts/part.js';
 import { reporterFor } from '../protocol/errors.js';
 import { LocationFeed } from '../sessions/location-feed.js';
+import { RequestLimits } from '../sessions/request-limits.js';
 import { Session, type Services } from '../sessions/session.js';
+import { refuse, routeUpgrades } from '../sockets/upgrades.js';
 import { optionsSchema, type GatewayOptions } from './options.js';
 
 /** One process's WebSocket endpoint. Run as many as you like on one lobby. */
@@ -50,14 +52,27 @@ const messageSchema = jsonSchema(1_048_576);
  */
 export function createGateway<Data = unknown>(options: GatewayOptions<Data>): Gateway {
   const settings = parseOptions(optionsSchema, options, 'createGateway');
-  const { server, limits } = settings;
-  const report = reporterFor(settings.onError);
+  const { server, path, limits, clock } = settings;
+  // First, so that a path that is taken leaves no listener on the lobby.
+  const unroute = routeUpgrades(server, path, { upgrade, clock, patienceMs: limits.authTimeoutMs });
+  const report = reporterFor(settings.onError, clock);
   const players = new Map<string, Session>();
   const sessions = new Set<Session>();
-  const feed = new LocationFeed(settings.lobby);
+  const feed = new LocationFeed(settings.lobby, report);
   const parts = partsOf({ settings, report, feed, players });
   const handlers = new Map(parts.flatMap((part) => Object.entries<Handler>(part.handlers)));
-  const services: Services = { settings, report, feed, parts, handlers, sessions, players };
+  const requestLimits = new RequestLimits(settings);
+  const services: Services = {
+    settings,
+    report,
+    feed,
+    parts,
+    handlers,
+    requestLimits,
+    sessions,
+    players,
+    arriving: new Map(),
+  };
   const sockets = new WebSocketServer({
     noServer: true,
     clientTracking: false,
@@ -66,23 +81,19 @@ export function createGateway<Data = unknown>(options: GatewayOptions<Data>): Ga
   });
 
   function upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
-    if (request.url!.split('?')[0] !== settings.path) {
-      if (server.listenerCount('upgrade') === 1) refuse(stream, '404 Not Found');
-    } else if (sessions.size >= limits.maxConnections) refuse(stream, '503 Service Unavailable');
-    else {
-      sockets.handleUpgrade(request, stream, head, (socket) =>
-        sessions.add(new Session(services, socket, stream)),
-      );
-    }
+    if (sessions.size >= limits.maxConnections) return refuse(stream, '503 Service Unavailable');
+    sockets.handleUpgrade(request, stream, head, (socket) =>
+      sessions.add(new Session(services, socket, stream, request)),
+    );
   }
-  server.on('upgrade', upgrade);
 
   let closing: Promise<void> | undefined;
   async function close(): Promise<void> {
-    server.off('upgrade', upgrade);
+    unroute();
     feed.close();
     for (const part of parts) part.unsubscribes?.forEach((unsubscribe) => unsubscribe());
     await Promise.all([...sessions].map((session) => session.close('GOING_AWAY')));
+    requestLimits.close();
   }
 
   const sessionOf = (playerId: string): Session | undefined =>
@@ -101,9 +112,4 @@ export function createGateway<Data = unknown>(options: GatewayOptions<Data>): Ga
     refresh: (playerId) => sessionOf(playerId)?.tracker.refresh(),
     close: () => (closing ??= close()),
   };
-}
-
-function refuse(stream: Duplex, status: string): void {
-  stream.on('error', () => {});
-  stream.end(`HTTP/1.1 ${status}\r\nConnection: close\r\n\r\n`, () => stream.destroy());
 }

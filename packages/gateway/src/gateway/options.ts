@@ -1,4 +1,4 @@
-import type { Server } from 'node:http';
+import type { IncomingMessage, Server } from 'node:http';
 import type { Server as SecureServer } from 'node:https';
 import {
   clockSchema,
@@ -17,7 +17,7 @@ import type { Ladder } from 'lobby-sdk/ratings';
 import type { Rematch, ServerPool, Summaries } from 'lobby-sdk/stages';
 import { z } from 'zod';
 
-/** What one socket may cost. Each is far above what a game's menus need. */
+/** What one player or socket may cost. Each is far above what a game's menus need. */
 export interface GatewayLimits {
   /**
    * The largest message from a client. A larger one closes the socket.
@@ -25,16 +25,27 @@ export interface GatewayLimits {
    */
   maxFrameBytes?: number;
   /**
-   * The steady rate of requests from one socket. Past it they fail with `RATE_LIMITED`, and a socket
-   * that goes on regardless is closed.
+   * The steady rate of requests from one player, across reconnections. Past it they fail with
+   * `RATE_LIMITED`, and a socket that goes on regardless is closed.
    * @defaultValue 20
    */
   requestsPerSecond?: number;
   /**
-   * How many requests may come at once.
+   * How many requests may come at once, and how many may be waiting for their replies.
    * @defaultValue 100
    */
   requestBurst?: number;
+  /**
+   * The steady rate at which one player may connect, to all gateways of the lobby together. Past it
+   * `hello` fails with `RATE_LIMITED`, and their older socket stays.
+   * @defaultValue 0.5
+   */
+  connectsPerSecond?: number;
+  /**
+   * How many times they may connect in quick succession.
+   * @defaultValue 30
+   */
+  connectBurst?: number;
   /**
    * How long a socket has from opening until its `hello` is answered.
    * @defaultValue 10000
@@ -78,6 +89,26 @@ export interface GatewayParts {
   rematch?: Rematch;
 }
 
+/** Says whether a player may use a channel that their client named. A `Refusal` tells them why not. */
+export type ChannelGate<Data = unknown> = (
+  player: Player<Data>,
+  channel: string,
+) => boolean | Promise<boolean>;
+
+/** Who may use the channels that belong to no party, clan, match, team or inbox. */
+export interface NamedChannels<Data = unknown> {
+  /**
+   * Asked for each join, and for `chat.history` and `chat.members`.
+   * @defaultValue anyone may use any
+   */
+  chat?: ChannelGate<Data>;
+  /**
+   * Asked for each `voice.join`.
+   * @defaultValue no client may enter one
+   */
+  voice?: ChannelGate<Data>;
+}
+
 /** Where a gateway listens, whom it lets in, and what its clients may reach. */
 export interface GatewayOptions<Data = unknown> extends GatewayParts {
   /** The server whose upgrade requests to take. The gateway neither starts nor closes it. */
@@ -86,13 +117,17 @@ export interface GatewayOptions<Data = unknown> extends GatewayParts {
   lobby: Lobby<Data>;
   /**
    * Says whose token this is, or returns nothing to refuse it. It runs on each connection, and is the
-   * only source of a player's id, name and rating. Throwing means "try again later".
+   * only source of a player's id, name and rating. A `Refusal` refuses it with a reason, and any
+   * other throw means "try again later".
+   * @param request - The socket's upgrade request, for its headers and address.
    */
   authenticate: (
     token: string,
+    request: IncomingMessage,
   ) => Player<Data> | undefined | null | Promise<Player<Data> | undefined | null>;
   /**
-   * The URL path to serve. Other paths are left to the server's other `upgrade` listeners.
+   * The URL path to serve, which no other gateway on the server may have. Other paths get a 404,
+   * unless another `upgrade` listener takes them within `limits.authTimeoutMs`.
    * @defaultValue `/`
    */
   path?: string;
@@ -107,14 +142,16 @@ export interface GatewayOptions<Data = unknown> extends GatewayParts {
    * @defaultValue false, since many clients close the socket once they have their game server
    */
   abandonOnDisconnect?: boolean;
-  /** An HTTP URL in each region, for clients to time. Their pings to other regions are ignored. */
+  /** An HTTP URL in each region, for clients to time. They may name only these and `lobby.regions()`. */
   regions?: Record<string, string>;
+  /** Who may use which of the chat and voice channels that a client asks for by name. */
+  namedChannels?: NamedChannels<Data>;
   /**
    * The game's own requests, by name. `data` is whatever JSON the client sent, so check it. The
-   * client gets what is returned, or a `LobbyError` that is thrown.
+   * client gets what is returned, or a `Refusal` that is thrown.
    */
   calls?: Record<string, (player: Player<Data>, data: Json | undefined) => unknown>;
-  /** Limits on each socket. */
+  /** Limits on each player and socket. */
   limits?: GatewayLimits;
   /**
    * How often each socket is pinged. One that stays silent until the next ping is dropped.
@@ -134,6 +171,8 @@ export interface GatewayOptions<Data = unknown> extends GatewayParts {
 }
 
 type Call = NonNullable<GatewayOptions['calls']>[string];
+
+const gateSchema = functionSchema<ChannelGate>().optional();
 
 export const onErrorSchema = functionSchema<(error: LobbyError) => void>().default(
   () => (error: LobbyError) => process.emitWarning(error),
@@ -158,12 +197,15 @@ export const optionsSchema = z.strictObject({
   graceMs: z.number().min(0).optional(),
   abandonOnDisconnect: z.boolean().optional(),
   regions: z.record(idSchema, z.url({ protocol: /^https?$/ })).optional(),
+  namedChannels: z.strictObject({ chat: gateSchema, voice: gateSchema }).default({}),
   calls: z.record(idSchema, functionSchema<Call>()).default({}),
   limits: z
     .strictObject({
       maxFrameBytes: z.int().positive().default(16_384),
       requestsPerSecond: z.number().positive().default(20),
       requestBurst: z.int().positive().default(100),
+      connectsPerSecond: z.number().positive().default(0.5),
+      connectBurst: z.int().positive().default(30),
       authTimeoutMs: z.number().positive().default(10_000),
       maxBufferedBytes: z.int().positive().default(1_048_576),
       maxConnections: z.int().positive().default(100_000),

@@ -1,5 +1,6 @@
 import type { Services } from '../sessions/session.js';
 import { chatPart } from './chat.js';
+import { Choices } from './choices.js';
 import { clansPart } from './clans.js';
 import { conductPart } from './conduct.js';
 import { finderPart } from './finder.js';
@@ -19,14 +20,15 @@ export function partsOf(context: PartContext): Part[] {
   const { settings, report } = context;
   const { parties, clans, friends, finder, chat, voice, conduct, ladder } = settings;
   const { servers, summaries, rematch } = settings;
+  const choices = new Choices(settings, report);
   return [
-    lobbyPart(settings),
-    parties && partiesPart(parties, settings),
+    lobbyPart(context, choices),
+    parties && partiesPart(parties, choices),
     clans && clansPart(clans),
     friends && friendsPart(friends, report),
     finder && finderPart(finder),
-    chat && chatPart(chat, report),
-    voice && voicePart(voice),
+    chat && chatPart(chat, settings.namedChannels.chat, report),
+    voice && voicePart(voice, settings),
     conduct && conductPart(conduct),
     ladder && ladderPart(ladder, context),
     servers && serversPart(servers),

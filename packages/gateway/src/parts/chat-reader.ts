@@ -1,6 +1,7 @@
 import { LobbyError, systemClock } from '@lobby-sdk/core';
 import type { Chat, ChatConnection, ChatEndReason } from '@lobby-sdk/social';
 import type { ChatMessage, ChatSubscription } from '@lobby-sdk/social';
+import { publicError } from 'lobby-sdk';
 import type { ChatPlace } from '../protocol/social.js';
 import type { Session } from '../sessions/session.js';
 
@@ -21,6 +22,7 @@ export class ChatReader {
     private readonly chat: Chat,
     private readonly session: Session,
     private readonly report: (cause: unknown) => void,
+    private readonly admit: (channel: string) => Promise<void> | undefined,
   ) {
     this.opening = this.open();
   }
@@ -32,10 +34,12 @@ export class ChatReader {
       const message = `a client may join ${MAX_CHANNELS} channels. Leave one first.`;
       throw new LobbyError('TOO_MANY_CHANNELS', message);
     }
-    const joining = this.chat.join(channel, this.session.player.id, this.hear, {
-      ...position,
-      onEnd: (reason) => this.end(channel, reason),
-    });
+    const enter = (): Promise<ChatSubscription> =>
+      this.chat.join(channel, this.session.player.id, this.hear, {
+        ...position,
+        onEnd: (reason) => this.end(channel, reason),
+      });
+    const joining = this.admit(channel)?.then(enter) ?? enter();
     this.chosen.set(channel, joining);
     try {
       const subscription = await joining;
@@ -45,6 +49,11 @@ export class ChatReader {
       this.chosen.delete(channel);
       throw error;
     }
+  }
+
+  /** Resolves once a join of this channel that is under way has succeeded or failed. */
+  settled(channel: string): Promise<unknown> | undefined {
+    return this.announced.has(channel) ? undefined : this.chosen.get(channel)?.catch(() => {});
   }
 
   async close(): Promise<void> {
@@ -76,6 +85,7 @@ export class ChatReader {
   private rejoin(place: ChatPlace): Promise<void> {
     return this.join(place).catch((error: LobbyError) => {
       if (/^(STORE_|OUTCOME_UNKNOWN|OVERLOADED)/.test(error.code)) throw error;
+      if (publicError(error).code === 'INTERNAL') this.report(error);
       this.end(place.channel, 'removed');
     });
   }

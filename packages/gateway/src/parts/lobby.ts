@@ -1,31 +1,13 @@
-import {
-  copyJson,
-  idSchema,
-  jsonSchema,
-  LobbyError,
-  quote,
-  type Json,
-  type Player,
-} from '@lobby-sdk/core';
+import { copyJson, idSchema, jsonSchema, LobbyError, quote, type Json } from '@lobby-sdk/core';
 import { publicView, type RoomQuery } from 'lobby-sdk';
 import { z } from 'zod';
-import type { Settings } from '../gateway/options.js';
+import { callFailure } from '../protocol/errors.js';
 import type { LobbyRequests } from '../protocol/messages.js';
 import { nothing } from '../protocol/params.js';
 import type { Session } from '../sessions/session.js';
+import type { PartContext } from './all.js';
+import { destinationSchema, preferencesSchema, type Choices } from './choices.js';
 import { handle, type Handlers, type Part } from './part.js';
-
-export const destinationSchema = z.strictObject({
-  mode: z.union([idSchema, z.array(idSchema)]).optional(),
-  roomId: z.string().optional(),
-  code: idSchema.optional(),
-  regions: z.array(idSchema).optional(),
-});
-
-export const preferencesSchema = z.strictObject({
-  pings: z.record(idSchema, z.number().min(0).max(60_000)).optional(),
-  roles: z.array(idSchema).optional(),
-});
 
 const joinSchema = destinationSchema.extend(preferencesSchema.shape);
 // The lobby checks the other fields of these two.
@@ -34,7 +16,7 @@ const actionSchema = z.looseObject({ type: idSchema });
 
 type Method = keyof LobbyRequests;
 
-export function lobbyPart(settings: Settings): Part<Method> {
+export function lobbyPart({ settings, report }: PartContext, choices: Choices): Part<Method> {
   const { lobby, clock, limits } = settings;
   const calls = new Map(Object.entries(settings.calls));
   const callSchema = z.strictObject({
@@ -43,9 +25,10 @@ export function lobbyPart(settings: Settings): Part<Method> {
   });
   const handlers: Handlers<Method> = {
     ping: handle(nothing, () => ({ now: clock.now() })),
-    join: handle(joinSchema, async (session, { pings, roles, ...destination }) => {
-      const player = withPreferences(settings, session.player, { pings, roles });
-      return publicView(await shown(session, lobby.enqueue(player, destination)), player.id);
+    join: handle(joinSchema, async (session, given) => {
+      const { pings, roles, ...destination } = given;
+      const joining = choices.apply(session, given, (player) => lobby.enqueue(player, destination));
+      return publicView(await shown(session, joining), session.player.id);
     }),
     leave: handle(nothing, (session) => shown(session, lobby.leave(session.player.id))),
     abandon: handle(nothing, (session) => shown(session, lobby.abandon(session.player.id))),
@@ -57,11 +40,17 @@ export function lobbyPart(settings: Settings): Part<Method> {
     act: handle(actionSchema, (session, action) =>
       shown(session, lobby.act(session.player.id, action)),
     ),
-    call: handle(callSchema, ({ player }, { name, data }) => {
+    call: handle(callSchema, async ({ player }, { name, data }) => {
       const call = calls.get(name);
-      if (call) return call(copyJson(player), data) as Json;
-      const message = `the game has no call ${quote(name)}. Add it to the gateway's "calls".`;
-      throw new LobbyError('UNKNOWN_METHOD', message);
+      if (!call) {
+        const message = `the game has no call ${quote(name)}. Add it to the gateway's "calls".`;
+        throw new LobbyError('UNKNOWN_METHOD', message);
+      }
+      try {
+        return (await call(copyJson(player), data)) as Json;
+      } catch (thrown) {
+        throw callFailure(thrown, `the call ${quote(name)}`, report);
+      }
     }),
   };
   return { handlers };
@@ -72,19 +61,4 @@ export async function shown<Result>(session: Session, call: Promise<Result>): Pr
   const result = await call;
   await session.tracker.caughtUp();
   return result;
-}
-
-export function withPreferences(
-  { regions }: Settings,
-  player: Player,
-  { pings, roles }: z.output<typeof preferencesSchema>,
-): Player {
-  const known = Object.entries(pings ?? {}).filter(
-    ([region]) => !regions || Object.hasOwn(regions, region),
-  );
-  return {
-    ...player,
-    ...(known.length > 0 && !player.pings && { pings: Object.fromEntries(known) }),
-    ...(roles && !player.roles && { roles }),
-  };
 }

@@ -25,7 +25,7 @@ export interface Part<Methods extends keyof Requests = never> {
   readonly handlers: Handlers<Methods>;
   /** Starts a session's pushes, and returns what stops them when its socket ends. */
   follow?(session: Session): (() => unknown)[];
-  /** Its listeners to the lobby, which end with the gateway. */
+  /** Its timers and its listeners to the lobby, which end with the gateway. */
   readonly unsubscribes?: (() => void)[];
 }
 

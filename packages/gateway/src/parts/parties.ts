@@ -1,24 +1,24 @@
 import type { Parties } from '@lobby-sdk/social';
 import { publicView } from 'lobby-sdk';
 import { z } from 'zod';
-import type { Settings } from '../gateway/options.js';
 import { aGroup, aMode, nothing } from '../protocol/params.js';
+import { destinationSchema, preferencesSchema, type Choices } from './choices.js';
 import { groupHandlers } from './groups.js';
-import { destinationSchema, preferencesSchema, shown, withPreferences } from './lobby.js';
+import { shown } from './lobby.js';
 import { handle, type Part, type Under } from './part.js';
 
-export function partiesPart(parties: Parties, settings: Settings): Part<Under<'party'>> {
+export function partiesPart(parties: Parties, choices: Choices): Part<Under<'party'>> {
   return {
     handlers: {
       ...groupHandlers('party', parties),
-      'party.create': handle(aMode.extend(preferencesSchema.shape), ({ player }, given) =>
-        parties.create(withPreferences(settings, player, given), { mode: given.mode }),
+      'party.create': handle(aMode.extend(preferencesSchema.shape), (session, given) =>
+        choices.apply(session, given, (player) => parties.create(player, { mode: given.mode })),
       ),
-      'party.accept': handle(aGroup.extend(preferencesSchema.shape), ({ player }, given) =>
-        parties.accept(withPreferences(settings, player, given), given.groupId),
+      'party.accept': handle(aGroup.extend(preferencesSchema.shape), (session, given) =>
+        choices.apply(session, given, (player) => parties.accept(player, given.groupId)),
       ),
-      'party.update': handle(preferencesSchema, ({ player }, given) =>
-        parties.update(withPreferences(settings, player, given)),
+      'party.update': handle(preferencesSchema, (session, given) =>
+        choices.apply(session, given, (player) => parties.update(player)),
       ),
       'party.setReady': handle(z.strictObject({ ready: z.boolean() }), ({ player }, { ready }) =>
         parties.setReady(player.id, ready),
@@ -26,7 +26,8 @@ export function partiesPart(parties: Parties, settings: Settings): Part<Under<'p
       'party.setMode': handle(aMode, ({ player }, { mode }) => parties.setMode(player.id, mode)),
       'party.queue': handle(destinationSchema, async (session, destination) => {
         const { id } = session.player;
-        return publicView(await shown(session, parties.queue(id, destination)), id);
+        const queueing = choices.apply(session, destination, () => parties.queue(id, destination));
+        return publicView(await shown(session, queueing), id);
       }),
       'party.unqueue': handle(nothing, (session) =>
         shown(session, parties.unqueue(session.player.id)),

@@ -1,52 +1,54 @@
-import { LobbyError, messageOf, quote } from '@lobby-sdk/core';
-import type { WireError } from './frames.js';
+import { LobbyError, messageOf, Refusal, wordingOf } from '@lobby-sdk/core';
+import { systemClock, type Clock } from '@lobby-sdk/core';
+import { publicError } from 'lobby-sdk';
 
-// Their messages are for operators, and may name hosts, keys or the game's own exceptions.
-const PASSING = /^(STORE_.*|OVERLOADED|CLOSED|ADMIT_TIMEOUT)$/;
-const FAULTS = /^(.*_FAILED|.*_MISMATCH|FORMAT_.*|UNSAFE_.*|INVALID_(OPTION|RULE|CONNECTION))$/;
-// All of a player but these two comes from `authenticate`, so a client cannot mend it.
-const SERVER_FIELD = /^player($|\.(?!pings|roles))/;
+const REPEAT_AFTER_MS = 60_000;
+/** The codes of faults on the server, which are no game's way of refusing. */
+const SDK_FAULT =
+  /^(.*_FAILED|.*_MISMATCH|FORMAT_.*|UNSAFE_.*|INVALID_(ARGUMENT|OPTION|RULE|CONNECTION)|NOT_SET_UP|UNKNOWN_STAGE|METRICS_OFF)$/;
 
-const isFault = ({ code, details }: LobbyError): boolean =>
-  FAULTS.test(code) || (code === 'INVALID_ARGUMENT' && SERVER_FIELD.test(String(details?.field)));
-
-/** What the other end may know of a failure. Anything that is the server's own fault is reported. */
-export function toWireError(
-  thrown: unknown,
-  report: (cause: unknown) => void,
-  viewerId?: string,
-): WireError {
-  if (!(thrown instanceof LobbyError) || isFault(thrown)) {
-    report(thrown);
-    return { code: 'INTERNAL', message: 'the server failed. Its operator has the details.' };
-  }
-  const { code, message, details } = thrown;
-  if (PASSING.test(code)) {
-    return { code: 'UNAVAILABLE', message: 'the server cannot do this just now. Try again.' };
-  }
-  if (code === 'OUTCOME_UNKNOWN') {
-    return { code, message: 'the request may or may not have been applied. Repeat it.' };
-  }
-  // A party must learn who holds it up and until when, but not what a moderator wrote.
-  if (details?.penaltyId !== undefined && details.playerId !== viewerId) {
-    const { playerId, until } = details;
-    const told = `${quote(String(playerId))} is under a penalty. Wait for it to end, or go without them.`;
-    return { code, message: told, details: { playerId, until } };
-  }
-  return { code, message: message.slice(code.length + 2), details };
-}
-
-/** Wraps `onError` so that it always gets a `LobbyError`, and cannot harm its caller. */
-export function reporterFor(onError: (error: LobbyError) => void): (cause: unknown) => void {
+/**
+ * Wraps `onError` so that it always gets a `LobbyError`, and cannot harm its caller. An outage fails
+ * every request alike, so each code of a passing failure is reported once a minute.
+ */
+export function reporterFor(
+  onError: (error: LobbyError) => unknown,
+  clock: Clock = systemClock,
+): (cause: unknown) => void {
+  const reportedAt = new Map<string, number>();
   return (cause) => {
     const error =
       cause instanceof LobbyError
         ? cause
         : new LobbyError('REQUEST_FAILED', `a request failed: ${messageOf(cause)}`, { cause });
-    try {
-      onError(error);
-    } catch {
-      process.emitWarning(error);
+    if (/^(UNAVAILABLE|OUTCOME_UNKNOWN)$/.test(publicError(error).code)) {
+      if (clock.now() < (reportedAt.get(error.code) ?? -Infinity) + REPEAT_AFTER_MS) return;
+      reportedAt.set(error.code, clock.now());
     }
+    (async () => onError(error))().catch(() => process.emitWarning(error));
   };
+}
+
+/** Gives a refusal this code, unless its thrower chose one. */
+export function withCode(refusal: Refusal, code: string): Refusal {
+  if (refusal.code !== 'REFUSED') return refusal;
+  return new Refusal(wordingOf(refusal), { code, details: refusal.details });
+}
+
+/**
+ * What to answer when one of the game's `calls` throws. Clients may branch on the code of the game's
+ * own `LobbyError`, so they get that, but nothing says that its message was written for them.
+ */
+export function callFailure(
+  thrown: unknown,
+  thrower: string,
+  report: (cause: unknown) => void,
+): unknown {
+  if (!(thrown instanceof LobbyError) || thrown.isInternal || SDK_FAULT.test(thrown.code))
+    return thrown;
+  if (publicError(thrown).code !== 'INTERNAL') return thrown;
+  const { code } = thrown;
+  const message = `${thrower} threw "${thrown.message}". The client got only the code. To show it the message, throw new Refusal(message, { code }).`;
+  report(new LobbyError('CALL_FAILED', message, { cause: thrown }));
+  return new Refusal('the game refused the request.', { code });
 }

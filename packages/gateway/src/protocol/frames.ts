@@ -16,6 +16,9 @@ export const CLOSE_CODES = {
 
 export type CloseReason = keyof typeof CLOSE_CODES;
 
+/** After `hello` fails with one of these codes a client tries again. Any other is final. */
+export const RETRY_HELLO = /^(INTERNAL|UNAVAILABLE|OUTCOME_UNKNOWN|RATE_LIMITED)$/;
+
 /** A `LobbyError` as it travels. */
 export interface WireError {
   code: string;

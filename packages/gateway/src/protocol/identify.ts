@@ -1,16 +1,20 @@
-import { LobbyError, messageOf } from '@lobby-sdk/core';
+import type { IncomingMessage } from 'node:http';
+import { LobbyError, messageOf, Refusal } from '@lobby-sdk/core';
+import { withCode } from './errors.js';
 
 /** Calls the game's `authenticate`. What it throws may quote the token, so that is blanked. */
 export async function identify<Identity>(
-  authenticate: (token: string) => Identity | Promise<Identity>,
+  authenticate: (token: string, request: IncomingMessage) => Identity | Promise<Identity>,
   token: string,
+  request: IncomingMessage,
 ): Promise<NonNullable<Identity>> {
   let identity: Identity;
   try {
-    identity = await authenticate(token);
+    identity = await authenticate(token, request);
   } catch (cause) {
+    if (cause instanceof Refusal) throw withCode(cause as Refusal, 'UNAUTHENTICATED');
     const reason = token ? messageOf(cause).replaceAll(token, '<token>') : messageOf(cause);
-    const message = `authenticate threw: ${reason}. Return nothing to refuse a token.`;
+    const message = `authenticate threw: ${reason}. To refuse a token, return nothing or throw a Refusal.`;
     throw new LobbyError('AUTHENTICATE_FAILED', message);
   }
   if (identity === undefined || identity === null || identity === false) {

@@ -1,6 +1,13 @@
 import { idSchema } from '@lobby-sdk/core';
 import { z } from 'zod';
 
+/** A bounded list. Its length is checked first, so that a long one is refused without being read. */
+export function listOf<Item>(item: z.ZodType<Item>, max: number): z.ZodType<Item[]> {
+  return z
+    .custom((list) => !Array.isArray(list) || list.length <= max, `It has over ${max} entries`)
+    .pipe(z.array(item));
+}
+
 export const nothing = z.strictObject({});
 /** Names another player. The one who acts is always the session's. */
 export const otherPlayer = z.strictObject({ playerId: idSchema });

@@ -16,7 +16,10 @@ export class LocationFeed {
   private turn: Promise<void> | undefined;
   private readonly unsubscribes: (() => void)[];
 
-  constructor(readonly lobby: Lobby) {
+  constructor(
+    readonly lobby: Lobby,
+    readonly report: (cause: unknown) => void,
+  ) {
     const refreshAll = ({ players }: { players: readonly Player[] }): void => {
       for (const { id } of players) this.refresh(id);
     };

@@ -1,18 +1,25 @@
+import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { copyJson, idSchema, LobbyError, parseInput, quote, type Player } from '@lobby-sdk/core';
-import type { Connection, PublicPlayer } from 'lobby-sdk';
+import { copyJson, idSchema, parseInput, Refusal } from '@lobby-sdk/core';
+import type { DebtLedger, Player } from '@lobby-sdk/core';
+import { publicError, type Connection, type PublicPlayer } from 'lobby-sdk';
 import type { WebSocket } from 'ws';
 import { z } from 'zod';
 import type { Settings } from '../gateway/options.js';
 import type { Handler, Part } from '../parts/part.js';
-import { toWireError } from '../protocol/errors.js';
-import { PROTOCOL_VERSION, type CloseReason } from '../protocol/frames.js';
+import { RETRY_HELLO, type CloseReason } from '../protocol/frames.js';
 import { identify } from '../protocol/identify.js';
 import type { Pushes, Welcome } from '../protocol/messages.js';
+import { parseFrame, parseHello, unknownMethod, type Frame } from '../protocol/requests.js';
 import type { ChatPlace } from '../protocol/social.js';
 import { Peer, type PeerListener } from '../sockets/peer.js';
+import { Backlog } from './backlog.js';
 import type { LocationFeed } from './location-feed.js';
+import type { RequestLimits } from './request-limits.js';
 import type { Tracker } from './tracker.js';
+
+/** How many frames of the largest size may wait for their turn. */
+const BACKLOG_FRAMES = 4;
 
 /** What the sessions of one gateway share. */
 export interface Services {
@@ -21,27 +28,15 @@ export interface Services {
   readonly feed: LocationFeed;
   readonly parts: readonly Part[];
   readonly handlers: ReadonlyMap<string, Handler>;
+  readonly requestLimits: RequestLimits;
   /** Every session, until its socket has ended and the lobby has been told. */
   readonly sessions: Set<Session>;
   /** The session of each connected player. */
   readonly players: Map<string, Session>;
+  /** Each player's newest session that the lobby has yet to let in. */
+  readonly arriving: Map<string, Session>;
 }
 
-const frameSchema = z.object({
-  id: z.int(),
-  method: z.unknown().optional(),
-  params: z.unknown().optional(),
-});
-type Frame = z.output<typeof frameSchema>;
-
-const versionSchema = z.object({ version: z.literal(PROTOCOL_VERSION) });
-const helloSchema = z.object({
-  token: z.string(),
-  chat: z
-    .array(z.object({ channel: z.string(), after: z.int().min(0), epoch: idSchema.optional() }))
-    .max(64)
-    .default([]),
-});
 const identitySchema = z.object({
   id: idSchema,
   name: idSchema.optional(),
@@ -61,9 +56,12 @@ export class Session implements PeerListener {
   private readonly stops: (() => unknown)[] = [];
   private readonly peer: Peer;
   private readonly serial = opened++;
-  private phase: 'new' | 'greeting' | 'ready' = 'new';
-  /** Requests that were sent without waiting for the reply to `hello`. */
-  private early: Frame[] = [];
+  /** Set once the client is welcomed. From then on its frames count against its player. */
+  private ledger: DebtLedger | undefined;
+  private framesBeforeWelcome = 0;
+  /** Whether requests have to wait: for the reply to `hello`, or for a lookup that came before. */
+  private isPaused = false;
+  private backlog: Backlog | undefined;
   private connecting: Promise<Connection> | undefined;
   private ended: Promise<unknown> | undefined;
 
@@ -71,6 +69,8 @@ export class Session implements PeerListener {
     private readonly services: Services,
     socket: WebSocket,
     stream: Duplex,
+    /** Kept only until `hello`. */
+    private request: IncomingMessage | undefined,
   ) {
     this.peer = new Peer(services.settings, socket, stream, this);
   }
@@ -84,74 +84,140 @@ export class Session implements PeerListener {
     await Promise.all([this.ended, this.peer.gone()]);
   }
 
-  onText(text: string, isWithinRate: boolean): void {
-    const frame = parseFrame(text);
-    if (!frame) this.peer.close('BAD_FRAME');
-    else if (!isWithinRate) this.fail(frame, this.rateLimited());
-    else if (this.phase === 'ready') void this.answer(frame);
-    else if (this.phase === 'greeting') this.early.push(frame);
-    else void this.greet(frame);
+  /**
+   * For a handler that must look something up before it acts. Later requests wait meanwhile, so a
+   * `leave` cannot overtake a `join`, and nothing is done for a socket that has ended.
+   */
+  async after<Found, Result>(
+    lookup: Promise<Found>,
+    act: (found: Found) => Promise<Result>,
+  ): Promise<Result> {
+    this.isPaused = true;
+    try {
+      const found = await lookup;
+      if (!this.peer.isOpen) throw new Refusal('the socket has closed.');
+      return act(found);
+    } finally {
+      this.resume();
+    }
   }
 
-  onEnd(): void {
-    const { players, sessions, report } = this.services;
+  count(): number {
+    const { requestLimits, settings } = this.services;
+    if (!this.ledger) {
+      if (this.framesBeforeWelcome++ > settings.limits.requestBurst)
+        this.peer.close('RATE_LIMITED');
+      return 0;
+    }
+    const waitMs = requestLimits.take(this.player.id, this.ledger);
+    if (waitMs > 0 && requestLimits.isFlooding(this.player.id)) this.peer.close('RATE_LIMITED');
+    return waitMs;
+  }
+
+  onText(text: string, waitMs: number): void {
+    const frame = parseFrame(text);
+    const { requestLimits, settings } = this.services;
+    if (!frame) this.peer.close('BAD_FRAME');
+    else if (waitMs > 0) this.fail(frame, requestLimits.refusal(waitMs));
+    else if (this.request) void this.greet(frame, this.request);
+    else if (!this.isPaused) void this.answer(frame);
+    else {
+      this.backlog ??= new Backlog(BACKLOG_FRAMES * settings.limits.maxFrameBytes);
+      if (!this.backlog.add(text)) this.fail(frame, requestLimits.refusal());
+    }
+  }
+
+  onEnd(reason: CloseReason | undefined): void {
+    const { players, sessions, requestLimits, report } = this.services;
     if (this.player && players.get(this.player.id) === this) players.delete(this.player.id);
     this.tracker?.stop();
     // A failed `connecting` was answered as a failed hello, and left nothing to close.
     const left = this.connecting?.then(
-      (connection) => connection.close(),
+      (connection) => connection.close({ excused: reason === 'GOING_AWAY' }),
       () => {},
     );
+    const saved = this.ledger && requestLimits.depart(this.player.id, this.ledger);
     const stopped = this.stops.map((stop) => Promise.resolve().then(stop).catch(report));
-    this.ended = Promise.all([left, ...stopped]).then(() => sessions.delete(this));
+    this.ended = Promise.all([left, saved, ...stopped]).then(() => sessions.delete(this));
   }
 
-  private async greet(frame: Frame): Promise<void> {
-    this.phase = 'greeting';
+  private async greet(frame: Frame, request: IncomingMessage): Promise<void> {
+    const { settings, requestLimits, parts } = this.services;
+    this.request = undefined;
+    this.isPaused = true;
     try {
-      const player = await this.signIn(frame);
-      if (!player || !this.peer.isOpen) return;
-      const { heartbeatMs, regions = {}, clock } = this.services.settings;
-      const location = this.tracker.pushTo((text) => this.peer.send(text));
-      const welcome: Welcome = { player, location, now: clock.now(), heartbeatMs, regions };
-      this.peer.send(JSON.stringify({ id: frame.id, result: welcome }));
-      this.peer.admit();
-      this.phase = 'ready';
-      for (const part of this.services.parts) this.stops.push(...(part.follow?.(this) ?? []));
-      for (const early of this.early.splice(0)) void this.answer(early);
+      const { token, chat } = parseHello(frame);
+      const found = await identify(settings.authenticate, token, request);
+      const player = parseInput(identitySchema, found, 'authenticate()', 'AUTHENTICATE_FAILED');
+      this.player = copyJson(found);
+      this.chatPlaces = chat;
+      const connection = await this.connect();
+      if (!connection || !this.peer.isOpen) return;
+
+      requestLimits.arrive(player.id, connection.debtMs);
+      this.ledger = connection.addDebt;
+      this.welcome(frame, player);
+      if (!this.peer.isOpen) return;
+      for (const part of parts) this.stops.push(...(part.follow?.(this) ?? []));
+      this.countEarly();
+      this.resume();
     } catch (error) {
-      const code = this.fail(frame, error);
-      const isFinal = code === 'UNAUTHENTICATED' || code === 'UNSUPPORTED_VERSION';
-      this.peer.close(isFinal ? code : 'UNAVAILABLE');
+      this.peer.close(farewellFor(this.fail(frame, error)));
     }
   }
 
-  private async signIn({ method, params }: Frame): Promise<PublicPlayer | undefined> {
-    const { settings, feed, players } = this.services;
-    if (method !== 'hello') {
-      throw new LobbyError('UNAUTHENTICATED', 'the first request must be "hello", with a token.');
-    }
-    parseInput(versionSchema, params, 'params', 'UNSUPPORTED_VERSION');
-    const { token, chat } = parseInput(helloSchema, params, 'params', 'UNAUTHENTICATED');
-    const found = await identify(settings.authenticate, token);
-    const player = parseInput(identitySchema, found, 'authenticate()', 'AUTHENTICATE_FAILED');
+  /** Takes the player over from their older socket, but only once the lobby has let this one in. */
+  private async connect(): Promise<Connection | undefined> {
+    const { settings, feed, players, arriving } = this.services;
+    const { id } = this.player;
     // A slow `authenticate` must not let an older socket push out a newer one.
-    if (this.serial < (players.get(player.id)?.serial ?? 0)) this.replace();
+    if (this.serial < ((arriving.get(id) ?? players.get(id))?.serial ?? 0)) this.replace();
     if (!this.peer.isOpen) return undefined;
 
-    this.player = copyJson(found);
-    this.chatPlaces = chat;
-    this.connecting = settings.lobby.connect(player.id, {
+    const { connectBurst, connectsPerSecond } = settings.limits;
+    this.connecting = settings.lobby.connect(id, {
       graceMs: settings.graceMs,
       abandon: settings.abandonOnDisconnect,
+      rateLimit: { burst: connectBurst, perSecond: connectsPerSecond },
       onReplaced: () => this.replace(),
     });
-    // Only now, so that the lobby hears of the new connection before the end of the old.
-    players.get(player.id)?.replace();
-    players.set(player.id, this);
-    this.tracker = feed.track(player.id);
-    await Promise.all([this.connecting, this.tracker.caughtUp()]);
-    return player;
+    arriving.set(id, this);
+    // With no older socket to disturb, the first reading shares the round trip.
+    if (!feed.trackers.has(id)) this.tracker = feed.track(id);
+    const connection = await this.connecting.finally(() => {
+      if (arriving.get(id) === this) arriving.delete(id);
+    });
+    if (!this.peer.isOpen) return undefined;
+
+    players.get(id)?.replace();
+    players.set(id, this);
+    if (!this.tracker || feed.trackers.get(id) !== this.tracker) {
+      this.tracker?.stop();
+      this.tracker = feed.track(id);
+    }
+    await this.tracker.caughtUp();
+    return connection;
+  }
+
+  private welcome({ id }: Frame, player: PublicPlayer): void {
+    const { heartbeatMs, regions = {}, clock } = this.services.settings;
+    const location = this.tracker.pushTo((text) => this.peer.send(text));
+    const welcome: Welcome = { player, location, now: clock.now(), heartbeatMs, regions };
+    this.peer.send(JSON.stringify({ id, result: welcome }));
+    this.peer.admit();
+  }
+
+  /** Requests that were sent behind `hello` count like any others, now that their player is known. */
+  private countEarly(): void {
+    const early = this.backlog;
+    this.backlog = undefined;
+    for (let text; this.peer.isOpen && (text = early?.next());) this.onText(text, this.count());
+  }
+
+  private resume(): void {
+    this.isPaused = false;
+    for (let text; !this.isPaused && (text = this.backlog?.next());)
+      void this.answer(parseFrame(text)!);
   }
 
   private replace(): void {
@@ -161,39 +227,33 @@ export class Session implements PeerListener {
 
   private async answer(frame: Frame): Promise<void> {
     if (!this.peer.isOpen) return;
+    const { handlers, requestLimits } = this.services;
     try {
-      const handler = this.services.handlers.get(frame.method as string);
+      if (!requestLimits.begin(this.player.id, frame)) throw requestLimits.refusal();
+      const handler = handlers.get(frame.method as string);
       if (!handler) throw unknownMethod(frame.method);
       const result = (await handler(this, frame.params ?? {})) ?? null;
-      this.peer.send(JSON.stringify({ id: frame.id, result }));
+      if (this.peer.isOpen) this.peer.send(JSON.stringify({ id: frame.id, result }));
     } catch (error) {
       this.fail(frame, error);
+    } finally {
+      requestLimits.end(this.player.id, frame);
     }
   }
 
-  private fail({ id }: Frame, thrown: unknown): string {
-    const error = toWireError(thrown, this.services.report, this.player?.id);
-    this.peer.send(JSON.stringify({ id, error }));
-    return error.code;
-  }
-
-  private rateLimited(): LobbyError {
-    const { requestsPerSecond } = this.services.settings.limits;
-    const message = `over ${requestsPerSecond} requests a second were sent. Slow down.`;
-    return new LobbyError('RATE_LIMITED', message);
-  }
-}
-
-function parseFrame(text: string): Frame | undefined {
-  try {
-    return frameSchema.safeParse(JSON.parse(text)).data;
-  } catch {
-    return undefined;
+  private fail(frame: Frame, thrown: unknown): string {
+    try {
+      const error = publicError(thrown, this.player?.id, this.services.report);
+      this.peer.send(JSON.stringify({ id: frame.id, error }));
+      return error.code;
+    } catch (cause) {
+      // A refusal's details are the game's own, and may not be JSON.
+      return this.fail(frame, new Error('a refusal could not be sent as JSON', { cause }));
+    }
   }
 }
 
-function unknownMethod(method: unknown): LobbyError {
-  const name = typeof method === 'string' ? quote(method) : 'without a name';
-  const message = `this gateway has no method ${name}. Check its spelling, and that the gateway was given the part that it belongs to.`;
-  return new LobbyError('UNKNOWN_METHOD', message);
+function farewellFor(code: string): CloseReason {
+  if (code === 'RATE_LIMITED' || code === 'UNSUPPORTED_VERSION') return code;
+  return RETRY_HELLO.test(code) ? 'UNAVAILABLE' : 'UNAUTHENTICATED';
 }

@@ -1,5 +1,10 @@
-import { expect, it } from 'vitest';
-import { eventually, openLobby, rawClient, serve } from '../gateway/serve.fixture.js';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+import { createServerHandler } from '@lobby-sdk/gateway';
+import { memoryStore, Refusal } from 'lobby-sdk';
+import { serverPool } from 'lobby-sdk/stages';
+import { expect, it, vi } from 'vitest';
+import { eventually, listen, openLobby, rawClient, serve } from '../gateway/serve.fixture.js';
 
 it('keeps the newer socket when an older one is authenticated after it', async () => {
   let answer;
@@ -29,3 +34,64 @@ it.each([{ passwordHash: 'x' }, { rating: '1500' }])(
     ]);
   },
 );
+
+it('gives authenticate the upgrade request, and then lets go of it', async () => {
+  let seen;
+  const { url, gateway } = await serve(openLobby({ capacity: 2 }), {
+    authenticate(_token, request) {
+      seen = new WeakRef(request);
+      return { id: request.url.split('=')[1] };
+    },
+  });
+  await rawClient(`${url}/?as=ada`, 'unused');
+  setFlagsFromString('--expose-gc');
+  const collect = runInNewContext('gc');
+  await eventually(() => {
+    collect();
+    expect(seen.deref() === undefined).toBe(true);
+  });
+  expect(gateway.send('ada', 'still here')).toBe(true);
+});
+
+it('gives a game server’s authenticate its request', async () => {
+  const servers = serverPool({ secret: 'x'.repeat(32) });
+  const lobby = openLobby({ capacity: 2, plugins: [servers] });
+  const authenticate = (_token, request) => request.headers['x-server'];
+  const { address } = await listen(createServerHandler({ lobby, servers, authenticate }));
+  const reply = await fetch(`http://${address}/servers/heartbeat`, {
+    method: 'POST',
+    headers: { authorization: 'Bearer key', 'x-server': 'eu-1' },
+  });
+  expect((await reply.json()).error).toMatchObject({
+    code: 'SERVER_NOT_FOUND',
+    message: expect.stringContaining('eu-1'),
+  });
+});
+
+it.each([
+  [undefined, 'UNAUTHENTICATED'],
+  ['OUTDATED', 'OUTDATED'],
+])('tells a client why authenticate refused it, for good (%s)', async (code, told) => {
+  const authenticate = vi.fn(() => Promise.reject(new Refusal('Update the game.', { code })));
+  const { url, client, errors } = await serve(openLobby({ capacity: 2 }), { authenticate });
+  await expect(client('ada')).rejects.toThrow(`${told}: Update the game.`);
+  expect(await (await rawClient(url, 'ada')).closed).toBe(4001);
+  expect(errors).toEqual([]);
+});
+
+it('excuses the players of a gateway that closes, but not one who goes', async () => {
+  const store = memoryStore();
+  const lobby = openLobby({ capacity: 2, store });
+  const { client, gateway } = await serve(lobby);
+  const [ada, bo] = [await client('ada'), await client('bo')];
+  await Promise.all([ada.join(), bo.join()]);
+  ada.close();
+  await eventually(() => expect(gateway.playerCount).toBe(1));
+  await gateway.close();
+  const { records } = await store.read('lobby', { kind: 'records' });
+  const absences = records.filter(({ table }) => table === 'absences');
+  expect(Object.fromEntries(absences.map(({ key, value }) => [key, value.excused]))).toEqual({
+    ada: undefined,
+    bo: true,
+  });
+});

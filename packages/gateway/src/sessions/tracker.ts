@@ -22,13 +22,13 @@ export class Tracker {
   ) {}
 
   start(): void {
-    this.reading = this.read();
+    this.reading = this.read().catch(this.feed.report);
   }
 
   refresh(): void {
     this.next ??= this.reading!.then(this.feed.endOfTurn).then(() => {
       this.next = undefined;
-      return (this.reading = this.read());
+      return (this.reading = this.read().catch(this.feed.report));
     });
   }
 

@@ -84,8 +84,8 @@ describe('a socket', () => {
     const clock = manualClock();
     const { url } = await start({ clock, limits: { requestBurst: 5, requestsPerSecond: 2 } });
     const raw = await rawClient(url, 'ada');
-    const replies = await Promise.all(Array.from({ length: 6 }, () => raw.ask('ping')));
-    expect(replies.map(({ error }) => error?.code).slice(3)).toEqual([
+    const replies = await Promise.all(Array.from({ length: 7 }, () => raw.ask('ping')));
+    expect(replies.map(({ error }) => error?.code).slice(4)).toEqual([
       undefined,
       'RATE_LIMITED',
       'RATE_LIMITED',

@@ -7,16 +7,16 @@ import { CLOSE_CODES, type CloseReason } from '../protocol/frames.js';
 const GOODBYE_MS = 1000;
 
 export interface PeerListener {
-  onText(text: string, isWithinRate: boolean): void;
-  /** Called once, as soon as the socket is of no more use. */
-  onEnd(): void;
+  /** Counts any frame. @returns How long the client must wait before it may send one, or 0. */
+  count(): number;
+  onText(text: string, waitMs: number): void;
+  /** Called once, as soon as the socket is of no more use, with the reason if this end closed it. */
+  onEnd(reason: CloseReason | undefined): void;
 }
 
 /** One socket, kept within its limits. It knows nothing of what the messages mean. */
 export class Peer {
   isOpen = true;
-  private allowance: number;
-  private countedAt: number;
   private wasHeard = true;
   private isCorked = false;
   private cancelTimer: () => void;
@@ -28,15 +28,13 @@ export class Peer {
     private readonly listener: PeerListener,
   ) {
     const { clock, limits } = settings;
-    this.allowance = limits.requestBurst;
-    this.countedAt = clock.now();
     this.cancelTimer = clock.schedule(limits.authTimeoutMs, () => this.close('AUTH_TIMEOUT'));
     socket.on('message', (data: Buffer, isBinary) => {
-      const isWithinRate = this.count();
+      const waitMs = this.count();
       if (isBinary) this.close('BAD_FRAME');
-      else if (this.isOpen) listener.onText(data.toString(), isWithinRate);
+      else if (this.isOpen) listener.onText(data.toString(), waitMs);
     });
-    socket.on('ping', (data) => this.count() && this.keepsUp() && socket.pong(data));
+    socket.on('ping', (data) => this.count() === 0 && this.keepsUp() && socket.pong(data));
     socket.on('pong', () => this.count());
     // ws has already sent the fitting close code, such as 1009 for a frame that is too large.
     socket.on('error', () => this.hangUp());
@@ -72,7 +70,7 @@ export class Peer {
   close(reason: CloseReason): void {
     if (!this.isOpen) return;
     this.socket.close(CLOSE_CODES[reason], reason);
-    this.hangUp();
+    this.hangUp(reason);
   }
 
   /** Resolves once the socket is fully closed. */
@@ -81,16 +79,9 @@ export class Peer {
     return new Promise((resolve) => this.socket.once('close', () => resolve()));
   }
 
-  // A token bucket that can go into debt: a client that ignores refusals is cut off.
-  private count(): boolean {
-    const { requestsPerSecond, requestBurst } = this.settings.limits;
-    const now = this.settings.clock.now();
-    const earned = ((now - this.countedAt) * requestsPerSecond) / 1000;
-    this.allowance = Math.min(requestBurst, this.allowance + earned) - 1;
-    this.countedAt = now;
+  private count(): number {
     this.wasHeard = true;
-    if (this.allowance < -requestBurst) this.close('RATE_LIMITED');
-    return this.allowance >= 0;
+    return this.isOpen ? this.listener.count() : 0;
   }
 
   private keepsUp(): boolean {
@@ -98,12 +89,12 @@ export class Peer {
     return this.isOpen;
   }
 
-  private hangUp(): void {
+  private hangUp(reason?: CloseReason): void {
     this.socket.once(
       'close',
       systemClock.schedule(GOODBYE_MS, () => this.socket.terminate()),
     );
-    this.end();
+    this.end(reason);
   }
 
   private drop(): void {
@@ -111,10 +102,10 @@ export class Peer {
     this.end();
   }
 
-  private end(): void {
+  private end(reason?: CloseReason): void {
     if (!this.isOpen) return;
     this.isOpen = false;
     this.cancelTimer();
-    this.listener.onEnd();
+    this.listener.onEnd(reason);
   }
 }

@@ -1,0 +1,48 @@
+import { idSchema, LobbyError, parseInput, quote } from '@lobby-sdk/core';
+import { z } from 'zod';
+import { PROTOCOL_VERSION } from './frames.js';
+import { listOf } from './params.js';
+import type { ChatPlace } from './social.js';
+
+/** A request as it arrives. Only its `id` has been checked. */
+export interface Frame {
+  id: number;
+  method?: unknown;
+  params?: unknown;
+}
+
+const frameSchema = z.object({
+  id: z.int(),
+  method: z.unknown().optional(),
+  params: z.unknown().optional(),
+});
+
+const versionSchema = z.object({ version: z.literal(PROTOCOL_VERSION) });
+const placeSchema = z.object({
+  channel: z.string(),
+  after: z.int().min(0),
+  epoch: idSchema.optional(),
+});
+const helloSchema = z.object({ token: z.string(), chat: listOf(placeSchema, 64).default([]) });
+
+export function parseFrame(text: string): Frame | undefined {
+  try {
+    return frameSchema.safeParse(JSON.parse(text)).data;
+  } catch {
+    return undefined;
+  }
+}
+
+export function parseHello({ method, params }: Frame): { token: string; chat: ChatPlace[] } {
+  if (method !== 'hello') {
+    throw new LobbyError('UNAUTHENTICATED', 'the first request must be "hello", with a token.');
+  }
+  parseInput(versionSchema, params, 'params', 'UNSUPPORTED_VERSION');
+  return parseInput(helloSchema, params, 'params', 'UNAUTHENTICATED');
+}
+
+export function unknownMethod(method: unknown): LobbyError {
+  const name = typeof method === 'string' ? quote(method) : 'without a name';
+  const message = `this gateway has no method ${name}. Check its spelling, and that the gateway was given the part that it belongs to.`;
+  return new LobbyError('UNKNOWN_METHOD', message);
+}
