@@ -2,7 +2,7 @@
 import type { Server } from 'node:http';
 import { createGateway, type Gateway } from '@lobby-sdk/gateway';
 import { createChat, createParties } from '@lobby-sdk/social';
-import { createLobby, LobbyError, skillWindow, type Lobby, type Player } from 'lobby-sdk';
+import { createLobby, Refusal, skillWindow, type Lobby, type Player } from 'lobby-sdk';
 import { ladder, type Ladder } from 'lobby-sdk/ratings';
 import { draft, readyCheck, rematch, summaries, veto } from 'lobby-sdk/stages';
 import { Game } from './game.js';
@@ -59,7 +59,7 @@ export function createBackend(server: Server, sessions: Map<string, Player>): Ba
   async function gameOf(player: Player): Promise<Game> {
     const game = games.get((await lobby.locate(player.id))?.room?.matchId ?? '');
     if (game) return game;
-    throw new LobbyError('NOT_IN_MATCH', 'you are not in a game.');
+    throw new Refusal('you are not in a game.', { code: 'NOT_IN_MATCH' });
   }
 
   const parties = createParties({ lobby, maxSize: 2 });

@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import { LobbyError, type Match, type MatchReport } from 'lobby-sdk';
+import { Refusal, type Match, type MatchReport } from 'lobby-sdk';
 import type { DraftResult, VetoResult } from 'lobby-sdk/stages';
 import { BEATS, MOVES, pointsFor, ROUNDS, type GameView, type Move } from './rules.js';
 
@@ -32,7 +32,7 @@ export class Game {
 
   play(playerId: string, move: unknown): void {
     if (!MOVES.includes(move as Move)) {
-      throw new LobbyError('INVALID_ARGUMENT', `choose one of ${MOVES.join(', ')}.`);
+      throw new Refusal(`choose one of ${MOVES.join(', ')}.`, { code: 'INVALID_ARGUMENT' });
     }
     this.moves.set(playerId, move as Move);
     if (this.moves.size === this.teams.flat().length) this.endRound();

@@ -29,7 +29,9 @@ export function hostMatches(server: Server, lobby: Lobby, auth: Authenticate, gr
       });
     }
     override async onJoin(client: Client) {
-      if (!(await isIn(this.roomId, client.auth))) throw new Error('You are not in this match.');
+      // Colyseus sends what is thrown here to the client, and a store's error names its host.
+      const isPlayer = await isIn(this.roomId, client.auth).catch(console.error);
+      if (!isPlayer) throw new Error('You are not in this match.');
       client.userData = client.auth;
     }
     override onLeave(client: Client) {

@@ -59,7 +59,7 @@ it('keeps a ticket while its client polls, and drops it when that stops', async 
 it.each([
   [401, 'UNAUTHENTICATED', undefined, DUEL],
   [401, 'UNAUTHENTICATED', 'wrong', DUEL],
-  [503, 'UNAVAILABLE', 'broken', DUEL],
+  [500, 'INTERNAL', 'broken', DUEL],
   [400, 'BAD_BODY', 'token-ada', '{'],
   [413, 'BAD_BODY', 'token-ada', JSON.stringify({ mode: 'x'.repeat(2000) })],
   [400, 'UNKNOWN_MODE', 'token-ada', '{"mode": "chess"}'],

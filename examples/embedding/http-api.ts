@@ -1,6 +1,6 @@
 // A lobby behind plain HTTP, as an Express router. Any process can answer any request.
 import { json, Router, type ErrorRequestHandler } from 'express';
-import { LobbyError, publicView, type Lobby, type Player } from 'lobby-sdk';
+import { publicView, Refusal, type Lobby, type Player } from 'lobby-sdk';
 import { refusal } from './refusal.js';
 
 type Authenticate = (token: string) => Promise<Player | undefined>;
@@ -20,7 +20,8 @@ export function lobbyRoutes(lobby: Lobby, authenticate: Authenticate): Router {
     .all(async (request, response, next) => {
       const token = request.get('authorization')?.match(/^Bearer (.+)$/i)?.[1];
       response.locals.player = token && (await authenticate(token));
-      if (!response.locals.player) throw new LobbyError('UNAUTHENTICATED', 'send a valid token.');
+      if (!response.locals.player)
+        throw new Refusal('Send a valid token.', { code: 'UNAUTHENTICATED' });
       response.set('cache-control', 'no-store');
       next();
     })
@@ -39,11 +40,14 @@ export function lobbyRoutes(lobby: Lobby, authenticate: Authenticate): Router {
   return router.use(refuse);
 }
 
+// Express's body parser gives the client's own mistakes a `type`. Other libraries set `expose` too.
+const isBodyError = (thrown?: { expose?: boolean; type?: string }) =>
+  thrown?.expose && /^(entity|request|charset|encoding)\./.test(thrown.type ?? '');
+
 const refuse: ErrorRequestHandler = (thrown, _request, response, next) => {
   if (response.headersSent) return next(thrown);
-  // Express's body parser sets `expose` on the client's own mistakes.
-  const { status, ...error } = thrown.expose
+  const { status, ...error } = isBodyError(thrown)
     ? { status: thrown.status, code: 'BAD_BODY', message: thrown.message }
-    : refusal(thrown);
+    : refusal(thrown, response.locals.player?.id);
   response.status(status).json({ error });
 };

@@ -1,22 +1,20 @@
-import { LobbyError } from 'lobby-sdk';
+import { publicError, type PublicError } from 'lobby-sdk';
 
-// Other messages are for operators, and may name hosts, keys or your own exceptions.
 const STATUSES = new Map([
   ['INVALID_ARGUMENT', 400],
   ['MODE_REQUIRED', 400],
   ['UNKNOWN_MODE', 400],
   ['UNAUTHENTICATED', 401],
-  ['TICKET_REFUSED', 403],
   ['ALREADY_JOINED', 409],
   ['MATCH_IN_PROGRESS', 409],
+  ['INTERNAL', 500],
+  ['OUTCOME_UNKNOWN', 503],
   ['QUEUE_FULL', 503],
+  ['UNAVAILABLE', 503],
 ]);
 
-/** What a client may know of a failure. Add the codes that your plugins refuse tickets with. */
-export function refusal(error: unknown): { status: number; code: string; message: string } {
-  if (error instanceof LobbyError && STATUSES.has(error.code)) {
-    return { status: STATUSES.get(error.code)!, code: error.code, message: error.message };
-  }
-  console.error(error);
-  return { status: 503, code: 'UNAVAILABLE', message: 'The server failed. Try again.' };
+/** What a player may know of a failure. The rest may name hosts or keys, and goes to your log. */
+export function refusal(thrown: unknown, playerId?: string): PublicError & { status: number } {
+  const error = publicError(thrown, playerId, console.error);
+  return { ...error, status: STATUSES.get(error.code) ?? 403 };
 }

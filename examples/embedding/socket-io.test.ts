@@ -48,7 +48,7 @@ it.each([
   ['wrong', 'UNAUTHENTICATED'],
   [undefined, 'UNAUTHENTICATED'],
   [{ id: 'ada' }, 'UNAUTHENTICATED'],
-  ['broken', 'UNAVAILABLE'],
+  ['broken', 'INTERNAL'],
 ])('refuses the token %j as %s', async (token, message) => {
   const log = vi.spyOn(console, 'error').mockImplementation(() => {});
   onTestFinished(() => log.mockRestore());

@@ -5,6 +5,9 @@ import { refusal } from './refusal.js';
 
 type Authenticate = (token: string) => Promise<Player | undefined>;
 
+const CONNECTS = { burst: 30, perSecond: 0.5 };
+const MAX_UNANSWERED = 20;
+
 export function serveLobby(io: Server, lobby: Lobby, authenticate: Authenticate): void {
   async function push({ id }: { id: string }): Promise<void> {
     if (!io.sockets.adapter.rooms.has(`player:${id}`)) return; // Every process hears each event.
@@ -33,15 +36,22 @@ export function serveLobby(io: Server, lobby: Lobby, authenticate: Authenticate)
   io.on('connection', (socket) => {
     const player: Player = socket.data;
     void socket.join(`player:${player.id}`);
-    const connecting = lobby.connect(player.id, { onReplaced: () => socket.disconnect() });
+    const onReplaced = () => socket.disconnect();
+    const connecting = lobby.connect(player.id, { onReplaced, rateLimit: CONNECTS });
     // Closing the transport, unlike `disconnect()`, makes the client try again.
     connecting.then(() => push(player)).catch(() => socket.conn.close());
-    socket.on('disconnect', () => connecting.then((held) => held.close()).catch(console.error));
+    socket.on('disconnect', (reason) => {
+      const excused = reason === 'server shutting down'; // A deploy is not the player's doing.
+      connecting.then((held) => held.close({ excused })).catch(console.error);
+    });
 
+    let unanswered = 0;
     function answer(event: string, act: (mode?: string) => Promise<unknown>): void {
       socket.on(event, async (...args) => {
+        if (++unanswered > MAX_UNANSWERED) return socket.disconnect(true);
         const reply = typeof args.at(-1) === 'function' ? args.pop() : () => {};
-        reply(await act(args[0]).catch((error) => ({ error: refusal(error) })));
+        reply(await act(args[0]).catch((error) => ({ error: refusal(error, player.id) })));
+        unanswered--;
       });
     }
     // The client picks only the mode, which the lobby checks. Other options would let it cheat.
