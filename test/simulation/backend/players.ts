@@ -52,7 +52,7 @@ export class HonestPlayer {
 
   async play(client) {
     const { state, stage, match } = client.location ?? {};
-    if (stage?.name === 'readyCheck' && !stage.view?.hasAccepted)
+    if (stage?.name === 'readyCheck' && !stage.view?.hasAccepted && this.hasNoticed(match))
       return client.act({ type: 'accept' });
     if (stage?.name === 'vote' && this.chance.happens(0.7))
       return client.act({ type: 'vote', option: 'dunes' });
@@ -61,6 +61,13 @@ export class HonestPlayer {
       return this.findMatch(client, state);
     // A request that gets no answer is how they notice a gateway that is stuck.
     return client.explain();
+  }
+
+  /** They take a few seconds to see a ready check, so that mishaps can fall inside one. */
+  hasNoticed({ id }) {
+    const now = this.world.clock.now();
+    if (this.noticing?.id !== id) this.noticing = { id, at: now + this.chance.between(0, 6000) };
+    return now >= this.noticing.at;
   }
 
   async playMatch(client, match) {
@@ -94,17 +101,20 @@ export class HonestPlayer {
     const [invite] = client.latest('party.invites') ?? [];
     if (party && chance.happens(0.1)) return client.request('party.leave');
     if (party?.leaderId === this.id) {
-      if (chance.happens(0.5))
-        return client.request('party.invite', { playerId: chance.pick(world.ids) });
+      if (chance.happens(1 / party.members.length)) return this.invite(client, world.ids);
       return client.request('party.queue', { mode: chance.pick(MODES) });
     }
     if (party) return;
     if (invite) return client.request('party.accept', { groupId: invite.groupId, pings });
-    if (chance.happens(0.15)) return client.request('party.create', { pings });
+    if (chance.happens(0.25)) return client.request('party.create', { pings });
     return client.request('join', {
       mode: chance.happens(0.2) ? MODES : chance.pick(MODES),
       pings,
     });
+  }
+
+  invite(client, ids) {
+    return client.request('party.invite', { playerId: this.chance.pick(ids) });
   }
 }
 
@@ -158,6 +168,12 @@ const TRICKS = {
     ),
 };
 
+/** The tricks that each state invites most. */
+const TEMPTATIONS = {
+  stage: ['dodge', 'vanish', 'breakParty', 'breakStage'],
+  'in-match': ['quit'],
+};
+
 /** Plays along, and now and then tries whatever might pay. */
 export class Cheat extends HonestPlayer {
   step() {
@@ -166,10 +182,36 @@ export class Cheat extends HonestPlayer {
 
   async play(client) {
     const { chance, world } = this;
-    if (world.isWindingDown || !chance.happens(0.15)) return super.play(client);
-    const isPlaying = client.location?.state === 'in-match';
-    const name = isPlaying && chance.happens(0.3) ? 'quit' : chance.pick(Object.keys(TRICKS));
+    const { state } = client.location ?? {};
+    const name = chance.pick(
+      [TEMPTATIONS[state], Object.keys(TRICKS)].filter(Boolean).map(chance.pick),
+    );
+    if (world.isWindingDown || !chance.happens(state === 'stage' ? 0.3 : 0.15))
+      return super.play(client);
     world.count(name);
     return TRICKS[name](this, client, world);
+  }
+
+  playMatch(client, match) {
+    // They never turn up to some of their matches.
+    if (this.lastMatchId !== match.id && this.chance.happens(0.25)) this.arrivedIn.add(match.id);
+    this.lastMatchId = match.id;
+    return super.playMatch(client, match);
+  }
+}
+
+/** Two accounts of one person. They play each other as a party, and then try for a rated meeting. */
+export class Farmer extends HonestPlayer {
+  async findMatch(client, state) {
+    const { world, pings, id } = this;
+    const other = world.players.find((player) => player instanceof Farmer && player !== this);
+    if (state === 'post-match' && this.chance.happens(0.7))
+      return client.request('rematch.choose', { type: 'requeue' });
+    const party = client.latest('party');
+    const invite = client.latest('party.invites')?.find(({ from }) => from === other.id);
+    if (!party && invite) return client.request('party.accept', { groupId: invite.groupId, pings });
+    if (!party) return id < other.id && client.request('party.create', { pings });
+    if (party.members.length < 2) return this.invite(client, [other.id]);
+    if (party.leaderId === id) return client.request('party.queue', { mode: 'duel' });
   }
 }

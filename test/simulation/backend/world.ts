@@ -4,15 +4,16 @@ import { faultyStore, manualClock, recordEvents } from 'lobby-sdk/testing';
 import { chanceOf } from './chance.js';
 import { Game, GameServer } from './game-server.js';
 import { strike } from './mishaps.js';
-import { Cheat, HonestPlayer } from './players.js';
+import { Cheat, Farmer, HonestPlayer } from './players.js';
 import { openBackend, PLANTED, randomRelease } from './process.js';
 import { judge } from './verdict.js';
 
-const [HONEST, CHEATS, PROCESSES, MISHAPS] = [8, 4, 3, 3];
+const [PROCESSES, MISHAPS] = [3, 3];
+const CAST = [...Array(8).fill(HonestPlayer), ...Array(4).fill(Cheat), Farmer, Farmer];
 const STEP_MS = 1000;
 /** What the faults, the deploys and the planted bugs are bound to raise. */
 const EXPECTED =
-  /^(STORE_UNAVAILABLE|STORE_FULL|OUTCOME_UNKNOWN|CLOSED|HOOK_MISSING|ADMIT_TIMEOUT)$/;
+  /^(STORE_UNAVAILABLE|STORE_FULL|OUTCOME_UNKNOWN|CLOSED|HOOK_MISSING|ADMIT_TIMEOUT|OVERLOADED)$/;
 
 class World {
   clock = manualClock();
@@ -36,13 +37,11 @@ class World {
     const faults =
       seed % 2 ? ['delays', 'droppedNotifications', 'lateDuplicates', 'shortReads'] : [];
     this.store = faultyStore(this.inner, { seed, clock, faults });
-    this.players = Array.from({ length: HONEST + CHEATS }, (_, at) =>
-      at < HONEST
-        ? new HonestPlayer(this, `honest${at}`, chanceOf(seed, at + 1))
-        : new Cheat(this, `cheat${at}`, chanceOf(seed, at + 1)),
+    this.players = CAST.map(
+      (Kind, at) => new Kind(this, `${Kind.name}${at}`, chanceOf(seed, at + 1)),
     );
     this.ids = this.players.map(({ id }) => id);
-    this.honestIds = this.ids.slice(0, HONEST);
+    this.honestIds = this.ids.filter((_id, at) => CAST[at] !== Cheat);
     this.ratings = this.ids.map(() => this.chance.between(900, 2300));
     this.servers = [0, 1].map((at) => new GameServer(this, at));
     this.events = recordEvents(this.listen().lobby);

@@ -45,7 +45,9 @@ const soloSchema = z.compile(playerSchema);
 const partySchema = z.compile(z.array(playerSchema).min(1, 'A party needs at least one player'));
 
 export const enqueueOptionsSchema = z.strictObject({
-  mode: z.union([idSchema, z.array(idSchema).min(1).max(limits.listLength)]).optional(),
+  mode: z
+    .union([idSchema, names.refine((list) => list.length > 0, 'List at least one mode')])
+    .optional(),
   roomId: z.string().optional(),
   code: idSchema.optional(),
   regions: names.refine((list) => list.length > 0, 'List at least one region').optional(),
