@@ -4,6 +4,7 @@
  */
 export * from './contracts/clock.js';
 export * from './contracts/error.js';
+export * from './contracts/lists.js';
 export * from './contracts/model.js';
 export type * from './contracts/rating.js';
 export type * from './contracts/store.js';

@@ -1,3 +1,5 @@
+import { inBoth } from './lists.js';
+
 /** A value that survives `JSON.stringify` unchanged. */
 export type Json =
   null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json | undefined };
@@ -73,9 +75,12 @@ export function waitedMs(ticket: Ticket, now: number): number {
 
 /** The first region that every ticket with `regions` names, if any has them. */
 export function sharedRegion(tickets: readonly Ticket[]): string | undefined {
-  return tickets
-    .find(({ regions }) => regions)
-    ?.regions!.find((name) => tickets.every(({ regions }) => regions?.includes(name) ?? true));
+  let shared: readonly string[] | undefined;
+  for (let at = 0; at < tickets.length && shared?.length !== 0; at++) {
+    const { regions } = tickets[at]!;
+    if (regions) shared = shared ? inBoth(shared, regions) : regions;
+  }
+  return shared?.[0];
 }
 
 /** A place where players gather and then play. Send clients only its `publicView`. */

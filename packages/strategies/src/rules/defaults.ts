@@ -9,10 +9,26 @@ export const avoidRule: Rule = {
   name: 'avoid',
   accepts(ticket) {
     const avoided = avoidedBy(ticket);
-    return avoided && ((other) => !other.players.some(({ id }) => avoided.has(id)));
+    return avoided && ((other) => !holdsAny(other, avoided));
   },
   relaxesAfterMs: never,
 };
+
+// Above this size a party's ids are indexed, so that testing it costs no more than the avoid list.
+const LARGE_PARTY = 16;
+const idsOfParties = new WeakMap<Ticket, Set<string>>();
+
+function holdsAny(ticket: Ticket, ids: ReadonlySet<string>): boolean {
+  const { players } = ticket;
+  if (players.length <= Math.max(LARGE_PARTY, ids.size)) {
+    for (let at = 0; at < players.length; at++) if (ids.has(players[at]!.id)) return true;
+    return false;
+  }
+  let members = idsOfParties.get(ticket);
+  if (!members) idsOfParties.set(ticket, (members = new Set(players.map(({ id }) => id))));
+  for (const id of ids) if (members.has(id)) return true;
+  return false;
+}
 
 function avoidedBy({ players }: Ticket): Set<string> | undefined {
   let avoided: Set<string> | undefined;

@@ -60,27 +60,23 @@ export function latencyRegion<Data = unknown>(
 
   /** The ticket's nearest region and every other within `limitMs`, nearest first. */
   function regionsWithin(ticket: Ticket, limitMs: number): string[] {
-    const names: string[] = [];
-    const pings: number[] = [];
+    const within: { name: string; ping: number }[] = [];
+    const allowed = ticket.regions && new Set(ticket.regions);
     const measured = ticket.players[0]!.pings;
-    for (const region in measured) {
-      let ping = measured[region]!;
-      if (ping > limitMs && ping >= (pings[0] ?? Infinity)) continue;
-      if (hosted?.has(region) === false || ticket.regions?.includes(region) === false) continue;
-      if (ticket.players.length > 1) ping = pingMs(ticket, region);
-      if (ping === Infinity) continue;
-      let at = names.length;
-      for (; at > 0 && pings[at - 1]! > ping; at--) {
-        names[at] = names[at - 1]!;
-        pings[at] = pings[at - 1]!;
-      }
-      names[at] = region;
-      pings[at] = ping;
+    let nearest: string | undefined;
+    let nearestPing = Infinity;
+    for (const name in measured) {
+      let ping = measured[name]!;
+      if (ping > limitMs && ping >= nearestPing) continue;
+      if (hosted?.has(name) === false || allowed?.has(name) === false) continue;
+      if (ticket.players.length > 1) ping = pingMs(ticket, name);
+      if (ping <= limitMs && ping < Infinity) within.push({ name, ping });
+      if (ping >= nearestPing) continue;
+      nearest = name;
+      nearestPing = ping;
     }
-    if (beyondCutoff === 'refuse' && pings[0]! > cutoffMs) return [];
-    let count = names.length;
-    while (count > 1 && pings[count - 1]! > limitMs) count--;
-    return names.slice(0, count);
+    if (nearest === undefined || (beyondCutoff === 'refuse' && nearestPing > cutoffMs)) return [];
+    return within.length > 1 ? within.sort(byPing).map(({ name }) => name) : [nearest];
   }
 
   function nearestMs(ticket: Ticket): number {
@@ -108,6 +104,8 @@ export function latencyRegion<Data = unknown>(
     },
   });
 }
+
+const byPing = (a: { ping: number }, b: { ping: number }): number => a.ping - b.ping;
 
 function pingMs({ players }: Ticket, region: string): number {
   let worst = 0;

@@ -1,8 +1,9 @@
 import type { Opening, Proposal, Ticket } from '@lobby-sdk/core';
 import { Seating } from '../teams/seating.js';
 import { GroupFinder } from './group-finder.js';
+import { LaneIndexes } from './lane-indexes.js';
 import type { Paced } from './pace.js';
-import { LaneIndexes, type Plan } from './plan.js';
+import type { Plan } from './plan.js';
 import type { Group } from './referee.js';
 
 /** Offers the seats of running matches to waiting tickets, longest wait first. */
@@ -13,10 +14,11 @@ export function* fillOpenings(plan: Plan): Generator<Proposal | undefined, void>
   for (const opening of roster.view.openings) {
     const playing: number[] = [];
     for (const ticket of opening.teams.flat()) {
-      roster.enter(row, ticket, opening);
+      pace.steps += roster.enterPlaying(row, ticket, opening);
       playing.push(row++);
+      if (pace.due()) yield;
     }
-    pace.steps += 200 + 100 * playing.length;
+    pace.steps += 200;
     const group = yield* groupFor(plan, opening, playing, indexes);
     const lineup = group && plan.referee.arrange(group);
     if (lineup) {
@@ -63,10 +65,15 @@ function* groupFor(
   for (const forced of roster.hasOverdue ? [false, true] : [false]) {
     const windows = forced ? roster.limit : roster.window;
     const test = (ticket: number) => (!forced || roster.isOverdue(ticket)) && mayJoin(ticket);
+    let tries = 0;
+    let spent = 0;
     for (const lane of lanesOf[anchor]!) {
       if (fewest > seating.capacity) return best;
-      if (!playing.every((member) => lanesOf[member]!.includes(lane))) continue;
-      const near = (yield* indexes.of(lane)).around({ anchor, windows, test });
+      if (!plan.mayTry(tries, spent)) break;
+      if (!playing.every((member) => plan.playsIn(member, lane))) continue;
+      const neighbours = yield* indexes.of(lane);
+      const before = pace.steps;
+      const near = neighbours.around({ anchor, windows, test });
       if (!forced) near.sort((a, b) => a - b);
       const candidates = [...playing, ...near];
       const required = playing.length;
@@ -80,6 +87,8 @@ function* groupFor(
       });
       if (group) fewest = 1 + group.members.reduce((sum, member) => sum + size[member]!, 0);
       best = group ?? best;
+      tries++;
+      spent += pace.steps - before;
       if (pace.due()) yield;
     }
   }

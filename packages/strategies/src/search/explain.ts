@@ -34,10 +34,14 @@ function explainWait(
     const theirs = sample.terms[index]!;
     window = Math.min(window, ours.window ?? Infinity);
     if (!sample.binds[index] && !isBinding(ours) && rule.maxSpread === undefined) return 0;
+    const shares = { pools: overlapWith(ours.pools), regions: overlapWith(ours.regions) };
     let players = 0;
     for (let at = 0; at < tickets.length; at++) {
       const spread = Math.abs(sample.ratings[at]! - rating);
-      if (at === self || agree(rule, spread, ticket, ours, tickets[at]!, theirs[at]!)) continue;
+      const terms = theirs[at]!;
+      const meets = shares.pools(terms.pools) && shares.regions(terms.regions);
+      if (at === self || (meets && agree(rule, spread, ticket, ours, tickets[at]!, terms)))
+        continue;
       players += sizes[at]!;
       isOut[at] = 1;
     }
@@ -67,7 +71,7 @@ function explainWait(
   return Object.assign(reasons, ...book.rules.map((rule) => rule.describe?.(ticket, waited)));
 }
 
-/** Whether one rule lets two tickets share a match. */
+/** Whether one rule's window and tests let two tickets share a match. */
 function agree(
   { maxSpread = Infinity }: Rule,
   spread: number,
@@ -79,16 +83,20 @@ function agree(
   const isForced = ours.window === undefined || theirs.window === undefined;
   if (spread > maxSpread || (!isForced && spread > Math.min(ours.window, theirs.window)))
     return false;
-  if (!overlap(ours.pools, theirs.pools) || !overlap(ours.regions, theirs.regions)) return false;
   return (!ours.accepts || ours.accepts(other)) && (!theirs.accepts || theirs.accepts(ticket));
 }
 
-/** A side that has no list takes anything. */
-function overlap(ours: readonly PoolKey[] | undefined, theirs: typeof ours): boolean {
-  if (!ours || !theirs) return true;
-  if (ours === theirs) return ours.length > 0;
-  for (let at = 0; at < theirs.length; at++) if (ours.includes(theirs[at])) return true;
-  return false;
+type Keys = readonly PoolKey[] | undefined;
+
+/** A test of whether another list shares a key with ours. A side that has no list takes anything. */
+function overlapWith(ours: Keys): (theirs: Keys) => boolean {
+  const keys = new Set(ours);
+  return (theirs) => {
+    if (!ours || !theirs) return true;
+    if (ours === theirs) return ours.length > 0;
+    for (let at = 0; at < theirs.length; at++) if (keys.has(theirs[at])) return true;
+    return false;
+  };
 }
 
 /** How many seats beside the ticket's the others' players could take, each in a role they play. */

@@ -1,65 +1,97 @@
 import type { Ticket } from '@lobby-sdk/core';
-import { regionsRule } from '../rules/defaults.js';
 import type { PoolKey } from '../rules/rule.js';
+import type { RegionKey } from './region-keys.js';
 import { badAnswer, type Rulebook } from './rulebook.js';
+
+// Finding that a lane is redundant only saves work, so it is compared with just a few others.
+const BETTERS_KEPT = 8;
 
 /**
  * Tickets that share a region and one pool of every rule, so that any match lies within a lane. A
  * ticket's favourite lane is its home; in its others it is a guest.
+ *
+ * Tickets that play anywhere are listed once, in a lane without a region: the trunk. Each region is
+ * a branch of it, which lists only those who name the region and borrows the rest from the trunk.
  */
 export class Lane {
-  /** Its tickets, by rating. */
+  /** Its own tickets, by rating. */
   readonly tickets: number[] = [];
-  players = 0;
+  ownPlayers = 0;
   homePlayers = 0;
   /** Whether it may hold a full match that no better lane does. */
   promising = false;
   /** Whether it has had its turn in this pass. */
   served = false;
-  /** The lanes that every one of its tickets likes better. */
+  branches: Map<RegionKey, Lane> | undefined;
+  /** The tickets of all its branches, by rating, where it has tickets of its own to meet them. */
+  branchTickets: number[] | undefined;
+  /** Some lanes that every one of its tickets likes better. */
   private betters: Lane[] | undefined;
+  /** The last ticket that was added. */
+  private latest = -1;
 
-  /** Adds a ticket that has this lane at `place` among its `lanes`. */
-  add(ticket: number, players: number, lanes: readonly Lane[], place: number): void {
-    this.tickets.push(ticket);
-    this.players += players;
-    if (place === 0) this.homePlayers += players;
-    const betters = (this.betters ??= lanes.slice(0, place));
-    for (let at = betters.length - 1; at >= 0; at--) {
-      if (place === 0 || lanes.lastIndexOf(betters[at]!, place - 1) < 0) betters.splice(at, 1);
-    }
+  constructor(
+    readonly trunk?: Lane,
+    readonly region?: RegionKey,
+  ) {}
+
+  /** Its own players, and those that it can borrow. */
+  get players(): number {
+    return this.ownPlayers + (this.trunk?.ownPlayers ?? 0);
+  }
+
+  /** Its trunk, if that has anyone to lend. */
+  get lender(): Lane | undefined {
+    return this.trunk?.ownPlayers ? this.trunk : undefined;
   }
 
   /** Whether all its tickets share a better lane, which then offers every match that it could. */
   get redundant(): boolean {
-    return this.betters !== undefined && this.betters.length > 0;
+    const { betters, lender } = this;
+    if (!betters) return true;
+    if (!lender) return betters.length > 0;
+    return betters.some(({ trunk }) => trunk === lender || lender.betters!.includes(trunk!));
+  }
+
+  /** Adds a ticket that has this lane at `place` among its `lanes`, and is in the earlier ones. */
+  add(ticket: number, players: number, lanes: readonly Lane[], place: number): void {
+    this.tickets.push(ticket);
+    this.ownPlayers += players;
+    if (place === 0) this.homePlayers += players;
+    const betters = (this.betters ??= this.likelyBetters(lanes, place));
+    for (let at = betters.length - 1; at >= 0; at--) {
+      if (betters[at]!.latest !== ticket) betters.splice(at, 1);
+    }
+    this.latest = ticket;
+  }
+
+  /** The first few of a ticket's lanes, and this lane's region in the ticket's favourite pools. */
+  private likelyBetters(lanes: readonly Lane[], place: number): Lane[] {
+    const betters = lanes.slice(0, Math.min(place, BETTERS_KEPT));
+    const twin = place > BETTERS_KEPT && lanes[0]!.trunk?.branches!.get(this.region!);
+    if (twin && twin !== this) betters.push(twin);
+    return betters;
   }
 }
 
-type Branch = Map<PoolKey, Branch | Lane>;
+type Fork = Map<PoolKey, Fork | Lane>;
 
-/** Finds the lanes of a ticket: one for each way to pick a key from each rule. */
+/** Finds the lanes of a ticket: one for each way to pick a key from each rule, and a region. */
 export class LaneMap {
   readonly lanes: Lane[] = [];
-  private readonly root: Branch = new Map();
+  private readonly root: Fork = new Map();
   private readonly keys: (readonly PoolKey[])[] = [];
   private found: Lane[] = [];
 
   constructor(private readonly book: Rulebook) {}
 
-  lanesOf(
-    ticket: Ticket,
-    waitedMs: number,
-    regions: readonly PoolKey[] | undefined,
-  ): readonly Lane[] {
-    const { poolers, locator } = this.book;
+  /** The lanes of a ticket's pools, before any region is chosen. */
+  trunksOf(ticket: Ticket, waitedMs: number): readonly Lane[] {
+    const { poolers } = this.book;
     let changed = false;
     for (let level = 0; level < poolers.length; level++) {
       const rule = poolers[level]!;
-      changed = this.setKeys(level, rule.pools(ticket, waitedMs), rule, 'pools') || changed;
-    }
-    if (locator ?? regions) {
-      changed = this.setKeys(poolers.length, regions, locator ?? regionsRule, 'regions') || changed;
+      changed = this.setKeys(level, rule.pools(ticket, waitedMs), rule) || changed;
     }
     if (changed) {
       this.found = [];
@@ -68,33 +100,48 @@ export class LaneMap {
     return this.found;
   }
 
+  /** The branch of each trunk for each region. */
+  branchesOf(trunks: readonly Lane[], regions: readonly RegionKey[]): Lane[] {
+    const found = new Array<Lane>(trunks.length * regions.length);
+    let at = 0;
+    for (const trunk of trunks) {
+      const branches = (trunk.branches ??= new Map<RegionKey, Lane>());
+      for (const region of regions) {
+        let lane = branches.get(region);
+        if (!lane) {
+          branches.set(region, (lane = new Lane(trunk, region)));
+          this.lanes.push(lane);
+        }
+        found[at++] = lane;
+      }
+    }
+    return found;
+  }
+
   // Most tickets have the same keys as the one before, and then share its list of lanes.
-  private setKeys(
-    level: number,
-    keys: readonly PoolKey[] | undefined,
-    rule: { name: string },
-    part: string,
-  ): boolean {
-    if (!Array.isArray(keys)) throw badAnswer(rule, part, keys, 'an array');
+  private setKeys(level: number, keys: readonly PoolKey[], rule: { name: string }): boolean {
+    if (!Array.isArray(keys)) throw badAnswer(rule, 'pools', keys, 'an array');
     const before = this.keys[level];
     if (keys === before) return false;
     this.keys[level] = keys;
     return keys.length !== before?.length || keys.some((key, at) => key !== before[at]);
   }
 
-  private walk(branch: Branch, level: number): void {
-    const keys = this.keys[level]!;
+  private walk(fork: Fork, level: number): void {
+    const given = this.keys[level]!;
+    const keys = given.length > 2 || given[0] === given[1] ? distinct(given) : given;
     const last = level === this.keys.length - 1;
     for (let at = 0; at < keys.length; at++) {
       const key = keys[at];
-      if (at > 0 && keys.lastIndexOf(key, at - 1) >= 0) continue;
-      let next = branch.get(key);
+      let next = fork.get(key);
       if (!next) {
-        branch.set(key, (next = last ? new Lane() : new Map()));
+        fork.set(key, (next = last ? new Lane() : new Map()));
         if (last) this.lanes.push(next as Lane);
       }
       if (last) this.found.push(next as Lane);
-      else this.walk(next as Branch, level + 1);
+      else this.walk(next as Fork, level + 1);
     }
   }
 }
+
+const distinct = (keys: readonly PoolKey[]): readonly PoolKey[] => [...new Set(keys)];

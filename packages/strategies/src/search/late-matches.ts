@@ -1,8 +1,9 @@
 import { shortStartInMs } from '@lobby-sdk/core';
+import { LaneIndexes } from './lane-indexes.js';
 import type { Lane } from './lanes.js';
 import type { Paced } from './pace.js';
 import { pack } from './packing.js';
-import { LaneIndexes, type Gathering, type Plan } from './plan.js';
+import type { Gathering, Plan } from './plan.js';
 import type { Group } from './referee.js';
 
 /** Seats those whose patience has run out, before anyone else and by force where it takes that. */
@@ -49,19 +50,36 @@ export function* seatInBestLane(
   indexes: LaneIndexes,
   gathering: Gathering,
 ): Paced {
-  const { size, lanesOf } = plan.roster;
-  let fewest = gathering.fewest ?? plan.capacity;
+  const { roster, pace, capacity } = plan;
+  const { size, lanesOf } = roster;
+  let fewest = gathering.fewest ?? capacity;
   let best: Group | undefined;
-  for (const lane of lanesOf[ticket]!) {
-    if (fewest > plan.capacity) break;
-    if (fewest === plan.capacity ? !lane.promising : lane.redundant || lane.players < fewest)
-      continue;
-    const group = plan.gather(ticket, lane, yield* indexes.of(lane), { ...gathering, fewest });
-    if (group) fewest = 1 + group.members.reduce((sum, member) => sum + size[member]!, 0);
-    best = group ?? best;
-    if (plan.pace.due()) yield;
+  let tries = 0;
+  let spent = 0;
+
+  function* tryIn(lanes: Iterable<Lane>): Paced {
+    for (const lane of lanes) {
+      if (fewest > capacity || !plan.mayTry(tries, spent)) return;
+      pace.steps++;
+      if (fewest === capacity ? !lane.promising : lane.redundant || lane.players < fewest) continue;
+      const neighbours = yield* indexes.of(lane);
+      const before = pace.steps;
+      const group = plan.gather(ticket, lane, neighbours, { ...gathering, fewest });
+      if (group) fewest = 1 + group.members.reduce((sum, member) => sum + size[member]!, 0);
+      best = group ?? best;
+      tries++;
+      spent += pace.steps - before;
+      if (pace.due()) yield;
+    }
+  }
+
+  yield* tryIn(lanesOf[ticket]!);
+  if (fewest <= capacity && lanesOf[ticket]!.some((lane) => lane.branchTickets)) {
+    yield* tryIn(
+      yield* indexes.branchesNear(ticket, gathering.forced ? roster.limit : roster.window),
+    );
   }
   if (best) plan.add(best);
-  plan.pace.steps += 10;
-  if (plan.pace.due()) yield;
+  pace.steps += 10;
+  if (pace.due()) yield;
 }

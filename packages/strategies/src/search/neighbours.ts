@@ -72,6 +72,7 @@ export class Neighbours {
     private readonly roster: Roster,
     private readonly taken: Uint8Array,
     private readonly pace: Pace,
+    private readonly lent: Neighbours | undefined,
   ) {
     const { capacity, teams } = roster.view.mode;
     const shares = roster.roles?.layout.seats.map((seats) => 2 * seats * (teams?.length ?? 1));
@@ -82,14 +83,15 @@ export class Neighbours {
     this.patience = Math.max(4 * capacity, 48, Math.ceil(4_000_000 / (roster.waiting + 1)));
   }
 
-  /** Indexes `tickets`, which are by rating. */
+  /** Indexes `tickets`, which are by rating. It also finds those in `lent`, without copying them. */
   static *of(
     tickets: readonly number[],
     roster: Roster,
     taken: Uint8Array,
     pace: Pace,
+    lent?: Neighbours,
   ): Paced<Neighbours> {
-    const neighbours = new Neighbours(roster, taken, pace);
+    const neighbours = new Neighbours(roster, taken, pace, lent);
     pace.steps += 100;
     yield* pace.over(tickets.length, 8, (from, to) => neighbours.shelveFree(tickets, from, to));
     return neighbours;
@@ -99,9 +101,10 @@ export class Neighbours {
   around(outlook: Outlook): number[] {
     let found: number[] = [];
     for (const shelf of this.shelves) {
-      found = this.merge(found, this.walk(shelf, outlook), outlook.anchor);
+      const mayRepeat = this.soloShelves.includes(shelf);
+      found = this.merge(found, this.walk(shelf, outlook), outlook.anchor, mayRepeat);
     }
-    return found;
+    return this.lent ? this.merge(found, this.lent.around(outlook), outlook.anchor, false) : found;
   }
 
   private shelveFree(tickets: readonly number[], from: number, to: number): void {
@@ -150,7 +153,7 @@ export class Neighbours {
     return found;
   }
 
-  private merge(first: number[], second: number[], anchor: number): number[] {
+  private merge(first: number[], second: number[], anchor: number, mayRepeat: boolean): number[] {
     if (first.length === 0) return second;
     if (second.length === 0) return first;
     const { rating } = this.roster;
@@ -163,7 +166,7 @@ export class Neighbours {
         merged.push(first[next++]!);
       }
       // A flexible player is on several shelves. A repeat is among the last, at the same distance.
-      let at = merged.length - 1;
+      let at = mayRepeat ? merged.length - 1 : -1;
       while (at >= 0 && merged[at] !== ticket) {
         at = Math.abs(rating[merged[at]!]! - centre) < distance ? -1 : at - 1;
       }

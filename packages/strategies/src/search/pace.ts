@@ -32,11 +32,26 @@ export class Pace {
     }
   }
 
+  /** Runs `work` on each of `0..count`, where items differ in cost. It returns the steps it took. */
+  *each(count: number, work: (at: number) => number): Paced {
+    for (let at = 0; at < count;) {
+      at = this.workUntilDue(at, count, work);
+      if (this.due()) yield;
+    }
+  }
+
   /** The items that pass `test`, in order. */
   *filter(items: ArrayLike<number>, test: (item: number) => boolean): Paced<number[]> {
     const kept: number[] = [];
     yield* this.over(items.length, 2, (from, to) => keep(items, test, kept, from, to));
     return kept;
+  }
+
+  private workUntilDue(from: number, count: number, work: (at: number) => number): number {
+    const dueAt = this.pausedAt + STEPS_PER_SLICE;
+    let at = from;
+    while (at < count && this.steps < dueAt) this.steps += work(at++);
+    return at;
   }
 }
 

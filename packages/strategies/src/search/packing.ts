@@ -1,4 +1,5 @@
 import { ANY_TEAM } from '../teams/seating.js';
+import { LaneIndexes } from './lane-indexes.js';
 import type { Lane } from './lanes.js';
 import type { Paced } from './pace.js';
 import type { Plan } from './plan.js';
@@ -12,10 +13,13 @@ import { sortedIndexes } from './sort.js';
 export function* packLanes(plan: Plan, lanes: readonly Lane[]): Paced {
   const { roster, pace, taken } = plan;
   const order = yield* sortedIndexes(new Float64Array(lanes.map((lane) => lane.homePlayers)), pace);
+  const indexes = new LaneIndexes(plan);
   const withGuests: Lane[] = [];
   for (const at of order) {
     const lane = lanes[at]!;
     lane.served = true;
+    pace.steps += 20;
+    if (pace.due()) yield;
     if (lane.homePlayers === lane.players) {
       yield* pack(plan, lane, yield* plan.free(lane.tickets));
       continue;
@@ -26,13 +30,16 @@ export function* packLanes(plan: Plan, lanes: readonly Lane[]): Paced {
     yield* pack(plan, lane, due);
     const free = yield* plan.free(lane.tickets);
     const left = yield* plan.free(due);
-    if (free.length === left.length) continue;
-    withGuests.push(lane);
-    if (left.length > 0) yield* plan.gatherEach(left, lane, yield* plan.index(free));
+    const hasGuests = free.length > left.length;
+    if (hasGuests) withGuests.push(lane);
+    if (left.length === 0 || !(hasGuests || lane.lender)) continue;
+    yield* plan.gatherEach(left, lane, yield* plan.index(free, yield* indexes.lentTo(lane)));
   }
   for (const lane of withGuests) {
     const free = yield* plan.free(lane.tickets);
-    yield* plan.gatherEach(free, lane, yield* plan.index(free), { upward: true });
+    const lent = yield* indexes.lentTo(lane);
+    // A borrowed ticket may be the lowest of a match, and is no anchor here, so look both ways.
+    yield* plan.gatherEach(free, lane, yield* plan.index(free, lent), { upward: !lent });
   }
 }
 
@@ -40,7 +47,7 @@ export function* packLanes(plan: Plan, lanes: readonly Lane[]): Paced {
 export function* pack(plan: Plan, lane: Lane, tickets: readonly number[]): Paced {
   const { roster, pace } = plan;
   const { size, wishes, roles, book } = roster;
-  if (!roster.hasParties && tickets.length < plan.capacity) return;
+  if (tickets.length * roster.largestParty < plan.capacity) return;
 
   if (roster.hasParties || roles || wishes.size > 0) {
     const neighbours = yield* plan.index(tickets);

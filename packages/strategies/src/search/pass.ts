@@ -29,12 +29,12 @@ export function* searchPass(
   yield* fillOpenings(plan);
   if (view.roomsAvailable > 0) {
     const lanes: Lane[] = [];
-    yield* pace.over(roster.lanes.length, 2, (from, to) => {
-      for (const lane of roster.lanes.slice(from, to)) {
-        lane.promising = !lane.redundant && plan.couldFill(lane);
-        if (lane.promising) lanes.push(lane);
-      }
-    });
+    for (const lane of roster.lanes) {
+      lane.promising = !lane.redundant && (yield* plan.couldFill(lane));
+      if (lane.promising) lanes.push(lane);
+      pace.steps += 5;
+      if (pace.due()) yield;
+    }
     yield* seatOverdue(plan, lanes);
     yield* packLanes(plan, lanes);
     if (plan.taken.includes(1)) {

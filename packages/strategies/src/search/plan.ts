@@ -1,7 +1,6 @@
 import { Seating } from '../teams/seating.js';
 import { GroupFinder } from './group-finder.js';
 import type { Lane } from './lanes.js';
-import { Needs } from './needs.js';
 import { Neighbours } from './neighbours.js';
 import type { Pace, Paced } from './pace.js';
 import { Referee, type Group } from './referee.js';
@@ -12,6 +11,8 @@ import type { Roster } from './roster.js';
 const WASTE_PER_ANCHOR = 3000;
 const WASTE_PER_QUEUE = 30_000_000;
 const MAX_WASTE = 2_000_000;
+// A ticket can be in hundreds of lanes. It is tried in this many, and in more while that is cheap.
+const LANES_ALWAYS_TRIED = 8;
 
 /** How to build a match around one ticket. */
 export interface Gathering {
@@ -34,7 +35,13 @@ export class Plan {
   readonly finder: GroupFinder;
   readonly teamSizes: readonly number[];
   readonly capacity: number;
+  /** The steps that a search around one ticket may waste. */
+  readonly allowance: number;
   private readonly seating: Seating;
+  /** For each ticket, the searches around it that `gatherEach` made in vain, and their steps. */
+  private readonly failures: Int32Array;
+  private readonly wasted: Float64Array;
+  private readonly supplies = new Map<Lane, number[]>();
 
   constructor(
     readonly roster: Roster,
@@ -45,6 +52,9 @@ export class Plan {
     this.teamSizes = teams ?? [capacity];
     this.taken = new Uint8Array(roster.tickets.length);
     this.groupOf = new Array<undefined>(roster.waiting);
+    this.allowance = WASTE_PER_ANCHOR + WASTE_PER_QUEUE / roster.waiting;
+    this.failures = new Int32Array(roster.waiting);
+    this.wasted = new Float64Array(roster.waiting);
     this.referee = new Referee(roster, pace);
     this.seating = new Seating(this.teamSizes, roster.roles?.layout);
     this.finder = new GroupFinder(roster, this.seating, this.referee, pace);
@@ -65,10 +75,28 @@ export class Plan {
   }
 
   /** Whether a lane has the players and the roles for a full match. */
-  couldFill({ players, tickets }: Lane): boolean {
-    const { roster, seating, pace } = this;
-    if (players < this.capacity) return false;
-    return !roster.roles || new Needs(tickets, roster, seating, pace).hasRoles(0, tickets.length);
+  *couldFill(lane: Lane): Paced<boolean> {
+    const { roles } = this.roster;
+    if (lane.players < this.capacity) return false;
+    if (!roles) return true;
+    const own = yield* this.supplyOf(lane);
+    const lent = lane.lender && (yield* this.supplyOf(lane.lender));
+    const teams = this.teamSizes.length;
+    return roles.layout.sets.every(
+      ({ seats }, set) => own[set]! + (lent?.[set] ?? 0) >= seats * teams,
+    );
+  }
+
+  /** Whether a ticket is one of a lane's own, or one that the lane can borrow. */
+  playsIn(ticket: number, lane: Lane): boolean {
+    const lanes = this.roster.lanesOf[ticket]!;
+    this.pace.steps += lanes.length >> 4;
+    return lanes.includes(lanes[0]?.trunk ? lane : (lane.trunk ?? lane));
+  }
+
+  /** Whether to try a ticket in one more lane, after these tries and the steps that they took. */
+  mayTry(tries: number, steps: number): boolean {
+    return tries < LANES_ALWAYS_TRIED || steps < this.allowance;
   }
 
   /** Those of `tickets` that have no seat. */
@@ -77,8 +105,8 @@ export class Plan {
   }
 
   /** Indexes those of `tickets` that have no seat. */
-  index(tickets: readonly number[]): Paced<Neighbours> {
-    return Neighbours.of(tickets, this.roster, this.taken, this.pace);
+  index(tickets: readonly number[], lent?: Neighbours): Paced<Neighbours> {
+    return Neighbours.of(tickets, this.roster, this.taken, this.pace, lent);
   }
 
   /** The best group around a ticket. The plan is not changed. */
@@ -97,8 +125,9 @@ export class Plan {
     }
     const friends = roster.wishes
       .get(anchor)
-      ?.filter((friend) => !this.taken[friend] && roster.lanesOf[friend]!.includes(lane));
+      ?.filter((friend) => !this.taken[friend] && this.playsIn(friend, lane));
     if (friends) near = [...new Set([...friends, ...near])];
+    this.pace.steps += 5 * (roster.wishes.get(anchor)?.length ?? 0);
     near.unshift(anchor);
     return this.finder.find({ candidates: near, required: 1, windows, fewest });
   }
@@ -110,30 +139,44 @@ export class Plan {
     neighbours: Neighbours,
     gathering?: Gathering,
   ): Paced {
-    const { pace, taken } = this;
-    const allowance = WASTE_PER_ANCHOR + WASTE_PER_QUEUE / this.roster.waiting;
+    const { pace, taken, allowance, failures } = this;
     let wasted = 0;
     for (const anchor of anchors) {
       const before = pace.steps++;
       wasted = Math.max(0, wasted - allowance);
-      if (!taken[anchor] && wasted < MAX_WASTE) {
+      if (
+        !taken[anchor] &&
+        wasted < MAX_WASTE &&
+        this.mayTry(failures[anchor]!, this.wasted[anchor]!)
+      ) {
         const group = this.gather(anchor, lane, neighbours, gathering);
         if (group) this.add(group);
-        else wasted += pace.steps - before;
+        else {
+          wasted += pace.steps - before;
+          this.wasted[anchor]! += pace.steps - before;
+          failures[anchor]!++;
+        }
       }
       if (pace.due()) yield;
     }
   }
-}
 
-/** An index of each lane's free tickets, made when it is first needed. */
-export class LaneIndexes {
-  private readonly made = new Map<Lane, Neighbours>();
-
-  constructor(private readonly plan: Plan) {}
-
-  *of(lane: Lane): Paced<Neighbours> {
-    if (!this.made.has(lane)) this.made.set(lane, yield* this.plan.index(lane.tickets));
-    return this.made.get(lane)!;
+  /** How many of a lane's own players take each set of roles, counted as far as one match needs. */
+  private *supplyOf(lane: Lane): Paced<number[]> {
+    const known = this.supplies.get(lane);
+    if (known) return known;
+    const roles = this.roster.roles!;
+    const supply: number[] = [];
+    for (let set = 0; set < roles.layout.sets.length; set++) {
+      let players = 0;
+      let at = 0;
+      while (at < lane.tickets.length && players < this.capacity)
+        players += roles.playersFor(lane.tickets[at++]!, set);
+      supply.push(players);
+      this.pace.steps += at;
+      if (this.pace.due()) yield;
+    }
+    if (lane.branches) this.supplies.set(lane, supply);
+    return supply;
   }
 }

@@ -1,4 +1,4 @@
-import { queuedMs, sharedRegion, type MatchQuality, type Ticket } from '@lobby-sdk/core';
+import { inBoth, queuedMs, sharedRegion, type MatchQuality, type Ticket } from '@lobby-sdk/core';
 import type { Lineup } from '../rules/rule.js';
 import { Casting, nameRoles } from '../teams/casting.js';
 import { ExactSplit, isSmall, type Surcharge } from '../teams/exact-split.js';
@@ -66,7 +66,7 @@ export class Referee {
     };
     this.pace.steps += members.length * (roster.roles ? 8 * members.length : 10);
 
-    const region = roster.book.locator && this.regionFor(members);
+    const region = roster.book.locator ? this.regionFor(members) : this.namedRegionOf(group);
     const teams = this.bestTeams(group, split, region);
     if (!teams) return undefined;
     const lineup = this.lineupOf(group, split, teams, region);
@@ -114,7 +114,8 @@ export class Referee {
       for (let at = 0; at < pinned; at++) if (teams[at] !== split.teams[at]) return Infinity;
       if (roles && roleSeatsLeft(split, teams).some((seats) => seats < 0)) return Infinity;
       let cost = prices.partyBalance * (1 - partyBalanceOf(sizes, teams, teamSizes.length));
-      for (const [a, b] of wishes) if (teams[a] !== teams[b]) cost += UNMET_WISH_COST;
+      for (const wish of wishes) if (teams[wish[0]] !== teams[wish[1]]) cost += UNMET_WISH_COST;
+      this.pace.steps += wishes.length;
       if (judges.length === 0) return cost;
       // A rule's answer is slow enough to count against the split's own limit on work.
       this.exact.steps += 30;
@@ -169,9 +170,18 @@ export class Referee {
     if (region?.worstPingMs !== undefined) quality.worstPingMs = region.worstPingMs;
     quality.score = scoreOf(quality, roster.book.prices, 0);
     const roles = roster.roles && nameRoles(roster.roles.layout, tickets, split, teamOf);
-    // A running match stays where it is.
-    const name = region?.name ?? (pinned === 0 ? sharedRegion(tickets) : undefined);
-    return { tickets, teams, region: name, roles, quality };
+    return { tickets, teams, region: region?.name, roles, quality };
+  }
+
+  /** The region that a new match's tickets name. A running match stays where it is. */
+  private namedRegionOf({ members, pinned }: Group): Region | undefined {
+    const { regions, tickets } = this.roster;
+    let entries = 0;
+    for (const member of members) entries += regions[member]?.length ?? 0;
+    if (entries === 0 || pinned > 0) return undefined;
+    this.pace.steps += 5 * entries;
+    const name = sharedRegion(members.map((member) => tickets[member]!));
+    return name === undefined ? undefined : { name, worstPingMs: undefined };
   }
 
   /** Of the regions that all accept, the one with the lowest worst ping, then the lowest total. */
@@ -179,8 +189,12 @@ export class Referee {
     const { regions, book } = this.roster;
     let best = { name: '', worst: Infinity, total: Infinity };
     let found = false;
-    for (const name of regions[members[0]!]!) {
-      if (!members.every((member) => regions[member]!.includes(name))) continue;
+    let shared = regions[members[0]!]!;
+    for (const member of members) {
+      shared = inBoth(shared, regions[member]!);
+      this.pace.steps += regions[member]!.length >> 1;
+    }
+    for (const name of shared) {
       let worst = 0;
       let total = 0;
       for (const member of members) {
@@ -197,11 +211,15 @@ export class Referee {
   }
 
   private wishesIn(members: readonly number[]): [number, number][] {
-    return members.flatMap((member, at) =>
-      (this.roster.wishes.get(member) ?? [])
-        .map((friend): [number, number] => [at, members.indexOf(friend)])
-        .filter(([, friend]) => friend >= 0),
-    );
+    const placeOf = new Map(members.map((member, at) => [member, at]));
+    const wishes: [number, number][] = [];
+    members.forEach((member, at) => {
+      const friends = this.roster.wishes.get(member) ?? NONE;
+      for (const friend of friends)
+        if (placeOf.has(friend)) wishes.push([at, placeOf.get(friend)!]);
+      this.pace.steps += 2 * friends.length;
+    });
+    return wishes;
   }
 }
 

@@ -1,12 +1,15 @@
+import { LaneIndexes } from './lane-indexes.js';
 import type { Lane } from './lanes.js';
 import { placeOf } from './neighbours.js';
 import type { Paced } from './pace.js';
-import { LaneIndexes, type Plan } from './plan.js';
+import type { Plan } from './plan.js';
 import type { Group } from './referee.js';
 import { seatInBestLane } from './late-matches.js';
 
 // How many planned matches a ticket that was left out may try to enter.
 const MATCHES_TRIED = 3;
+// The same over all its lanes, so that one ticket cannot use up the work that is meant for all.
+const MATCHES_TRIED_IN_ALL = 48;
 // The work that a pass may spend on finding two matches where it had planned one.
 const DOUBLING_STEPS = 300_000;
 // The work that it may spend on long waiters, beside a little for each ticket.
@@ -15,7 +18,7 @@ const FAVOURING_STEPS = 1_000_000;
 /** Takes planned matches apart for the sake of the tickets that were left out. */
 export class Regrouping {
   private readonly indexes: LaneIndexes;
-  private readonly seatedIn = new Map<Lane, number[]>();
+  private readonly seatedIn = new Map<readonly number[], number[]>();
 
   constructor(private readonly plan: Plan) {
     this.indexes = new LaneIndexes(plan);
@@ -49,7 +52,7 @@ export class Regrouping {
   *favourLongWaits(): Paced {
     const { plan } = this;
     const { roster, taken, pace } = plan;
-    const { age, lanesOf } = roster;
+    const { age } = roster;
     const displaced = new Set<number>();
     // Those whom this does not reach are nearer the front by the next pass.
     const stopAt = pace.steps + FAVOURING_STEPS + 20 * roster.waiting;
@@ -61,7 +64,7 @@ export class Regrouping {
         if (taken[ticket]) break;
         const seniors = match.members.filter((member) => age[member]! >= age[ticket]!);
         const juniors = match.members.filter((member) => age[member]! < age[ticket]!);
-        if (juniors.length === 0 || !seniors.every((one) => lanesOf[one]!.includes(lane))) continue;
+        if (juniors.length === 0 || !seniors.every((one) => plan.playsIn(one, lane))) continue;
         juniors.sort((a, b) => a - b);
         const others = yield* this.freeAround(ticket, lane);
         const group = this.find([ticket, ...seniors], [...juniors, ...others], lane);
@@ -89,7 +92,9 @@ export class Regrouping {
       const spare = match.members.filter((member) => member !== kept);
       let first = widest.members.includes(kept) ? undefined : widest;
       for (const home of plan.roster.lanesOf[kept]!) {
+        if (plan.pace.steps >= stopAt + DOUBLING_STEPS) return;
         if (!home.promising) continue;
+        if (plan.pace.due()) yield;
         const near = yield* this.freeAround(kept, home);
         if (!this.couldFill(ticket, free, near)) continue;
         first ??= this.find([ticket], [...free, ...spare], lane);
@@ -122,7 +127,7 @@ export class Regrouping {
 
   private find(required: number[], optional: number[], lane: Lane): Group | undefined {
     const { roster, finder, capacity, pace } = this.plan;
-    const inLane = optional.filter((ticket) => roster.lanesOf[ticket]!.includes(lane));
+    const inLane = optional.filter((ticket) => this.plan.playsIn(ticket, lane));
     pace.steps += 50 + 5 * optional.length;
     return finder.find({
       candidates: [...required, ...inLane],
@@ -140,31 +145,63 @@ export class Regrouping {
 
   /** The planned matches nearest in rating to a ticket and within its window, in each lane. */
   private *matchesNear(ticket: number): Paced<[Lane, Group][]> {
-    const { roster, pace, taken, groupOf, capacity } = this.plan;
-    const { rating, window } = roster;
+    const { roster, pace, capacity } = this.plan;
     const found: [Lane, Group][] = [];
     for (const lane of roster.lanesOf[ticket]!) {
-      if (!lane.promising || lane.players === capacity) continue;
-      let seated = this.seatedIn.get(lane);
-      seated ??= yield* pace.filter(lane.tickets, (other) => taken[other] === 1);
-      this.seatedIn.set(lane, seated);
-
-      const distance = (at: number) =>
-        at >= 0 && at < seated.length ? Math.abs(rating[seated[at]!]! - rating[ticket]!) : Infinity;
-      const matches: Group[] = [];
-      let above = placeOf(roster, seated, ticket);
-      let below = above - 1;
-      for (let looks = 0; matches.length < MATCHES_TRIED && looks < 4 * capacity; looks++) {
-        const at = distance(above) <= distance(below) ? above++ : below--;
-        if (distance(at) > window[ticket]! || distance(at) === Infinity) break;
-        const match = groupOf[seated[at]!];
-        if (match && !matches.includes(match)) matches.push(match);
+      if (found.length >= MATCHES_TRIED_IN_ALL) break;
+      if (lane.promising && lane.players !== capacity) {
+        for (const match of yield* this.nearestAmong(lane.tickets, ticket))
+          found.push([lane, match]);
+        for (const match of lane.lender
+          ? yield* this.nearestAmong(lane.lender.tickets, ticket)
+          : [])
+          found.push([lane, match]);
       }
-      for (const match of matches) found.push([lane, match]);
-      pace.steps += 20 + 10 * capacity * matches.length;
+      // A ticket that plays anywhere can also enter the matches of those who name a region.
+      for (const match of lane.branchTickets
+        ? yield* this.nearestAmong(lane.branchTickets, ticket)
+        : []) {
+        const branch = this.branchOf(lane, match);
+        if (branch) found.push([branch, match]);
+      }
     }
     pace.steps += 10;
     if (pace.due()) yield;
     return found;
+  }
+
+  /** The nearest few planned matches that hold any of `tickets`, which are by rating. */
+  private *nearestAmong(tickets: readonly number[], ticket: number): Paced<Group[]> {
+    const { roster, pace, taken, groupOf, capacity } = this.plan;
+    const { rating, window } = roster;
+    let seated = this.seatedIn.get(tickets);
+    seated ??= yield* pace.filter(tickets, (other) => taken[other] === 1);
+    this.seatedIn.set(tickets, seated);
+
+    const distance = (at: number) =>
+      at >= 0 && at < seated.length ? Math.abs(rating[seated[at]!]! - rating[ticket]!) : Infinity;
+    const matches: Group[] = [];
+    let above = placeOf(roster, seated, ticket);
+    let below = above - 1;
+    for (let looks = 0; matches.length < MATCHES_TRIED && looks < 4 * capacity; looks++) {
+      const at = distance(above) <= distance(below) ? above++ : below--;
+      if (distance(at) > window[ticket]! || distance(at) === Infinity) break;
+      const match = groupOf[seated[at]!];
+      if (match && !matches.includes(match)) matches.push(match);
+    }
+    pace.steps += 20 + 10 * capacity * matches.length;
+    if (pace.due()) yield;
+    return matches;
+  }
+
+  /** A branch of `trunk` in which all of a match can play. */
+  private branchOf(trunk: Lane, { members }: Group): Lane | undefined {
+    const { plan } = this;
+    const { lanesOf, homeOf } = plan.roster;
+    const named = members.find((member) => homeOf[member]!.trunk);
+    if (named === undefined) return undefined;
+    return lanesOf[named]!.find(
+      (lane) => lane.trunk === trunk && members.every((member) => plan.playsIn(member, lane)),
+    );
   }
 }

@@ -1,11 +1,13 @@
 import { waitedMs, type Opening, type SearchView, type Ticket } from '@lobby-sdk/core';
 import type { TicketTest } from '../rules/rule.js';
 import { RoleTable } from '../teams/role-table.js';
+import { entriesIn } from './entries.js';
 import { LaneMap, type Lane } from './lanes.js';
-import { NamedRegions } from './named-regions.js';
 import type { Pace, Paced } from './pace.js';
+import { RegionKeys } from './region-keys.js';
 import type { Rulebook } from './rulebook.js';
 import { sortedIndexes } from './sort.js';
+import { readWishes } from './wishes.js';
 
 /**
  * What the rules say of each ticket at one moment, in columns. The rest of the searcher knows a
@@ -29,13 +31,14 @@ export class Roster {
   readonly rank: Int32Array;
   /** Whether each has a test of other tickets. */
   readonly picky: Uint8Array;
-  readonly regions: (readonly string[])[];
+  /** Where each may play, unless it plays anywhere. */
+  readonly regions: (readonly string[] | undefined)[];
   /** The lanes that each may play in, favourite first. */
   readonly lanesOf: (readonly Lane[])[];
   /** The first of each one's lanes. */
   readonly homeOf: (Lane | undefined)[];
   /** The waiting tickets that a ticket would like on its team. */
-  readonly wishes = new Map<number, number[]>();
+  wishes: ReadonlyMap<number, readonly number[]> = new Map();
   readonly lanes: readonly Lane[];
   largestParty = 1;
   hasPicky = false;
@@ -44,7 +47,9 @@ export class Roster {
   private readonly tests: (TicketTest[] | undefined)[];
   private readonly bestPing: Float64Array;
   private readonly laneMap: LaneMap;
-  private readonly named: NamedRegions | undefined;
+  private readonly regionKeys = new RegionKeys();
+  private readonly stepsPerPlayer: number;
+  private hasRegions = false;
 
   constructor(
     readonly book: Rulebook,
@@ -65,13 +70,13 @@ export class Roster {
     this.rank = new Int32Array(count);
     this.picky = new Uint8Array(count);
     this.lanesOf = new Array<Lane[]>(count);
-    this.regions = new Array<string[]>(book.locator ? count : 0);
+    this.regions = new Array<undefined>(count);
     this.homeOf = new Array<Lane>(count);
     this.bestPing = new Float64Array(book.locator ? count : 0);
     this.tests = new Array<undefined>(count);
     this.laneMap = new LaneMap(book);
     this.lanes = this.laneMap.lanes;
-    this.named = book.locator ? undefined : new NamedRegions(view);
+    this.stepsPerPlayer = book.rules.length * 10 + (book.locator ? 150 : 0);
   }
 
   get hasParties(): boolean {
@@ -80,17 +85,46 @@ export class Roster {
 
   /** Asks the rules about every waiting ticket, and lines the tickets up by rating. */
   *read(pace: Pace): Paced {
-    const { book, waiting, named, view } = this;
-    if (named) yield* pace.over(waiting, 2, (from, to) => named.note(view.tickets, from, to));
-    const cost = book.rules.length * 10 + (book.locator ? 150 : 0);
-    yield* pace.over(waiting, cost, (from, to) => this.enterWaiting(from, to));
+    const { book, waiting, view } = this;
+    yield* pace.each(waiting, (at) => this.enter(at, view.tickets[at]!));
+    for (const opening of view.openings) {
+      pace.steps += this.noteOpening(opening);
+      if (pace.due()) yield;
+    }
+    if (this.hasRegions) yield* pace.each(waiting, (at) => this.branchOut(at));
     const order = yield* sortedIndexes(this.rating.subarray(0, waiting), pace);
-    yield* pace.over(waiting, book.locator ? 30 : 5, (from, to) => this.lineUp(order, from, to));
-    if (book.wishers.length > 0) yield* this.readWishes(pace);
+    yield* pace.each(waiting, (place) => this.lineUp(order[place]!, place));
+    if (this.hasRegions && !book.locator)
+      yield* pace.each(waiting, (place) => this.showToTrunks(order[place]!));
+    if (book.wishers.length > 0) this.wishes = yield* readWishes(book, view.tickets, pace);
   }
 
-  /** Fills in one row. A ticket in an opening keeps the region and roles that it has there. */
-  enter(at: number, ticket: Ticket, opening?: Opening): void {
+  /**
+   * Fills in the row of a ticket in an opening, which keeps the region and roles that it has there.
+   * @returns The steps taken.
+   */
+  enterPlaying(at: number, ticket: Ticket, opening: Opening): number {
+    return this.enter(at, ticket, opening) + this.branchOut(at);
+  }
+
+  /** A ticket's ping to one of its regions. The usual answer was read with the rest of its row. */
+  pingMs(at: number, region: string): number {
+    if (region === this.regions[at]![0]) return this.bestPing[at]!;
+    return this.book.locator!.pingMs?.(this.tickets[at]!, region) ?? 0;
+  }
+
+  /** Whether a ticket's patience has run out. */
+  isOverdue(at: number): boolean {
+    return this.waited[at]! >= this.book.patienceMs;
+  }
+
+  /** Whether each of two tickets passes the other's tests. */
+  getOn(a: number, b: number): boolean {
+    return (this.picky[a]! | this.picky[b]!) === 0 || (this.passes(a, b) && this.passes(b, a));
+  }
+
+  /** Fills in one row, with lanes that are not yet divided by region. Returns the steps taken. */
+  private enter(at: number, ticket: Ticket, opening?: Opening): number {
     const { book, roles } = this;
     const { players } = ticket;
     const waited = waitedMs(ticket, this.view.now);
@@ -122,45 +156,61 @@ export class Roster {
 
     roles?.enter(at, players, opening && (opening.roles ?? new Map()));
 
-    const regions =
-      book.locator &&
-      (opening?.region === undefined ? book.regionsOf(ticket, waited) : [opening.region]);
-    const pools = regions ?? this.named!.poolsOf(ticket, opening);
-    this.lanesOf[at] = this.laneMap.lanesOf(ticket, waited, pools);
+    this.lanesOf[at] = this.laneMap.trunksOf(ticket, waited);
     this.homeOf[at] = this.lanesOf[at][0];
-    if (!regions?.length) return;
+    const steps = players.length * this.stepsPerPlayer + 5 * entriesIn(ticket);
+    const regions = this.regionsOf(ticket, waited, opening);
+    if (!regions) return steps + this.lanesOf[at].length;
     this.regions[at] = regions;
-    this.bestPing[at] = book.locator!.pingMs?.(ticket, regions[0]!) ?? 0;
+    this.hasRegions = true;
+    if (!opening) this.regionKeys.note(regions);
+    if (book.locator?.pingMs && regions.length > 0)
+      this.bestPing[at] = book.locator.pingMs(ticket, regions[0]!);
+    return steps + this.lanesOf[at].length + 10 * regions.length;
   }
 
-  /** A ticket's ping to one of its regions. The usual answer was read with the rest of its row. */
-  pingMs(at: number, region: string): number {
-    if (region === this.regions[at]![0]) return this.bestPing[at]!;
-    return this.book.locator!.pingMs?.(this.tickets[at]!, region) ?? 0;
+  private regionsOf(ticket: Ticket, waited: number, opening: Opening | undefined) {
+    if (opening?.region !== undefined) return [opening.region];
+    if (this.book.locator) return this.book.regionsOf(ticket, waited);
+    // A running match without a region takes only those who play anywhere.
+    return opening ? undefined : ticket.regions;
   }
 
-  /** Whether a ticket's patience has run out. */
-  isOverdue(at: number): boolean {
-    return this.waited[at]! >= this.book.patienceMs;
-  }
-
-  /** Whether each of two tickets passes the other's tests. */
-  getOn(a: number, b: number): boolean {
-    return (this.picky[a]! | this.picky[b]!) === 0 || (this.passes(a, b) && this.passes(b, a));
-  }
-
-  private enterWaiting(from: number, to: number): void {
-    for (let at = from; at < to; at++) this.enter(at, this.view.tickets[at]!);
-  }
-
-  private lineUp(order: Int32Array, from: number, to: number): void {
-    for (let place = from; place < to; place++) {
-      const ticket = order[place]!;
-      const lanes = this.lanesOf[ticket]!;
-      this.rank[ticket] = place;
-      for (let at = 0; at < lanes.length; at++)
-        lanes[at]!.add(ticket, this.size[ticket]!, lanes, at);
+  private noteOpening(opening: Opening): number {
+    let steps = 10;
+    for (const ticket of opening.teams.flat()) {
+      const regions = this.regionsOf(ticket, waitedMs(ticket, this.view.now), opening);
+      if (regions) this.regionKeys.note(regions);
+      if (opening.region !== undefined || !regions) break;
+      steps += ticket.players.length * this.stepsPerPlayer + 10 * regions.length;
     }
+    return steps;
+  }
+
+  /** Moves a ticket that has regions from its trunks to their branches. */
+  private branchOut(at: number): number {
+    const regions = this.regions[at];
+    if (!regions) return 1;
+    const lanes = this.laneMap.branchesOf(this.lanesOf[at]!, this.regionKeys.keysOf(regions));
+    this.lanesOf[at] = lanes;
+    this.homeOf[at] = lanes[0];
+    return 5 * regions.length + 10 * lanes.length;
+  }
+
+  private lineUp(ticket: number, place: number): number {
+    const lanes = this.lanesOf[ticket]!;
+    this.rank[ticket] = place;
+    for (let at = 0; at < lanes.length; at++) lanes[at]!.add(ticket, this.size[ticket]!, lanes, at);
+    return 1 + 5 * lanes.length;
+  }
+
+  private showToTrunks(ticket: number): number {
+    const lanes = this.lanesOf[ticket]!;
+    for (const { lender } of lanes) {
+      if (lender && lender.branchTickets?.at(-1) !== ticket)
+        (lender.branchTickets ??= []).push(ticket);
+    }
+    return 1 + lanes.length;
   }
 
   private passes(judge: number, other: number): boolean {
@@ -168,31 +218,4 @@ export class Roster {
     if (tests) for (const test of tests) if (!test(this.tickets[other]!)) return false;
     return true;
   }
-
-  private *readWishes(pace: Pace): Paced {
-    const wishedBy = new Map<string, number[]>();
-    for (let at = 0; at < this.waiting; at++) {
-      for (const rule of this.book.wishers) {
-        for (const id of rule.teammates(this.tickets[at]!) ?? []) {
-          append(wishedBy, id, at);
-          pace.steps += 20;
-        }
-      }
-      pace.steps += 5;
-      if (pace.due()) yield;
-    }
-    yield* pace.over(wishedBy.size > 0 ? this.waiting : 0, 30, (from, to) => {
-      for (let at = from; at < to; at++) {
-        for (const { id } of this.tickets[at]!.players) {
-          for (const fan of wishedBy.get(id) ?? []) if (fan !== at) append(this.wishes, fan, at);
-        }
-      }
-    });
-  }
-}
-
-function append<Key>(lists: Map<Key, number[]>, key: Key, item: number): void {
-  const list = lists.get(key);
-  if (!list) lists.set(key, [item]);
-  else if (list.at(-1) !== item) list.push(item);
 }

@@ -1,4 +1,4 @@
-import { LobbyError, quote, type ModeShape, type Ticket } from '@lobby-sdk/core';
+import { inBoth, LobbyError, quote, type ModeShape, type Ticket } from '@lobby-sdk/core';
 import type { Rule } from '../rules/rule.js';
 import { pricesOf, type Prices } from '../teams/quality.js';
 import { RoleLayout } from '../teams/role-layout.js';
@@ -100,7 +100,7 @@ export class Rulebook {
     const offered = this.locator!.regions(ticket, waitedMs);
     const { regions } = ticket;
     if (!Array.isArray(offered)) throw badAnswer(this.locator!, 'regions', offered, 'an array');
-    return regions ? offered.filter((region: string) => regions.includes(region)) : offered;
+    return regions ? inBoth<string>(offered, regions) : offered;
   }
 
   windowOf(rule: RuleWith<'window'>, ticket: Ticket, waitedMs: number): number {

@@ -1,10 +1,15 @@
 import { waitedMs, type SearchView, type Ticket } from '@lobby-sdk/core';
 import { regionsRule } from '../rules/defaults.js';
 import type { PoolKey, Rule, TicketTest } from '../rules/rule.js';
+import { entriesIn } from './entries.js';
 import type { Rulebook } from './rulebook.js';
 
 // An explanation cannot pause, so a longer queue is sampled evenly and the counts are scaled.
 const MAX_TICKETS_READ = 2000;
+// Tickets with long lists take longer to read, so the sample holds fewer of them.
+const MAX_ENTRIES_READ = 30_000;
+// A ticket with no more entries than this is an ordinary one, and is counted only as a ticket.
+const ORDINARY_ENTRIES = 48;
 
 /** What one rule says of one ticket. */
 export interface Terms {
@@ -29,10 +34,8 @@ export interface Sample {
 }
 
 export function sampleOf(book: Rulebook, view: SearchView): Sample {
-  const length = Math.min(view.tickets.length, MAX_TICKETS_READ);
-  const scale = length === 0 ? 1 : view.tickets.length / length;
-  const tickets: Ticket[] = [];
-  for (let at = 0; at < length; at++) tickets.push(view.tickets[Math.floor(at * scale)]!);
+  const tickets = evenSample(book, view.tickets);
+  const scale = tickets.length === 0 ? 1 : view.tickets.length / tickets.length;
   const terms = book.rules.map((rule) =>
     tickets.map((ticket) => termsOf(book, rule, ticket, waitedMs(ticket, view.now))),
   );
@@ -44,6 +47,30 @@ export function sampleOf(book: Rulebook, view: SearchView): Sample {
     terms,
     binds: terms.map((each) => each.some(isBinding)),
   };
+}
+
+function evenSample(book: Rulebook, queue: readonly Ticket[]): Ticket[] {
+  const length = Math.min(queue.length, MAX_TICKETS_READ);
+  const tickets: Ticket[] = [];
+  let entries = 0;
+  // A stride near the golden ratio spreads the sample over the queue wherever it has to stop. One
+  // that shares no factor with the length reaches every place.
+  let stride = Math.ceil(length * 0.618);
+  while (commonFactor(stride, length) > 1) stride++;
+  for (let read = 0; read < length && entries < MAX_ENTRIES_READ; read++) {
+    const ticket = queue[Math.floor((((read * stride) % length) * queue.length) / length)]!;
+    tickets.push(ticket);
+    entries += Math.max(0, weightOf(book, ticket) - ORDINARY_ENTRIES);
+  }
+  return tickets;
+}
+
+const commonFactor = (a: number, b: number): number => (b === 0 ? a : commonFactor(b, a % b));
+
+function weightOf(book: Rulebook, ticket: Ticket): number {
+  const { players } = ticket;
+  const pings = book.locator ? Object.keys(players[0]!.pings ?? {}).length : 0;
+  return entriesIn(ticket) + players.length * (1 + pings);
 }
 
 export function termsOf(book: Rulebook, rule: Rule, ticket: Ticket, waited: number): Terms {

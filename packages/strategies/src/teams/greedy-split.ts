@@ -31,10 +31,13 @@ function dealSolos(split: Split): number[] {
   const fullness = (team: number) =>
     team >= used && players[team] === 0 ? 1 : players[team]! / teamSizes[team]!;
 
-  const friendsOf = (at: number) => wishes.flatMap(([a, b]) => (a === at ? b : b === at ? a : []));
-  const wishing = new Set(wishes.flat());
+  const friends: (number[] | undefined)[] = teams.map(() => undefined);
+  for (const [a, b] of wishes) {
+    (friends[a] ??= []).push(b);
+    (friends[b] ??= []).push(a);
+  }
   // Those who take any role go last, so that they cannot use up a seat that another needs.
-  const turn = (at: number) => (roleOf(at) === ANY_ROLE ? 2 : 0) + (wishing.has(at) ? 0 : 1);
+  const turn = (at: number) => (roleOf(at) === ANY_ROLE ? 2 : 0) + (friends[at] ? 0 : 1);
   const solos = [...teams.keys()].filter((at) => teams[at] === ANY_TEAM);
   solos.sort((a, b) => turn(a) - turn(b) || ratings[b]! - ratings[a]!);
 
@@ -45,7 +48,7 @@ function dealSolos(split: Split): number[] {
       if (hasSeat(team, role) && (best === ANY_TEAM || fullness(team) < fullness(best)))
         best = team;
     }
-    for (const friend of wishing.has(solo) ? friendsOf(solo) : []) {
+    for (const friend of friends[solo] ?? []) {
       const team = teams[friend]!;
       if (team !== ANY_TEAM && hasSeat(team, role) && players[team]! * used < teams.length) {
         best = team;
@@ -64,7 +67,8 @@ function swapTowardsBalance(split: Split, teams: number[]): void {
   const players = headcounts(split, teams);
   const means = players.map(() => 0);
   teams.forEach((team, at) => (means[team]! += (ratings[at]! * sizes[at]!) / players[team]!));
-  const together = new Set(wishes.filter(([a, b]) => teams[a] === teams[b]).flat());
+  const together = new Set<number>();
+  for (const [a, b] of wishes) if (teams[a] === teams[b]) together.add(a).add(b);
   const movable = [...teams.keys()].filter((at) => at >= pinned && !together.has(at));
   const kinds = sizes.map((size, at) => roles?.[at]!.toSorted().join() ?? size);
 

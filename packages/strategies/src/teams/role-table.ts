@@ -68,9 +68,10 @@ export class RoleTable {
   // Few lists are distinct, so they form a small tree: `longer[list][role]` is one role more.
   private intern(names: readonly string[] | undefined): number {
     let list = 0;
-    for (let at = 0, place = 0; names && at < names.length; at++) {
+    for (let at = 0, place = 0, seen = 0; names && at < names.length; at++) {
       const role = this.layout.names.indexOf(names[at]!);
-      if (role < 0 || names.indexOf(names[at]!) < at) continue;
+      if (role < 0 || seen & (1 << role)) continue;
+      seen |= 1 << role;
       const known = this.longer[list]!;
       if (known[role] === undefined) {
         known[role] = this.ranks.push(this.ranks[list]!.with(role, place)) - 1;
