@@ -155,7 +155,7 @@ onEachStore('fair matches', (makeWorld) => {
       /cutoff/,
     );
     const boosting = [player('a', 'tank', { rating: 2400 }), player('b', 'damage')];
-    await expect(lobby.join(boosting)).rejects.toThrow(/900 apart/);
+    await expect(lobby.join(boosting)).rejects.toThrow(/more than 500 apart$/);
   });
 
   it('finds the region of a party that fills the room', async () => {
@@ -194,7 +194,7 @@ onEachStore('fair matches', (makeWorld) => {
 
   it.each([
     [{ capacity: 10, minPlayers: 4, startAfterMs: 30_000 }, 'it may start with 4 in 20 s'],
-    [{ capacity: 10, teams: 2, minPlayers: 1, startAfterMs: 30_000 }, 'with 2 on two teams'],
+    [{ capacity: 10, teams: 2, minPlayers: 1, startAfterMs: 30_000 }, 'with 3 on even teams'],
     [{ capacity: 6, teams: 2 }, 'of 4 needed; they do not yet make teams that every rule allows'],
   ])('tells three duos in %j that %s', async (options, clause) => {
     const { lobby, clock, enqueue } = open(options);

@@ -29,7 +29,10 @@ export function formMatch(tx: LobbyTransaction, room: RoomRecord, lineup?: Lineu
     rated: !mode?.dropIn && wasMatchmade(room),
     startedAt: tx.now,
     expiresAt: mode?.dropIn ? undefined : tx.now + (mode?.matchTtlMs ?? DEFAULT_MATCH_TTL_MS),
-    teams: lineup?.teams ?? (room.teams && splitIntoTeams(room.tickets, room.teams)),
+    teams:
+      lineup?.teams ??
+      (room.teams &&
+        splitIntoTeams(room.tickets, room.teams, !mode?.dropIn && room.hostedUntil === undefined)),
   };
   if (lineup) Object.assign(match, lineup, { teams: match.teams });
   const region = match.region ?? sharedRegion(room.tickets);

@@ -5,7 +5,7 @@ import { expireMatch } from '../matches/release.js';
 import { formMatch } from '../matches/start.js';
 import type { RoomRecord } from './room.js';
 import { vacateSeats } from './seats.js';
-import { splitIntoTeams } from './teams.js';
+import { makeEvenTeams, splitIntoSeats } from './teams.js';
 
 export function roomTable(tx: LobbyTransaction): Table<RoomRecord> {
   return {
@@ -32,14 +32,18 @@ export function shortStartAt(tx: LobbyTransaction, room: RoomRecord): number {
   if (mode?.shape.startAfterMs === undefined || room.seated < mode.shape.minPlayers)
     return Infinity;
   // A host starts their own room, unless it is one that players drop in to.
-  if (!mode.dropIn && (room.hostedUntil !== undefined || lacksOpponents(room))) return Infinity;
+  if (!mode.dropIn && (room.hostedUntil !== undefined || lacksEvenTeams(room))) return Infinity;
   // Counted from the epoch, the time left is the time itself.
   return Math.min(...room.tickets.map((ticket) => shortStartInMs(ticket, mode.shape, 0)));
 }
 
 export function lacksOpponents({ teams, tickets }: RoomRecord): boolean {
   if (!teams || teams.length === 1) return false;
-  return splitIntoTeams(tickets, teams)!.filter((team) => team.length > 0).length < 2;
+  return splitIntoSeats(tickets, teams)!.filter((team) => team.length > 0).length < 2;
+}
+
+export function lacksEvenTeams({ teams, tickets }: RoomRecord): boolean {
+  return teams !== undefined && teams.length > 1 && !makeEvenTeams(tickets, teams);
 }
 
 function firstArrival({ tickets }: RoomRecord): number {

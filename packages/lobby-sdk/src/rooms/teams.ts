@@ -1,6 +1,7 @@
 import type { Ticket } from '@lobby-sdk/core';
+import { balanceTeams, evenSplit, isEven } from '@lobby-sdk/strategies/teams';
 import { hasGone } from '../matches/match.js';
-import { headcount, playerIdsOf } from '../tickets/ticket.js';
+import { headcount, meanRating, playerIdsOf } from '../tickets/ticket.js';
 import type { RoomLayout, RoomRecord } from './room.js';
 
 // Packing is NP-hard. Real rooms need a handful of steps; past this many, the party waits instead.
@@ -34,20 +35,96 @@ export function freeSeats({ teams, match }: RoomRecord): number[] {
   return teams!.map((size, team) => size - match!.teams![team]!.filter(isPresent).length);
 }
 
-/** Splits tickets into teams as evenly as their parties allow. `undefined` if they cannot fit. */
+/**
+ * Splits the tickets of a new match into teams of like rating. `undefined` if they cannot fit.
+ * @param evenly - Whether a short match leaves teams empty, if only that makes the others even.
+ */
 export function splitIntoTeams(
   tickets: readonly Ticket[],
   teams: readonly number[],
+  evenly = true,
 ): string[][] | undefined {
-  const sizes = tickets.map(({ players }) => players.length);
-  const teamOf = pack(sizes, teams);
-  if (teamOf)
-    return teams.map((_size, t) => playerIdsOf(tickets.filter((_, i) => teamOf[i] === t)));
+  const sizes = sizesOf(tickets);
+  const teamOf = (evenly ? packEvenly(sizes, teams) : undefined) ?? pack(sizes, teams);
+  if (teamOf) return idsByTeam(tickets, byRating(tickets, teamOf, teams), teams);
 
-  const capacity = teams.reduce((sum, size) => sum + size);
-  if (tickets.length > 1 || headcount(tickets) !== capacity) return undefined;
-  const ids = playerIdsOf(tickets);
-  return teams.map((size) => ids.splice(0, size));
+  if (tickets.length > 1 || headcount(tickets) !== sum(teams)) return undefined;
+  // A party that fills the room plays itself.
+  const members = tickets[0]!.players.map((player) => ({ ...tickets[0]!, players: [player] }));
+  const inOrder = teams.flatMap((size, team) => new Array<number>(size).fill(team));
+  return idsByTeam(members, byRating(members, inOrder, teams), teams);
+}
+
+/** Shares tickets between the free seats of a running match's teams. `undefined` if they cannot fit. */
+export function splitIntoSeats(
+  tickets: readonly Ticket[],
+  free: readonly number[],
+): string[][] | undefined {
+  const teamOf = pack(sizesOf(tickets), free);
+  return teamOf && idsByTeam(tickets, teamOf, free);
+}
+
+/** Whether these tickets make two or more teams that are even enough for a short match. */
+export function makeEvenTeams(tickets: readonly Ticket[], teams: readonly number[]): boolean {
+  if (headcount(tickets) === tickets.length) return tickets.length > 1;
+  return packEvenly(sizesOf(tickets), teams) !== undefined;
+}
+
+/** The fewest players, from `least` up, with whom a party has even teams. At most a full match. */
+export function fewestForEvenTeams(party: number, teams: readonly number[], least: number): number {
+  const capacity = sum(teams);
+  const hasOwnSize = teams.some((size) => size !== teams[0]);
+  // Between like teams, an opposing team has at most one player fewer than the party.
+  let players = Math.max(least, party + (hasOwnSize ? 1 : Math.max(1, party - 1)));
+  for (; players < capacity; players++) {
+    const sizes = [party, ...new Array<number>(players - party).fill(1)];
+    if (evenSplit({ sizes, teamSizes: teams, use: 'fewest' })) return players;
+  }
+  return capacity;
+}
+
+const sum = (counts: readonly number[]): number => counts.reduce((all, count) => all + count, 0);
+const sizesOf = (tickets: readonly Ticket[]) => tickets.map(({ players }) => players.length);
+
+function idsByTeam(
+  tickets: readonly Ticket[],
+  teamOf: readonly number[],
+  teams: readonly number[],
+): string[][] {
+  const members = teams.map((): Ticket[] => []);
+  tickets.forEach((ticket, i) => members[teamOf[i]!]!.push(ticket));
+  return members.map(playerIdsOf);
+}
+
+function byRating(
+  tickets: readonly Ticket[],
+  teamOf: number[],
+  teams: readonly number[],
+): number[] {
+  const ratings = tickets.map(meanRating);
+  const hasChoice =
+    ratings.some((rating) => rating !== ratings[0]) && new Set(teamOf).size < tickets.length;
+  return hasChoice && teams.length > 1
+    ? balanceTeams(ratings, sizesOf(tickets), teamOf, teams)
+    : teamOf;
+}
+
+/** Each ticket's team in an even split onto as many teams as can be, and two at least. */
+function packEvenly(sizes: readonly number[], teams: readonly number[]): number[] | undefined {
+  const packed = pack(sizes, teams);
+  if (!packed || sum(sizes) === sum(teams)) return packed;
+  const headcounts = teams.map(() => 0);
+  packed.forEach((team, i) => (headcounts[team]! += sizes[i]!));
+  const used = new Set(packed).size;
+  const plain = used > 1 && isEven(headcounts, teams) ? packed : undefined;
+  if (plain && used === Math.min(teams.length, sizes.length)) return plain;
+
+  const even = evenSplit({ sizes, teamSizes: teams, use: 'most' });
+  if (!even) return plain;
+  const space = [...even.headcounts];
+  even.teams.forEach((team, i) => sizes[i]! > 1 && (space[team]! -= sizes[i]!));
+  const places = space.flatMap((free, team) => new Array<number>(free).fill(team)).reverse();
+  return even.teams.map((team, i) => (sizes[i]! > 1 ? team : places.pop()!));
 }
 
 /** Largest party first, onto the emptiest team, backing up when stuck. Gives each party's team. */

@@ -1,11 +1,18 @@
-import { freezeJson, queuedMs, shortStartInMs, type WaitReasons } from '@lobby-sdk/core';
+import {
+  freezeJson,
+  queuedMs,
+  shortStartInMs,
+  type ModeShape,
+  type WaitReasons,
+} from '@lobby-sdk/core';
 import type { ModeIndex } from '../lobby/indexes.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { isBacklogged } from '../matches/launch.js';
-import { shortStartAt } from '../rooms/deadlines.js';
+import { lacksEvenTeams, shortStartAt } from '../rooms/deadlines.js';
 import { strategyFailed } from '../rooms/placement.js';
 import { isRoom, ticketIn, type RoomRecord } from '../rooms/room.js';
 import { roomsAvailable } from '../rooms/seats.js';
+import { fewestForEvenTeams } from '../rooms/teams.js';
 import { isHeld } from '../tickets/removal.js';
 import { inMode, type TicketRecord } from '../tickets/ticket.js';
 import type { RecentViews } from './recent-views.js';
@@ -50,6 +57,7 @@ function explainSeat(tx: LobbyTransaction, room: RoomRecord, playerId: string): 
   const startsShort = Number.isFinite(startsInMs);
   const clauses = [`the room has ${room.seated} of ${room.capacity} players`];
   if (startsShort) clauses.push(`it starts within ${seconds(startsInMs)}`);
+  else if (waitsForEvenTeams(tx, room)) clauses.push('they do not yet make even teams');
   return {
     mode: room.mode,
     waitedMs,
@@ -58,6 +66,27 @@ function explainSeat(tx: LobbyTransaction, room: RoomRecord, playerId: string): 
     ...(startsShort && { estimatedWaitMs: startsInMs }),
     message: sentence(waitedMs, clauses),
   };
+}
+
+function waitsForEvenTeams(tx: LobbyTransaction, room: RoomRecord): boolean {
+  const shape = tx.settings.modes.get(room.mode)?.shape;
+  if (shape?.startAfterMs === undefined || room.hostedUntil !== undefined) return false;
+  return room.seated >= shape.minPlayers && lacksEvenTeams(room);
+}
+
+/** The clause about starting short, where a match that holds this ticket could. */
+function shortStartOf(ticket: TicketRecord, shape: ModeShape, now: number): string | false {
+  const { teams = [], minPlayers, capacity, dropIn } = shape;
+  const inMs = shortStartInMs(ticket, shape, now);
+  if (!Number.isFinite(inMs)) return false;
+  const party = ticket.players.length;
+  const isEvened = teams.length > 1 && !dropIn;
+  const fewest = isEvened
+    ? fewestForEvenTeams(party, teams, minPlayers)
+    : Math.max(party, minPlayers);
+  if (fewest >= capacity) return false;
+  const when = inMs > 0 ? ` in ${seconds(inMs)}` : '';
+  return `it may start with ${fewest}${isEvened ? ' on even teams' : ''}${when}`;
 }
 
 function explainQueue(
@@ -74,9 +103,6 @@ function explainQueue(
   const estimatedWaitMs = recent.waits.estimate(mode, shown, waitedMs);
   const { compatible, window, pingMs, limitingRule, relaxesAt } = reasons;
 
-  const shortInMs = shortStartInMs(ticket, shape, tx.now);
-  const needsOpponent = (shape.teams?.length ?? 1) > 1 && !shape.dropIn;
-  const fewest = needsOpponent ? `${Math.max(2, shape.minPlayers)} on two teams` : shape.minPlayers;
   const limits = [
     ...(window === undefined ? [] : [`${Math.round(window)} rating points`]),
     ...(pingMs === undefined ? [] : [`${Math.round(pingMs)} ms of ping`]),
@@ -95,8 +121,7 @@ function explainQueue(
       waitedMs > 2 * tx.settings.tickMs &&
       roomsAvailable(index) > 0 &&
       'they do not yet make teams that every rule allows',
-    Number.isFinite(shortInMs) &&
-      `it may start with ${fewest}${shortInMs > 0 ? ` in ${seconds(shortInMs)}` : ''}`,
+    shortStartOf(ticket, shape, tx.now),
     limitingRule !== undefined && `${limitingRule} rules out the most`,
     relaxesAt !== undefined && `the search widens in ${seconds(relaxesAt - tx.now)}`,
     estimatedWaitMs !== undefined && `about ${seconds(estimatedWaitMs)} to go`,

@@ -4,10 +4,12 @@ import {
   quote,
   sharedRegion,
   type ModeShape,
+  type Opening,
   type Proposal,
   type SearchView,
   type Ticket,
 } from '@lobby-sdk/core';
+import { isEven } from '@lobby-sdk/strategies/teams';
 import { z } from 'zod';
 import type { ModeIndex } from '../lobby/indexes.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
@@ -15,7 +17,7 @@ import { hasLeft } from '../matches/backfill.js';
 import { isBacklogged } from '../matches/launch.js';
 import type { Lineup } from '../matches/start.js';
 import { seatTogether, takeEmptyRoom } from '../rooms/seats.js';
-import { freeSeats, splitIntoTeams, takes } from '../rooms/teams.js';
+import { freeSeats, splitIntoSeats, splitIntoTeams, takes } from '../rooms/teams.js';
 import { isHeld } from '../tickets/removal.js';
 import { headcount, playerIdsOf, playersOf, type TicketRecord } from '../tickets/ticket.js';
 
@@ -58,14 +60,18 @@ export function planOf(proposal: Proposal, view: SearchView): Plan {
   if ((region ?? sharedRegion(tickets)) === undefined && tickets.some(({ regions }) => regions))
     throw new Error('a proposal’s tickets share no region');
 
-  const opening =
-    roomId === undefined ? undefined : view.openings.find((each) => each.roomId === roomId);
+  const opening = roomId === undefined ? undefined : openingsOf(view).get(roomId);
   if (roomId !== undefined && !opening)
     throw new Error(`the room ${quote(String(roomId))} is not an opening`);
   const space = opening?.free ?? view.mode.teams ?? [view.mode.capacity];
   const teams = given && view.mode.teams ? given.map(playerIdsOf) : undefined;
   const lineup: { -readonly [K in keyof Lineup]: Lineup[K] } = {
-    teams: teams ?? (view.mode.teams && splitIntoTeams(tickets, space)),
+    teams:
+      teams ??
+      (view.mode.teams &&
+        (opening
+          ? splitIntoSeats(tickets, space)
+          : splitIntoTeams(tickets, space, !view.mode.dropIn))),
   };
   const fits = view.mode.teams
     ? lineup.teams?.length === space.length &&
@@ -83,6 +89,15 @@ export function planOf(proposal: Proposal, view: SearchView): Plan {
   return { tickets, roomId, lineup };
 }
 
+const openingsByView = new WeakMap<SearchView, Map<string, Opening>>();
+
+// A pass may fill every opening, so looking through them for each proposal would cost their square.
+function openingsOf(view: SearchView): Map<string, Opening> {
+  if (!openingsByView.has(view))
+    openingsByView.set(view, new Map(view.openings.map((opening) => [opening.roomId, opening])));
+  return openingsByView.get(view)!;
+}
+
 function requireEnough(tickets: Ticket[], { teams }: Lineup, mode: ModeShape, now: number): void {
   const count = headcount(tickets);
   if (count === mode.capacity) return;
@@ -92,6 +107,12 @@ function requireEnough(tickets: Ticket[], { teams }: Lineup, mode: ModeShape, no
   const isOneSided = sides === 1 && teams!.length > 1 && minPlayers > 1 && !mode.dropIn;
   if (count < minPlayers || !isLate || isOneSided) {
     throw new Error(`a proposal has ${count} of ${mode.capacity} players, and may not start short`);
+  }
+  const headcounts = teams?.map((team) => team.length);
+  if (headcounts && !mode.dropIn && !isEven(headcounts, mode.teams!)) {
+    throw new Error(
+      `a short proposal has teams of ${headcounts.join(', ')}, and teams of one size may differ by one player at most`,
+    );
   }
 }
 

@@ -35,7 +35,8 @@ export function partyRules<Data = unknown>(options: PartyRulesOptions = {}): Sea
       const ratings = players.map((player) => player.rating ?? DEFAULT_RATING);
       const gap = Math.max(...ratings) - Math.min(...ratings);
       if (gap <= maxGap) return undefined;
-      return `the party's ratings are ${Math.ceil(gap)} apart, and at most ${maxGap} is allowed`;
+      // Members read this, and with the gap each could work out the other's rating.
+      return `the party's ratings are more than ${maxGap} apart`;
     },
   });
 }

@@ -268,7 +268,7 @@ describe('parties', () => {
 
   it('refuses a party whose gap is too wide, unless it plays itself', () => {
     const strategy = partyRules({ maxGap: 500 });
-    expect(strategy.refuse(party('a', 1000, 1501), modeOf([2, 2]))).toMatch(/501 apart/);
+    expect(strategy.refuse(party('a', 1000, 1501), modeOf([2, 2]))).toMatch(/more than 500 apart$/);
     expect(strategy.refuse(party('a', 1000, 1500), modeOf([2, 2]))).toBeUndefined();
     expect(strategy.refuse(party('a', 1000, 2000), DUEL)).toBeUndefined();
   });

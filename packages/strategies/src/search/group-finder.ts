@@ -3,6 +3,7 @@ import { Needs } from './needs.js';
 import type { Pace } from './pace.js';
 import type { Group, Referee } from './referee.js';
 import type { Roster } from './roster.js';
+import { evenedOut } from './short-teams.js';
 
 /** What a group must be made of. */
 export interface Brief {
@@ -37,6 +38,7 @@ export class GroupFinder {
   private readonly teams: number[] = [];
   private readonly needs: Needs;
   private readonly effort: number;
+  private readonly hasLikeTeams: boolean;
   private readonly canMirror: boolean;
   /** Whether a like premade must be worth its cost, and not merely within the window. */
   private readonly weighsMirrors: boolean;
@@ -68,11 +70,8 @@ export class GroupFinder {
     this.hasCosts = roster.book.judges.some((rule) => rule.cost);
     const affordable = this.hasCosts ? Infinity : Math.floor(10_000 / roster.waiting);
     this.comparisons = Math.min(GROUPS_COMPARED, affordable);
-    this.canMirror =
-      roster.hasParties &&
-      roster.book.prices.partyBalance > 0 &&
-      teamSizes.length > 1 &&
-      teamSizes.every((size) => size === teamSizes[0]);
+    this.hasLikeTeams = teamSizes.length > 1 && teamSizes.every((size) => size === teamSizes[0]);
+    this.canMirror = roster.hasParties && roster.book.prices.partyBalance > 0 && this.hasLikeTeams;
     this.weighsMirrors =
       this.canMirror && !this.hasCosts && roster.waiting >= BUSY_MATCHES * seating.capacity;
   }
@@ -226,7 +225,7 @@ export class GroupFinder {
   private canFinish(from: number, to: number): boolean {
     const { seating, needs, target } = this;
     if (!needs.hasPlayers(from, to, target) || target > seating.capacity) return false;
-    if (target < seating.capacity) return true;
+    if (target < seating.capacity) return this.couldEvenOut(from, to);
     // An opening may have fewer seats than its roles.
     if (seating.roles && !this.brief.pinnedTeams && !needs.hasRoles(from, to)) return false;
     if (this.roster.hasParties && !needs.hasOddTickets(from, to)) return false;
@@ -237,18 +236,11 @@ export class GroupFinder {
 
   private consider(): void {
     const { seating, referee, brief } = this;
+    if (seating.players < seating.capacity) return this.considerShort();
     this.judgements++;
-    if (this.isOneSided()) return;
-    const full = seating.players === seating.capacity;
-    const comparing =
-      full && !brief.inOrder && (this.hasCosts || this.needs.solos < seating.players);
+    const comparing = !brief.inOrder && (this.hasCosts || this.needs.solos < seating.players);
     const group = referee.approve(this.group(), comparing && this.comparisons > 1);
     if (!group) return;
-    if (!full) {
-      this.best = group;
-      this.target = seating.players + 1;
-      return;
-    }
 
     // A long wait lowers the score, but is no reason to pass a group over.
     const quality = group.lineup?.quality;
@@ -265,12 +257,29 @@ export class GroupFinder {
     if (!comparing || ++this.compared >= this.comparisons) this.stopAt = 0;
   }
 
-  /** Whether a new match would have nobody to play against. A solo can be sent to another team. */
-  private isOneSided(): boolean {
-    const { teams, seating, brief } = this;
-    if (seating.teamSizes.length === 1 || brief.pinnedTeams || this.roster.view.mode.dropIn)
-      return false;
-    return teams.length < 2 || teams.every((team) => team !== ANY_TEAM && team === teams[0]);
+  // Only a veto counts as a judgement here. Evenness is a matter of sizes and roles, so a like ticket
+  // would make neither an uneven group even nor an even one larger.
+  private considerShort(): void {
+    const group = this.mustBeEven()
+      ? evenedOut(this.group(), this.roster, this.pace)
+      : this.group();
+    if (!group) return;
+    const approved = this.referee.approve(group);
+    if (!approved) return void this.judgements++;
+    this.best = approved;
+    this.target = this.seating.players + 1;
+  }
+
+  /** Whether a short group is a new match between teams, which nobody will drop in to. */
+  private mustBeEven(): boolean {
+    const { seating, brief, roster } = this;
+    return seating.teamSizes.length > 1 && !brief.pinnedTeams && !roster.view.mode.dropIn;
+  }
+
+  /** Whether there are players enough to face the group's largest party. */
+  private couldEvenOut(from: number, to: number): boolean {
+    if (!this.hasLikeTeams || !this.mustBeEven()) return true;
+    return this.needs.hasPlayers(from, to, 2 * this.needs.largestParty() - 1);
   }
 
   /** The members so far, those playing first and then by wait, so that no team is favoured. */

@@ -43,6 +43,14 @@ export class Needs {
     return 0;
   }
 
+  /** The players of the largest ticket in the group. */
+  largestParty(): number {
+    return Math.max(
+      1,
+      this.parties.findLastIndex((count) => count > 0),
+    );
+  }
+
   hasPlayers(from: number, to: number, target: number): boolean {
     const { candidates } = this;
     const { size } = this.roster;

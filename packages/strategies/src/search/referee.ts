@@ -17,6 +17,8 @@ export interface Group {
   readonly teamSizes: readonly number[];
   /** How many members, from the front, are already playing. */
   readonly pinned: number;
+  /** The players that each team must get, where the match is short and its teams must be even. */
+  readonly headcounts?: readonly number[];
   /** The finished match, where rules had to see it before the group could be approved. */
   readonly lineup?: Lineup;
 }
@@ -54,14 +56,16 @@ export class Referee {
       ratings.push(roster.rating[member]!);
       sizes.push(roster.size[member]!);
     }
+    const cast = this.casting?.cast(members, sizes, group.teams, group.headcounts);
     const split: Split = {
       ratings,
       sizes,
-      teams: group.teams,
-      teamSizes: group.teamSizes,
+      // Solos who are dealt out one by one could find their role taken on the only team with space.
+      teams: (group.headcounts && cast?.teams) ?? group.teams,
+      teamSizes: group.headcounts ?? group.teamSizes,
       pinned: group.pinned,
       wishes: roster.wishes.size > 0 ? this.wishesIn(members) : NONE,
-      roles: this.casting?.cast(members, sizes, group.teams),
+      roles: cast?.roles,
       roleSeats: roster.roles?.layout.seats ?? NONE,
     };
     this.pace.steps += members.length * (roster.roles ? 8 * members.length : 10);
@@ -93,10 +97,10 @@ export class Referee {
 
     let players = 0;
     for (const size of sizes) players += size;
-    if (pinned === 0 && players === this.roster.view.mode.capacity) {
+    if (group.headcounts || (pinned === 0 && players === this.roster.view.mode.capacity)) {
       return solve(teamSizes) ?? greedySplit(split);
     }
-    // A short match has teams as even as its parties allow.
+    // A drop-in match starts with anyone, in teams as even as its parties allow.
     for (const counts of pinned === 0 ? evenHeadcounts(split, players) : NONE) {
       const teams = solve(counts);
       if (teams) return teams;

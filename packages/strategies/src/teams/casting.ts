@@ -7,6 +7,12 @@ import { ANY_ROLE, roleSeatsLeft, type Split } from './split.js';
 
 const FORBIDDEN = 1_000_000;
 
+/** The roles of each ticket's players, and each ticket's team. */
+export interface Cast {
+  readonly roles: number[][];
+  readonly teams: number[];
+}
+
 /** Decides who plays what, with as many as can be near the front of their lists. */
 export class Casting {
   private readonly assignment: Assignment;
@@ -18,8 +24,17 @@ export class Casting {
     this.assignment = new Assignment(table.layout.teamSize * teamCount);
   }
 
-  /** The role of each member's players, given a team for each member that is not a solo. */
-  cast(members: readonly number[], sizes: readonly number[], teams: readonly number[]): number[][] {
+  /**
+   * The role of each member's players, given a team for each member that is not a solo, and a team
+   * for every member on which those roles are free.
+   * @param headcounts - The players that each team must get, in a short match.
+   */
+  cast(
+    members: readonly number[],
+    sizes: readonly number[],
+    teams: readonly number[],
+    headcounts?: readonly number[],
+  ): Cast {
     const { table, assignment, teamCount } = this;
     const { seatRoles, teamSize } = table.layout;
     let cell = 0;
@@ -35,16 +50,24 @@ export class Casting {
         }
       }
     }
+    // A stand-in for each missing player keeps a seat of that team empty.
+    headcounts?.forEach((players, short) => {
+      for (let missing = players; missing < teamSize; missing++) {
+        for (let team = 0; team < teamCount; team++, cell += teamSize)
+          assignment.costs.fill(team === short ? 0 : FORBIDDEN, cell, cell + teamSize);
+      }
+    });
 
     const seats = assignment.solve(cell / (teamSize * teamCount));
-    const cast: number[][] = [];
+    const cast: Cast = { roles: [], teams: [] };
     for (let at = 0, row = 0; at < members.length; row += sizes[at++]!) {
       // Leaving it open gives the split more ways to balance the teams.
       const open = teams[at] === ANY_TEAM && table.isIndifferent(members[at]!);
       const roles = [open ? ANY_ROLE : seatRoles[seats[row]! % teamSize]!];
       while (roles.length < sizes[at]!)
         roles.push(seatRoles[seats[row + roles.length]! % teamSize]!);
-      cast.push(roles);
+      cast.roles.push(roles);
+      cast.teams.push(Math.floor(seats[row]! / teamSize));
     }
     return cast;
   }
