@@ -29,14 +29,14 @@ export class LaneIndexes {
    * offer one, so that no long list of regions crowds out another ticket's.
    */
   *branchesNear(anchor: number, windows: Float64Array): Paced<Set<Lane>> {
-    const { roster, pace, allowance } = this.plan;
+    const { roster, pace, laneAllowance } = this.plan;
     const found = new Set<Lane>();
     for (const trunk of roster.lanesOf[anchor]!) {
       const tickets = trunk.branchTickets;
       if (!tickets) continue;
       const index = this.made.get(tickets) ?? (yield* this.make(tickets));
       let near = index.around({ anchor, windows });
-      const stopAt = pace.steps + allowance / 4;
+      const stopAt = pace.steps + laneAllowance;
       for (let turn = 0; near.length > 0; turn++) {
         if (turn >= REGIONS_ALWAYS_OFFERED && pace.steps > stopAt) break;
         for (const other of near)

@@ -13,6 +13,8 @@ const WASTE_PER_QUEUE = 30_000_000;
 const MAX_WASTE = 2_000_000;
 // A ticket can be in hundreds of lanes. It is tried in this many, and in more while that is cheap.
 const LANES_ALWAYS_TRIED = 8;
+const LANE_STEPS_PER_TICKET = 2000;
+const LANE_STEPS_PER_QUEUE = 2_000_000;
 
 /** How to build a match around one ticket. */
 export interface Gathering {
@@ -35,8 +37,8 @@ export class Plan {
   readonly finder: GroupFinder;
   readonly teamSizes: readonly number[];
   readonly capacity: number;
-  /** The steps that a search around one ticket may waste. */
-  readonly allowance: number;
+  /** The steps that one ticket may spend on its further lanes. */
+  readonly laneAllowance: number;
   private readonly seating: Seating;
   /** For each ticket, the searches around it that `gatherEach` made in vain, and their steps. */
   private readonly failures: Int32Array;
@@ -52,7 +54,7 @@ export class Plan {
     this.teamSizes = teams ?? [capacity];
     this.taken = new Uint8Array(roster.tickets.length);
     this.groupOf = new Array<undefined>(roster.waiting);
-    this.allowance = WASTE_PER_ANCHOR + WASTE_PER_QUEUE / roster.waiting;
+    this.laneAllowance = LANE_STEPS_PER_TICKET + LANE_STEPS_PER_QUEUE / roster.waiting;
     this.failures = new Int32Array(roster.waiting);
     this.wasted = new Float64Array(roster.waiting);
     this.referee = new Referee(roster, pace);
@@ -96,7 +98,7 @@ export class Plan {
 
   /** Whether to try a ticket in one more lane, after these tries and the steps that they took. */
   mayTry(tries: number, steps: number): boolean {
-    return tries < LANES_ALWAYS_TRIED || steps < this.allowance;
+    return tries < LANES_ALWAYS_TRIED || steps < this.laneAllowance;
   }
 
   /** Those of `tickets` that have no seat. */
@@ -139,7 +141,8 @@ export class Plan {
     neighbours: Neighbours,
     gathering?: Gathering,
   ): Paced {
-    const { pace, taken, allowance, failures } = this;
+    const { pace, taken, failures } = this;
+    const allowance = WASTE_PER_ANCHOR + WASTE_PER_QUEUE / this.roster.waiting;
     let wasted = 0;
     for (const anchor of anchors) {
       const before = pace.steps++;
