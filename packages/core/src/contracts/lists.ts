@@ -6,10 +6,12 @@ export function inBoth<Item>(first: readonly Item[], second: readonly Item[]): r
   if (first === second) return first;
   const isLong = first.length > SHORT_LIST && second.length > SHORT_LIST;
   const listed = isLong ? new Set(second) : undefined;
-  const both: Item[] = [];
+  // Often nothing is dropped, so the copy is made only when something is.
+  let both: Item[] | undefined;
   for (let at = 0; at < first.length; at++) {
     const item = first[at]!;
-    if (listed ? listed.has(item) : second.includes(item)) both.push(item);
+    if (listed ? listed.has(item) : second.includes(item)) both?.push(item);
+    else both ??= first.slice(0, at);
   }
-  return both;
+  return both ?? first;
 }

@@ -60,7 +60,8 @@ export function latencyRegion<Data = unknown>(
 
   /** The ticket's nearest region and every other within `limitMs`, nearest first. */
   function regionsWithin(ticket: Ticket, limitMs: number): string[] {
-    const within: { name: string; ping: number }[] = [];
+    const names: string[] = [];
+    const pings: number[] = [];
     const allowed = ticket.regions && new Set(ticket.regions);
     const measured = ticket.players[0]!.pings;
     let nearest: string | undefined;
@@ -70,13 +71,16 @@ export function latencyRegion<Data = unknown>(
       if (ping > limitMs && ping >= nearestPing) continue;
       if (hosted?.has(name) === false || allowed?.has(name) === false) continue;
       if (ticket.players.length > 1) ping = pingMs(ticket, name);
-      if (ping <= limitMs && ping < Infinity) within.push({ name, ping });
+      if (ping <= limitMs && ping < Infinity) {
+        names.push(name);
+        pings.push(ping);
+      }
       if (ping >= nearestPing) continue;
       nearest = name;
       nearestPing = ping;
     }
     if (nearest === undefined || (beyondCutoff === 'refuse' && nearestPing > cutoffMs)) return [];
-    return within.length > 1 ? within.sort(byPing).map(({ name }) => name) : [nearest];
+    return names.length > 0 ? nearestFirst(names, pings) : [nearest];
   }
 
   function nearestMs(ticket: Ticket): number {
@@ -105,7 +109,27 @@ export function latencyRegion<Data = unknown>(
   });
 }
 
-const byPing = (a: { ping: number }, b: { ping: number }): number => a.ping - b.ping;
+// The built-in sort is slow to start, and insertion takes the square of a long list's length.
+const SORTED_BY_INSERTION = 16;
+
+/** Sorts regions by their pings. It may reorder both lists. */
+function nearestFirst(names: string[], pings: number[]): string[] {
+  if (names.length > SORTED_BY_INSERTION)
+    return [...names.keys()].sort((a, b) => pings[a]! - pings[b]!).map((at) => names[at]!);
+  for (let next = 1; next < names.length; next++) {
+    const name = names[next]!;
+    const ping = pings[next]!;
+    let at = next;
+    for (; at > 0 && pings[at - 1]! > ping; at--) {
+      names[at] = names[at - 1]!;
+      pings[at] = pings[at - 1]!;
+    }
+    names[at] = name;
+    pings[at] = ping;
+  }
+  // A copy has no spare capacity, and a pass keeps one of these lists for every ticket.
+  return names.slice();
+}
 
 function pingMs({ players }: Ticket, region: string): number {
   let worst = 0;

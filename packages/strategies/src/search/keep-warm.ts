@@ -1,6 +1,7 @@
 import { Lane } from './lanes.js';
 import { Pace } from './pace.js';
 import { Plan } from './plan.js';
+import { RegionKeys } from './region-keys.js';
 import { Regrouping } from './regroup.js';
 import { Roster } from './roster.js';
 import { Rulebook } from './rulebook.js';
@@ -18,5 +19,12 @@ export function keepWarm(): void {
   const mode = { name: 'specimen', capacity: 1, minPlayers: 1 };
   const view = { now: 0, mode, tickets: [], openings: [], roomsAvailable: 0 };
   const plan = new Plan(new Roster(book, view, 0), new Pace());
-  specimens.push(new Lane(), new Regrouping(plan), plan.index([]).next().value);
+  const keys = new RegionKeys();
+  keys.note(['specimen']);
+  specimens.push(
+    keys,
+    new Lane(new Lane(), keys.keysOf(['specimen'])[0]),
+    new Regrouping(plan),
+    plan.index([]).next().value,
+  );
 }

@@ -100,9 +100,9 @@ export class Neighbours {
   /** Enough tickets of each kind to fill a match, nearest first. */
   around(outlook: Outlook): number[] {
     let found: number[] = [];
-    for (const shelf of this.shelves) {
-      const mayRepeat = this.soloShelves.includes(shelf);
-      found = this.merge(found, this.walk(shelf, outlook), outlook.anchor, mayRepeat);
+    for (let at = 0; at < this.shelves.length; at++) {
+      const mayRepeat = at < this.soloShelves.length;
+      found = this.merge(found, this.walk(this.shelves[at]!, outlook), outlook.anchor, mayRepeat);
     }
     return this.lent ? this.merge(found, this.lent.around(outlook), outlook.anchor, false) : found;
   }

@@ -13,7 +13,7 @@ export class Pace {
 
   /** Whether it is time to yield. Asking starts the next slice. */
   due(): boolean {
-    if (this.steps - this.pausedAt < STEPS_PER_SLICE) return false;
+    if (this.hasTime) return false;
     this.pausedAt = this.steps;
     return true;
   }
@@ -34,10 +34,23 @@ export class Pace {
 
   /** Runs `work` on each of `0..count`, where items differ in cost. It returns the steps it took. */
   *each(count: number, work: (at: number) => number): Paced {
-    for (let at = 0; at < count;) {
-      at = this.workUntilDue(at, count, work);
+    for (let at = 0; at < count; at++) {
+      this.steps += work(at);
       if (this.due()) yield;
     }
+  }
+
+  /** As `each`, for a hot loop: `work` goes on from an item while `hasTime`, and returns the next. */
+  *resuming(count: number, work: (from: number) => number): Paced {
+    for (let at = 0; at < count;) {
+      at = work(at);
+      if (this.due()) yield;
+    }
+  }
+
+  /** Whether this slice has steps left. */
+  get hasTime(): boolean {
+    return this.steps - this.pausedAt < STEPS_PER_SLICE;
   }
 
   /** The items that pass `test`, in order. */
@@ -45,13 +58,6 @@ export class Pace {
     const kept: number[] = [];
     yield* this.over(items.length, 2, (from, to) => keep(items, test, kept, from, to));
     return kept;
-  }
-
-  private workUntilDue(from: number, count: number, work: (at: number) => number): number {
-    const dueAt = this.pausedAt + STEPS_PER_SLICE;
-    let at = from;
-    while (at < count && this.steps < dueAt) this.steps += work(at++);
-    return at;
   }
 }
 

@@ -6,6 +6,8 @@ import type { Plan } from './plan.js';
 import { bestRuns } from './runs.js';
 import { sortedIndexes } from './sort.js';
 
+const LEFTOVERS_PER_TICKET = 8;
+
 /**
  * Makes full matches in every lane. The lanes that the fewest call home go first and may borrow
  * guests, or a quiet region or a player without cross-play would never find anyone left.
@@ -14,6 +16,7 @@ export function* packLanes(plan: Plan, lanes: readonly Lane[]): Paced {
   const { roster, pace, taken } = plan;
   const order = yield* sortedIndexes(new Float64Array(lanes.map((lane) => lane.homePlayers)), pace);
   const indexes = new LaneIndexes(plan);
+  const leftovers = new Map<Lane, number[]>();
   const withGuests: Lane[] = [];
   for (const at of order) {
     const lane = lanes[at]!;
@@ -27,7 +30,7 @@ export function* packLanes(plan: Plan, lanes: readonly Lane[]): Paced {
     // A guest whose home has yet to have its turn will probably do better there.
     const isDue = (ticket: number) => !taken[ticket] && roster.homeOf[ticket]!.served;
     const due = yield* pace.filter(lane.tickets, isDue);
-    yield* pack(plan, lane, due);
+    yield* pack(plan, lane, yield* withLeftovers(plan, lane, due, leftovers));
     const free = yield* plan.free(lane.tickets);
     const left = yield* plan.free(due);
     const hasGuests = free.length > left.length;
@@ -41,6 +44,34 @@ export function* packLanes(plan: Plan, lanes: readonly Lane[]): Paced {
     // A borrowed ticket may be the lowest of a match, and is no anchor here, so look both ways.
     yield* plan.gatherEach(free, lane, yield* plan.index(free, lent), { upward: !lent });
   }
+}
+
+/**
+ * Adds to a branch's tickets those that its trunk's own turn left over, since packing them together
+ * seats more. A branch that is small beside them only borrows, or many branches would each copy many.
+ */
+function* withLeftovers(
+  plan: Plan,
+  { lender }: Lane,
+  own: readonly number[],
+  leftovers: Map<Lane, number[]>,
+): Paced<readonly number[]> {
+  if (!lender?.served) return own;
+  if (!leftovers.has(lender)) leftovers.set(lender, yield* plan.free(lender.tickets));
+  if (leftovers.get(lender)!.length > LEFTOVERS_PER_TICKET * own.length) return own;
+  const lent = yield* plan.free(leftovers.get(lender)!);
+  leftovers.set(lender, lent);
+
+  const { rank } = plan.roster;
+  const merged: number[] = [];
+  let [ours, theirs] = [0, 0];
+  yield* plan.pace.each(own.length + lent.length, () => {
+    const isOurs =
+      theirs === lent.length || (ours < own.length && rank[own[ours]!]! < rank[lent[theirs]!]!);
+    merged.push(isOurs ? own[ours++]! : lent[theirs++]!);
+    return 2;
+  });
+  return merged;
 }
 
 /** Makes full matches of free tickets of one lane, which are by rating. The awkward go first. */

@@ -125,11 +125,12 @@ export class Plan {
       const isScarce = (ticket: number) => roster.roles!.playersFor(ticket, scarceRole) > 0;
       near = [...near.filter((ticket) => !isScarce(ticket)), ...near.filter(isScarce)];
     }
-    const friends = roster.wishes
-      .get(anchor)
-      ?.filter((friend) => !this.taken[friend] && this.playsIn(friend, lane));
-    if (friends) near = [...new Set([...friends, ...near])];
-    this.pace.steps += 5 * (roster.wishes.get(anchor)?.length ?? 0);
+    const wished = roster.wishes.get(anchor);
+    if (wished) {
+      const friends = wished.filter((friend) => !this.taken[friend] && this.playsIn(friend, lane));
+      near = [...new Set([...friends, ...near])];
+      this.pace.steps += 5 * wished.length;
+    }
     near.unshift(anchor);
     return this.finder.find({ candidates: near, required: 1, windows, fewest });
   }

@@ -179,11 +179,9 @@ export class Referee {
 
   /** The region that a new match's tickets name. A running match stays where it is. */
   private namedRegionOf({ members, pinned }: Group): Region | undefined {
-    const { regions, tickets } = this.roster;
-    let entries = 0;
-    for (const member of members) entries += regions[member]?.length ?? 0;
-    if (entries === 0 || pinned > 0) return undefined;
-    this.pace.steps += 5 * entries;
+    const { regions, tickets, hasRegions } = this.roster;
+    if (!hasRegions || pinned > 0) return undefined;
+    for (const member of members) this.pace.steps += 5 * (regions[member]?.length ?? 0);
     const name = sharedRegion(members.map((member) => tickets[member]!));
     return name === undefined ? undefined : { name, worstPingMs: undefined };
   }

@@ -28,12 +28,14 @@ export class RegionKeys {
   /** The keys of a list, in its order and each once. Call it when every list has been noted. */
   keysOf(names: readonly string[]): RegionKey[] {
     const list = ++this.lists;
-    const keys: RegionKey[] = [];
+    const keys = new Array<RegionKey>(names.length);
+    let count = 0;
     for (let at = 0; at < names.length; at++) {
       const key = this.keys.get(names[at]!)!;
-      if (key.list !== list) keys.push(key);
+      if (key.list !== list) keys[count++] = key;
       key.list = list;
     }
+    if (count < keys.length) keys.length = count;
     return keys;
   }
 

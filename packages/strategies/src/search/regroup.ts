@@ -15,6 +15,8 @@ const DOUBLING_STEPS = 300_000;
 // The work that it may spend on long waiters, beside a little for each ticket.
 const FAVOURING_STEPS = 1_000_000;
 
+const NONE: readonly number[] = [];
+
 /** Takes planned matches apart for the sake of the tickets that were left out. */
 export class Regrouping {
   private readonly indexes: LaneIndexes;
@@ -91,7 +93,8 @@ export class Regrouping {
       if (plan.pace.steps >= stopAt) return;
       const spare = match.members.filter((member) => member !== kept);
       let first = widest.members.includes(kept) ? undefined : widest;
-      for (const home of plan.roster.lanesOf[kept]!) {
+      const branches = yield* this.indexes.branchesNear(kept, plan.roster.window);
+      for (const home of [...plan.roster.lanesOf[kept]!, ...branches]) {
         if (plan.pace.steps >= stopAt + DOUBLING_STEPS) return;
         if (!home.promising) continue;
         if (plan.pace.due()) yield;
@@ -150,47 +153,55 @@ export class Regrouping {
     for (const lane of roster.lanesOf[ticket]!) {
       if (found.length >= MATCHES_TRIED_IN_ALL) break;
       if (lane.promising && lane.players !== capacity) {
-        for (const match of yield* this.nearestAmong(lane.tickets, ticket))
-          found.push([lane, match]);
-        for (const match of lane.lender
-          ? yield* this.nearestAmong(lane.lender.tickets, ticket)
-          : [])
-          found.push([lane, match]);
+        const own = yield* this.seated(lane.tickets);
+        const lent = lane.lender ? yield* this.seated(lane.lender.tickets) : NONE;
+        for (const match of this.nearest(ticket, own, lent)) found.push([lane, match]);
       }
       // A ticket that plays anywhere can also enter the matches of those who name a region.
-      for (const match of lane.branchTickets
-        ? yield* this.nearestAmong(lane.branchTickets, ticket)
-        : []) {
-        const branch = this.branchOf(lane, match);
-        if (branch) found.push([branch, match]);
+      if (lane.branchTickets) {
+        for (const match of this.nearest(ticket, yield* this.seated(lane.branchTickets), NONE)) {
+          const branch = this.branchOf(lane, match);
+          if (branch) found.push([branch, match]);
+        }
       }
+      if (pace.due()) yield;
     }
     pace.steps += 10;
     if (pace.due()) yield;
     return found;
   }
 
-  /** The nearest few planned matches that hold any of `tickets`, which are by rating. */
-  private *nearestAmong(tickets: readonly number[], ticket: number): Paced<Group[]> {
-    const { roster, pace, taken, groupOf, capacity } = this.plan;
-    const { rating, window } = roster;
-    let seated = this.seatedIn.get(tickets);
-    seated ??= yield* pace.filter(tickets, (other) => taken[other] === 1);
+  /** Those of `tickets` that had a seat when this was first asked. */
+  private *seated(tickets: readonly number[]): Paced<number[]> {
+    const { pace, taken } = this.plan;
+    const seated =
+      this.seatedIn.get(tickets) ?? (yield* pace.filter(tickets, (other) => taken[other] === 1));
     this.seatedIn.set(tickets, seated);
+    return seated;
+  }
 
-    const distance = (at: number) =>
+  /** The nearest few planned matches that hold a ticket of either list. Both are by rating. */
+  private nearest(ticket: number, own: readonly number[], lent: readonly number[]): Group[] {
+    const { roster, pace, groupOf, capacity } = this.plan;
+    const { rating, window } = roster;
+    const walks: { seated: readonly number[]; at: number; step: number }[] = [];
+    for (const seated of lent.length > 0 ? [own, lent] : [own]) {
+      const at = placeOf(roster, seated, ticket);
+      walks.push({ seated, at, step: 1 }, { seated, at: at - 1, step: -1 });
+    }
+    const distance = ({ seated, at }: (typeof walks)[number]) =>
       at >= 0 && at < seated.length ? Math.abs(rating[seated[at]!]! - rating[ticket]!) : Infinity;
+
     const matches: Group[] = [];
-    let above = placeOf(roster, seated, ticket);
-    let below = above - 1;
     for (let looks = 0; matches.length < MATCHES_TRIED && looks < 4 * capacity; looks++) {
-      const at = distance(above) <= distance(below) ? above++ : below--;
-      if (distance(at) > window[ticket]! || distance(at) === Infinity) break;
-      const match = groupOf[seated[at]!];
+      let walk = walks[0]!;
+      for (const other of walks) if (distance(other) < distance(walk)) walk = other;
+      if (distance(walk) > window[ticket]! || distance(walk) === Infinity) break;
+      const match = groupOf[walk.seated[walk.at]!];
+      walk.at += walk.step;
       if (match && !matches.includes(match)) matches.push(match);
     }
     pace.steps += 20 + 10 * capacity * matches.length;
-    if (pace.due()) yield;
     return matches;
   }
 

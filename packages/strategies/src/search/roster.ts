@@ -32,7 +32,7 @@ export class Roster {
   /** Whether each has a test of other tickets. */
   readonly picky: Uint8Array;
   /** Where each may play, unless it plays anywhere. */
-  readonly regions: (readonly string[] | undefined)[];
+  regions: (readonly string[] | undefined)[] = [];
   /** The lanes that each may play in, favourite first. */
   readonly lanesOf: (readonly Lane[])[];
   /** The first of each one's lanes. */
@@ -49,7 +49,6 @@ export class Roster {
   private readonly laneMap: LaneMap;
   private readonly regionKeys = new RegionKeys();
   private readonly stepsPerPlayer: number;
-  private hasRegions = false;
 
   constructor(
     readonly book: Rulebook,
@@ -70,7 +69,6 @@ export class Roster {
     this.rank = new Int32Array(count);
     this.picky = new Uint8Array(count);
     this.lanesOf = new Array<Lane[]>(count);
-    this.regions = new Array<undefined>(count);
     this.homeOf = new Array<Lane>(count);
     this.bestPing = new Float64Array(book.locator ? count : 0);
     this.tests = new Array<undefined>(count);
@@ -83,17 +81,21 @@ export class Roster {
     return this.largestParty > 1;
   }
 
+  get hasRegions(): boolean {
+    return this.regions.length > 0;
+  }
+
   /** Asks the rules about every waiting ticket, and lines the tickets up by rating. */
   *read(pace: Pace): Paced {
     const { book, waiting, view } = this;
-    yield* pace.each(waiting, (at) => this.enter(at, view.tickets[at]!));
+    yield* pace.resuming(waiting, (from) => this.enterWaiting(from, pace));
     for (const opening of view.openings) {
       pace.steps += this.noteOpening(opening);
       if (pace.due()) yield;
     }
-    if (this.hasRegions) yield* pace.each(waiting, (at) => this.branchOut(at));
+    if (this.hasRegions) yield* pace.resuming(waiting, (from) => this.branchOutWaiting(from, pace));
     const order = yield* sortedIndexes(this.rating.subarray(0, waiting), pace);
-    yield* pace.each(waiting, (place) => this.lineUp(order[place]!, place));
+    yield* pace.resuming(waiting, (from) => this.lineUp(order, from, pace));
     if (this.hasRegions && !book.locator)
       yield* pace.each(waiting, (place) => this.showToTrunks(order[place]!));
     if (book.wishers.length > 0) this.wishes = yield* readWishes(book, view.tickets, pace);
@@ -121,6 +123,13 @@ export class Roster {
   /** Whether each of two tickets passes the other's tests. */
   getOn(a: number, b: number): boolean {
     return (this.picky[a]! | this.picky[b]!) === 0 || (this.passes(a, b) && this.passes(b, a));
+  }
+
+  private enterWaiting(from: number, pace: Pace): number {
+    let at = from;
+    for (; at < this.waiting && pace.hasTime; at++)
+      pace.steps += this.enter(at, this.view.tickets[at]!);
+    return at;
   }
 
   /** Fills in one row, with lanes that are not yet divided by region. Returns the steps taken. */
@@ -161,8 +170,8 @@ export class Roster {
     const steps = players.length * this.stepsPerPlayer + 5 * entriesIn(ticket);
     const regions = this.regionsOf(ticket, waited, opening);
     if (!regions) return steps + this.lanesOf[at].length;
+    if (!this.hasRegions) this.regions = new Array<undefined>(this.tickets.length);
     this.regions[at] = regions;
-    this.hasRegions = true;
     if (!opening) this.regionKeys.note(regions);
     if (book.locator?.pingMs && regions.length > 0)
       this.bestPing[at] = book.locator.pingMs(ticket, regions[0]!);
@@ -187,6 +196,12 @@ export class Roster {
     return steps;
   }
 
+  private branchOutWaiting(from: number, pace: Pace): number {
+    let at = from;
+    for (; at < this.waiting && pace.hasTime; at++) pace.steps += this.branchOut(at);
+    return at;
+  }
+
   /** Moves a ticket that has regions from its trunks to their branches. */
   private branchOut(at: number): number {
     const regions = this.regions[at];
@@ -197,11 +212,17 @@ export class Roster {
     return 5 * regions.length + 10 * lanes.length;
   }
 
-  private lineUp(ticket: number, place: number): number {
-    const lanes = this.lanesOf[ticket]!;
-    this.rank[ticket] = place;
-    for (let at = 0; at < lanes.length; at++) lanes[at]!.add(ticket, this.size[ticket]!, lanes, at);
-    return 1 + 5 * lanes.length;
+  private lineUp(order: Int32Array, from: number, pace: Pace): number {
+    let place = from;
+    for (; place < order.length && pace.hasTime; place++) {
+      const ticket = order[place]!;
+      const lanes = this.lanesOf[ticket]!;
+      this.rank[ticket] = place;
+      for (let at = 0; at < lanes.length; at++)
+        lanes[at]!.add(ticket, this.size[ticket]!, lanes, at);
+      pace.steps += 1 + 5 * lanes.length;
+    }
+    return place;
   }
 
   private showToTrunks(ticket: number): number {

@@ -51,12 +51,12 @@ export class Casting {
       }
     }
     // A stand-in for each missing player keeps a seat of that team empty.
-    headcounts?.forEach((players, short) => {
-      for (let missing = players; missing < teamSize; missing++) {
+    for (let short = 0; headcounts && short < teamCount; short++) {
+      for (let missing = headcounts[short]!; missing < teamSize; missing++) {
         for (let team = 0; team < teamCount; team++, cell += teamSize)
           assignment.costs.fill(team === short ? 0 : FORBIDDEN, cell, cell + teamSize);
       }
-    });
+    }
 
     const seats = assignment.solve(cell / (teamSize * teamCount));
     const cast: Cast = { roles: [], teams: [] };
