@@ -109,7 +109,11 @@ export const CASES: Record<string, Case> = {
   '250 modes': {
     on: ['one', 'ten'],
     modes: 250,
-    make: () => ({ options: { mode: modeNames(250) } }),
+    // Nobody shares its platform, so it is still waiting when its last mode has its turn.
+    make: (at) => ({
+      player: { platform: `${at}`, crossPlay: false },
+      options: { mode: modeNames(250) },
+    }),
   },
 };
 
