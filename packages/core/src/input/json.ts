@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Json } from '../contracts/model.js';
 
 const MAX_DEPTH = 32;
+const MANY_KEYS = 32;
 /** Such as -0.0000012345678901234567, and a separator. */
 const LONGEST_NUMBER = 26;
 
@@ -76,6 +77,17 @@ const longestText = (text: string): number => 6 * text.length + 3;
 
 function notJson(what: string | number): string {
   return `Only plain JSON can be stored, and it holds ${what}`;
+}
+
+/**
+ * Like `Object.fromEntries`, for keys that may be anything. V8 makes a hidden class for each new
+ * sequence of keys and slows down as those pile up, unless the object starts without a prototype.
+ */
+export function recordFrom<Value>(entries: ReadonlyMap<string, Value>): Record<string, Value> {
+  if (entries.size <= MANY_KEYS) return Object.fromEntries(entries);
+  const record: Record<string, Value> = Object.create(null);
+  for (const [key, value] of entries) record[key] = value;
+  return Object.setPrototypeOf(record, Object.prototype);
 }
 
 /** Copies stored JSON, so that whoever receives it cannot change the original. */

@@ -1,4 +1,4 @@
-import { idSchema, MAX_ID_LENGTH } from '@lobby-sdk/core';
+import { idSchema, MAX_ID_LENGTH, recordFrom } from '@lobby-sdk/core';
 import { z } from 'zod';
 
 /** The fixed limits on input. Past one, a call fails at once and changes nothing. */
@@ -29,5 +29,5 @@ export function recordOf<Value>(
     .transform((record) => new Map(Object.entries(record)))
     .refine((entries) => entries.size <= max, `It has over ${max} entries`)
     .pipe(z.map(idSchema, value))
-    .transform((entries) => Object.fromEntries(entries));
+    .transform(recordFrom);
 }
