@@ -77,7 +77,12 @@ class Meter {
   }
 }
 
-async function run(strategy: Strategy, { make, modes = 1 }: Case, extremes: number, count: number) {
+async function run(
+  strategy: Strategy,
+  { make, modes = 1, maxRooms }: Case,
+  extremes: number,
+  count: number,
+) {
   const clock = manualClock();
   const names = modeNames(modes);
   const mode = {
@@ -86,6 +91,7 @@ async function run(strategy: Strategy, { make, modes = 1 }: Case, extremes: numb
     minPlayers: 6,
     startAfterMs: 60_000,
     backfill: true,
+    maxRooms,
     strategy,
   };
   const lobby = createLobby({

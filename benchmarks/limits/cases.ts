@@ -16,6 +16,8 @@ export interface Case {
   make(at: number, count: number): Extreme;
   /** How many modes the lobby has, if several. */
   modes?: number;
+  /** The most rooms, if tickets should pile up behind them. */
+  maxRooms?: number;
 }
 
 export const modeNames = (count: number) => Array.from({ length: count }, (_, at) => `m${at}`);
@@ -51,6 +53,11 @@ export const CASES: Record<string, Case> = {
   },
   'unique regions': {
     on: ['one', 'all'],
+    make: (at) => ({ player: { pings: { [`${at}.0`]: 20 } }, options: { regions: unique(at) } }),
+  },
+  'unique regions, 20 rooms': {
+    on: ['all'],
+    maxRooms: 20,
     make: (at) => ({ player: { pings: { [`${at}.0`]: 20 } }, options: { regions: unique(at) } }),
   },
   'scattered regions': {

@@ -1,13 +1,19 @@
-// `npm run simulate -- [seeds] [first]` runs the fault simulation over many seeds.
+// `npm run simulate -- [seeds] [first]` runs a simulation over many seeds, as does `simulate:backend`.
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
-import { simulate } from './world.js';
+import { simulateBackend } from './backend/world.js';
+import { simulate as simulateLobbies } from './world.js';
 
 // A lobby whose process "crashed" can never close, so seeds run in children that then exit.
-const SEEDS_A_CHILD = 125;
-const [count = 10_000, first = 0] = process.argv.slice(2).map(Number);
+const SEEDS_A_CHILD = 50;
+const [kind, ...numbers] = process.argv.slice(2);
+const [simulate, usualCount] = {
+  lobbies: [simulateLobbies, 10_000],
+  backend: [simulateBackend, 2000],
+}[kind];
+const [count = usualCount, first = 0] = numbers.map(Number);
 const end = first + count;
 
 if (process.send) {
@@ -24,7 +30,7 @@ if (process.send) {
   const runChildren = async () => {
     while (next < end) {
       const seeds = Math.min(SEEDS_A_CHILD, end - next);
-      const child = fork(fileURLToPath(import.meta.url), [seeds, next].map(String));
+      const child = fork(fileURLToPath(import.meta.url), [kind, seeds, next].map(String));
       next += seeds;
       child.on('message', (its) => (passed += its));
       await once(child, 'close');

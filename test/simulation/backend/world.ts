@@ -155,7 +155,7 @@ export async function simulateBackend(seed: number) {
     return world.counts;
   } catch (error) {
     error.message += `\nSeed ${seed}, after ${world.diary.join(', ')}`;
-    throw Object.assign(error, { world });
+    throw Object.defineProperty(error, 'world', { value: world });
   } finally {
     for (const player of world.players) player.hangUp();
     for (const process of [...world.live]) world.kill(process);

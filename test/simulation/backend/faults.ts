@@ -1,0 +1,99 @@
+// `npm run simulate:faults -- [text that a fault's name must hold]` shows that the simulation of the
+// backend can fail. It puts each fault into a copy of the source, and runs seeds until one finds it.
+import { spawnSync } from 'node:child_process';
+import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const MAX_SEEDS = 300;
+const root = fileURLToPath(new URL('../../..', import.meta.url));
+
+/** By name: the file, the text of the fix, and what it is replaced with. */
+const FAULTS = {
+  'a match that everyone left is cancelled': [
+    'lobby-sdk/src/matches/abandon.ts',
+    'else if (wasPlayed)',
+    'else if (false)',
+  ],
+  'the last to leave is a leaver too': [
+    'lobby-sdk/src/matches/abandon.ts',
+    'isUnopposed(before, playerId)',
+    'false',
+  ],
+  'a no-show keeps their rating': [
+    'lobby-sdk/src/ratings/ladder/hooks.ts',
+    'judgeForfeits(rules, match, at)',
+    '[]',
+  ],
+  'a silent server’s result is refused': [
+    'lobby-sdk/src/stages/servers/registry.ts',
+    'else if (mayReport)',
+    'else if (false)',
+  ],
+  'a hopeless forced match is rated': [
+    'lobby-sdk/src/matches/rated.ts',
+    'CHANCE = 0.9',
+    'CHANCE = 1',
+  ],
+  'uneven teams are rated': ['lobby-sdk/src/matches/rated.ts', '!hasEqualSides(room)', 'false'],
+  'a picked room is rated': ['lobby-sdk/src/tickets/join.ts', 'picked: true', 'picked: undefined'],
+  'a party requeues against itself, rated': [
+    'lobby-sdk/src/matches/self-play.ts',
+    'if (!match.selfPlay) return;',
+    'return;',
+  ],
+  'a silence is no outage': [
+    'core/src/work/outage-watch.ts',
+    'SILENCE_MS = 3000',
+    'SILENCE_MS = Infinity',
+  ],
+  'a hook’s error reaches the client': [
+    'lobby-sdk/src/events/refusals.ts',
+    'isInternal: true',
+    'isInternal: false',
+  ],
+  'a ready check shows the opponents': [
+    'lobby-sdk/src/stages/choices/ready-check.ts',
+    'anonymous: true',
+    'anonymous: false',
+  ],
+};
+
+const FIRST_FAILURE = `
+  import { simulateBackend } from './test/simulation/backend/world.js';
+  for (let seed = 0; seed < ${MAX_SEEDS}; seed++) {
+    await simulateBackend(seed).catch(({ message }) => {
+      console.log('seed ' + seed + ': ' + message.split('\\n')[0]);
+      process.exit();
+    });
+  }
+  process.exit(1);`;
+
+const copy = mkdtempSync(join(tmpdir(), 'lobby-faults-'));
+for (const path of ['packages', 'test', 'package.json', 'tsconfig.json', 'tsconfig.base.json'])
+  cpSync(join(root, path), join(copy, path), { recursive: true });
+symlinkSync(join(root, 'node_modules'), join(copy, 'node_modules'));
+// The copy's packages must import each other, and not the built ones in node_modules.
+const config = JSON.parse(readFileSync(join(copy, 'tsconfig.json'), 'utf8'));
+writeFileSync(join(copy, 'tsconfig.json'), JSON.stringify({ ...config, include: ['**/*'] }));
+writeFileSync(join(copy, 'first-failure.ts'), FIRST_FAILURE);
+
+const chosen = Object.entries(FAULTS).filter(([name]) => name.includes(process.argv[2] ?? ''));
+let found = 0;
+for (const [name, [path, fix, fault]] of chosen) {
+  const file = join(copy, 'packages', path);
+  const source = readFileSync(file, 'utf8');
+  if (!source.includes(fix)) throw new Error(`${path} no longer holds "${fix}".`);
+  writeFileSync(file, source.replace(fix, fault));
+  const { status, stdout } = spawnSync(process.execPath, ['--import', 'tsx', 'first-failure.ts'], {
+    cwd: copy,
+    encoding: 'utf8',
+  });
+  writeFileSync(file, source);
+  if (status === 0) found++;
+  console.log(`${name}\n  ${status === 0 ? stdout.trim() : `not found in ${MAX_SEEDS} seeds`}`);
+}
+rmSync(copy, { recursive: true });
+console.log(`${found} passed, ${chosen.length - found} failed`);
+process.exitCode = found === chosen.length ? 0 : 1;
