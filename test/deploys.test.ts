@@ -159,15 +159,21 @@ describe('after the last process with onMatch is killed while it launches a matc
   });
 });
 
-it('sends players back to wait whose match a removed pool never launched', async () => {
+it('frees the players of a pool that a deploy removes', async () => {
   const world = cluster();
-  const old = world.open({ capacity: 2, plugins: [newPool()] });
-  await fill(old, 'a', 'b');
-  await old.close();
+  const pool = newPool();
+  const old = world.open({ capacity: 2, plugins: [pool] });
+  await pool.register(server('s'));
+  const launched = await fill(old, 'a', 'b');
+  await pool.acknowledge('s', launched.id);
+  await fill(old, 'c', 'd');
   const lobby = world.open({ capacity: 2, onMatch: () => 'new' });
-  await fill(lobby, 'c', 'd');
-  await world.clock.advance(MINUTE + 1000);
-  expect((await lobby.locate('a')).match.connection).toBe('new');
+  await world.clock.advance(15_000);
+  await old.close();
+  await world.clock.advance(MINUTE + 10_000);
+
+  expect((await lobby.getMatch(launched.id)).state).toBe('released');
+  expect((await lobby.locate('c')).match.connection).toBe('new');
   expect(world.errors).toEqual(['HOOK_MISSING']);
 });
 

@@ -138,6 +138,17 @@ it('does not blame a player whose gateway died for missing a ready check', async
   expect(blamed).toEqual(['d']);
 });
 
+it('does not blame one who got back to another gateway with a moment left', async () => {
+  const { clock, start, first, blamed } = await busyLobby();
+  const connection = await start().lobby.connect('c');
+  await connection.close({ excused: true });
+  await clock.advance(14_500);
+  await first.lobby.connect('c');
+  await clock.advance(1000);
+  expect((await first.lobby.locate('c')).reason).toBe('expired');
+  expect(blamed).toEqual(['d']);
+});
+
 it('writes nothing while no countdown is near its end', async () => {
   const [clock, store] = [manualClock(), memoryStore()];
   const lobby = createLobby({ capacity: 2, clock, store });

@@ -9,32 +9,37 @@ import { fileURLToPath } from 'node:url';
 const MAX_SEEDS = 300;
 const root = fileURLToPath(new URL('../../..', import.meta.url));
 
-/** By name: the file, the text of the fix, and what it is replaced with. */
+/** By name: the file, the text of the fix, what it is replaced with, and what must then be found. */
 const FAULTS = {
   'a match that everyone left is cancelled': [
     'lobby-sdk/src/matches/abandon.ts',
     'else if (wasPlayed)',
     'else if (false)',
+    /was played and reported/,
   ],
   'the last to leave is a leaver too': [
     'lobby-sdk/src/matches/abandon.ts',
     'isUnopposed(before, playerId)',
     'false',
+    /after all their opponents/,
   ],
   'a no-show keeps their rating': [
     'lobby-sdk/src/ratings/ladder/hooks.ts',
     'judgeForfeits(rules, match, at)',
     '[]',
+    /left the rated match/,
   ],
   'a silent server’s result is refused': [
     'lobby-sdk/src/stages/servers/registry.ts',
     'else if (mayReport)',
     'else if (false)',
+    /server-lost/,
   ],
   'a hopeless forced match is rated': [
     'lobby-sdk/src/matches/rated.ts',
     'CHANCE = 0.9',
     'CHANCE = 1',
+    /forced match/,
   ],
   'uneven teams are rated': ['lobby-sdk/src/matches/rated.ts', '!hasEqualSides(room)', 'false'],
   'a picked room is rated': ['lobby-sdk/src/tickets/join.ts', 'picked: true', 'picked: undefined'],
@@ -42,21 +47,25 @@ const FAULTS = {
     'lobby-sdk/src/matches/self-play.ts',
     'if (!match.selfPlay) return;',
     'return;',
+    /rated match .* has teams of/,
   ],
   'a silence is no outage': [
     'core/src/work/outage-watch.ts',
     'SILENCE_MS = 3000',
     'SILENCE_MS = Infinity',
+    /a player picked/,
   ],
   'a hook’s error reaches the client': [
     'lobby-sdk/src/events/refusals.ts',
     'isInternal: true',
     'isInternal: false',
+    /played itself/,
   ],
   'a ready check shows the opponents': [
     'lobby-sdk/src/stages/choices/ready-check.ts',
     'anonymous: true',
     'anonymous: false',
+    /Guarantee 12/,
   ],
 };
 
@@ -64,7 +73,7 @@ const FIRST_FAILURE = `
   import { simulateBackend } from './test/simulation/backend/world.js';
   for (let seed = 0; seed < ${MAX_SEEDS}; seed++) {
     await simulateBackend(seed).catch(({ message }) => {
-      console.log('seed ' + seed + ': ' + message.split('\\n')[0]);
+      console.log('seed ' + seed + ': ' + message);
       process.exit();
     });
   }
@@ -81,18 +90,23 @@ writeFileSync(join(copy, 'first-failure.ts'), FIRST_FAILURE);
 
 const chosen = Object.entries(FAULTS).filter(([name]) => name.includes(process.argv[2] ?? ''));
 let found = 0;
-for (const [name, [path, fix, fault]] of chosen) {
+for (const [name, [path, fix, fault, symptom]] of chosen) {
   const file = join(copy, 'packages', path);
   const source = readFileSync(file, 'utf8');
   if (!source.includes(fix)) throw new Error(`${path} no longer holds "${fix}".`);
   writeFileSync(file, source.replace(fix, fault));
-  const { status, stdout } = spawnSync(process.execPath, ['--import', 'tsx', 'first-failure.ts'], {
+  const { stdout } = spawnSync(process.execPath, ['--import', 'tsx', 'first-failure.ts'], {
     cwd: copy,
     encoding: 'utf8',
   });
   writeFileSync(file, source);
-  if (status === 0) found++;
-  console.log(`${name}\n  ${status === 0 ? stdout.trim() : `not found in ${MAX_SEEDS} seeds`}`);
+  const [seed] = /^seed \d+/.exec(stdout) ?? [`${MAX_SEEDS} seeds`];
+  const finding = stdout
+    .replace(`${seed}: `, '')
+    .split('\n')
+    .find((line) => symptom.test(line));
+  if (finding) found++;
+  console.log(`${name}\n  ${seed}: ${finding ?? `not found. ${stdout}`}`);
 }
 rmSync(copy, { recursive: true });
 console.log(`${found} passed, ${chosen.length - found} failed`);

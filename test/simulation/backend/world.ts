@@ -1,4 +1,5 @@
 // One seeded run of a whole backend: several processes, game servers, honest players and cheats.
+import { systemClock } from '@lobby-sdk/core';
 import { memoryStore } from 'lobby-sdk';
 import { faultyStore, manualClock, recordEvents } from 'lobby-sdk/testing';
 import { chanceOf } from './chance.js';
@@ -13,7 +14,7 @@ const CAST = [...Array(8).fill(HonestPlayer), ...Array(4).fill(Cheat), Farmer, F
 const STEP_MS = 1000;
 /** What the faults, the deploys and the planted bugs are bound to raise. */
 const EXPECTED =
-  /^(STORE_UNAVAILABLE|STORE_FULL|OUTCOME_UNKNOWN|CLOSED|HOOK_MISSING|ADMIT_TIMEOUT|OVERLOADED)$/;
+  /^(STORE_UNAVAILABLE|STORE_FULL|OUTCOME_UNKNOWN|CLOSED|HOOK_MISSING|ADMIT_TIMEOUT|OVERLOADED|UNKNOWN_STAGE)$/;
 
 class World {
   clock = manualClock();
@@ -135,6 +136,9 @@ class World {
 export async function simulateBackend(seed: number) {
   const world = new World(seed);
   const { chance } = world;
+  // The gateway times its retries by the system clock, which would outlast a whole run.
+  const { schedule } = systemClock;
+  systemClock.schedule = world.clock.schedule;
   try {
     for (let count = 0; count < MISHAPS; count++) {
       await world.run(chance.between(15_000, 30_000));
@@ -159,5 +163,6 @@ export async function simulateBackend(seed: number) {
   } finally {
     for (const player of world.players) player.hangUp();
     for (const process of [...world.live]) world.kill(process);
+    systemClock.schedule = schedule;
   }
 }

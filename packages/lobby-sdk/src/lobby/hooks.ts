@@ -1,5 +1,5 @@
 import { LobbyError, quote, type Table } from '@lobby-sdk/core';
-import { cancelUnlaunched } from '../matches/launch.js';
+import { freeMatchesOf } from '../matches/launch.js';
 import { refill } from '../rooms/refill.js';
 import type { LobbyTransaction } from './transaction.js';
 
@@ -53,9 +53,9 @@ export function hookTable(tx: LobbyTransaction): Table<Hook> {
 export function pluginTable(tx: LobbyTransaction): Table<Hook> {
   return announcementTable(tx, 'plugins', ownPlugins, {
     onMissing(name) {
-      const count = cancelUnlaunched(tx, name);
+      const count = freeMatchesOf(tx, name);
       if (count === 0) return;
-      const message = `no process has the plugin ${quote(name)} any more, so ${count} matches that it had yet to launch were cancelled. Their players wait again.`;
+      const message = `no process has the plugin ${quote(name)} any more, so the players of its ${count} matches were freed. Those matches that it had launched can still be finished.`;
       tx.report(new LobbyError('HOOK_MISSING', message));
     },
   });
@@ -109,4 +109,11 @@ export function announceHooks(tx: LobbyTransaction): void {
 export function askAfter({ base }: LobbyTransaction, table: Table<Hook>, key: string): void {
   const hook = base.get(table, key);
   if (hook && hook.askedAt === undefined) base.put(table, key, { ...hook, askedAt: base.now });
+}
+
+/** The plugins that launch matches on other processes, and not on this one. */
+export function foreignLaunchers({ base, tables, matchHooks }: LobbyTransaction): string[] {
+  return [...base.entries(tables.plugins)]
+    .filter(([name, { launches, isMissing }]) => launches && !isMissing && !matchHooks.has(name))
+    .map(([name]) => name);
 }

@@ -4,8 +4,8 @@ import { refill } from '../rooms/refill.js';
 import { newRoom } from '../rooms/room.js';
 import { emptyRoom } from '../rooms/seats.js';
 import { requeueStranded } from '../rooms/stranded.js';
-import { startReview } from '../tickets/review.js';
-import { announceHooks } from './hooks.js';
+import { announceHooks, foreignLaunchers } from './hooks.js';
+import { startReview } from './review.js';
 import type { Settings } from './settings.js';
 import type { LobbyTransaction } from './transaction.js';
 
@@ -34,8 +34,9 @@ export function openLobby(tx: LobbyTransaction, shape: string): void {
   }
   announceHooks(tx);
   for (const index of tx.index.modes.values()) requeueStranded(tx, index);
-  const mayHoldMisfits = stored !== shape || tx.base.count(tx.tables.queue) > 0;
-  if (stored !== undefined && mayHoldMisfits && tx.settings.background) startReview(tx);
+  const needsReview =
+    stored !== shape || tx.base.count(tx.tables.queue) > 0 || foreignLaunchers(tx).length > 0;
+  if (stored !== undefined && needsReview && tx.settings.background) startReview(tx);
   if (stored === shape) return;
 
   tx.base.put(tx.tables.shape, '', shape);

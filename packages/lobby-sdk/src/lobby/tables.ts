@@ -13,11 +13,12 @@ import { stageJob, stageTable, type StageRecord, type StageWork } from '../stage
 import { absenceTable, type Absence } from '../tickets/absence.js';
 import { connectionTable, type ConnectionRecord } from '../tickets/connections.js';
 import { disconnectTable, type Disconnect } from '../tickets/disconnect.js';
+import { returnTable } from '../tickets/interruptions.js';
 import { queueTable, removalTable, type Removal } from '../tickets/removal.js';
-import { reviewTable, type Review } from '../tickets/review.js';
 import type { TicketRecord } from '../tickets/ticket.js';
 import { dutyTable } from './duties.js';
 import { hookTable, pluginTable, type Hook } from './hooks.js';
+import { reviewTable, type Review } from './review.js';
 import type { LobbyTransaction } from './transaction.js';
 
 /** The version of the layout of every record below. */
@@ -42,6 +43,7 @@ export interface Tables {
   readonly requestDebts: Table<Debt>;
   readonly disconnects: Table<Disconnect>;
   readonly absences: Table<Absence>;
+  readonly returns: Table<number>;
   readonly removals: Table<Removal>;
   /** By mode. */
   readonly memory: Table<Json>;
@@ -81,6 +83,7 @@ export function defineTables(tx: LobbyTransaction): Tables {
     requestDebts: debtTable('requestDebts'),
     disconnects: disconnectTable(tx),
     absences: absenceTable(tx),
+    returns: returnTable(tx),
     removals: removalTable(tx),
     memory: { name: 'memory' },
     refills: refillTable(tx),

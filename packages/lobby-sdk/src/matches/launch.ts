@@ -9,13 +9,14 @@ import {
   type Json,
   type Table,
 } from '@lobby-sdk/core';
-import { askAfter, LAUNCH_HOOK } from '../lobby/hooks.js';
+import { askAfter, foreignLaunchers, LAUNCH_HOOK } from '../lobby/hooks.js';
 import { limits } from '../lobby/limits.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { callLaunch } from '../plugins/match-hooks.js';
 import { refill } from '../rooms/refill.js';
-import { cancelMatch } from './end.js';
+import { cancel, cancelMatch } from './end.js';
 import { toMatch, withMatch, type MatchedRoom, type MatchRecord } from './match.js';
+import { release } from './release.js';
 
 const REST_AFTER_FAILURE_MS = 5000;
 /** A living process with `onMatch` claims a job at once, so one that is unclaimed this long has none. */
@@ -98,9 +99,11 @@ function ownLauncher({ launchers }: LobbyTransaction, mode: string): string | un
 /** A process that can launch a match itself does, so that each match of a deploy is launched once. */
 function foreignLauncher(tx: LobbyTransaction, mode: string): string | undefined {
   if (tx.settings.onMatch) return undefined;
-  for (const [name, { isMissing, launches }] of tx.base.entries(tx.tables.plugins))
-    if (!isMissing && !tx.matchHooks.has(name) && launches?.includes(mode)) return name;
-  return undefined;
+  const { base, tables } = tx;
+  if (base.count(tables.plugins) === 0) return undefined;
+  return foreignLaunchers(tx).find((name) =>
+    base.get(tables.plugins, name)!.launches!.includes(mode),
+  );
 }
 
 function launchBy(tx: LobbyTransaction, launcher: string, room: MatchedRoom): MatchedRoom {
@@ -133,12 +136,18 @@ export function strandedLaunchTable(tx: LobbyTransaction): Table<JobRecord<null>
   };
 }
 
-/** Sends the players back to wait whose matches a plugin has yet to launch. Returns how many matches. */
-export function cancelUnlaunched(tx: LobbyTransaction, plugin: string): number {
+/**
+ * Frees the players of a plugin that has gone, who may have no way into their game without it. Those
+ * whose match it had yet to launch wait again. Returns how many matches there were.
+ */
+export function freeMatchesOf(tx: LobbyTransaction, plugin: string): number {
   const rooms = Array.from(tx.index.matches.values(), ({ value }) => value as MatchedRoom).filter(
-    ({ match }) => match.launcher === plugin && awaitsPlugin(match),
+    ({ match }) => match.launcher === plugin,
   );
-  for (const room of rooms) cancelMatch(tx, room, { reason: 'launch-failed', requeue: true });
+  for (const { match } of rooms) {
+    if (awaitsPlugin(match)) cancel(tx, match.id, { reason: 'launch-failed', requeue: true });
+    else release(tx, match.id);
+  }
   return rooms.length;
 }
 

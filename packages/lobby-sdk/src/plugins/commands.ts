@@ -4,6 +4,7 @@ import { cancel, requireMatch } from '../matches/end.js';
 import { toMatch, withMatch } from '../matches/match.js';
 import { release } from '../matches/release.js';
 import type { TicketRequest } from '../tickets/input.js';
+import { wasHindered } from '../tickets/interruptions.js';
 import { join } from '../tickets/join.js';
 import { depart } from '../tickets/leave.js';
 import { lastPlayed, locate } from '../tickets/locate.js';
@@ -48,10 +49,13 @@ export function commandsOf(tx: LobbyTransaction, plugin: Plugin): LobbyCommands 
       });
     },
     release: (base, matchId) => release(tx.enter(base), matchId),
-    noShow(base, playerId, { excused = false } = {}) {
+    noShow(base, playerId, { expectedAt = base.now } = {}) {
       const place = tx.enter(base).placeOf(playerId);
       const isPlaying = place !== undefined && 'state' in place && place.state === 'in-progress';
-      return isPlaying && depart(tx, playerId, 'no-show', 'no-show', excused);
+      return (
+        isPlaying &&
+        depart(tx, playerId, 'no-show', 'no-show', wasHindered(tx, playerId, expectedAt))
+      );
     },
     emit(base, name, payload) {
       requireOwnName(plugin, name);

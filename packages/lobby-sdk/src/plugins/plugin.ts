@@ -205,8 +205,11 @@ export interface LobbyCommands<Data = unknown> {
   ): void;
   /** Like {@link Lobby.release}. */
   release(tx: Transaction, matchId: string): void;
-  /** Takes a player out of their running match, and reports them as a no-show unless `excused`. */
-  noShow(tx: Transaction, playerId: string, options?: { excused?: boolean }): boolean;
+  /**
+   * Takes a player out of their running match, and reports them as a no-show. They are excused if an
+   * outage or the loss of their gateway has hindered them since `expectedAt`.
+   */
+  noShow(tx: Transaction, playerId: string, options?: { expectedAt?: number }): boolean;
   /** Raises the event `name` on every process. It must start with the plugin's name and a colon. */
   emit(tx: Transaction, name: string, payload: Json): void;
 }

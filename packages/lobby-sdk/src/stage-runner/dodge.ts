@@ -1,6 +1,7 @@
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { cancelMatch } from '../matches/end.js';
 import type { MatchedRoom } from '../matches/match.js';
+import { isCutOff, wasHindered } from '../tickets/interruptions.js';
 import type { RemovalReason } from '../tickets/ticket.js';
 
 /** Without a rest, a match that was called off with nobody removed would form again at once. */
@@ -35,10 +36,10 @@ export function dodge(
 
 /** Why a player who let a stage's time run out is removed. They may have had no way to answer. */
 export function timeoutReason(
-  { base, tables }: LobbyTransaction,
+  tx: LobbyTransaction,
   playerId: string,
   setAt: number,
 ): RemovalReason {
-  if (base.get(tables.disconnects, playerId)?.excused) return 'disconnected';
-  return base.wasInterrupted(setAt) ? 'expired' : 'dodged';
+  if (isCutOff(tx, playerId)) return 'disconnected';
+  return wasHindered(tx, playerId, setAt) ? 'expired' : 'dodged';
 }

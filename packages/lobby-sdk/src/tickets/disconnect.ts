@@ -2,6 +2,7 @@ import type { Table } from '@lobby-sdk/core';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { refill } from '../rooms/refill.js';
 import { isRoom } from '../rooms/room.js';
+import { isCutOff } from './interruptions.js';
 import { depart } from './leave.js';
 
 /** A player whose connection dropped, and who may still come back. */
@@ -52,8 +53,9 @@ export function disconnect(
 
 /** Ends a player's grace time. Returns false if they are not in the lobby. */
 export function reconnect(tx: LobbyTransaction, playerId: string): boolean {
-  tx.base.delete(tx.tables.absences, playerId);
   const holder = tx.placeOf(playerId);
+  if (holder && isCutOff(tx, playerId)) tx.base.put(tx.tables.returns, playerId, tx.now);
+  tx.base.delete(tx.tables.absences, playerId);
   if (!holder) return false;
   if (!tx.base.get(tx.tables.disconnects, playerId)) return true;
   tx.base.delete(tx.tables.disconnects, playerId);

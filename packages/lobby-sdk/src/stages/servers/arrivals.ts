@@ -132,8 +132,7 @@ export function handleNoShows(pool: Pool, tx: Transaction, handoff: Handoff): vo
   if (playerIds.length === 0) return;
 
   commands.emit(tx, 'servers:no-show', { serverId, matchId, playerIds, policy });
-  for (const { playerId, expectedAt } of late)
-    commands.noShow(tx, playerId, { excused: tx.wasInterrupted(expectedAt!) });
+  for (const { playerId, expectedAt } of late) commands.noShow(tx, playerId, { expectedAt });
   // The match has ended by itself if nobody is left.
   if (policy === 'cancel' && tx.get(pool.handoffs, matchId))
     commands.cancel(tx, matchId, { reason: 'no-show', requeue: true });

@@ -1,8 +1,9 @@
 import { LobbyError, type Table } from '@lobby-sdk/core';
-import type { LobbyTransaction } from '../lobby/transaction.js';
-import { checkTicket } from './join.js';
-import { removeQueued } from './removal.js';
-import type { TicketRecord } from './ticket.js';
+import { checkTicket } from '../tickets/join.js';
+import { removeQueued } from '../tickets/removal.js';
+import type { TicketRecord } from '../tickets/ticket.js';
+import { askAfter, foreignLaunchers } from './hooks.js';
+import type { LobbyTransaction } from './transaction.js';
 
 const REVIEW_MS = 10 * 60_000;
 const EVERY_MS = 10_000;
@@ -10,8 +11,8 @@ const CHECKS_AT_ONCE = 500;
 
 /**
  * After a deploy, a queued ticket may be one that the lobby would no longer let in, such as a party
- * too large for the new teams. The process that opened the lobby last looks for those, and goes on
- * looking for a while, since old processes may still be adding them.
+ * too large for the new teams, and a match may wait for a plugin that has gone. The process that
+ * opened the lobby last looks for those, and goes on looking while old processes may still be running.
  */
 export interface Review {
   readonly by: string;
@@ -38,6 +39,8 @@ export function reviewTable(tx: LobbyTransaction): Table<Review> {
           if (ticket.modes.some((mode) => isTakenBy(tx, mode, ticket))) passed.add(ticket);
           else if (tx.queued(ticket.id)) removeQueued(tx, ticket, 'options-changed');
         }
+        for (const name of isOurs ? foreignLaunchers(tx) : [])
+          askAfter(tx, tx.tables.plugins, name);
         const at = tx.now + (unchecked.length === CHECKS_AT_ONCE ? 1 : EVERY_MS);
         if (at < review.until) base.put(tx.tables.review, '', { ...review, at });
         else base.delete(tx.tables.review, '');
