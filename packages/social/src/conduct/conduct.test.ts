@@ -41,7 +41,7 @@ onEachStore('conduct', (start) => {
     const talk = chat({ conduct });
     await listen(talk, 'hall', 'ada');
     const rungs = [];
-    for (let n = 0; n < 5; n++) {
+    for (let n = 0; n < 4; n++) {
       await abandon('ada');
       const { kind, until } = await latest('ada');
       const refusal = await lobby.enqueue({ id: 'ada' }).catch((error) => error);
@@ -51,16 +51,15 @@ onEachStore('conduct', (start) => {
         expect(refusal.message).toContain(new Date(until).toISOString());
       }
       await lobby.leave('ada');
-      if (n > 0 && n < 4) await clock.advance(until - clock.now());
+      if (n > 0 && n < 3) await clock.advance(until - clock.now());
     }
     expect(rungs).toEqual([
       ['warning', undefined, 'ok'],
-      ['chat-restriction', undefined, 'CHAT_RESTRICTED'],
       ['queue-cooldown', 'QUEUE_COOLDOWN', 'ok'],
       ['queue-cooldown', 'QUEUE_COOLDOWN', 'ok'],
       ['temporary-ban', 'BANNED', 'BANNED'],
     ]);
-    expect(await conduct.standing('ada')).toMatchObject({ score: 40, isLow: true, strikes: 5 });
+    expect(await conduct.standing('ada')).toMatchObject({ score: 52, strikes: 4 });
     expect(await codeOf(lobby.enqueue([{ id: 'bob' }, { id: 'ada' }]))).toBe('BANNED');
     expect(await conduct.standing('stayer')).toMatchObject({ score: 100, penalties: [] });
   });

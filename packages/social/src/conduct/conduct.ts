@@ -8,7 +8,7 @@ export type ReportCategory = 'cheating' | 'griefing' | 'leaving' | 'hate-speech'
 export type PenaltyKind =
   'warning' | 'chat-restriction' | 'queue-cooldown' | 'temporary-ban' | 'permanent-ban';
 
-/** One rung of the ladder. */
+/** One step of the ladder. */
 export type PenaltyStep =
   | { kind: 'warning' | 'permanent-ban' }
   | { kind: 'chat-restriction' | 'queue-cooldown' | 'temporary-ban'; durationMs: number };
@@ -33,7 +33,7 @@ export interface Standing {
   score: number;
   /** Whether their tickets are marked for the separate pool. */
   isLow: boolean;
-  /** How many rungs of the ladder they have climbed, less those forgiven. */
+  /** How many rungs they have climbed, less those forgiven. Chat restrictions are not rungs. */
   strikes: number;
   /** The penalties in force, oldest first. */
   penalties: Penalty[];
@@ -143,7 +143,7 @@ export interface Conduct extends Part, Plugin {
   report(report: ConductReport): Promise<void>;
   /**
    * Takes a player's totals for a match so far, such as `{ idleMs: 200_000 }`. Call it as often as
-   * suits the game: a match costs a player at most one rung.
+   * suits the game: a match costs a player at most one rung, and an unrated hosted one costs nothing.
    * @returns The names of the signals that reached their mode's threshold.
    */
   signal(matchId: string, playerId: string, totals: Record<string, number>): Promise<string[]>;

@@ -14,7 +14,7 @@ import { conductSchema, type ConductOptions } from './options.js';
 import { judgePing } from './pings.js';
 import { conductPlugin } from './plugin.js';
 import { auditOf, enforce, playerKey, recordOf } from './record.js';
-import { rosters as rosterTable, Rosters } from './rosters.js';
+import { leavers, rosters as rosterTable, Rosters } from './rosters.js';
 
 /**
  * Opens conduct on a store. One instance can serve several lobbies.
@@ -30,7 +30,7 @@ export function createConduct(options: ConductOptions = {}): Conduct {
   const praise = new Praise(settings);
   const pool = openPool(settings, 'conduct', {
     format: 1,
-    tables: [rosterTable, barred],
+    tables: [rosterTable, leavers, barred],
     jobs: [
       ...errands.jobs,
       ...(settings.onPenalty ? [ladder.announcement] : []),
@@ -54,8 +54,8 @@ export function createConduct(options: ConductOptions = {}): Conduct {
       const report = parseInput(reportSchema, given, 'report');
       const { matchId, reporterId, targetId } = report;
       requireAnother(reporterId, targetId, 'report.targetId');
-      const [, reporter] = await rosters.require(matchId, reporterId, targetId);
-      await run(targetId, (tx) => ladder.report(tx, report, reporter));
+      const [match, reporter] = await rosters.require(matchId, reporterId, targetId);
+      await run(targetId, (tx) => ladder.report(tx, report, match, reporter));
     },
 
     async signal(matchId, playerId, given) {
@@ -66,13 +66,13 @@ export function createConduct(options: ConductOptions = {}): Conduct {
         const reason = `There is no signal ${quote(unknown[0])}. Choose from ${[...signals].join(', ')}, or add it to "thresholds"`;
         throw invalidInput('totals', reason);
       }
-      const [{ mode }] = await rosters.require(matchId, playerId);
+      const [{ mode, isInformal }] = await rosters.require(matchId, playerId);
       const own = modes.get(mode)?.thresholds;
       const reached = totals.filter(
         ([name, total]) => total >= (own?.get(name) ?? thresholds.get(name) ?? Infinity),
       );
-      if (reached.length === 0) return [];
       const names = reached.map(([name]) => name);
+      if (names.length === 0 || isInformal) return names;
       const detail = reached.map((total) => total.join(' ')).join(', ');
       const offence = { matchId, reason: names.join(', '), cost: settings.costs.signal, detail };
       await run(playerId, (tx) => ladder.offend(tx, { ...offence, ceiling: 'temporary-ban' }));

@@ -14,11 +14,16 @@ import {
   update,
   type Refund,
 } from './record.js';
-import type { Participant } from './rosters.js';
+import type { MatchRoster, Participant } from './rosters.js';
+import { Rungs } from './rungs.js';
 
 const MEMORY_MS = 30 * DAY_MS;
-/** Longer than a match can run and then stay open to reports. */
-const MATCH_MEMORY_MS = 10 * DAY_MS;
+/** Longer than an ended match can stay open to reports. */
+const ENDED_MATCH_MEMORY_MS = 10 * DAY_MS;
+/** A match may run for days, wait 30 more for its result once released, and then take reports. */
+const MATCH_MEMORY_MS = 35 * DAY_MS + ENDED_MATCH_MEMORY_MS;
+/** An outcome normally arrives within milliseconds. */
+const HELD_UP_MS = 1000;
 const WARNING_SHOWN_MS = 7 * DAY_MS;
 /** So that one match, however large, cannot bring a penalty by itself. */
 const COUNTED_REPORTS_PER_MATCH = 3;
@@ -31,16 +36,20 @@ export interface Offence {
   /** The worst that it can lead to, however often it is repeated. */
   readonly ceiling: PenaltyKind;
   readonly detail?: string;
+  /** How long ago it happened, if that is known. */
+  readonly lateMs?: number;
 }
 
 /** The commands that move a player up and down the ladder. Each runs in that player's partition. */
 export class Ladder {
   readonly announcement: Job<Penalty>;
+  private readonly rungs: Rungs;
 
   constructor(
     private readonly settings: ConductSettings,
     private readonly bar: Expulsions['bar'],
   ) {
+    this.rungs = new Rungs(settings.ladder);
     this.announcement = defineJob<Penalty, unknown>({
       name: 'penalty',
       run: async (penalty, { partition }) =>
@@ -58,36 +67,60 @@ export class Ladder {
     };
   }
 
-  offend(tx: Transaction, { matchId, reason, cost, ceiling, detail }: Offence): void {
-    if (!mark(tx, offenceIn(matchId), MATCH_MEMORY_MS)) return;
-    const score = moveScore(tx, -cost);
+  offend(tx: Transaction, { matchId, reason, cost, ceiling, detail, lateMs = 0 }: Offence): void {
+    const key = offenceIn(matchId);
+    if (!mark(tx, key, MATCH_MEMORY_MS)) return;
+    const { credits, cleanSince, struckAt = -Infinity } = recordOf(tx);
+    // A signal may come after the result, which then passed for a clean match.
+    const credited = credits?.find(([match]) => match === key)?.[1] ?? 0;
+    const score = moveScore(tx, -cost - credited);
     note(tx, { type: 'offence', reason, matchId, detail });
-    const steps = this.upTo(ceiling);
+    // Offences that an outage held up arrive together. The player had seen no penalty between them,
+    // so they are one rung.
+    if (lateMs >= HELD_UP_MS && tx.now - lateMs < struckAt) return;
+
+    const steps = this.rungs.upTo(ceiling);
     const before = this.strikes(tx);
     // Small offences stop counting at their ceiling, or they would store up a ban for a later one.
     const strikes = Math.max(before, Math.min(before + 1, steps.length));
     const step = steps[Math.min(strikes, steps.length) - 1];
     const servedMs = step && 'durationMs' in step ? step.durationMs : 0;
-    update(tx, { strikes, cleanSince: tx.now + servedMs });
+    update(tx, {
+      strikes: this.rungs.positionOf(strikes),
+      // A short cooldown during a long ban must not start the forgiveness early.
+      cleanSince: Math.max(cleanSince, tx.now + servedMs),
+      ...(step && { struckAt: tx.now }),
+    });
     if (step) this.impose(tx, step, { reason, matchId }, { score, strikes: strikes - before });
   }
 
   /** Credits a match, unless they offended in it. */
   credit(tx: Transaction, matchId: string): void {
-    if (!isMarked(tx, offenceIn(matchId))) moveScore(tx, this.settings.cleanMatchGain);
+    const key = offenceIn(matchId);
+    if (isMarked(tx, key)) return;
+    const points = moveScore(tx, this.settings.cleanMatchGain);
+    if (points === 0) return;
+    const { credits = [] } = recordOf(tx);
+    update(tx, { credits: [...credits, [key, points, tx.now + this.settings.reportWindowMs]] });
   }
 
-  report(tx: Transaction, report: ConductReport, { alias, group }: Participant): void {
-    const { matchId, category, comment } = report;
-    if (!mark(tx, digest('reporter', alias), MATCH_MEMORY_MS)) {
+  report(tx: Transaction, report: ConductReport, match: MatchRoster, reporter: Participant): void {
+    const { matchId, reporterId, category, comment } = report;
+    // Every join loads these marks, so they are kept for less time once the end is known.
+    const keptMs = match.closesAt === undefined ? MATCH_MEMORY_MS : ENDED_MATCH_MEMORY_MS;
+    if (!mark(tx, digest('reporter', reporter.alias), keptMs)) {
       const message = 'this player has already reported the other in this match. One is enough.';
       throw new LobbyError('ALREADY_REPORTED', message);
     }
-    const counts =
-      mark(tx, digest('party', group), MATCH_MEMORY_MS) &&
-      Array.from({ length: COUNTED_REPORTS_PER_MATCH }).some((_, nth) =>
-        mark(tx, digest('counted', matchId, `${nth}`), MATCH_MEMORY_MS),
-      );
+    const takePlace = (nth: number): boolean =>
+      mark(tx, digest('counted', matchId, `${nth}`), keptMs);
+    // In a hosted room a group can come as separate tickets, and can meet its target again and
+    // again. So the room counts as one party, and a reporter counts once over all such rooms.
+    const regular = digest('hosted', tx.key, reporterId);
+    const counts = match.isHosted
+      ? !isMarked(tx, regular) && takePlace(0) && mark(tx, regular, MEMORY_MS)
+      : mark(tx, digest('party', reporter.group), keptMs) &&
+        Array.from({ length: COUNTED_REPORTS_PER_MATCH }).some((_, nth) => takePlace(nth));
     if (counts) moveScore(tx, -this.settings.costs.report);
     note(tx, { type: 'report', reason: category, matchId, detail: comment });
     if (counts) this.weighReports(tx, `reports: ${category}`);
@@ -121,14 +154,19 @@ export class Ladder {
   }
 
   lift(tx: Transaction, penaltyId: string, ruling: Ruling): boolean {
-    const { penalties, cleanSince } = recordOf(tx);
+    const { penalties, strikes, cleanSince } = recordOf(tx);
     const lifted = penalties.find(({ penalty }) => penalty.id === penaltyId);
     if (!lifted) return false;
     const { penalty, refund } = lifted;
+    const others = penalties.filter((other) => other !== lifted);
+    // Forgiveness still waits for the penalties of their other offences to end.
+    const ends = others
+      .filter((other) => other.refund.strikes !== undefined && stopsQueueing(other.penalty))
+      .map((other) => other.penalty.until ?? tx.now);
     update(tx, {
-      penalties: penalties.filter((other) => other !== lifted),
-      strikes: Math.max(0, recordOf(tx).strikes - (refund.strikes ?? 0)),
-      cleanSince: Math.min(cleanSince, tx.now),
+      penalties: others,
+      strikes: this.rungs.positionOf(this.rungs.climbedAt(strikes) - (refund.strikes ?? 0)),
+      cleanSince: Math.min(cleanSince, Math.max(tx.now, ...ends)),
     });
     moveScore(tx, refund.score ?? 0);
     note(tx, { type: 'lift', ...ruling, penalty });
@@ -141,7 +179,9 @@ export class Ladder {
     const reports = [...recordOf(tx).reports.filter((at) => at + MEMORY_MS > tx.now), tx.now];
     if (reports.length < this.settings.reportsPerPenalty) return update(tx, { reports });
     update(tx, { reports: [] });
-    const steps = this.upTo('chat-restriction');
+    const steps = this.settings.ladder.filter(
+      ({ kind }) => severityOf(kind) <= severityOf('chat-restriction'),
+    );
     const step = mark(tx, 'warned', MEMORY_MS) ? steps[0] : steps.at(-1);
     if (step) this.impose(tx, step, { reason });
   }
@@ -149,11 +189,7 @@ export class Ladder {
   private strikes(tx: Transaction): number {
     const { strikes, cleanSince } = recordOf(tx);
     const forgiven = Math.floor(Math.max(0, tx.now - cleanSince) / this.settings.forgiveAfterMs);
-    return Math.max(0, strikes - forgiven);
-  }
-
-  private upTo(ceiling: PenaltyKind): PenaltyStep[] {
-    return this.settings.ladder.filter(({ kind }) => severityOf(kind) <= severityOf(ceiling));
+    return Math.max(0, this.rungs.climbedAt(strikes) - forgiven);
   }
 }
 

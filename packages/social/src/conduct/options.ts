@@ -44,7 +44,8 @@ export interface ConductOptions extends PartOptions {
   /** Keeps commendations between friends from counting. */
   friends?: { areFriends(playerId: string, otherId: string): Promise<boolean> };
   /**
-   * The penalties for a first, second and later offence, mildest first.
+   * The penalties for a first, second and later offence, mildest first. Offences pass over its chat
+   * restrictions, which only reports bring.
    * @defaultValue a warning, an hour without chat, cooldowns of 5 and 30 minutes, bans of 1 and 7 days, a permanent ban
    */
   ladder?: readonly PenaltyStep[];

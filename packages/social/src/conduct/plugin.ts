@@ -1,11 +1,12 @@
-import type { Match, PartitionPool, Player } from '@lobby-sdk/core';
-import type { Outcome, OutcomeContext, Plugin } from 'lobby-sdk';
+import type { LobbyError, Match, PartitionPool, Player } from '@lobby-sdk/core';
+import type { Outcome, OutcomeContext, Plugin, PluginContext } from 'lobby-sdk';
 import type { Expulsions } from './expulsions.js';
 import type { Ladder } from './ladder.js';
 import type { ConductSettings } from './options.js';
 import { correctPings } from './pings.js';
 import { enforce, playerKey, recordOf, TOP_SCORE } from './record.js';
 import { hasBegun, type Rosters } from './rosters.js';
+import { hasStrangers, isInformal } from './stakes.js';
 
 /** The attribute that is `true` on tickets with a low score. Pass it to `keepApart`. */
 export const LOW_CONDUCT = 'lowConduct';
@@ -41,8 +42,8 @@ export function conductPlugin(
 
   function credit(match: Match, { delivery }: OutcomeContext): Promise<void>[] {
     // Players who chose each other, or a lone player, could mend a score in seconds.
-    const { players, parties, abandoned } = match;
-    if (match.hosted || players.length <= (parties[0]?.length ?? 1)) return [];
+    if (match.hosted || !hasStrangers(match)) return [];
+    const { players, abandoned } = match;
     return players
       .filter(({ id }) => !abandoned.includes(id))
       .map(({ id }) =>
@@ -52,12 +53,26 @@ export function conductPlugin(
       );
   }
 
-  function work({ type, match, playerIds }: Outcome, context: OutcomeContext): Promise<void>[] {
+  function work(outcome: Outcome, context: OutcomeContext): Promise<void>[] {
+    const { type, at, match, playerIds } = outcome;
     if (type === 'result') return [rosters.keep(match), ...credit(match, context)];
     if (type === 'cancel') return hasBegun(match) ? [rosters.keep(match)] : [];
+    if (isInformal(match) || !hasStrangers(match)) return [];
     const { cost, ceiling } = OFFENCES[type];
     const offence = { matchId: match.id, reason: type, cost: settings.costs[cost], ceiling };
-    return playerIds.map((id) => pool.run(playerKey(id), (tx) => ladder.offend(tx, offence)));
+    // Measured on the lobby's clock alone, since conduct may have been given another.
+    const lateMs = (): number => (context.plugin?.now() ?? at) - at;
+    return playerIds.map((id) =>
+      pool.run(playerKey(id), (tx) => ladder.offend(tx, { ...offence, lateMs: lateMs() })),
+    );
+  }
+
+  function keepLeavers({ lobby, report }: PluginContext): void {
+    lobby.on('player:abandoned', ({ matchId, playerId }) => {
+      rosters.keepLeaver(matchId, playerId).catch((error: LobbyError) => {
+        if (error.code !== 'CLOSED') report(error);
+      });
+    });
   }
 
   return {
@@ -70,6 +85,7 @@ export function conductPlugin(
       const opened = Promise.resolve()
         .then(() => {
           lobby.on('ticket:removed', suspect);
+          if (context.openModes.length > 0) keepLeavers(context);
           rosters.lobbies.add(lobby);
           return expulsions.guard(context);
         })
@@ -83,8 +99,10 @@ export function conductPlugin(
     },
 
     async admit({ players }, context) {
-      if (players.filter(({ id }) => suspects.delete(id)).length > 0) {
+      if (players.some(({ id }) => suspects.has(id))) {
         await context.settleOutcomes();
+        // Not before, or asking again after a failure would get past the penalty.
+        for (const { id } of players) suspects.delete(id);
       }
       const records = await Promise.all(players.map(({ id }) => pool.run(playerKey(id), recordOf)));
       players.forEach(({ id }, at) => enforce(id, records[at]!, 'queue-cooldown'));

@@ -15,13 +15,18 @@ export interface Refund {
 /** One player's behaviour. Whoever has done nothing wrong has no record at all. */
 export interface PlayerRecord {
   readonly score: number;
+  /** How far up the whole ladder they are, counting the chat restrictions that offences pass by. */
   readonly strikes: number;
+  /** When an offence last brought them a penalty. */
+  readonly struckAt?: number;
   /** Since when they have been earning forgiveness. */
   readonly cleanSince: number;
   readonly penalties: readonly { readonly penalty: Penalty; readonly refund: Refund }[];
   /** The counted reports that have not yet brought a penalty, as times. */
   readonly reports: readonly number[];
   readonly pings: readonly (readonly [region: string, ms: number, until: number])[];
+  /** What recent matches added to the score, for as long as a signal can still come for them. */
+  readonly credits?: readonly (readonly [match: string, points: number, until: number])[];
   /** The key of the next audit entry. */
   readonly entries: number;
 }
@@ -50,6 +55,7 @@ export function recordOf(tx: Transaction): PlayerRecord {
     ...record,
     penalties: record.penalties.filter(({ penalty }) => (penalty.until ?? Infinity) > tx.now),
     pings: record.pings.filter(([, , until]) => until > tx.now),
+    credits: record.credits?.filter(([, , until]) => until > tx.now),
   };
 }
 

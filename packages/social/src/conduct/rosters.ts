@@ -1,6 +1,8 @@
 import { LobbyError, quote, type Match, type PartitionPool, type Table } from '@lobby-sdk/core';
 import type { Lobby } from 'lobby-sdk';
+import { MINUTE_MS } from '../part/durations.js';
 import { digest } from './marks.js';
+import { isInformal } from './stakes.js';
 
 /** A player's part in a match, under names that mean nothing outside it. */
 export interface Participant {
@@ -14,6 +16,10 @@ export interface MatchRoster {
   readonly mode: string;
   readonly region?: string;
   readonly isFinished: boolean;
+  /** Whether its players chose each other. */
+  readonly isHosted?: boolean;
+  /** Whether nothing but a report counts in it. */
+  readonly isInformal?: boolean;
   /** When reports close. Absent while it runs. */
   readonly closesAt?: number;
   readonly participants: readonly Participant[];
@@ -22,6 +28,12 @@ export interface MatchRoster {
 export const rosters: Table<MatchRoster> = {
   name: 'roster',
   deadline: { dueAt: (roster) => roster.closesAt, onDue: (tx) => tx.erase() },
+};
+
+/** Until when each leaver still counts as a player of the match, by alias. */
+export const leavers: Table<number> = {
+  name: 'leavers',
+  deadline: { dueAt: (until) => until, onDue: (tx, _until, alias) => tx.delete(leavers, alias) },
 };
 
 /** Knows who played in which match, for longer than a busy lobby does. */
@@ -38,13 +50,28 @@ export class Rosters {
     return this.pool.run(keyOf(match.id), (tx) => tx.put(rosters, '', roster));
   }
 
+  /** A drop-in match forgets its leavers, who could otherwise escape a report by leaving. */
+  keepLeaver(matchId: string, playerId: string): Promise<void> {
+    const alias = digest(matchId, playerId);
+    return this.pool.run(keyOf(matchId), (tx) => {
+      // Every process hears of the leaver. With a rounded time, only the first has anything to write.
+      const until = Math.ceil((tx.now + this.windowMs) / MINUTE_MS) * MINUTE_MS;
+      if (tx.get(leavers, alias) !== until) tx.put(leavers, alias, until);
+    });
+  }
+
   /** The match and these players' parts in it. It rejects unless they all played. */
   async require<Ids extends string[]>(
     matchId: string,
     ...playerIds: Ids
   ): Promise<[MatchRoster, ...{ [At in keyof Ids]: Participant }]> {
-    const [{ kept, now }, ...live] = await Promise.all([
-      this.pool.run(keyOf(matchId), (tx) => ({ kept: tx.get(rosters, ''), now: tx.now })),
+    const aliases = playerIds.map((playerId) => digest(matchId, playerId));
+    const [{ kept, gone, now }, ...live] = await Promise.all([
+      this.pool.run(keyOf(matchId), (tx) => ({
+        kept: tx.get(rosters, ''),
+        gone: aliases.filter((alias) => (tx.get(leavers, alias) ?? -Infinity) > tx.now),
+        now: tx.now,
+      })),
       ...Array.from(this.lobbies, (lobby) => lobby.getMatch(matchId)),
     ]);
     const match = live.find((found) => found && hasBegun(found));
@@ -53,22 +80,27 @@ export class Rosters {
       const message = `no match ${quote(matchId)} is running or ended in the last ${this.windowMs} ms. Pass match.id, from a lobby that has conduct in its plugins.`;
       throw new LobbyError('MATCH_NOT_FOUND', message);
     }
-    const participants = playerIds.map((playerId) => {
-      const alias = digest(matchId, playerId);
+    const participants = playerIds.map((playerId, at): Participant => {
+      const alias = aliases[at]!;
       const participant = roster.participants.find((one) => one.alias === alias);
       if (participant) return participant;
+      // Their parties are no longer known, so all of the leavers count as one.
+      if (gone.includes(alias)) return { alias, group: digest(matchId) };
       const message = `${quote(playerId)} did not play in the match ${quote(matchId)}. Name a match that they were in.`;
       throw new LobbyError('NOT_IN_MATCH', message);
     });
     return [roster, ...participants] as never;
   }
 
-  private rosterOf({ id, mode, region, state, endedAt, players, parties }: Match): MatchRoster {
+  private rosterOf(match: Match): MatchRoster {
+    const { id, mode, region, state, endedAt, players, parties, hosted } = match;
     const leaders = new Map(parties.flatMap((ids) => ids.map((one) => [one, ids.toSorted()[0]!])));
     return {
       mode,
       region,
       isFinished: state === 'finished',
+      isHosted: hosted,
+      isInformal: isInformal(match) || undefined,
       closesAt: endedAt === undefined ? undefined : endedAt + this.windowMs,
       participants: players.map(({ id: playerId, pings = {} }) => ({
         alias: digest(id, playerId),
@@ -81,7 +113,9 @@ export class Rosters {
 
 const keyOf = (matchId: string): string => `match/${matchId}`;
 
-/** Nobody played a match that is in its stages or was called off, unless it ran until all had left. */
-export function hasBegun({ state, abandoned }: Match): boolean {
-  return state !== 'preparing' && (state !== 'cancelled' || abandoned.length > 0);
+/** Nobody played a match that is in its stages, or was called off during them. */
+export function hasBegun({ state, abandoned, backfilled, connection }: Match): boolean {
+  if (state !== 'cancelled') return state !== 'preparing';
+  // Only a running match is launched, left or entered.
+  return connection !== undefined || abandoned.length > 0 || backfilled.length > 0;
 }
