@@ -5,6 +5,7 @@ import { DAY_MS, durationSchema } from '../part/durations.js';
 import { changesOf, Followers } from '../part/follow.js';
 import { checkIds, requireAnother } from '../part/ids.js';
 import { openPool, partShape } from '../part/options.js';
+import { admitPlayers } from './admission.js';
 import { sessions } from './board.js';
 import { Connections, invisibility } from './connections.js';
 import { Encounters } from './encounters.js';
@@ -62,7 +63,9 @@ export function createFriends(options: FriendsOptions = {}): Friends {
   const friends: Friends = {
     name: 'friends',
     independent: true,
-    admit: async ({ players }) => ({ players: await encounters.listsFor(players) }),
+    admit: async ({ players }, { room }) => ({
+      players: await admitPlayers(relations, encounters, players, room),
+    }),
     onOutcome: ({ type, match, at }) => type === 'result' && encounters.record(match, at),
     setup: ({ lobby }) => connections.addLobby(lobby),
 

@@ -4,11 +4,9 @@ import {
   quote,
   type Match,
   type PartitionPool,
-  type Player,
   type Table,
   type Transaction,
 } from '@lobby-sdk/core';
-import { limits } from 'lobby-sdk';
 import { DAY_MS } from '../part/durations.js';
 import { openPool, type PartSettings } from '../part/options.js';
 import type { Preferences, RecentPlayer } from './friends.js';
@@ -37,7 +35,7 @@ function putRecent(tx: Transaction, recent: readonly RecentPlayer[]): void {
   else tx.delete(recents, '');
 }
 
-/** Recent players, prefers and avoids. They are kept apart from friends, so a join reads little. */
+/** Recent players, prefers and avoids. */
 export class Encounters {
   readonly pool: PartitionPool;
 
@@ -71,24 +69,6 @@ export class Encounters {
       );
     });
     await Promise.all(writes);
-  }
-
-  /** Each player's lists, added to those that the game gave. All are read at once. */
-  listsFor(players: readonly Player[]): Promise<Partial<Player>[]> {
-    const party = new Set(players.map(({ id }) => id));
-    const reads = players.map(async (player) => {
-      const stored = await this.preferences(player.id);
-      const changes: Partial<Player> = {};
-      for (const wish of ['prefer', 'avoid'] as const) {
-        // Queueing with somebody overrules avoiding them.
-        const added = stored[wish].filter((id) => !party.has(id));
-        if (added.length === 0) continue;
-        const all = new Set([...(player[wish] ?? []), ...added]);
-        changes[wish] = [...all].slice(0, limits.listLength);
-      }
-      return changes;
-    });
-    return Promise.all(reads);
   }
 
   wish(playerId: string, otherId: string, wish: Wish, isFriend: boolean): Promise<void> {

@@ -229,7 +229,7 @@ onBothStores((open) => {
     await there.prefer('a', 'pal');
     const { players } = await lobby.enqueue([{ id: 'a', avoid: ['given'] }, { id: 'b' }]);
     expect(players).toEqual([
-      { id: 'a', avoid: ['given', 'c'], prefer: ['d', 'pal'] },
+      { id: 'a', avoid: ['given', 'c', 'e'], prefer: ['d', 'pal'] },
       { id: 'b' },
     ]);
     expect(await there.clearPreference('a', 'pal')).toBe(true);

@@ -84,8 +84,8 @@ export interface Preferences {
 /**
  * Friends, blocks, presence and recent players. The first argument is the player who acts.
  *
- * In the `plugins` of one or more lobbies, it records recent players, puts prefer and avoid lists on
- * tickets, and shows connected players as in a queue or a match.
+ * In the `plugins` of one or more lobbies, it records recent players, puts prefers, avoids and
+ * blocks on tickets, keeps blocked pairs out of each other's rooms, and shows connected players as in a queue or a match.
  */
 export interface Friends extends Part, Plugin {
   /** Asks to be friends. If the other has already asked, that makes them friends. */
@@ -96,7 +96,7 @@ export interface Friends extends Part, Plugin {
   decline(playerId: string, otherId: string): Promise<boolean>;
   /** Ends a friendship or a request for both, and resolves with whether there was one. */
   remove(playerId: string, otherId: string): Promise<boolean>;
-  /** Ends any friendship, and refuses requests in both directions. It does not affect matchmaking. */
+  /** Ends any friendship, and refuses requests in both directions. New tickets keep the two apart. */
   block(playerId: string, otherId: string): Promise<void>;
   /** Lifts a block, and resolves with whether there was one. A friendship does not come back. */
   unblock(playerId: string, otherId: string): Promise<boolean>;

@@ -13,6 +13,7 @@ import {
   IN_TRANSIT_MS,
   links,
   liveLink,
+  oldestFirst,
   requireSpace,
   slotOf,
   type Link,
@@ -109,6 +110,21 @@ export class Relations {
 
   hasBlocked(blockerId: string, otherId: string): Promise<boolean> {
     return this.profiles.run(blockerId, (tx) => tx.get(blocks, otherId) !== undefined);
+  }
+
+  hasBlockedAny(blockerId: string, otherIds: readonly string[]): Promise<boolean> {
+    return this.profiles.run(blockerId, (tx) =>
+      otherIds.some((id) => tx.get(blocks, id) !== undefined),
+    );
+  }
+
+  /** Whom a player has blocked, newest first. */
+  blockedBy(playerId: string): Promise<string[]> {
+    return this.profiles.run(playerId, (tx) =>
+      oldestFirst(tx.entries(blocks), (at) => at)
+        .map(([id]) => id)
+        .reverse(),
+    );
   }
 
   async erase(playerId: string): Promise<void> {
