@@ -98,8 +98,12 @@ export class Cancellations {
     }
 
     const { id, players } = location.ticket!;
-    const culprit = players.find((player) => player.id === by);
-    const isWaiting = !location.match || (location.state === 'stage' && culprit);
+    // It is a dodge only if somebody went once the stage had begun. This may run much later than
+    // that, and a newcomer may be on the ticket as a teammate from the last match.
+    const isDodge =
+      location.state === 'stage' && gone.length > 0 && location.match!.startedAt <= changedAt;
+    const culprit = isDodge ? players.find((player) => player.id === by) : undefined;
+    const isWaiting = !location.match || culprit !== undefined;
     const left = isWaiting && (await leaveUnlessPlaying(lobby, (culprit ?? players[0]!).id, id));
     return left ? undefined : { ...ticket, id };
   }
