@@ -184,7 +184,9 @@ export interface BoostingOptions {
    */
   odds?: number;
   /**
-   * How many duels in a row, all won against one opponent, suggest that they are thrown.
+   * How many duels in a row, all won against one opponent, suggest that they are thrown. Wins over
+   * a few regular opponents, in teams or with other results between, are flagged once they are as
+   * telling as 1.7 such streaks at even odds.
    * @defaultValue 10
    */
   streak?: number;

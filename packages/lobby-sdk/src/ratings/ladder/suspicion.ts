@@ -1,11 +1,12 @@
 import type { Rating } from '@lobby-sdk/core';
 import { digest } from './digest.js';
+import { weighFeeding, type Feeding } from './feeding.js';
 import type { Flag } from './model.js';
 import { clamp } from './rank.js';
 import type { Rules } from './rules.js';
 import type { Verdict } from './verdict.js';
 
-// Both tests add up log likelihood ratios, match by match, and flag at a threshold (Wald's test).
+// The tests add up log likelihood ratios, match by match, and flag at a threshold (Wald's test).
 
 const MAX_RIVALS = 8;
 const MAX_PARTNERS = 8;
@@ -22,6 +23,8 @@ export interface Suspicion {
   readonly partners?: readonly (readonly [partner: string, evidence: number])[];
   /** The duel opponent whom they have beaten in all their latest matches. */
   readonly streak?: readonly [opponent: string, wins: number];
+  /** Their results against the opponents whom they keep meeting. */
+  readonly feeding?: Feeding;
 }
 
 type Finding = Pick<Flag, 'type' | 'playerIds' | 'as'>;
@@ -36,10 +39,13 @@ export function weigh(
   const { smurfs, boosting } = rules;
   const { playerId, contest } = verdict;
   const newcomer = smurfs && matches < smurfs.matches ? before.newcomer : undefined;
-  // Such a match says little about how strong anybody is.
+  // A match that they played only a part of says little about how strong they are.
   const { abandoned, backfilled } = contest.match;
-  const isPartial = abandoned.includes(playerId) || backfilled.includes(playerId);
-  if (isPartial) return [{ ...before, newcomer }, []];
+  if (backfilled.includes(playerId)) return [{ ...before, newcomer }, []];
+  const [feeding, feederId] = boosting
+    ? weighFeeding(rules, boosting.streak, before.feeding, verdict)
+    : [];
+  if (abandoned.includes(playerId)) return [{ newcomer, partners: before.partners, feeding }, []];
 
   const findings: Finding[] = [];
   const pairWith = (other: string, as: Flag['as']): void =>
@@ -85,6 +91,11 @@ export function weigh(
     after.streak = [key, before.streak?.[0] === key ? before.streak[1] + 1 : 1];
     if (after.streak[1] === boosting.streak) pairWith(opponent, 'opponents');
   }
+
+  after.feeding = feeding;
+  // An unbroken streak has already raised the flag for this pair.
+  const isFlagged = (after.streak?.[1] ?? 0) >= boosting.streak;
+  if (feederId !== undefined && !isFlagged) pairWith(feederId, 'opponents');
   return [after, findings];
 }
 
