@@ -191,3 +191,20 @@ describe('on a game server', () => {
     expect(await lobby.regions()).toEqual(['eu']);
   });
 });
+
+it('leaves a stage alone when told to leave only if waiting', async () => {
+  const { lobby, blamed } = ranked({ stages: [readyCheck()] });
+  await fill(lobby, 'a', 'b');
+  await lobby.enqueue({ id: 'c' });
+  const answers = await Promise.all(['a', 'c'].map((id) => lobby.leave(id, { ifWaiting: true })));
+  expect([answers, await blamed('dodge')]).toEqual([[false, true], []]);
+});
+
+it('marks a cancelled match as launched only if its game had begun', async () => {
+  const lobby = cluster().open({ capacity: 1, stages: [readyCheck()] });
+  const [prepared, played] = [await fill(lobby, 'a'), await fill(lobby, 'b')];
+  await lobby.act('b', { type: 'accept' });
+  for (const { id } of [prepared, played]) await lobby.cancel(id);
+  expect((await lobby.getMatch(prepared.id)).wasLaunched).toBeUndefined();
+  expect((await lobby.getMatch(played.id)).wasLaunched).toBe(true);
+});

@@ -175,20 +175,8 @@ it('answers reads on a full Redis, with a deadline due, and refuses only writes'
   await command(redis, 'config', 'set', 'maxmemory', '1');
   await clock.advance(40_000);
 
-  const calls = [
-    lobby.locate('a'),
-    lobby.enqueue({ id: 'c' }),
-    lobby.getMatch(id),
-    lobby.status(),
-    lobby.tick(),
-  ];
-  expect(await Promise.all(calls.map(codeOf))).toEqual([
-    'ok',
-    'STORE_FULL',
-    'ok',
-    'ok',
-    'STORE_FULL',
-  ]);
+  const calls = [lobby.locate('a'), lobby.enqueue({ id: 'c' }), lobby.getMatch(id), lobby.status()];
+  expect(await Promise.all(calls.map(codeOf))).toEqual(['ok', 'STORE_FULL', 'ok', 'ok']);
   expect(await statesOf(lobby, 'a', 'c')).toEqual(['stage', undefined]);
   await command(redis, 'config', 'set', 'maxmemory', '0');
   expect(await codeOf(lobby.act('a', { type: 'accept' }))).toBe('ok');

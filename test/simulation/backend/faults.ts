@@ -41,31 +41,41 @@ const FAULTS = {
     'CHANCE = 1',
     /forced match/,
   ],
-  'uneven teams are rated': ['lobby-sdk/src/matches/rated.ts', '!hasEqualSides(room)', 'false'],
-  'a picked room is rated': ['lobby-sdk/src/tickets/join.ts', 'picked: true', 'picked: undefined'],
+  'uneven teams are rated': [
+    'lobby-sdk/src/matches/rated.ts',
+    '!hasEqualSides(room)',
+    'false',
+    /rated match .* has teams of/,
+  ],
+  'a picked room is rated': [
+    'lobby-sdk/src/tickets/join.ts',
+    'picked: true',
+    'picked: undefined',
+    /a player picked/,
+  ],
   'a party requeues against itself, rated': [
     'lobby-sdk/src/matches/self-play.ts',
     'if (!match.selfPlay) return;',
     'return;',
-    /rated match .* has teams of/,
+    /played itself/,
   ],
   'a silence is no outage': [
     'core/src/work/outage-watch.ts',
     'SILENCE_MS = 3000',
     'SILENCE_MS = Infinity',
-    /a player picked/,
+    /Guarantee 12/,
   ],
   'a hook’s error reaches the client': [
     'lobby-sdk/src/events/refusals.ts',
     'isInternal: true',
     'isInternal: false',
-    /played itself/,
+    /Guarantee 13/,
   ],
   'a ready check shows the opponents': [
     'lobby-sdk/src/stages/choices/ready-check.ts',
     'anonymous: true',
     'anonymous: false',
-    /Guarantee 12/,
+    /in a ready check/,
   ],
 };
 

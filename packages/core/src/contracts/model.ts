@@ -207,6 +207,8 @@ export interface Match<Data = unknown> {
   connection?: Json;
   /** What `finish` was told. */
   result?: MatchResult;
+  /** Set on a cancelled match whose game had been launched, and so may have been played. */
+  wasLaunched?: true;
   /** Why it was cancelled. */
   reason?: string;
   /** When it finished or was cancelled, in epoch milliseconds. */

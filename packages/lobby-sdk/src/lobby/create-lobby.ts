@@ -38,7 +38,10 @@ import { statusOf } from './status.js';
 import { LobbyTransaction } from './transaction.js';
 
 const graceSchema = z.strictObject({ graceMs: z.number().min(0).optional() }).default({});
-const leaveSchema = z.strictObject({ ticketId: idSchema.optional() });
+const leaveSchema = z.strictObject({
+  ticketId: idSchema.optional(),
+  ifWaiting: z.boolean().optional(),
+});
 const cancelSchema = z
   .strictObject({ requeue: z.boolean().optional(), reason: idSchema.default('cancelled') })
   .prefault({});
@@ -92,8 +95,8 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
     enqueue: (who, given) =>
       admission.enter(parseRequest(settings, who, given, false), ({ ticket }) => toTicket(ticket)),
     leave(playerId, given) {
-      const ticketId = given && parseInput(leaveSchema, given, 'options').ticketId;
-      return forPlayer(playerId, () => leave(tx, playerId, ticketId));
+      const conditions = given && parseInput(leaveSchema, given, 'options');
+      return forPlayer(playerId, () => leave(tx, playerId, conditions));
     },
     abandon: (playerId) => forPlayer(playerId, () => depart(tx, playerId, 'left', 'abandoned')),
     connect: (playerId, given) =>

@@ -37,6 +37,17 @@ export interface JoinOptions extends TicketOptions {
   signal?: AbortSignal;
 }
 
+/** Conditions on a {@link Lobby.leave}. If one does not hold, it changes nothing and gives `false`. */
+export interface LeaveOptions {
+  /** Only this ticket, and not a newer one. */
+  ticketId?: string;
+  /**
+   * Only before a match has formed. Set it when removing somebody else's ticket, so that a stage that
+   * has just begun does not make it their dodge.
+   */
+  ifWaiting?: boolean;
+}
+
 /** A ticket's place in a room. */
 export interface Seat {
   /** The same for every member of a party, and when `join` is repeated. */
@@ -76,11 +87,10 @@ export interface Lobby<Data = unknown, Action extends StageAction = StageAction>
   ): Promise<Ticket<Data>>;
   /**
    * Removes a player's ticket, with their whole party. During a stage that is a dodge. In a running
-   * match it throws `MATCH_IN_PROGRESS`, unless the match is a drop-in. Given a `ticketId`, it leaves
-   * a newer ticket alone.
+   * match it throws `MATCH_IN_PROGRESS`, unless the match is a drop-in.
    * @returns `true` if the player will not be matched, `false` if they were not there.
    */
-  leave(playerId: string, options?: { ticketId?: string }): Promise<boolean>;
+  leave(playerId: string, options?: LeaveOptions): Promise<boolean>;
   /**
    * Takes one player out of a running match, which they lose unless all their opponents left first. A
    * match that everyone has left is released. Before a match it is the same as `leave`.

@@ -18,7 +18,7 @@ export type PublicTicket = Pick<Ticket, 'id' | 'modes' | 'enqueuedAt' | 'expires
  */
 export type PublicMatch = Omit<
   Match,
-  'players' | 'teams' | 'parties' | 'seed' | 'quality' | 'result' | 'forfeited'
+  'players' | 'teams' | 'parties' | 'seed' | 'quality' | 'result' | 'forfeited' | 'wasLaunched'
 > & {
   players: PublicPlayer[];
   teams: PublicPlayer[][];

@@ -11,6 +11,7 @@ import { announceRemoval } from '../tickets/removal.js';
 import { waitAgain } from '../tickets/requeue.js';
 import { onlyPlayers, type RemovalReason, type TicketRecord } from '../tickets/ticket.js';
 import { trimHistory } from './history.js';
+import { awaitsLaunch } from './launch.js';
 import { withMatch, type MatchedRoom, type MatchRecord } from './match.js';
 import { hasEqualSides } from './rated.js';
 import { resolveResult, type ParsedReport } from './result.js';
@@ -69,13 +70,15 @@ export function cancelMatch(
 ): void {
   const { reason, requeue, restMs, except } = cancellation;
   const { id, state } = room.match;
+  const isLaunched = state !== 'preparing' && reason !== 'launch-failed' && !awaitsLaunch(tx, room);
+  const launched = isLaunched && { wasLaunched: true as const };
   tx.base.cancelJob(tx.tables.launches, id);
   if (state === 'preparing') dropStages(tx, id);
   tx.emit({ type: 'cancelled', matchId: id });
   archive(
     tx,
     room,
-    withMatch(room, { state: 'cancelled', rated: false, reason, endedAt: tx.now }),
+    withMatch(room, { state: 'cancelled', rated: false, reason, endedAt: tx.now, ...launched }),
     'cancel',
   );
   if (state === 'released') return;

@@ -43,6 +43,7 @@ export interface MatchRecord {
   readonly stages?: Readonly<Record<string, Json>>;
   readonly connection?: Json;
   readonly result?: MatchResult;
+  readonly wasLaunched?: true;
   readonly reason?: string;
   readonly endedAt?: number;
 }
@@ -102,6 +103,7 @@ export function toMatch(room: MatchedRoom): Match {
   if (record.stages) match.stages = copyJson(record.stages);
   if (record.connection !== undefined) match.connection = copyJson(record.connection);
   if (record.result) match.result = copyJson(record.result);
+  if (record.wasLaunched) match.wasLaunched = true;
   if (record.reason !== undefined) match.reason = record.reason;
   if (record.endedAt !== undefined) match.endedAt = record.endedAt;
   return match;

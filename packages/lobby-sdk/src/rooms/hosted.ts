@@ -1,4 +1,4 @@
-import { idSchema, LobbyError, quote, type RoomData } from '@lobby-sdk/core';
+import { idSchema, LobbyError, quote, Refusal, type RoomData } from '@lobby-sdk/core';
 import { z } from 'zod';
 import { roomDataSchema } from '../lobby/options-schema.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
@@ -96,7 +96,7 @@ export function requestedRoom(
   if (mode) checkPartySize({ ...mode, layouts: [room] }, size);
   const isOpen = takes(room, size) && mayBePicked(tx, room);
   if (isOpen && !(room.match && hasLeft(room.match, request))) return room;
-  throw roomFull(room, size);
+  throw new LobbyError('ROOM_FULL', noSpace(room, size));
 }
 
 /** Picking a room makes its match unrated, which a player who is losing could ask a friend to do. */
@@ -105,20 +105,19 @@ export function mayBePicked(tx: LobbyTransaction, { match, mode }: RoomRecord): 
 }
 
 /**
- * Throws if a ticket may not share the room that it picked. The error is that of a full room, since
- * nobody should learn who avoids them. In a hosted room, platforms and regions are the host's affair.
+ * Throws if a ticket may not share the room that it picked. The code and words are those of a full room,
+ * since nobody should learn who avoids them. In a hosted room, platforms and regions are the host's affair.
  */
 export function requireWelcome(room: RoomRecord, ticket: TicketRecord): void {
   const isUnwelcome =
     room.hostedUntil === undefined
       ? clashes(room.tickets, ticket) || !suitsRegions(room, ticket)
       : isAvoided(room.tickets, ticket);
-  if (isUnwelcome) throw roomFull(room, ticket.players.length);
+  if (isUnwelcome) throw new Refusal(noSpace(room, ticket.players.length), { code: 'ROOM_FULL' });
 }
 
-function roomFull({ id }: RoomRecord, size: number): LobbyError {
-  const message = `the room ${quote(id)} has no space for ${size === 1 ? 'the player' : `a party of ${size}`}, or has started. Choose another room.`;
-  return new LobbyError('ROOM_FULL', message);
+function noSpace({ id }: RoomRecord, size: number): string {
+  return `the room ${quote(id)} has no space for ${size === 1 ? 'the player' : `a party of ${size}`}, or has started. Choose another room.`;
 }
 
 /** Starts a waiting room with whoever is there. Returns its match's id, also when repeated. */

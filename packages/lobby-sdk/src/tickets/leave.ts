@@ -1,4 +1,5 @@
 import { LobbyError, quote } from '@lobby-sdk/core';
+import type { LeaveOptions } from '../lobby/lobby.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { leaveMatch } from '../matches/abandon.js';
 import type { MatchedRoom } from '../matches/match.js';
@@ -9,11 +10,16 @@ import { removeQueued } from './removal.js';
 import type { RemovalReason } from './ticket.js';
 
 /** Takes a player's ticket out of the lobby. Returns false if they hold none. */
-export function leave(tx: LobbyTransaction, playerId: string, ticketId?: string): boolean {
+export function leave(
+  tx: LobbyTransaction,
+  playerId: string,
+  { ticketId, ifWaiting }: LeaveOptions = {},
+): boolean {
   const holder = tx.placeOf(playerId);
   if (!holder) return false;
   const ticket = isRoom(holder) ? ticketIn(holder, playerId) : holder;
   if (ticketId !== undefined && ticket.id !== ticketId) return false;
+  if (ifWaiting && isRoom(holder) && holder.match) return false;
   if (isRoom(holder) && holder.state === 'in-progress' && !holder.match!.dropIn) {
     const matchId = holder.match!.id;
     throw new LobbyError(

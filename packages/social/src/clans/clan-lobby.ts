@@ -1,4 +1,11 @@
-import { invalidOption, LobbyError, quote, type Player, type Ticket } from '@lobby-sdk/core';
+import {
+  invalidOption,
+  LobbyError,
+  quote,
+  Refusal,
+  type Player,
+  type Ticket,
+} from '@lobby-sdk/core';
 import type { GroupInfo } from '../groups/records.js';
 import type { Roster } from '../groups/roster.js';
 import type { ClanProfile, ClansOptions } from './clan.js';
@@ -52,7 +59,9 @@ export class ClanLobbies {
         if (room) return await lobby.enqueue(player, { code: room.code });
       } catch (error) {
         const { code } = error as LobbyError;
-        const isSpent = code === 'ROOM_NOT_FOUND' || code === 'ROOM_FULL';
+        // A refusal is about this player, such as a block. The room is still good for the others.
+        const isFull = code === 'ROOM_FULL' && !(error instanceof Refusal);
+        const isSpent = code === 'ROOM_NOT_FOUND' || isFull;
         if (!isSpent || attempt >= MAX_ATTEMPTS) throw error;
       }
       // Members who arrive together share one new room.

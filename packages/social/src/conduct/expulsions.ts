@@ -100,7 +100,7 @@ export class Expulsions {
         const record = await this.pool().run(playerKey(playerId), recordOf);
         if (!obstacleIn(record, 'queue-cooldown')) return;
         const { ticket, match } = (await lobby.locate(playerId)) ?? {};
-        if (ticket && !match) await lobby.leave(playerId, { ticketId: ticket.id });
+        if (ticket && !match) await lobby.leave(playerId, { ticketId: ticket.id, ifWaiting: true });
       });
       await Promise.all(leaves);
     });

@@ -113,9 +113,8 @@ export class Rosters {
 
 const keyOf = (matchId: string): string => `match/${matchId}`;
 
-/** Nobody played a match that is in its stages, or was called off during them. */
-export function hasBegun({ state, abandoned, backfilled, connection }: Match): boolean {
+/** Nobody played a match that is in its stages, or was called off before its launch. */
+export function hasBegun({ state, wasLaunched, abandoned }: Match): boolean {
   if (state !== 'cancelled') return state !== 'preparing';
-  // Only a running match is launched, left or entered.
-  return connection !== undefined || abandoned.length > 0 || backfilled.length > 0;
+  return wasLaunched === true || abandoned.length > 0;
 }

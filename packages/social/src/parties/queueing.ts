@@ -67,8 +67,8 @@ export class Queueing {
     const { id: ticketId, players } = location.ticket!;
     const isOnIt = players.some(({ id }) => id === playerId);
     // Leaving a stage for somebody else would make it their dodge.
-    if (!isOnIt && location.match) return false;
-    return lobby.leave(isOnIt ? playerId : players[0]!.id, { ticketId });
+
+    return lobby.leave(isOnIt ? playerId : players[0]!.id, { ticketId, ifWaiting: !isOnIt });
   }
 
   /** The earlier ticket may be what was in the way, so the party must not lose track of it. */

@@ -1,5 +1,5 @@
 import type { PartitionPool, Table, Transaction } from '@lobby-sdk/core';
-import type { Location } from 'lobby-sdk';
+import type { LeaveOptions, Location } from 'lobby-sdk';
 import type { Errands, StartErrand } from '../part/errands.js';
 import { partyInfos, type PartyLobby, type PartyTicket } from './records.js';
 
@@ -103,8 +103,8 @@ export class Cancellations {
     const isDodge =
       location.state === 'stage' && gone.length > 0 && location.match!.startedAt <= changedAt;
     const culprit = isDodge ? players.find((player) => player.id === by) : undefined;
-    const isWaiting = !location.match || culprit !== undefined;
-    const left = isWaiting && (await leaveUnlessPlaying(lobby, (culprit ?? players[0]!).id, id));
+    const conditions = { ticketId: id, ifWaiting: !culprit };
+    const left = await leaveUnlessPlaying(lobby, (culprit ?? players[0]!).id, conditions);
     return left ? undefined : { ...ticket, id };
   }
 }
@@ -112,9 +112,9 @@ export class Cancellations {
 function leaveUnlessPlaying(
   lobby: PartyLobby,
   playerId: string,
-  ticketId: string,
+  conditions: LeaveOptions,
 ): Promise<boolean> {
-  return lobby.leave(playerId, { ticketId }).catch((error: { code?: string }) => {
+  return lobby.leave(playerId, conditions).catch((error: { code?: string }) => {
     if (error.code === 'MATCH_IN_PROGRESS') return false;
     throw error;
   });
