@@ -53,7 +53,7 @@ const player = (id) => ({
 });
 
 const everyone = (place) => (place?.room ?? place?.match)?.players.map(({ id }) => id) ?? [];
-const each = (ids, call) => Promise.allSettled(ids.map(call));
+const each = (ids, call) => Promise.allSettled(ids.map((id) => call(id)));
 const enqueue = ({ lobby }, { party, mode, regions }) =>
   lobby.enqueue(party.map(player), { mode, regions });
 const CALLS = {

@@ -33,18 +33,22 @@ describe('a leaver', () => {
     ['is cancelled', (lobby, id) => lobby.cancel(id)],
     ['finishes without ranks', (lobby, id) => lobby.finish(id)],
     ['is never reported', (_lobby, _id, clock) => clock.advance(DAY)],
-  ])('loses, and the other keeps their rating, when the match %s', async (_how, end) => {
-    const { lobby, clock, board, ratingsOf } = ranked({});
-    const { id } = await fill(lobby, 'leaver', 'stayer');
-    await lobby.abandon('leaver');
-    await end(lobby, id, clock);
-    expect(await ratingsOf('leaver', 'stayer')).toEqual([1484, 1500]);
-    expect(await board.changeOf('leaver', id)).toMatchObject({
-      outcome: 'loss',
-      breakdown: [{ cause: 'leaver', points: -16 }],
-    });
-    expect((await board.get('stayer')).matches).toBe(0);
-  });
+  ])(
+    'loses at once and only once, and the other keeps their rating, when the match %s',
+    async (_how, end) => {
+      const { lobby, clock, board, ratingsOf } = ranked({});
+      const { id } = await fill(lobby, 'leaver', 'stayer');
+      await lobby.abandon('leaver');
+      expect(await ratingsOf('leaver')).toEqual([1484]);
+      await end(lobby, id, clock);
+      expect(await ratingsOf('leaver', 'stayer')).toEqual([1484, 1500]);
+      expect(await board.changeOf('leaver', id)).toMatchObject({
+        outcome: 'loss',
+        delta: -16,
+      });
+      expect((await board.get('stayer')).matches).toBe(0);
+    },
+  );
 
   it('loses nothing by leaving an unrated match', async () => {
     const { lobby, ratingsOf } = ranked({});
@@ -187,8 +191,100 @@ describe('on a game server', () => {
     await lobby.enqueue({ id: 'honest' });
     await lobby.enqueue({ id: 'trap' }, { regions: ['nowhere'] });
     await clock.advance(36_000);
-    expect(await statesOf(lobby, 'honest', 'trap')).toEqual(['seated', 'removed']);
+    await lobby.enqueue({ id: 'another' }, { regions: ['nowhere'] });
+    expect(await statesOf(lobby, 'honest', 'trap')).toEqual(['seated', 'loading']);
+    expect((await fill(lobby, 'next')).region).toBe('eu');
     expect(await lobby.regions()).toEqual(['eu']);
+  });
+
+  it('nobody is blamed who tried a server that nobody could reach', async () => {
+    const { clock, pool, blamed, ratingsOf } = await playing({ ...patient, arrive: '' });
+    await pool.token('a');
+    await clock.advance(MINUTE);
+    expect(await blamed('no-show')).not.toContain('a');
+    expect(await ratingsOf('a')).toEqual([1500]);
+  });
+
+  it('asking for a token is no excuse when others got in', async () => {
+    const { clock, pool, blamed } = await playing({ ...patient, arrive: '' });
+    await pool.token('b');
+    await pool.redeem('s', (await pool.token('a')).token);
+    await clock.advance(MINUTE);
+    expect(await blamed('no-show')).toEqual(['b']);
+  });
+
+  it.each([
+    ['is heard from again', ({ pool }) => pool.heartbeat('s'), 1484],
+    [
+      'reports after all',
+      async ({ clock, lobby, id }) =>
+        clock.advance(MINUTE).then(() => lobby.finish(id, { ranks: { a: 1, b: 2 } })),
+      1484,
+    ],
+    ['has restarted', ({ pool }) => pool.register(server('s', { bootId: 'new' })), 1500],
+    ['never returns', ({ clock }) => clock.advance(31 * DAY), 1500],
+  ])('leaving a silent server is judged when it %s', async (_then, next, rating) => {
+    const side = await playing();
+    await side.clock.advance(10_000);
+    await side.lobby.abandon('a');
+    expect(await side.blamed('abandon')).toEqual([]);
+    await next(side);
+    expect(await side.ratingsOf('a')).toEqual([rating]);
+    expect(await side.blamed('abandon')).toEqual(rating < 1500 ? ['a'] : []);
+  });
+
+  it.each([
+    [true, 1484],
+    [false, 1500],
+  ])('leaving while it loads is judged by whether a server comes (%s)', async (comes, rating) => {
+    const pool = serverPool({ secret, ...patient });
+    const { lobby, clock, ratingsOf } = ranked({ plugins: [pool] });
+    const { id } = await fill(lobby, 'a', 'b');
+    await clock.advance(20_000);
+    await lobby.abandon('a');
+    if (comes) await pool.register(server('s')).then(() => pool.acknowledge('s', id));
+    await clock.advance(15_000);
+    expect(await ratingsOf('a')).toEqual([rating]);
+  });
+
+  it('a server that is back can name who quits, and their next match goes on', async () => {
+    const { lobby, clock, pool, id, ratingsOf } = await playing({ registration: { bootId: '1' } });
+    await clock.advance(31_000);
+    await pool.register(server('s', { bootId: '1' }));
+    await lobby.enqueue({ id: 'a' });
+    expect(await lobby.abandon('a', { matchId: id })).toBe(true);
+    expect(await lobby.abandon('a', { matchId: id })).toBe(false);
+    await lobby.finish(id, { ranks: { a: 1, b: 2 } });
+    expect([await ratingsOf('a'), await statesOf(lobby, 'a')]).toEqual([[1484], ['seated']]);
+  });
+
+  it('a released match outlives a restart of its server', async () => {
+    const { lobby, pool, id } = await playing();
+    await lobby.release(id);
+    await pool.register(server('s', { bootId: 'new' }));
+    expect(await codeOf(lobby.finish(id, { ranks: [1, 2] }))).toBe('ok');
+  });
+
+  it('a draining server goes on draining after a silence', async () => {
+    const { clock, pool } = await playing({ registration: { bootId: '1' } });
+    await pool.drain('s');
+    await clock.advance(35_000);
+    expect((await pool.register(server('s', { bootId: '1' }))).draining).toBe(true);
+  });
+
+  it('a party that plays itself and leaves holds no slot, and little memory', async () => {
+    const pool = serverPool({ secret, ...patient });
+    const blocks = { name: 'blocks', admit: () => ({ players: [{ avoid: ['x'.repeat(256)] }] }) };
+    const { lobby, clock } = ranked({ plugins: [pool, blocks] });
+    await pool.register(server('s'));
+    const { id } = await fill(lobby, ['a', 'b']);
+    await pool.acknowledge('s', id);
+    await pool.redeem('s', (await pool.token('a')).token);
+    for (const playerId of 'ab') await lobby.abandon(playerId);
+    expect(await pool.list()).toMatchObject([{ used: 0 }]);
+    expect(JSON.stringify(await lobby.getMatch(id))).not.toContain('xxx');
+    await clock.advance(10 * MINUTE);
+    expect((await lobby.getMatch(id)).state).toBe('cancelled');
   });
 });
 

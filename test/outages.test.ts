@@ -181,3 +181,22 @@ it('answers reads on a full Redis, with a deadline due, and refuses only writes'
   await command(redis, 'config', 'set', 'maxmemory', '0');
   expect(await codeOf(lobby.act('a', { type: 'accept' }))).toBe('ok');
 });
+
+it('stores no outage for a process that alone was cut off, however far it fell behind', async () => {
+  const { clock, start, first, blamed } = await busyLobby();
+  const { lobby } = start();
+  first.line.fault = 'down';
+  for (let round = 0; round < 70; round++) {
+    await lobby.enqueue({ id: 'idle' });
+    await lobby.leave('idle');
+    await clock.advance(1000);
+  }
+  await fill(lobby, 'e', 'f');
+  await lobby.act('e', { type: 'accept' });
+  await clock.advance(10_000);
+  first.line.fault = undefined;
+  await clock.advance(1000);
+  await first.lobby.enqueue({ id: 'g' });
+  await clock.advance(9000);
+  expect(blamed).toContain('f');
+});

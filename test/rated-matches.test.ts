@@ -3,7 +3,7 @@ import { readyCheck, rematch, vote } from 'lobby-sdk/stages';
 import { describe, expect, it } from 'vitest';
 import { ranked } from './ranked-fixtures.js';
 import { cluster, codeOf, fill, idsOf } from './stage-fixtures.js';
-import { failure, inTurn, many, matchOf, players } from './world.js';
+import { failure, heard, inTurn, many, matchOf, players } from './world.js';
 
 describe('a forced match', () => {
   const strategy = skillWindow({ maxWaitMs: 1000 });
@@ -47,7 +47,8 @@ describe('a short match', () => {
     [1, false],
     [2, true],
   ])('that %i more joined by backfill is rated: %s', async (count, rated) => {
-    const { lobby, clock } = ranked({ ...short, backfill: true });
+    const world = cluster();
+    const [{ clock }, lobby] = [world, world.open({ ...short, backfill: true })];
     await inTurn(lobby.enqueue, many(4));
     await clock.advance(1000);
     await inTurn(lobby.enqueue, many(count, 'late'));
@@ -55,6 +56,48 @@ describe('a short match', () => {
     await lobby.finish(id, { ranks: [1, 2] });
     expect((await lobby.getMatch(id)).rated).toBe(rated);
   });
+});
+
+it('lets no spare account into a short ranked match, which that would void', async () => {
+  const { lobby, clock, ratingsOf } = ranked({
+    capacity: 6,
+    teams: 2,
+    minPlayers: 4,
+    startAfterMs: 1000,
+    backfill: true,
+  });
+  await inTurn(lobby.enqueue, many(4));
+  await clock.advance(1000);
+  await lobby.enqueue({ id: 'spare' });
+  await lobby.finish((await matchOf(lobby, 'p0')).id, { ranks: [2, 1] });
+  expect(await ratingsOf('p0', 'spare')).toEqual([1484, 1500]);
+});
+
+it('gives nothing for beating one’s own party in a free-for-all', async () => {
+  const { lobby, ratingsOf } = ranked({ capacity: 4 });
+  const { id } = await fill(lobby, ['main', 'feeder1', 'feeder2'], 'stranger');
+  await lobby.finish(id, { ranks: { stranger: 1, main: 2, feeder1: 3, feeder2: 4 } });
+  expect(await ratingsOf('main', 'feeder1', 'stranger')).toEqual([1484, 1484, 1516]);
+});
+
+it('flags wins over two alternating accounts, though most are forced and unrated', async () => {
+  const { lobby, clock, board } = ranked({ strategy: skillWindow() }, cluster(), {});
+  const flags = heard(lobby, 'ladder:boosting');
+  let unrated = 0;
+  for (let round = 0; round < 40; round++) {
+    const feeder = `feeder${round % 2}`;
+    await inTurn(lobby.enqueue, players('main', feeder));
+    await clock.advance(125_000);
+    const { id, rated } = await matchOf(lobby, 'main');
+    unrated += Number(!rated);
+    await lobby.finish(id, { ranks: { main: 1, [feeder]: 2 } });
+  }
+  expect(await board.get('main')).toMatchObject({
+    matches: 40 - unrated,
+    flags: expect.arrayContaining(['boosting']),
+  });
+  expect(unrated).toBeGreaterThan(20);
+  expect(flags.map(({ playerIds }) => playerIds[0]).sort()).toEqual(['feeder0', 'feeder1']);
 });
 
 describe('a room that a player picks', () => {
@@ -126,6 +169,12 @@ describe('a party that played itself', () => {
       expect(match).toMatchObject({ state: 'running', rated: false });
       expect(match.parties).toHaveLength(2);
     }
+  });
+
+  it('costs strangers no rated match when two of its members meet among them', async () => {
+    const { lobby } = ranked({ capacity: 4, teams: 2 });
+    await lobby.finish((await fill(lobby, [...'abcd'])).id);
+    expect((await fill(lobby, ['a', 'x'], ['b', 'y'])).rated).toBe(true);
   });
 
   it('is rated against strangers', async () => {

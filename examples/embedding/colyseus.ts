@@ -40,7 +40,7 @@ export function hostMatches(server: Server, lobby: Lobby, auth: Authenticate, gr
     private waitFor(id: string) {
       const giveUp = async () => {
         if (this.clients.some((client) => client.auth === id)) return;
-        if (await isIn(this.roomId, id)) await lobby.abandon(id);
+        await lobby.abandon(id, { matchId: this.roomId });
       };
       this.absences.get(id)?.clear();
       const timer = this.clock.setTimeout(() => giveUp().catch(console.error), graceMs);
@@ -49,7 +49,8 @@ export function hostMatches(server: Server, lobby: Lobby, auth: Authenticate, gr
   }
   server.define('game', Game);
   matchMaker.controller.exposedMethods = ['joinById']; // Or a client could create a forged match.
-  for (const end of ['match:finished', 'match:cancelled'] as const) {
+  // A match that everyone has left is released, and this game then has no result to give.
+  for (const end of ['match:finished', 'match:cancelled', 'match:released'] as const) {
     lobby.on(end, async (match) => {
       const room = matchMaker.getLocalRoomById(match.id);
       room?.broadcast('ended', publicView(match));

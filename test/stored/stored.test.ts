@@ -158,7 +158,9 @@ describe.each([
     await clock.advance(4000);
     expect(await outage.locate('ada')).toMatchObject({ state: 'removed' });
     for (const lobby of [search, rest]) {
-      await soon(async () => expect(idsOf(await matchOf(lobby, 'ada'))).toEqual(['ada', 'bob']));
+      await soon(async () =>
+        expect(idsOf(await matchOf(lobby, 'ada')).sort()).toEqual(['ada', 'bob']),
+      );
     }
   });
 

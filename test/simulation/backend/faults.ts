@@ -25,7 +25,7 @@ const FAULTS = {
   ],
   'a no-show keeps their rating': [
     'lobby-sdk/src/ratings/ladder/hooks.ts',
-    'judgeForfeits(rules, match, at)',
+    'judgeForfeit(rules, match, id, at)',
     '[]',
     /left the rated match/,
   ],

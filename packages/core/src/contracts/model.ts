@@ -177,7 +177,7 @@ export interface Match<Data = unknown> {
   parties: string[][];
   /** The ids of those who left while it ran, or never came. */
   abandoned: string[];
-  /** Those of them who left while it was rated. They lose rating even if it gets no result. */
+  /** Those of them who left while it was rated. They have lost it, whatever becomes of it. */
   forfeited?: string[];
   /** The ids of those who left without blame: after all their opponents, or because of an outage. */
   excused?: string[];

@@ -37,6 +37,8 @@ export interface Head {
   readonly time: number;
   /** The version of the records' layout. */
   readonly format: number;
+  /** Set while processes run that commit when a countdown nears its end, so silence means an outage. */
+  readonly pulses?: true;
 }
 
 /** One record. In a commit, one without a `value` is deleted. */

@@ -53,9 +53,11 @@ export class OpenPartition implements Partition {
     conclude?: SequencerHooks['conclude'],
   ) {
     const tx = (this.records = new Batch(host, key));
+    // A pool's partition is not loaded while nobody uses it, so it could not keep the promise.
+    const pulses = host.background && conclude === undefined;
     this.subscribers = new Subscribers(tx, (cause) => this.reportSubscriber(cause));
     this.link = new StoreLink(host, name);
-    this.outage = new OutageWatch(host, this.link, conclude === undefined);
+    this.outage = new OutageWatch(host, this.link, pulses);
     this.alarm = new Alarm(host, tx, this, (at) => this.outage.pulseAt(this.follower.head, at));
     this.jobs = new JobRunner(host, name, tx, this);
     this.follower = new Follower(host, name, this.link, tx, {
@@ -64,6 +66,7 @@ export class OpenPartition implements Partition {
       wake: () => this.sequencer.wake(),
     });
     this.sequencer = new Sequencer(host, tx, this.link, this.follower, {
+      pulses,
       prepare: () => {
         this.outage.record(tx, this.follower.head);
         runDeadlines(tx);
@@ -197,6 +200,7 @@ export class OpenPartition implements Partition {
 
   private announceLoad(reason: ResyncReason | undefined): void {
     this.records.ids.reset();
+    if (reason === 'behind') this.outage.fellBehind();
     this.subscribers.loaded(reason);
     this.startWork();
   }

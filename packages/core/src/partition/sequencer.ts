@@ -1,5 +1,5 @@
 import { LobbyError } from '../contracts/error.js';
-import type { Commit, CommitResult } from '../contracts/store.js';
+import type { Commit, CommitResult, Head } from '../contracts/store.js';
 import type { Batch } from './batch.js';
 import type { Follower } from './follower.js';
 import type { Host } from './host.js';
@@ -35,6 +35,8 @@ const PASS: Call = {
 };
 
 export interface SequencerHooks {
+  /** Whether this process sends pulses, which its commits then promise. */
+  readonly pulses: boolean;
   /** Runs at the start of each batch, before the calls. */
   prepare(tx: Batch): void;
   /** Runs at its end. The commit waits for the promise, if there is one. */
@@ -194,7 +196,11 @@ export class Sequencer {
     const drop = journal.drop && head !== undefined;
     if (changes.length === 0 && events.length === 0 && !drop && !this.tx.fence) return undefined;
     const { format, processId: writer } = this.host;
-    const next = { seq, id: this.host.nextCommitId(), time: now, format };
+    const id = this.host.nextCommitId();
+    const pulses = this.hooks.pulses || head?.pulses;
+    const next: Head = pulses
+      ? { seq, id, time: now, format, pulses }
+      : { seq, id, time: now, format };
     return { parent: idOf(head), head: next, changes, events, writer, drop };
   }
 

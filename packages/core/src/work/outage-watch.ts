@@ -25,9 +25,8 @@ export class OutageWatch {
   private isRecorded = false;
   private readonly pulseMs: number;
 
-  /** @param pulses - False in a pool, where a partition that nobody uses is not loaded to pulse. */
   constructor(
-    private readonly host: Host,
+    host: Host,
     private readonly link: StoreLink,
     private readonly pulses: boolean,
   ) {
@@ -37,7 +36,7 @@ export class OutageWatch {
 
   /** When this process should commit, if nobody else has, given when the next countdown ends. */
   pulseAt(head: Head | undefined, countdownEndsAt: number): number {
-    if (!this.pulses || !this.host.background || !head) return Infinity;
+    if (!this.pulses || !head) return Infinity;
     return Math.max(head.time + this.pulseMs, countdownEndsAt - WATCHED_MS);
   }
 
@@ -46,6 +45,11 @@ export class OutageWatch {
     const since = this.link.outageSince;
     if (since !== undefined && head.time > since + SHORTEST_OUTAGE_MS)
       this.othersResumedAt ??= head.time;
+  }
+
+  /** Others have committed more than the log keeps. If they saw an outage too, they have stored it. */
+  fellBehind(): void {
+    this.othersResumedAt ??= this.link.outageSince;
   }
 
   /** Begins each batch. */
@@ -74,7 +78,7 @@ export class OutageWatch {
 
   /** Since when pulses have been missing; `Infinity` if none is. */
   private silentSince(tx: Batch, head: Head | undefined): number {
-    if (!this.pulses || !head || tx.now - head.time <= SILENCE_MS) return Infinity;
+    if (!head?.pulses || tx.now - head.time <= SILENCE_MS) return Infinity;
     applyPostponements(tx, tx.now + WATCHED_MS);
     const since = Math.max(head.time, tx.nextCountdownAt - WATCHED_MS);
     return tx.now - since > SILENCE_MS ? since : Infinity;

@@ -60,8 +60,7 @@ export function serverActions(lobby: Lobby, pool: ServerPool): Map<string, Actio
     }),
     abandon: action(aMatch.extend({ playerId: idSchema }), async (id, { matchId, playerId }) => {
       await requireOwn(id, matchId);
-      const isInIt = (await lobby.locate(playerId))?.room?.matchId === matchId;
-      return { abandoned: isInIt && (await lobby.abandon(playerId)) };
+      return { abandoned: await lobby.abandon(playerId, { matchId }) };
     }),
   };
   return new Map(Object.entries(actions));

@@ -32,6 +32,7 @@ describe('a lost connection', () => {
     const { client, gateway } = await serve(lobby, { graceMs: 0, abandonOnDisconnect: abandons });
     await lobby.join({ id: 'bo' });
     await (await client('ada')).join();
+    gateway.kick('ada');
     await gateway.close();
     expect((await lobby.locate('bo')).match.abandoned).toEqual(abandons ? ['ada'] : []);
   });

@@ -23,7 +23,7 @@ import { Admission } from '../tickets/admission.js';
 import { Connections, connectOptionsSchema } from '../tickets/connections.js';
 import { disconnect, reconnect } from '../tickets/disconnect.js';
 import { parseId, parseRequest } from '../tickets/input.js';
-import { depart, leave } from '../tickets/leave.js';
+import { abandon, leave } from '../tickets/leave.js';
 import { locate } from '../tickets/locate.js';
 import { toTicket } from '../tickets/ticket.js';
 import { aborted, seatIn, Waiters } from '../tickets/waiters.js';
@@ -42,6 +42,7 @@ const leaveSchema = z.strictObject({
   ticketId: idSchema.optional(),
   ifWaiting: z.boolean().optional(),
 });
+const abandonSchema = z.strictObject({ matchId: idSchema.optional() });
 const cancelSchema = z
   .strictObject({ requeue: z.boolean().optional(), reason: idSchema.default('cancelled') })
   .prefault({});
@@ -98,7 +99,10 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
       const conditions = given && parseInput(leaveSchema, given, 'options');
       return forPlayer(playerId, () => leave(tx, playerId, conditions));
     },
-    abandon: (playerId) => forPlayer(playerId, () => depart(tx, playerId, 'left', 'abandoned')),
+    abandon(playerId, given) {
+      const matchId = given && parseInput(abandonSchema, given, 'options').matchId;
+      return forPlayer(playerId, () => abandon(tx, playerId, matchId));
+    },
     connect: (playerId, given) =>
       connections.open(
         parseId(playerId, 'playerId'),

@@ -13,6 +13,8 @@ const ANSWER_MS = 60_000;
  */
 export interface Hook {
   readonly seenAt: number;
+  /** Set by processes that answer questions. Those of the first release do not. */
+  readonly answers?: true;
   /** When a process without it asked whether any still has it. One that has answers by renewing it. */
   readonly askedAt?: number;
   /** Set when that went unanswered, as after a deploy that removed it. Players no longer wait for it. */
@@ -79,7 +81,8 @@ function announcementTable(
       setAt: (hook, key) => (isAsking(hook) && !own!.has(key) ? hook.askedAt! : Infinity),
       onDue(base, hook, key) {
         tx.enter(base);
-        if (own!.has(key)) return base.put(table, key, { seenAt: base.now, ...own!.get(key) });
+        if (own!.has(key))
+          return base.put(table, key, { seenAt: base.now, answers: true, ...own!.get(key) });
         if (isAsking(hook)) {
           base.put(table, key, { ...hook, isMissing: true });
           return onMissing(key);
@@ -97,8 +100,8 @@ export function announceHooks(tx: LobbyTransaction): void {
   const announce = (table: Table<Hook>, own: OwnHooks): void => {
     for (const [key, hook] of own) {
       const stored = base.get(table, key);
-      if (!stored || String(stored.launches) !== String(hook.launches))
-        base.put(table, key, { seenAt: tx.now, ...hook });
+      if (!stored?.answers || String(stored.launches) !== String(hook.launches))
+        base.put(table, key, { seenAt: tx.now, answers: true, ...hook });
     }
   };
   announce(tables.hooks, ownJobHooks(tx));
@@ -108,7 +111,8 @@ export function announceHooks(tx: LobbyTransaction): void {
 /** Asks whether any process still has a hook that this one lacks. Call it when storing work for it. */
 export function askAfter({ base }: LobbyTransaction, table: Table<Hook>, key: string): void {
   const hook = base.get(table, key);
-  if (hook && hook.askedAt === undefined) base.put(table, key, { ...hook, askedAt: base.now });
+  if (hook?.answers && hook.askedAt === undefined)
+    base.put(table, key, { ...hook, askedAt: base.now });
 }
 
 /** The plugins that launch matches on other processes, and not on this one. */

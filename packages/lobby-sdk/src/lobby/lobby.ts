@@ -93,10 +93,11 @@ export interface Lobby<Data = unknown, Action extends StageAction = StageAction>
   leave(playerId: string, options?: LeaveOptions): Promise<boolean>;
   /**
    * Takes one player out of a running match, which they lose unless all their opponents left first. A
-   * match that everyone has left is released. Before a match it is the same as `leave`.
+   * match that everyone has left is released. Before a match it is the same as `leave`. Given a
+   * `matchId`, it touches no other match, and works on one that was released too.
    * @returns Whether they were there.
    */
-  abandon(playerId: string): Promise<boolean>;
+  abandon(playerId: string, options?: { matchId?: string }): Promise<boolean>;
   /**
    * Ties a player to a socket on this process, and ends their grace time. They are disconnected when
    * the connection is closed or this process is lost, unless they have connected again by then.

@@ -1,5 +1,5 @@
-import { LobbyError, type Table } from '@lobby-sdk/core';
-import { checkTicket } from '../tickets/join.js';
+import type { Table } from '@lobby-sdk/core';
+import { isTakenBy } from '../tickets/join.js';
 import { removeQueued } from '../tickets/removal.js';
 import type { TicketRecord } from '../tickets/ticket.js';
 import { askAfter, foreignLaunchers } from './hooks.js';
@@ -47,16 +47,4 @@ export function reviewTable(tx: LobbyTransaction): Table<Review> {
       },
     },
   };
-}
-
-function isTakenBy(tx: LobbyTransaction, name: string, ticket: TicketRecord): boolean {
-  const mode = tx.settings.modes.get(name);
-  try {
-    // A mode that this process does not know is left to those that do.
-    if (mode) checkTicket(tx, mode, ticket);
-    return true;
-  } catch (error) {
-    // A strategy that fails has not refused the ticket.
-    return !(error instanceof LobbyError) || error.isInternal === true;
-  }
 }

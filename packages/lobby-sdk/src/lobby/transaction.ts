@@ -70,6 +70,12 @@ export class LobbyTransaction {
     );
   }
 
+  /** Stores a change to a match that has not ended, in its room or among the released. */
+  putMatch(room: MatchedRoom): void {
+    if (room.match.state === 'released') this.base.put(this.tables.released, room.match.id, room);
+    else this.putRoom(room);
+  }
+
   putRoom(room: RoomRecord): void {
     this.base.put(this.tables.rooms, room.id, room);
   }

@@ -1,10 +1,13 @@
 import type { LobbyTransaction } from '../lobby/transaction.js';
+import { callMatchHooks } from '../plugins/match-hooks.js';
 import { refill } from '../rooms/refill.js';
 import { occupied, ticketIn } from '../rooms/room.js';
 import { announceRemoval } from '../tickets/removal.js';
-import { onlyPlayers, playerIdsOf, type RemovalReason } from '../tickets/ticket.js';
+import { hasPlayer, onlyPlayers, playerIdsOf, type RemovalReason } from '../tickets/ticket.js';
+import { blame } from './blame.js';
 import { cancelMatch, finishMatch } from './end.js';
-import { mayHaveLaunched } from './launch.js';
+import { withoutAddedLists } from './history.js';
+import { isGameUp, mayHaveLaunched } from './launch.js';
 import { partiesOf, rosterOf, teamIdsOf, withMatch } from './match.js';
 import type { MatchedRoom, MatchRecord } from './match.js';
 import { releaseDeserted } from './release.js';
@@ -16,16 +19,37 @@ export function leaveMatch(
   before: MatchedRoom,
   playerId: string,
   reason: RemovalReason,
-  isExcused = false,
+  isHindered = false,
 ): void {
-  // Whoever never came has not outstayed anybody.
-  const isFree = isExcused || (reason !== 'no-show' && isUnopposed(before, playerId));
-  const room = removePlayer(tx, before, playerId, reason, isFree);
+  // Of two opponents who both stay away, neither has outlasted the other.
+  const stayedAway = reason === 'no-show' && before.match.hasNoShows;
+  const isExcused = isHindered || (!stayedAway && isUnopposed(before, playerId));
+  const room = withoutPlayer(tx, before, playerId, reason, isExcused);
+  tx.putRoom(room);
+  rememberSelfPlay(tx, before, playerId);
+  const alone = onlyPlayers(ticketIn(before, playerId), (id) => id === playerId);
+  announceRemoval(tx, alone, isHindered ? 'disconnected' : isExcused ? 'left' : reason);
+  tx.emit({ type: 'abandoned', playerId, matchId: room.match.id });
+
   const wasPlayed = mayHaveLaunched(tx, room) && (reason !== 'no-show' || !!room.match.backfilled);
   if (room.seated > 0) refill(tx, room.mode);
   else if (room.match.dropIn) finishMatch(tx, room);
   else if (wasPlayed) releaseDeserted(tx, room);
   else cancelMatch(tx, room, { reason: 'abandoned' });
+}
+
+/** Notes that a player quit a match that was released. They may be in another by now, which goes on. */
+export function leaveReleased(
+  tx: LobbyTransaction,
+  before: MatchedRoom,
+  playerId: string,
+): boolean {
+  if (!before.tickets.some((ticket) => hasPlayer(ticket, playerId))) return false;
+  const room = withoutPlayer(tx, before, playerId, 'abandoned', isUnopposed(before, playerId));
+  tx.putMatch(room);
+  tx.emit({ type: 'abandoned', playerId, matchId: room.match.id });
+  if (room.seated === 0) callMatchHooks(tx, 'onMatchRelease', room);
+  return true;
 }
 
 /** Whether all of a player's opponents have gone or, in a match without sides, everyone else. */
@@ -36,7 +60,7 @@ function isUnopposed(room: MatchedRoom, playerId: string): boolean {
   return playerIdsOf(room.tickets).every((id) => own.has(id));
 }
 
-function removePlayer(
+function withoutPlayer(
   tx: LobbyTransaction,
   room: MatchedRoom,
   playerId: string,
@@ -46,30 +70,21 @@ function removePlayer(
   const ticket = ticketIn(room, playerId);
   const rest = ticket.players.length > 1 ? [onlyPlayers(ticket, (id) => id !== playerId)] : [];
   const tickets = room.tickets.flatMap((other) => (other === ticket ? rest : other));
-  const { id: matchId, dropIn } = room.match;
-  const changes = dropIn ? forget(room.match, playerId) : remember(room, playerId, isExcused);
-  const smaller = withMatch(occupied(room, tickets, room.seated - 1, room.match), changes);
-  tx.putRoom(smaller);
-  rememberSelfPlay(tx, room, playerId);
+  const smaller = occupied(room, tickets, room.seated - 1, room.match);
+  if (room.match.dropIn) return withMatch(smaller, forget(room.match, playerId));
 
-  const alone = onlyPlayers(ticket, (id) => id === playerId);
-  announceRemoval(tx, alone, isExcused && reason !== 'disconnected' ? 'left' : reason);
-  tx.emit({ type: 'abandoned', playerId, matchId });
-  if (!dropIn && !isExcused)
-    tx.tables.outcomes.report(reason === 'no-show' ? reason : 'abandon', smaller, [playerId]);
-  return smaller;
-}
-
-// A leaver keeps their place in the teams, so that ranks line up and they take the result.
-function remember(room: MatchedRoom, playerId: string, isExcused: boolean): Partial<MatchRecord> {
-  const { abandoned = [], excused = [], forfeited = [], rated } = room.match;
-  const kept = { roster: rosterOf(room), parties: partiesOf(room) };
-  if (isExcused) return { ...kept, excused: [...excused, playerId] };
-  return {
-    ...kept,
-    abandoned: [...abandoned, playerId],
-    ...(rated && { forfeited: [...forfeited, playerId] }),
-  };
+  // A leaver keeps their place in the teams, so that ranks line up.
+  const { abandoned = [], excused = [], unjudged = [] } = room.match;
+  const kept = withMatch(smaller, {
+    roster: rosterOf(withoutAddedLists(room)),
+    parties: partiesOf(room),
+  });
+  if (isExcused) return withMatch(kept, { excused: [...excused, playerId] });
+  const left = withMatch(kept, { abandoned: [...abandoned, playerId] });
+  if (reason === 'no-show')
+    return blame(tx, withMatch(left, { hasNoShows: true }), playerId, reason);
+  if (isGameUp(tx, room)) return blame(tx, left, playerId, 'abandon');
+  return withMatch(left, { unjudged: [...unjudged, [playerId, tx.now]] });
 }
 
 // A drop-in match can run for ever, so it keeps nothing of those who have gone.

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { LobbyError, quote, type MatchResult } from '@lobby-sdk/core';
+import { inBoth, LobbyError, quote, type MatchResult } from '@lobby-sdk/core';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { callMatchHooks } from '../plugins/match-hooks.js';
 import { refill } from '../rooms/refill.js';
@@ -7,10 +7,12 @@ import type { RoomLayout } from '../rooms/room.js';
 import { emptyRoom } from '../rooms/seats.js';
 import { layoutTakes } from '../rooms/teams.js';
 import { dropStages } from '../stage-runner/runner.js';
+import { isTakenBy } from '../tickets/join.js';
 import { announceRemoval } from '../tickets/removal.js';
 import { waitAgain } from '../tickets/requeue.js';
 import { onlyPlayers, type RemovalReason, type TicketRecord } from '../tickets/ticket.js';
-import { trimHistory } from './history.js';
+import { blameUnjudged, judgeCancelled } from './blame.js';
+import { trimHistory, withoutAddedLists } from './history.js';
 import { awaitsLaunch } from './launch.js';
 import { withMatch, type MatchedRoom, type MatchRecord } from './match.js';
 import { hasEqualSides } from './rated.js';
@@ -27,6 +29,8 @@ export interface Cancellation {
   readonly requeue?: boolean;
   /** How long they rest first. */
   readonly restMs?: number;
+  /** Where there are servers. A ticket that can play in one of these is limited to them. */
+  readonly regions?: readonly string[];
   /** Players who are removed even so, each with their reason. It lists whole tickets. */
   readonly except?: ReadonlyMap<string, RemovalReason>;
 }
@@ -42,9 +46,10 @@ export function finish(tx: LobbyTransaction, matchId: string, report: ParsedRepo
 
 export function finishMatch(
   tx: LobbyTransaction,
-  room: MatchedRoom,
+  played: MatchedRoom,
   result?: MatchResult,
 ): MatchedRoom {
+  const room = blameUnjudged(tx, played);
   const { id, rated, backfilled } = room.match;
   // Backfill can make a short match uneven after it began.
   const isRated = rated && result?.ranks !== undefined && (!backfilled || hasEqualSides(room));
@@ -65,10 +70,11 @@ export function cancel(tx: LobbyTransaction, matchId: string, cancellation: Canc
 
 export function cancelMatch(
   tx: LobbyTransaction,
-  room: MatchedRoom,
+  before: MatchedRoom,
   cancellation: Cancellation,
 ): void {
-  const { reason, requeue, restMs, except } = cancellation;
+  const { reason, requeue, restMs, except, regions } = cancellation;
+  const room = judgeCancelled(tx, before, reason);
   const { id, state } = room.match;
   const isLaunched = state !== 'preparing' && reason !== 'launch-failed' && !awaitsLaunch(tx, room);
   const launched = isLaunched && { wasLaunched: true as const };
@@ -91,7 +97,7 @@ export function cancelMatch(
     else if (!waitsAgain || isBroken(room.match, ticket) || !fitsAnyMode(tx, ticket))
       announceRemoval(tx, ticket, 'cancelled');
     else {
-      requeueTicket(tx, ticket, room.match, restMs);
+      requeueTicket(tx, regions ? limitedTo(tx, ticket, regions) : ticket, room.match, restMs);
       for (const mode of ticket.modes) modes.add(mode);
     }
   }
@@ -108,6 +114,17 @@ function removeTicket(
     const part = onlyPlayers(ticket, (id) => reasons.get(id) === reason);
     announceRemoval(tx, part, reason);
   }
+}
+
+function limitedTo(
+  tx: LobbyTransaction,
+  ticket: TicketRecord,
+  allowed: readonly string[],
+): TicketRecord {
+  const regions = inBoth(ticket.regions ?? allowed, allowed);
+  const limited = { ...ticket, regions };
+  const canPlay = regions.length > 0 && ticket.modes.every((mode) => isTakenBy(tx, mode, limited));
+  return canPlay ? limited : ticket;
 }
 
 // A party is never split, so what is left of one does not wait again.
@@ -142,9 +159,10 @@ function requeueTicket(
 function archive(
   tx: LobbyTransaction,
   room: MatchedRoom,
-  ended: MatchedRoom,
+  final: MatchedRoom,
   outcome: 'result' | 'cancel',
 ): void {
+  const ended = withoutAddedLists(final);
   const { base, tables } = tx;
   const { id, state } = room.match;
   if (state === 'released') base.delete(tables.released, id);

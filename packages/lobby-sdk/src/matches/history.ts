@@ -1,6 +1,8 @@
 import type { RecordRef, Table, TableIndex } from '@lobby-sdk/core';
 import type { LobbyTransaction } from '../lobby/transaction.js';
-import { playerIdsOf } from '../tickets/ticket.js';
+import { occupied } from '../rooms/room.js';
+import { patched } from '../tickets/patches.js';
+import { playerIdsOf, type TicketRecord } from '../tickets/ticket.js';
 import type { MatchedRoom } from './match.js';
 import { expireMatch } from './release.js';
 
@@ -68,4 +70,25 @@ export function releasedTable(tx: LobbyTransaction): Table<MatchedRoom, PastPlay
 export function trimHistory<T>({ base, settings }: LobbyTransaction, table: Table<T>): void {
   if (base.count(table) < settings.historySize) return;
   base.delete(table, (base.nextDue(table) as RecordRef<T>).key);
+}
+
+/**
+ * A match without the `avoid` and `prefer` entries that hooks added, which matter only for seating.
+ * A player's blocks can be most of a ticket, and every process holds thousands of past matches.
+ */
+export function withoutAddedLists(room: MatchedRoom): MatchedRoom {
+  if (!room.tickets.some(hasAddedLists)) return room;
+  const tickets = room.tickets.map((ticket) => {
+    if (!hasAddedLists(ticket)) return ticket;
+    const lists = ticket.overwritten!.map((given) => {
+      const fields = Object.entries(given).filter(([key]) => key === 'avoid' || key === 'prefer');
+      return { ...Object.fromEntries(fields), id: given.id };
+    });
+    return { ...ticket, players: patched(ticket.players, lists) };
+  });
+  return occupied(room, tickets, room.seated, room.match);
+}
+
+function hasAddedLists({ overwritten }: TicketRecord): boolean {
+  return overwritten?.some((given) => 'avoid' in given || 'prefer' in given) === true;
 }

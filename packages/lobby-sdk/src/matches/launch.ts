@@ -14,6 +14,7 @@ import { limits } from '../lobby/limits.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { callLaunch } from '../plugins/match-hooks.js';
 import { refill } from '../rooms/refill.js';
+import { blameUnjudged } from './blame.js';
 import { cancel, cancelMatch } from './end.js';
 import { toMatch, withMatch, type MatchedRoom, type MatchRecord } from './match.js';
 import { release } from './release.js';
@@ -45,6 +46,7 @@ export function launchJob(tx: LobbyTransaction): Job<null> {
           tx.putRoom(withMatch(room, { connection }));
         tx.emit({ type: 'launched', matchId });
       }
+      confirmGame(tx, matchId);
       if (base.count(tx.tables.launches.table) !== launch.backlog - 1) return;
       for (const mode of tx.settings.modes.keys()) refill(tx, mode);
     },
@@ -164,6 +166,22 @@ export function awaitsLaunch(tx: LobbyTransaction, { match }: MatchedRoom): bool
 export function mayHaveLaunched(tx: LobbyTransaction, room: MatchedRoom): boolean {
   const job = tx.base.get(tx.tables.launches.table, room.match.id);
   return !awaitsLaunch(tx, room) || job?.owner !== undefined;
+}
+
+/** Whether a match's game is known to be there for its players. */
+export function isGameUp(
+  { base, tables, matchHooks }: LobbyTransaction,
+  { match }: MatchedRoom,
+): boolean {
+  if (match.launcher === undefined) return base.get(tables.launches.table, match.id) === undefined;
+  const { launches } = matchHooks.get(match.launcher) ?? {};
+  return !awaitsPlugin(match) && (launches?.isUp?.(base, match.id) ?? true);
+}
+
+/** The game is there after all, so those who left while that was in doubt have quit it. */
+export function confirmGame(tx: LobbyTransaction, matchId: string): void {
+  const room = tx.match(matchId);
+  if (room?.match.unjudged) tx.putMatch(blameUnjudged(tx, room));
 }
 
 function hasLaunchHook({ partition, tables }: LobbyTransaction): boolean {

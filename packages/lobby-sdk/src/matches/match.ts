@@ -31,6 +31,10 @@ export interface MatchRecord {
   readonly abandoned?: readonly string[];
   readonly forfeited?: readonly string[];
   readonly excused?: readonly string[];
+  /** Whether any of `abandoned` never came. */
+  readonly hasNoShows?: true;
+  /** Those of `abandoned` who left while the game may have been down, and when. */
+  readonly unjudged?: readonly (readonly [playerId: string, at: number])[];
   readonly backfilled?: readonly string[];
   readonly anonymous?: true;
   /** The plugin that launches it in place of `onMatch`. */

@@ -3,6 +3,7 @@ import { callMatchHooks } from '../plugins/match-hooks.js';
 import { refill } from '../rooms/refill.js';
 import { emptyRoom } from '../rooms/seats.js';
 import { cancelMatch, requireMatch } from './end.js';
+import { withoutAddedLists } from './history.js';
 import { withMatch, type MatchedRoom } from './match.js';
 import { rememberSelfPlay } from './self-play.js';
 
@@ -23,7 +24,10 @@ export function release(tx: LobbyTransaction, matchId: string): void {
 /** Frees the room of a match that everyone has left. Its game may still report who won. */
 export function releaseDeserted(tx: LobbyTransaction, room: MatchedRoom): void {
   const { base, tables } = tx;
-  releaseUntil(tx, room, room.match.expiresAt!);
+  const { id, rated, expiresAt } = room.match;
+  if (base.get(tables.launches.table, id)?.owner === undefined) base.cancelJob(tables.launches, id);
+  // Deserting an unrated match may cost its players nothing, so it must not cost the lobby a day.
+  releaseUntil(tx, room, Math.min(expiresAt!, rated ? Infinity : tx.now + tx.settings.historyMs));
   const oldest =
     base.count(tables.released) > MAX_DESERTED && base.nextDue(tables.released)!.value!;
   if (oldest && oldest.seated === 0) cancelMatch(tx, oldest, { reason: 'expired' });
@@ -31,16 +35,16 @@ export function releaseDeserted(tx: LobbyTransaction, room: MatchedRoom): void {
 
 /** Ends a match whose time is up. If that came while nobody could report it, it gets another day. */
 export function expireMatch(tx: LobbyTransaction, room: MatchedRoom): void {
-  const { id, state, expiresAt } = room.match;
+  const { state, expiresAt } = room.match;
   const isSpared = state !== 'preparing' && tx.base.wasInterrupted(expiresAt!);
   if (!isSpared) cancelMatch(tx, room, { reason: 'expired' });
   else if (state === 'running') releaseUntil(tx, room, tx.now + DAY_MS);
-  else tx.base.put(tx.tables.released, id, withMatch(room, { expiresAt: tx.now + DAY_MS }));
+  else tx.putMatch(withMatch(room, { expiresAt: tx.now + DAY_MS }));
 }
 
 function releaseUntil(tx: LobbyTransaction, room: MatchedRoom, expiresAt: number): void {
-  const released = withMatch(room, { state: 'released', expiresAt });
-  tx.base.put(tx.tables.released, room.match.id, released);
+  const released = withMatch(withoutAddedLists(room), { state: 'released', expiresAt });
+  tx.putMatch(released);
   tx.emit({ type: 'released', matchId: room.match.id });
   emptyRoom(tx, room);
   rememberSelfPlay(tx, room);

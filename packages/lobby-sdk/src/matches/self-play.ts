@@ -5,11 +5,11 @@ import { teamIdsOf, type MatchedRoom, type MatchRecord } from './match.js';
 
 /**
  * A player whose party has just played itself. Its halves could requeue at the same instant, be
- * matched with each other and trade wins, so for a while their meetings in that mode are unrated.
+ * matched with each other and trade wins, so for a while their meetings are unrated.
  */
 export interface SelfPlayer {
   readonly partyId: string;
-  readonly mode: string;
+
   readonly at: number;
 }
 
@@ -28,7 +28,7 @@ export function selfPlayerTable(tx: LobbyTransaction): Table<SelfPlayer> {
 
 /** The players of a new match who are, or lately were, in one party with an opponent. */
 export function findSelfPlay(tx: LobbyTransaction, room: MatchedRoom): MatchRecord['selfPlay'] {
-  const { tickets, teams, seated, mode } = room;
+  const { tickets, teams, seated } = room;
   if (tickets.length === 1 && teams?.length !== 1 && seated > 1)
     return playerIdsOf(tickets).map((id) => [id, tickets[0]!.id]);
   if (tx.base.count(tx.tables.selfPlayers) === 0) return undefined;
@@ -38,24 +38,25 @@ export function findSelfPlay(tx: LobbyTransaction, room: MatchedRoom): MatchReco
   for (const [team, ids] of teamIdsOf(room).entries()) {
     for (const id of ids) {
       const past = tx.base.get(tx.tables.selfPlayers, id);
-      if (past?.mode !== mode) continue;
+      if (!past) continue;
       members.push([id, past.partyId]);
       sides.set(past.partyId, (sides.get(past.partyId) ?? new Set<number>()).add(team));
     }
   }
   const opposed = members.filter(([, partyId]) => sides.get(partyId)!.size > 1);
-  return opposed.length > 0 ? opposed : undefined;
+  // A few of them among strangers decide little, and must not cost the strangers a rated match.
+  return opposed.length > seated / 2 ? opposed : undefined;
 }
 
 /** Call it when any of a match's players become free to queue again. */
 export function rememberSelfPlay(
   tx: LobbyTransaction,
-  { match, mode }: MatchedRoom,
+  { match }: MatchedRoom,
   only?: string,
 ): void {
   if (!match.selfPlay) return;
   for (const [id, partyId] of match.selfPlay) {
     if (only === undefined || id === only)
-      tx.base.put(tx.tables.selfPlayers, id, { partyId, mode, at: tx.now });
+      tx.base.put(tx.tables.selfPlayers, id, { partyId, at: tx.now });
   }
 }

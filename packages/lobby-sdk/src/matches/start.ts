@@ -7,7 +7,7 @@ import { splitIntoTeams } from '../rooms/teams.js';
 import { beginStages } from '../stage-runner/runner.js';
 import { requestLaunch } from './launch.js';
 import { withMatch, type MatchedRoom, type MatchRecord } from './match.js';
-import { isContest, wasMatchmade } from './rated.js';
+import { isContest, rankerOf, wasMatchmade } from './rated.js';
 import { findSelfPlay } from './self-play.js';
 import { drawSides } from './sides.js';
 
@@ -45,6 +45,10 @@ export function formMatch(tx: LobbyTransaction, room: RoomRecord, lineup?: Lineu
   const selfPlay = findSelfPlay(tx, formed);
   if (selfPlay) formed = withMatch(formed, { selfPlay, rated: false });
   else if (match.rated && !isContest(tx, formed)) formed = withMatch(formed, { rated: false });
+  // One more player would make a short match uneven and so unrated, which a loser could arrange.
+  const isShortAndRanked =
+    formed.match.rated && room.seated < room.capacity && rankerOf(tx, room.mode);
+  if (match.open && room.teams && isShortAndRanked) formed = withMatch(formed, { open: false });
   tx.putRoom(formed);
   if (hasStages) tx.emit({ type: 'preparing', matchId: match.id });
   if (hasStages) beginStages(tx, formed);

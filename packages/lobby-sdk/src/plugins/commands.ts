@@ -1,6 +1,8 @@
 import { copyJson, LobbyError, quote } from '@lobby-sdk/core';
 import type { LobbyTransaction } from '../lobby/transaction.js';
+import { blameUnjudged } from '../matches/blame.js';
 import { cancel, requireMatch } from '../matches/end.js';
+import { confirmGame } from '../matches/launch.js';
 import { toMatch, withMatch } from '../matches/match.js';
 import { release } from '../matches/release.js';
 import type { TicketRequest } from '../tickets/input.js';
@@ -9,7 +11,7 @@ import { join } from '../tickets/join.js';
 import { depart } from '../tickets/leave.js';
 import { lastPlayed, locate } from '../tickets/locate.js';
 import { patched } from '../tickets/patches.js';
-import { playerIdsOf, toTicket } from '../tickets/ticket.js';
+import { toTicket } from '../tickets/ticket.js';
 import { startArrangedMatch } from './arranged-match.js';
 import type { LobbyCommands, Plugin } from './plugin.js';
 
@@ -35,26 +37,18 @@ export function commandsOf(tx: LobbyTransaction, plugin: Plugin): LobbyCommands 
     startMatch: (base, match) => startArrangedMatch(tx.enter(base), match),
     launch(base, matchId, connection) {
       const room = requireMatch(tx.enter(base), matchId, 'launch', 'running', 'released');
-      const launched = withMatch(room, { connection: copyJson(connection) });
-      if (room.match.state === 'released') base.put(tx.tables.released, matchId, launched);
-      else tx.putRoom(launched);
+      tx.putMatch(blameUnjudged(tx, withMatch(room, { connection: copyJson(connection) })));
       tx.emit({ type: 'launched', matchId });
     },
-    cancel(base, matchId, { except = [], ...options }) {
-      const tickets = tx.enter(base).match(matchId)?.tickets ?? [];
-      const playerIds = playerIdsOf(tickets.filter(({ id }) => except.includes(id)));
-      cancel(tx, matchId, {
-        ...options,
-        except: new Map(playerIds.map((id) => [id, 'cancelled'])),
-      });
-    },
+    cancel: (base, matchId, options) => cancel(tx.enter(base), matchId, options),
+    confirm: (base, matchId) => confirmGame(tx.enter(base), matchId),
     release: (base, matchId) => release(tx.enter(base), matchId),
-    noShow(base, playerId, { expectedAt = base.now } = {}) {
+    noShow(base, playerId, { expectedAt = base.now, excused = false } = {}) {
       const place = tx.enter(base).placeOf(playerId);
       const isPlaying = place !== undefined && 'state' in place && place.state === 'in-progress';
       return (
         isPlaying &&
-        depart(tx, playerId, 'no-show', 'no-show', wasHindered(tx, playerId, expectedAt))
+        depart(tx, playerId, 'no-show', 'no-show', excused || wasHindered(tx, playerId, expectedAt))
       );
     },
     emit(base, name, payload) {

@@ -196,20 +196,26 @@ export interface LobbyCommands<Data = unknown> {
   launch(tx: Transaction, matchId: string, connection: Json): void;
   /**
    * Like {@link Lobby.cancel}. Requeued tickets rest for `restMs` before they can be matched, and
-   * the tickets whose ids are in `except` are not requeued.
+   * those that can play in one of `regions` are limited to them.
    */
   cancel(
     tx: Transaction,
     matchId: string,
-    options: { reason: string; requeue?: boolean; restMs?: number; except?: readonly string[] },
+    options: { reason: string; requeue?: boolean; restMs?: number; regions?: readonly string[] },
   ): void;
+  /** Says that a match's game is running, after `launches.isUp` had doubted it. */
+  confirm(tx: Transaction, matchId: string): void;
   /** Like {@link Lobby.release}. */
   release(tx: Transaction, matchId: string): void;
   /**
-   * Takes a player out of their running match, and reports them as a no-show. They are excused if an
-   * outage or the loss of their gateway has hindered them since `expectedAt`.
+   * Takes a player out of their running match, and reports them as a no-show. They are not blamed if
+   * they are `excused`, or an outage or the loss of their gateway has hindered them since `expectedAt`.
    */
-  noShow(tx: Transaction, playerId: string, options?: { expectedAt?: number }): boolean;
+  noShow(
+    tx: Transaction,
+    playerId: string,
+    options?: { expectedAt?: number; excused?: boolean },
+  ): boolean;
   /** Raises the event `name` on every process. It must start with the plugin's name and a colon. */
   emit(tx: Transaction, name: string, payload: Json): void;
 }
@@ -230,6 +236,11 @@ export interface PluginParts<Data = unknown> {
     readonly modes: readonly string[];
     /** Begins to launch a match. Its players are `loading` until `commands.launch` is called. */
     launch(tx: Transaction, match: Match<Data>): void;
+    /**
+     * Whether a launched game is known to be running. Whoever leaves while it is not is judged later:
+     * blamed after `commands.confirm` or a result, and excused if the match is lost.
+     */
+    isUp?(tx: Transaction, matchId: string): boolean;
   };
   /** Says that it keeps some modes' ratings, so that the lobby can tell which matches are a contest. */
   ranks?: {

@@ -109,7 +109,7 @@ export function forgetPast({ base, tables }: LobbyTransaction, { players }: Tick
 }
 
 /** Throws unless the mode and its strategy take the ticket. */
-export function checkTicket(tx: LobbyTransaction, mode: Mode, ticket: TicketRecord): void {
+function checkTicket(tx: LobbyTransaction, mode: Mode, ticket: TicketRecord): void {
   const size = ticket.players.length;
   if (size > 1) checkPartySize(mode, size);
   const reason =
@@ -202,4 +202,17 @@ function renew(
   if (!room) tx.base.put(tx.tables.queue, ticket.id, renewed);
   else tx.putRoom({ ...room, tickets: room.tickets.map((t) => (t === ticket ? renewed : t)) });
   return renewed;
+}
+
+/** Whether a mode would still let a ticket in. */
+export function isTakenBy(tx: LobbyTransaction, name: string, ticket: TicketRecord): boolean {
+  const mode = tx.settings.modes.get(name);
+  try {
+    // A mode that this process does not know is left to those that do.
+    if (mode) checkTicket(tx, mode, ticket);
+    return true;
+  } catch (error) {
+    // A strategy that fails has not refused the ticket.
+    return !(error instanceof LobbyError) || error.isInternal === true;
+  }
 }

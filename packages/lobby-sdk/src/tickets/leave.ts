@@ -1,7 +1,7 @@
 import { LobbyError, quote } from '@lobby-sdk/core';
 import type { LeaveOptions } from '../lobby/lobby.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
-import { leaveMatch } from '../matches/abandon.js';
+import { leaveMatch, leaveReleased } from '../matches/abandon.js';
 import type { MatchedRoom } from '../matches/match.js';
 import { isRoom, ticketIn } from '../rooms/room.js';
 import { vacateSeats } from '../rooms/seats.js';
@@ -29,6 +29,16 @@ export function leave(
     );
   }
   return depart(tx, playerId, 'left', 'left');
+}
+
+/** Takes a player out of their match or, given a match's id, out of that one only. */
+export function abandon(tx: LobbyTransaction, playerId: string, matchId?: string): boolean {
+  if (matchId !== undefined) {
+    const room = tx.match(matchId);
+    if (room?.match.state === 'released') return leaveReleased(tx, room, playerId);
+    if (!room || tx.placeOf(playerId) !== room) return false;
+  }
+  return depart(tx, playerId, 'left', 'abandoned');
 }
 
 /** Takes a player out of the lobby, wherever they are. Returns false if they were not in it. */

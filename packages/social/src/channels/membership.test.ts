@@ -139,7 +139,11 @@ onEachStore('channels with members', (start) => {
     await listen(b, party, 'ada');
     await b.send(party, 'ada', 'welcome');
     const match = await fill(lobby, ['ada', 'bob'], ['cy', 'di']);
-    await hears(party, teamOf(match, 'bob'));
+    // A team's channel would give away what the ready check hides.
+    await expect(b.members(teamOf(match, 'bob'), 'bob')).rejects.toMatchObject({
+      code: 'NOT_A_MEMBER',
+    });
+    await hears(party);
     for (const { id } of match.players) await lobby.act(id, { type: 'accept' });
     await hears(party, teamOf(match, 'bob'), channels.match(match.id));
     await lobby.finish(match.id);

@@ -21,6 +21,8 @@ export interface Member {
   readonly ready?: boolean;
   /** They got ready while the lobby had their connection, so that counts only while it has one. */
   readonly needsConnection?: boolean;
+  /** The token of the party's last ticket when they got ready. */
+  readonly readySince?: string;
   readonly role?: string;
 }
 

@@ -98,3 +98,22 @@ it('does not blame a teammate from the last match for joining the party in a rea
   await parties.accept('cy', id);
   expect(await blamed('dodge')).toEqual([]);
 });
+
+it('does not let a leader queue an idle member into one dodge after another', async () => {
+  const { open, clock, blamed } = cluster();
+  const lobby = open({ capacity: 2, stages: [readyCheck()] });
+  const parties = createParties({ clock, lobby });
+  onTestFinished(() => parties.close());
+  const { id } = await parties.create('ada');
+  await parties.invite('ada', 'bob');
+  await parties.accept('bob', id);
+  await parties.setReady('bob', true);
+  await parties.queue('ada');
+  await lobby.act('ada', { type: 'accept' });
+  await clock.advance(20_000);
+
+  await expect(parties.queue('ada')).rejects.toMatchObject({ code: 'NOT_READY' });
+  expect(await blamed('dodge')).toEqual(['bob']);
+  await parties.setReady('bob', true);
+  await expect(parties.queue('ada')).resolves.toBeDefined();
+});

@@ -128,8 +128,8 @@ export function createParties(options: PartiesOptions = {}): Parties {
       checkIds({ playerId });
       parseInput(readySchema, ready, 'ready');
       const needsConnection = (ready && (await lobby?.isConnected(playerId))) || undefined;
-      await roster.act(playerId, (tx, _info, member) => {
-        tx.put(members, playerId, { ...member, ready, needsConnection });
+      await roster.act(playerId, (tx, { ticket }, member) => {
+        tx.put(members, playerId, { ...member, ready, readySince: ticket?.token, needsConnection });
         touch(tx);
       });
     },

@@ -4,7 +4,7 @@ import type { TicketOptions } from 'lobby-sdk';
 import { requireLeader } from '../groups/group-part.js';
 import { rosterOf } from '../groups/records.js';
 import type { Roster } from '../groups/roster.js';
-import { clearReady, findAbsent, requireReady } from './readiness.js';
+import { clearReady, findAbsent, findIdle, requireReady } from './readiness.js';
 import { partyInfos, touch, type PartyInfo, type PartyLobby, type PartyTicket } from './records.js';
 import { requireFit, type Sizes } from './sizes.js';
 import { findTicket, type Cancellations } from './tickets.js';
@@ -83,11 +83,13 @@ export class Queueing {
 
   // A commit of its own, since the refusal that follows would undo it, and watchers should hear.
   private async clearAbsent(playerId: string): Promise<void> {
-    const { partyId, everyone } = await this.roster.act(playerId, (tx, info, actor) => {
+    const { partyId, everyone, last } = await this.roster.act(playerId, (tx, info, actor) => {
       requireLeader(info, actor, 'queue');
-      return { partyId: tx.key, everyone: rosterOf(tx) };
+      return { partyId: tx.key, everyone: rosterOf(tx), last: info.ticket };
     });
-    const absent = await findAbsent(this.lobby, everyone);
+    const { lobby } = this;
+    const found = await Promise.all([findAbsent(lobby, everyone), findIdle(lobby, everyone, last)]);
+    const absent = found.flat();
     if (absent.length === 0) return;
     await this.roster.change(partyId, (tx) => absent.forEach((id) => clearReady(tx, id)));
   }

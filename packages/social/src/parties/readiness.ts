@@ -1,6 +1,6 @@
 import { LobbyError, quote, type Transaction } from '@lobby-sdk/core';
 import { members, type Member } from '../groups/records.js';
-import type { PartyLobby } from './records.js';
+import type { PartyLobby, PartyTicket } from './records.js';
 
 /** The ids of members whose flag is set but whose socket is gone. A killed process clears nothing. */
 export async function findAbsent(
@@ -11,6 +11,22 @@ export async function findAbsent(
   const ids = everyone.filter((member) => member.needsConnection).map(({ player }) => player.id);
   const connected = await Promise.all(ids.map((id) => lobby.isConnected(id)));
   return ids.filter((_id, at) => !connected[at]);
+}
+
+/**
+ * The ids of members who missed the party's last match and have not said since that they are ready.
+ * A leader could otherwise queue an idle member into one penalty after another.
+ */
+export async function findIdle(
+  lobby: PartyLobby,
+  everyone: readonly Member[],
+  last: PartyTicket | undefined,
+): Promise<string[]> {
+  const ids = everyone
+    .filter(({ ready, readySince }) => ready && last && readySince !== last.token)
+    .map(({ player }) => player.id);
+  const locations = await Promise.all(ids.map((id) => lobby.locate(id)));
+  return ids.filter((_id, at) => ['dodged', 'no-show'].includes(locations[at]?.reason ?? ''));
 }
 
 export function clearReady(tx: Transaction, playerId: string): void {

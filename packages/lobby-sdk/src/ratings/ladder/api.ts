@@ -37,7 +37,7 @@ export interface Ladder extends Plugin {
   /** What a win, a draw or a loss would bring. It changes nothing. */
   preview(playerId: string, options?: PreviewOptions): Promise<Preview>;
   /**
-   * What one match did to a player, and why. `undefined` until the match has a result, and
+   * What one match did to a player, and why. `undefined` until the match has a result or they leave it, and
    * once it is no longer among their latest `historySize`.
    */
   changeOf(playerId: string, matchId: string): Promise<RatingChange | undefined>;

@@ -7,10 +7,10 @@ import type {
   TicketChanges,
 } from '../../plugins/plugin.js';
 import type { Home } from './home.js';
-import { recordDodge, recordResult, records } from './profile.js';
+import { recordDodge, recordEvidence, recordResult, records } from './profile.js';
 import { aged, inSeason } from './record.js';
 import type { Rules } from './rules.js';
-import { judge, judgeForfeits, ratingOn } from './verdict.js';
+import { judge, judgeForfeit, ratingOn, type Verdict } from './verdict.js';
 
 /** A free-for-all may have hundreds of sides, and metrics need few labels. */
 const MEASURED_SIDES = 10;
@@ -57,16 +57,13 @@ export async function applyOutcome(
       ),
     );
   }
-  if (type !== 'result' && type !== 'cancel') return;
-  const ranks = match.rated ? match.result?.ranks : undefined;
-  const verdicts = ranks ? judge(rules, match, ranks, at) : judgeForfeits(rules, match, at);
+  const verdicts = verdictsOf(rules, outcome);
+  const record = type === 'result' && !match.rated ? recordEvidence : recordResult;
 
   const receipts = await Promise.all(
     verdicts.map(async (verdict) => {
       const { playerId, team } = verdict;
-      const receipt = await home.inProfile(playerId, (tx) =>
-        recordResult(tx, rules, verdict, delivery),
-      );
+      const receipt = await home.inProfile(playerId, (tx) => record(tx, rules, verdict, delivery));
       if (receipt.delta !== undefined) {
         const side = team < MEASURED_SIDES ? String(team) : 'other';
         lobby?.measure(`${rules.name}:ratingChange`, receipt.delta, { mode: match.mode, side });
@@ -79,16 +76,27 @@ export async function applyOutcome(
     receipts.flatMap((receipt) => receipt.flags).map((flag) => [JSON.stringify(flag), flag]),
   );
   // Of several deliveries only one is first at the first profile, so only that one tells the news.
-  const isNews = receipts[0]?.isFirst ?? false;
+  const isNews = match.rated && (receipts[0]?.isFirst ?? false);
   if (!lobby || (!isNews && flags.size === 0)) return;
   await lobby.run((tx) => {
     if (isNews)
       lobby.commands.emit(tx, `${rules.name}:rated`, {
         matchId: match.id,
         mode: match.mode,
-        playerIds: ranks ? outcome.playerIds : match.forfeited!,
+        playerIds: verdicts.map(({ playerId }) => playerId),
       });
     if (flags.size === 0 || !tx.once(delivery)) return;
     for (const flag of flags.values()) lobby.commands.emit(tx, `${rules.name}:${flag.type}`, flag);
   });
+}
+
+function verdictsOf(rules: Rules, { type, match, at, playerIds }: Outcome): Verdict[] {
+  const forfeited = new Set(match.forfeited);
+  if (type === 'abandon' || type === 'no-show')
+    return playerIds.flatMap((id) => (forfeited.has(id) ? judgeForfeit(rules, match, id, at) : []));
+  const ranks = type === 'result' && match.result?.ranks;
+  // Thrown matches soon make one side so sure a favourite that they are unrated. They still tell.
+  const isWeighed = match.rated || (rules.boosting && match.quality?.forced);
+  if (!ranks || !isWeighed) return [];
+  return judge(rules, match, ranks, at).filter(({ playerId }) => !forfeited.has(playerId));
 }

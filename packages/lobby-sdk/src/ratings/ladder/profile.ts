@@ -7,6 +7,7 @@ import type { Flag, ImportedRating, LadderExport, RatingChange } from './model.j
 import { placeAt } from './rank.js';
 import { inSeason, newRecord, toStanding, type ModeRecord } from './record.js';
 import type { Rules } from './rules.js';
+import { weigh } from './suspicion.js';
 import { ratingOn, type Verdict } from './verdict.js';
 
 // Each player has a partition of their own. These are its tables, and the commands on them.
@@ -68,6 +69,32 @@ export function recordResult(
   }
   const entry = tx.get(history, match.id);
   return { isFirst, delta: isFirst ? entry?.change.delta : undefined, flags: entry?.flags ?? [] };
+}
+
+/** Adds an unrated match to the evidence of boosting, and changes nothing else. */
+export function recordEvidence(
+  tx: Transaction,
+  rules: Rules,
+  verdict: Verdict,
+  delivery: Delivery,
+): Receipt {
+  const { id: matchId, mode, startedAt } = verdict.contest.match;
+  const old = tx.get(records, mode);
+  const isFirst = old !== undefined && tx.once(delivery) && !wasErasedSince(tx, startedAt);
+  if (!isFirst) return { isFirst, delta: undefined, flags: [] };
+  const [weighed, findings] = weigh(
+    { ...rules, smurfs: undefined },
+    old.suspicion,
+    verdict,
+    old.matches,
+  );
+  const flags = findings.map((finding) => ({ ...finding, mode, matchId }));
+  tx.put(records, mode, {
+    ...old,
+    suspicion: { ...weighed, newcomer: old.suspicion.newcomer },
+    flags: [...new Set([...old.flags, ...flags.map(({ type }) => type)])],
+  });
+  return { isFirst, delta: undefined, flags };
 }
 
 export function recordDodge(

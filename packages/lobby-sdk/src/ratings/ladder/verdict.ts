@@ -65,6 +65,7 @@ export function judge(
 
   const shares = system.predict(teams, conditions);
   const results = system.rate(teams, { ranks, ...conditions });
+  for (const [team, rating] of rateApartFromMates(rules, contest)) results[team] = [rating];
   const defeats = rateAsLast(rules, contest, leavers);
   const spared = new Set(ids.flatMap((team) => leftShort(match, team, leavers, latecomers)));
   const best = Math.min(...ranks);
@@ -109,17 +110,11 @@ export function judge(
   );
 }
 
-/** Rates only those who left a match that then had no rated result. They have lost it even so. */
-export function judgeForfeits(rules: Rules, match: Match, at: number): Verdict[] {
-  const forfeited = new Set(match.forfeited);
-  if (forfeited.size === 0) return [];
+/** Rates a player who has just left a match, whose result is not known yet and will not help them. */
+export function judgeForfeit(rules: Rules, match: Match, playerId: string, at: number): Verdict[] {
   const tie = match.teams.map(() => 1);
-  return judge(rules, match, tie, at)
-    .filter(({ playerId }) => forfeited.has(playerId))
-    .map((verdict) => {
-      const points = verdict.rated.rating - verdict.frozen.rating;
-      return { ...verdict, breakdown: [{ cause: 'leaver', points }] };
-    });
+  const theirs = { ...match, abandoned: [playerId] };
+  return judge(rules, theirs, tie, at).filter((verdict) => verdict.playerId === playerId);
 }
 
 /** The expected share of the win of each team that has players. */
@@ -162,6 +157,32 @@ function evenedOut(seats: number[][]): number[][] {
   const sizes = seats.map((team) => team.reduce((sum, share) => sum + share));
   const smallest = Math.min(...sizes);
   return seats.map((team, index) => team.map((share) => share * (smallest / sizes[index]!)));
+}
+
+/**
+ * Where each player is a side, a party's members are opponents who could lose to each other on
+ * purpose. So each is rated as if the others had not played.
+ */
+function rateApartFromMates(
+  { system }: Rules,
+  { match, ids, teams, ranks, conditions }: Contest,
+): Map<number, Rating> {
+  const ratings = new Map<number, Rating>();
+  if (match.parties.length === 0 || ids.some((team) => team.length > 1)) return ratings;
+  for (const party of match.parties) {
+    const mates = new Set(party);
+    for (const [own, [id]] of ids.entries()) {
+      if (!mates.has(id!)) continue;
+      const kept = <T>(list: readonly T[]): T[] => [
+        list[own]!,
+        ...list.filter((_, team) => !mates.has(ids[team]![0]!)),
+      ];
+      const { weights, advantage } = conditions;
+      const options = { ranks: kept(ranks), weights: kept(weights), advantage: kept(advantage) };
+      if (options.ranks.length > 1) ratings.set(own, system.rate(kept(teams), options)[0]![0]!);
+    }
+  }
+  return ratings;
 }
 
 // For each team with a leaver: its ratings had it come last.

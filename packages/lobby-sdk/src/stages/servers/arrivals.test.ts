@@ -128,13 +128,13 @@ it('marks a no-show for a bot, until a backfill takes the seat', async () => {
   expect(await pool.attendance(id)).toEqual({ matchId: id, expected: ['c'], bots: [] });
 });
 
-it('frees the slot when nobody comes, and does not blame twice one who has left', async () => {
+it('frees the slot when nobody comes, and blames neither a leaver twice nor whom they left alone', async () => {
   const world = cluster();
   const { lobby, pool } = await hosted(world);
   await lobby.abandon('a');
   await lobby.enqueue({ id: 'a' });
   await world.clock.advance(60_000);
-  expect(await world.blamed('no-show')).toEqual(['b']);
+  expect([await world.blamed('abandon'), await world.blamed('no-show')]).toEqual([['a'], []]);
   expect(await statesOf(lobby, 'a')).toEqual(['seated']);
   expect(await pool.list()).toMatchObject([{ used: 0 }]);
   expect(world.errors).toEqual([]);

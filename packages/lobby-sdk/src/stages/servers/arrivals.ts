@@ -63,7 +63,14 @@ export function claimsFor(
     const message = `the match ${quote(match.id)} has no server yet. Ask again after match:launched.`;
     throw new LobbyError('SERVER_NOT_READY', message);
   }
-  const { serial } = handoff.passes.find((pass) => pass.playerId === playerId)!;
+  const pass = handoff.passes.find((each) => each.playerId === playerId)!;
+  const { serial } = pass;
+  if (!handoff.attended && isExpected(pass) && !pass.hasTried) {
+    const passes = handoff.passes.map((each) =>
+      each === pass ? { ...pass, hasTried: true as const } : each,
+    );
+    tx.put(pool.handoffs, match.id, { ...handoff, passes });
+  }
   return {
     playerId,
     matchId: match.id,
@@ -132,7 +139,9 @@ export function handleNoShows(pool: Pool, tx: Transaction, handoff: Handoff): vo
   if (playerIds.length === 0) return;
 
   commands.emit(tx, 'servers:no-show', { serverId, matchId, playerIds, policy });
-  for (const { playerId, expectedAt } of late) commands.noShow(tx, playerId, { expectedAt });
+  // If nobody at all got in, those who tried have met a server that cannot be reached.
+  for (const { playerId, expectedAt, hasTried } of late)
+    commands.noShow(tx, playerId, { expectedAt, excused: hasTried && !handoff.attended });
   // The match has ended by itself if nobody is left.
   if (policy === 'cancel' && tx.get(pool.handoffs, matchId))
     commands.cancel(tx, matchId, { reason: 'no-show', requeue: true });

@@ -7,6 +7,9 @@ import type { Handoff, Pass, ServerRecord } from './records.js';
 /** Time for a game that everyone has left to wind up, or for a silent server to come back. */
 export const IDLE_MS = 5 * 60_000;
 
+/** Servers send several heartbeats within their timeout, so one is overdue well before it. */
+const OVERDUE_FRACTION = 6;
+
 const unexpected = (passes: readonly Pass[]): Pass[] =>
   passes.map(({ playerId, serial }) => ({ playerId, serial }));
 
@@ -16,7 +19,8 @@ export function noteRelease(pool: Pool, tx: Transaction, match: Match): void {
   if (handoff?.state !== 'running') return;
   const released = { ...handoff, passes: unexpected(handoff.passes) };
   const isDeserted = pool.context.commands.ticketsOf(tx, match.id).length === 0;
-  if (isDeserted && !handoff.attended) letGo(pool, tx, released);
+  // Without a rating at stake it may cost nothing to desert a match, so it must not hold a slot.
+  if (isDeserted && !(handoff.attended && match.rated)) letGo(pool, tx, released);
   else tx.put(pool.handoffs, match.id, isDeserted ? { ...released, idleSince: tx.now } : released);
 }
 
@@ -36,7 +40,12 @@ export function orphan(
 export function readopt(pool: Pool, tx: Transaction, handoffs: readonly Handoff[]): number {
   for (const { external, idleSince, silentBootId, ...handoff } of handoffs) {
     const isDeserted = pool.context.commands.ticketsOf(tx, handoff.matchId).length === 0;
-    tx.put(pool.handoffs, handoff.matchId, isDeserted ? { ...handoff, idleSince } : handoff);
+    tx.put(
+      pool.handoffs,
+      handoff.matchId,
+      isDeserted ? { ...handoff, idleSince: tx.now } : handoff,
+    );
+    pool.context.commands.confirm(tx, handoff.matchId);
   }
   return handoffs.length;
 }
@@ -47,4 +56,16 @@ export function letGo(pool: Pool, tx: Transaction, { idleSince, ...handoff }: Ha
   tx.put(pool.handoffs, matchId, { ...handoff, external: true });
   if (pool.settings.allocator?.release) tx.startJob(pool.releases, matchId, { serverId });
   freeSlot(pool, tx, handoff);
+}
+
+/** Whether a match's server has been heard from so lately that it is surely still there. */
+export function isServerUp(pool: Pool, tx: Transaction, matchId: string): boolean {
+  const handoff = tx.get(pool.handoffs, matchId);
+  if (!handoff || handoff.external) return handoff?.idleSince === undefined;
+  const server = tx.get(pool.servers, handoff.serverId!);
+  return server !== undefined && !isOverdue(pool, tx, server);
+}
+
+export function isOverdue({ settings }: Pool, tx: Transaction, { seenAt }: ServerRecord): boolean {
+  return tx.now - seenAt > settings.heartbeatTimeoutMs / OVERDUE_FRACTION;
 }

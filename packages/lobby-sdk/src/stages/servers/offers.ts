@@ -1,11 +1,4 @@
-import {
-  LobbyError,
-  quote,
-  type Json,
-  type Match,
-  type Ticket,
-  type Transaction,
-} from '@lobby-sdk/core';
+import { LobbyError, quote, type Json, type Match, type Transaction } from '@lobby-sdk/core';
 import { newPasses } from './arrivals.js';
 import type { Pool } from './pool.js';
 import { isFree, type Handoff, type ServerRecord } from './records.js';
@@ -76,25 +69,11 @@ export function giveUp(
 ): void {
   const { commands } = pool.context;
   commands.emit(tx, 'servers:unavailable', { matchId, mode, region, tried });
-  const except = ticketsToDrop(pool, tx, matchId);
-  commands.cancel(tx, matchId, { reason: 'no-server', requeue: true, restMs: REST_MS, except });
-}
-
-/**
- * A ticket that can play only where there is no server would drag the same players into one such
- * match after another. It is dropped if any of them could play elsewhere.
- */
-function ticketsToDrop(pool: Pool, tx: Transaction, matchId: string): string[] {
-  if (pool.settings.allocator) return [];
-  const served = [...tx.index(pool.servers).regions.keys()];
-  const tickets = pool.context.commands.ticketsOf(tx, matchId);
-  const confined = tickets.filter((ticket) => !served.some((region) => playsIn(ticket, region)));
-  return confined.length < tickets.length ? confined.map(({ id }) => id) : [];
-}
-
-function playsIn({ regions, players }: Ticket, region: string): boolean {
-  const isMeasured = players.every(({ pings }) => !pings || Object.hasOwn(pings, region));
-  return isMeasured && (regions?.includes(region) ?? true);
+  // Otherwise one player who insists on a region without servers could drag the others there again.
+  const served = tx.index(pool.servers).regions;
+  const isUnserved = region !== undefined && !served.has(region) && !pool.settings.allocator;
+  const regions = isUnserved ? [...served.keys()].sort() : undefined;
+  commands.cancel(tx, matchId, { reason: 'no-server', requeue: true, restMs: REST_MS, regions });
 }
 
 export function acknowledge(pool: Pool, tx: Transaction, serverId: string, matchId: string): Match {

@@ -9,12 +9,16 @@ import { policiesOf, type PoolSettings } from './options.js';
 import { FreeServers, HandoffIndex, type Handoff, type ServerRecord } from './records.js';
 import { removeServer } from './registry.js';
 
+const DRAINED_KEPT_MS = 60 * 60_000;
+
 /** What every command of one lobby's pool works with. */
 export interface Pool {
   readonly settings: PoolSettings;
   readonly context: PluginContext;
   readonly policies: ReadonlyMap<string, NoShowPolicy>;
   readonly servers: Table<ServerRecord, FreeServers>;
+  /** By server id, the draining servers that fell silent. One that comes back goes on draining. */
+  readonly drained: Table<{ readonly bootId: string; readonly at: number }>;
   /** By match id. */
   readonly handoffs: Table<Handoff, HandoffIndex>;
   readonly allocations: Job<null>;
@@ -39,6 +43,13 @@ export function definePool(settings: PoolSettings, context: PluginContext): Pool
         dueAt: ({ seenAt }) => seenAt + settings.heartbeatTimeoutMs,
         setAt: ({ seenAt }) => seenAt,
         onDue: (tx, server) => removeServer(pool, tx, server, 'silent'),
+      },
+    },
+    drained: {
+      name: 'servers:drained.v1',
+      deadline: {
+        dueAt: ({ at }) => at + DRAINED_KEPT_MS,
+        onDue: (tx, _drained, serverId) => tx.delete(pool.drained, serverId),
       },
     },
     handoffs: {

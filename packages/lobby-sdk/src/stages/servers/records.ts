@@ -15,6 +15,8 @@ export interface Pass {
   readonly serial: string;
   /** Since when they are expected, until they arrive. */
   readonly expectedAt?: number;
+  /** Set if they asked for a token while nobody had arrived yet. */
+  readonly hasTried?: true;
 }
 
 /** A started match's way to a server, until the match ends. */

@@ -1,7 +1,7 @@
 import { LobbyError, quote, type Transaction } from '@lobby-sdk/core';
 import type { ServerOrders, ServerRegistration } from './api.js';
 import { attendanceOf } from './arrivals.js';
-import { orphan, readopt } from './idle.js';
+import { isOverdue, orphan, readopt } from './idle.js';
 import { dropIfEnded, passOn, putServer } from './offers.js';
 import type { Pool } from './pool.js';
 import type { ServerRecord } from './records.js';
@@ -10,15 +10,32 @@ export function register(pool: Pool, tx: Transaction, given: ServerRegistration)
   const before = tx.get(pool.servers, given.id);
   if (before && before.bootId !== given.bootId) removeServer(pool, tx, before, 'restarted');
   for (const handoff of tx.index(pool.handoffs).on(given.id)) dropIfEnded(pool, tx, handoff);
-  const { used = 0, draining = false } = tx.get(pool.servers, given.id) ?? {};
+  const { used = 0, draining = wasDraining(pool, tx, given) } =
+    tx.get(pool.servers, given.id) ?? {};
+  if (before) confirmMatches(pool, tx, before);
   const kept = readopt(pool, tx, tx.index(pool.handoffs).leftBy(given));
   putServer(pool, tx, { ...given, used: used + kept, draining, seenAt: tx.now, silent: false });
   return ordersOf(pool, tx, given.id);
 }
 
 export function heartbeat(pool: Pool, tx: Transaction, serverId: string): ServerOrders {
-  putServer(pool, tx, { ...requireServer(pool, tx, serverId), seenAt: tx.now, silent: false });
+  const server = requireServer(pool, tx, serverId);
+  confirmMatches(pool, tx, server);
+  putServer(pool, tx, { ...server, seenAt: tx.now, silent: false });
   return ordersOf(pool, tx, serverId);
+}
+
+/** A server that was overdue is still there, so its games have been running all along. */
+function confirmMatches(pool: Pool, tx: Transaction, server: ServerRecord): void {
+  if (!isOverdue(pool, tx, server)) return;
+  for (const { state, matchId } of tx.index(pool.handoffs).on(server.id))
+    if (state === 'running') pool.context.commands.confirm(tx, matchId);
+}
+
+function wasDraining(pool: Pool, tx: Transaction, { id, bootId }: ServerRegistration): boolean {
+  const drained = tx.get(pool.drained, id);
+  tx.delete(pool.drained, id);
+  return bootId !== undefined && drained?.bootId === bootId;
 }
 
 export function ordersOf(pool: Pool, tx: Transaction, serverId: string): ServerOrders {
@@ -47,6 +64,8 @@ export function removeServer(
 ): void {
   const { commands } = pool.context;
   tx.delete(pool.servers, server.id);
+  if (reason === 'silent' && server.draining && server.bootId !== undefined)
+    tx.put(pool.drained, server.id, { bootId: server.bootId, at: tx.now });
   const handoffs = tx
     .index(pool.handoffs)
     .on(server.id)
@@ -57,8 +76,9 @@ export function removeServer(
   commands.emit(tx, 'servers:lost', { serverId: server.id, reason, matchIds });
   for (const handoff of handoffs) {
     const { state, attended, matchId } = handoff;
-    // A match that everyone has left was played, and its result may still be on its way.
-    const mayReport = attended && (reason === 'silent' || handoff.idleSince !== undefined);
+    // A released match holds no players, and its result may come from anywhere, days later.
+    const isReleased = state === 'running' && commands.getMatch(tx, matchId)!.state === 'released';
+    const mayReport = isReleased || (attended && reason === 'silent');
     if (state === 'offered') passOn(pool, tx, handoff);
     else if (mayReport) orphan(pool, tx, handoff, server);
     // Players who never got in are still waiting for a game. Those who were playing choose afresh.

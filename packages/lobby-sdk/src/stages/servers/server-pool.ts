@@ -11,7 +11,7 @@ import { limits } from '../../lobby/limits.js';
 import { Binding } from '../binding.js';
 import type { ServerPool, ServerPoolOptions } from './api.js';
 import { attendanceOf, claimsFor, expectLatecomers, redeem } from './arrivals.js';
-import { noteRelease } from './idle.js';
+import { isServerUp, noteRelease } from './idle.js';
 import { acknowledge, beginHandoff, decline, endHandoff } from './offers.js';
 import { modesOf, optionsSchema } from './options.js';
 import { definePool, type Pool } from './pool.js';
@@ -56,11 +56,12 @@ export function serverPool(options: ServerPoolOptions): ServerPool {
     setup(context) {
       const pool = binding.set(definePool(settings, context));
       return {
-        tables: [pool.servers, pool.handoffs],
+        tables: [pool.servers, pool.drained, pool.handoffs],
         jobs: [pool.allocations, pool.releases],
         launches: {
           modes: modesOf(settings, context),
           launch: (tx, match) => beginHandoff(pool, tx, match),
+          isUp: (tx, matchId) => isServerUp(pool, tx, matchId),
         },
         onMatchRelease: (tx, match) => noteRelease(pool, tx, match),
         onMatchEnter: (tx, match, playerIds) => expectLatecomers(pool, tx, match, playerIds),

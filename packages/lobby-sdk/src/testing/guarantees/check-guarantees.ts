@@ -1,4 +1,4 @@
-import { LobbyError } from '@lobby-sdk/core';
+import { LobbyError, type Match } from '@lobby-sdk/core';
 import type { Lobby } from '../../lobby/lobby.js';
 import type { Outcome } from '../../plugins/plugin.js';
 import {
@@ -88,7 +88,7 @@ export async function checkGuarantees<Data>(
   if (isComplete) checkStory(events, calls, places, report);
   if (!events) checkCallsAlone(calls, places, report);
   if (isComplete && evidence.ratedMatches)
-    await checkRatings(events, evidence.ratedMatches, report);
+    await checkRatings(await latestMatches(lobby, events), evidence.ratedMatches, report);
 
   if (isComplete) await checkFairPlay(matchStories(events, calls), evidence, report);
   checkBlame(evidence.outcomes ?? [], evidence.blameless ?? [], report);
@@ -120,4 +120,18 @@ async function checkFairPlay(
   checkPlayed(stories, played, report);
   checkContests(stories.values(), report);
   checkShortMatches(stories.values(), evenModes, report);
+}
+
+/** A leaver is rated at once, so a match that has not ended counts as it is now. */
+async function latestMatches(
+  lobby: Pick<Lobby, 'getMatch'>,
+  events: readonly EventRecord[],
+): Promise<Match[]> {
+  const heard = new Map<string, Match>();
+
+  for (const event of events) if ('match' in event) heard.set(event.match.id, event.match);
+  const latest = [...heard.values()].map(async (match) =>
+    match.endedAt === undefined ? ((await lobby.getMatch(match.id)) ?? match) : match,
+  );
+  return Promise.all(latest);
 }

@@ -124,16 +124,15 @@ export function checkContests(stories: Iterable<MatchStory>, report: Report): vo
   /** By player, the match in which their party last played itself. */
   const selfPlay = new Map<string, Match>();
   for (const { started, wasPicked } of stories) {
-    const { id, rated, teams, players, parties, hosted, mode, startedAt } = started;
+    const { id, rated, teams, players, parties, hosted, startedAt } = started;
     if (rated && wasPicked) report(10, `the rated match ${id} is in a room that a player picked`);
 
-    const sides = teams.map((team) =>
-      team.flatMap((player) => selfPlay.get(player.id) ?? []).filter((past) => past.mode === mode),
-    );
-    const rematched = sides.flatMap((pasts, side) =>
-      pasts.filter((past) => sides.some((others, at) => at !== side && others.includes(past))),
-    );
-    if (rated && !hosted && rematched.some((past) => startedAt - past.startedAt < RECENT_MS))
+    const past = selfPlay.get(players[0]!.id);
+    const isRepeat =
+      past &&
+      startedAt - past.startedAt < RECENT_MS &&
+      players.every((player) => selfPlay.get(player.id) === past);
+    if (rated && !hosted && isRepeat)
       report(10, `a party that just played itself meets again in the rated match ${id}`);
     if (teams.length > 1 && parties[0]?.length === players.length)
       for (const player of players) selfPlay.set(player.id, started);

@@ -118,17 +118,19 @@ export function checkCallsAlone(
   }
 }
 
+/** @param matches - Every match that started, as it is now or as it ended. */
 export async function checkRatings(
-  events: readonly EventRecord[],
+  matches: readonly Match[],
   ratedMatches: (playerId: string) => number | Promise<number>,
   report: Report,
 ): Promise<void> {
   const expected = new Map<string, number>();
-  for (const event of events) {
-    if (event.name !== 'match:finished' && event.name !== 'match:cancelled') continue;
-    const { players, rated, forfeited = [] } = event.match;
-    for (const { id } of players)
-      expected.set(id, (expected.get(id) ?? 0) + Number(rated || forfeited.includes(id)));
+  for (const { players, state, rated, forfeited = [] } of matches) {
+    for (const { id } of players) {
+      const counts = (state === 'finished' && rated) || forfeited.includes(id);
+      if (counts || state === 'finished')
+        expected.set(id, (expected.get(id) ?? 0) + Number(counts));
+    }
   }
   for (const [id, count] of expected) {
     const actual = await ratedMatches(id);
