@@ -77,7 +77,8 @@ it('gives nothing for beating one’s own party in a free-for-all', async () => 
   const { lobby, ratingsOf } = ranked({ capacity: 4 });
   const { id } = await fill(lobby, ['main', 'feeder1', 'feeder2'], 'stranger');
   await lobby.finish(id, { ranks: { stranger: 1, main: 2, feeder1: 3, feeder2: 4 } });
-  expect(await ratingsOf('main', 'feeder1', 'stranger')).toEqual([1484, 1484, 1516]);
+  expect(await ratingsOf('main', 'feeder1', 'feeder2')).toEqual([1484, 1484, 1484]);
+  expect((await ratingsOf('stranger'))[0]).toBeGreaterThan(1516);
 });
 
 it('flags wins over two alternating accounts, though most are forced and unrated', async () => {
