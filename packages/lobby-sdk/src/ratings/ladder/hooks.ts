@@ -47,7 +47,7 @@ export async function applyOutcome(
   outcome: Outcome,
   context: OutcomeContext,
 ): Promise<void> {
-  const { type, match, at } = outcome;
+  const { type, match } = outcome;
   const { delivery, plugin: lobby } = context;
   if (!home.isRanked(match.mode)) return;
   if (type === 'dodge' && match.rated && rules.dodges) {
