@@ -22,14 +22,8 @@ export type { Subscriber } from './partition/subscribers.js';
 export { openPartitions, type PartitionPool, type PoolOptions } from './pool/pool.js';
 export * from './rate-limits/debt.js';
 export * from './rate-limits/rate-limit.js';
-export type * from './records/table.js';
+export type * from './records/job-record.js';
+export type * from './records/table-index.js';
 export type * from './records/transaction.js';
-export {
-  defineJob,
-  type Job,
-  type JobContext,
-  type JobOptions,
-  type JobRecord,
-} from './work/job.js';
+export { defineJob } from './work/job.js';
 export { LEASE_TABLE } from './work/leases.js';
-export type { Delivery, Stamp } from './work/receipts.js';

@@ -37,7 +37,10 @@ export interface Head {
   readonly time: number;
   /** The version of the records' layout. */
   readonly format: number;
-  /** Set while processes run that commit when a countdown nears its end, so silence means an outage. */
+  /**
+   * Set once a process that sends pulses has committed. Such a process commits regularly while a
+   * countdown nears its end, so a long gap between commits at that time means an outage.
+   */
   readonly pulses?: true;
 }
 

@@ -1,13 +1,13 @@
 import { LobbyError, quote } from '../contracts/error.js';
+import type { Delivery } from '../records/job-record.js';
 import { Journal } from '../records/journal.js';
 import type { Records } from '../records/records.js';
 import { Replica } from '../records/replica.js';
-import type { Table } from '../records/table.js';
-import type { Transaction } from '../records/transaction.js';
-import { foreignTable, type Job } from '../work/job.js';
-import { takeLease } from '../work/leases.js';
+import type { Job, Table, Transaction } from '../records/transaction.js';
+import { foreignTable, type JobTransaction } from '../work/job.js';
+import { takeLease, type LeaseTransaction } from '../work/leases.js';
 import { postponed, wasInterrupted } from '../work/outages.js';
-import { recordOnce, type Delivery } from '../work/receipts.js';
+import { recordOnce } from '../work/receipts.js';
 import type { Host } from './host.js';
 import { IdSource } from './ids.js';
 
@@ -15,13 +15,16 @@ import { IdSource } from './ids.js';
 const MAX_WRITES = 2000;
 
 /** The replica while commands run against it: the one implementation of {@link Transaction}. */
-export class Batch extends Replica implements Transaction {
+export class Batch extends Replica implements Transaction, JobTransaction, LeaseTransaction {
   now = 0;
   /** The sequence number that the batch will have. */
   seq = 0;
   /** Whether a command is running. */
   open = false;
-  /** Makes the next batch commit even if it writes nothing, as a pulse or to shut out a commit in flight. */
+  /**
+   * Makes the next batch commit even if it writes nothing. That moves the head, which serves as a
+   * pulse, and stops an earlier commit whose outcome is unknown from landing later.
+   */
   fence = false;
   /** Whether this process takes jobs on. */
   working: boolean;

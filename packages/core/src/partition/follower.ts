@@ -2,9 +2,9 @@ import { LobbyError, quote } from '../contracts/error.js';
 import type { Commit, Head, Reading } from '../contracts/store.js';
 import type { Replica } from '../records/replica.js';
 import type { Host } from './host.js';
-import type { StoreLink } from './link.js';
 import { unpackCommit, unpackSnapshot } from './packing.js';
 import { idOf, pathFrom, readSnapshot } from './snapshot.js';
+import type { StoreClient } from './store-client.js';
 
 const MAX_HINTS = 1000;
 const MAX_LOAD_ATTEMPTS = 5;
@@ -20,7 +20,7 @@ export interface FollowerListener {
   committed(commit: Commit): void;
   /** The replica was replaced; `reason` is absent the first time. */
   loaded(reason: ResyncReason | undefined): void;
-  /** There is news to catch up with. */
+  /** The store may have commits that the replica lacks. */
   wake(): void;
 }
 
@@ -28,9 +28,9 @@ export interface FollowerListener {
 export class Follower {
   head: Head | undefined;
   loaded = false;
-  /** Whether the store should be asked for news. */
+  /** Whether the replica may be behind, so that the store's log must be read. */
   stale = false;
-  /** The commit that this process is sending, whose echo is no news. */
+  /** The commit that this process is sending. The store's notification of it is ignored. */
   sending: Commit | undefined;
   private hints: Commit[] = [];
   private stopWatching: (() => void) | undefined;
@@ -39,7 +39,7 @@ export class Follower {
   constructor(
     private readonly host: Host,
     private readonly name: string,
-    private readonly link: StoreLink,
+    private readonly client: StoreClient,
     private readonly replica: Replica,
     private readonly listener: FollowerListener,
   ) {}
@@ -58,9 +58,9 @@ export class Follower {
 
   watch(): void {
     if (this.stopWatching) return;
-    this.stopWatching = this.host.store.watch(this.name, (commit) => this.hear(commit));
+    this.stopWatching = this.host.store.watch(this.name, (commit) => this.receive(commit));
     this.poll();
-    this.hear(undefined);
+    this.receive(undefined);
   }
 
   unwatch(): void {
@@ -82,7 +82,7 @@ export class Follower {
   async sync(): Promise<void> {
     this.stale = false;
     if (!this.loaded) return this.load(undefined);
-    return this.advance(await this.link.read({ kind: 'log', afterSeq: this.seq }));
+    return this.advance(await this.client.read({ kind: 'log', afterSeq: this.seq }));
   }
 
   /** Catches up with a reading of the log, from its commits if they allow that. */
@@ -93,11 +93,11 @@ export class Follower {
       if (!commits) return this.load(this.diagnose(reading));
       for (const commit of commits) this.apply(commit);
       if (commits.length === 0 || this.seq >= target) return;
-      reading = await this.link.read({ kind: 'log', afterSeq: this.seq });
+      reading = await this.client.read({ kind: 'log', afterSeq: this.seq });
     }
   }
 
-  private hear(commit: Commit | undefined): void {
+  private receive(commit: Commit | undefined): void {
     if (commit && (commit.head.id === this.sending?.head.id || this.isPast(commit.head))) return;
     if (commit && this.hints.length < MAX_HINTS) this.hints.push(commit);
     else this.stale = true;
@@ -105,10 +105,10 @@ export class Follower {
   }
 
   private poll(): void {
-    const { replies } = this.link;
+    const { replies } = this.client;
     this.stopPolling = this.host.ioClock.schedule(this.host.pollMs, () => {
       this.poll();
-      if (this.link.replies === replies) this.hear(undefined);
+      if (this.client.replies === replies) this.receive(undefined);
     });
   }
 
@@ -133,7 +133,7 @@ export class Follower {
 
   private async load(reason: ResyncReason | undefined): Promise<void> {
     for (let attempt = 0; attempt < MAX_LOAD_ATTEMPTS; attempt++) {
-      const loaded = await readSnapshot(this.link);
+      const loaded = await readSnapshot(this.client);
       if (!loaded) continue;
       this.checkFormat(loaded.head);
       if (this.host.packings) unpackSnapshot(this.host.packings, loaded.snapshot);

@@ -10,8 +10,7 @@ import {
   storeSchema,
   storeTimingSchema,
 } from '../input/schemas.js';
-import type { Table } from '../records/table.js';
-import type { Job } from '../work/job.js';
+import type { Job, Table } from '../records/transaction.js';
 import { leaseTable, type Lease } from '../work/leases.js';
 import { outages } from '../work/outages.js';
 import { secureRandom } from './ids.js';
@@ -98,7 +97,10 @@ export interface Host {
   readonly processId: string;
   readonly onError: (error: LobbyError) => void;
   nextCommitId(): string;
-  /** The event loop's next turn. Partitions that wait for it together share a write to the socket. */
+  /**
+   * Resolves on the event loop's next turn. Partitions share the promise, so their commits go out
+   * in one write to the socket.
+   */
   nextTurn(): Promise<void>;
 }
 

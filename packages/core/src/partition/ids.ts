@@ -6,12 +6,13 @@ const WORD = 36 ** 6;
 export const secureRandom = (): number => randomInt(2 ** 32) / 2 ** 32;
 
 /**
- * Makes ids from a random prefix and a count. The prefix also names a commit that this process won,
- * so two processes differ even when they were given the same seed and clock.
+ * Makes ids from a random prefix and a count. The prefix includes the sequence number of a commit
+ * that this process made. No other process can have made that commit, so ids differ even between
+ * processes that were given the same seed and clock.
  */
 export class IdSource {
   private prefix: string | undefined;
-  private won = false;
+  private isCommitted = false;
   private count = 0;
 
   constructor(private readonly random: () => number) {}
@@ -22,16 +23,18 @@ export class IdSource {
     return [this.prefix, ++this.count].join('');
   }
 
-  /** Told whether each batch was committed. */
-  settle(committed: boolean): void {
-    if (this.won) return;
-    if (committed) this.won = this.prefix !== undefined;
+  /**
+   * Keeps the prefix once a batch that used it is committed. Until then each batch gets a new one.
+   */
+  endBatch(committed: boolean): void {
+    if (this.isCommitted) return;
+    if (committed) this.isCommitted = this.prefix !== undefined;
     else this.prefix = undefined;
   }
 
-  /** The commit that the prefix names may have been rewound. */
+  /** Call after a reload: the store may have lost the commit whose number is in the prefix. */
   reset(): void {
-    this.won = false;
+    this.isCommitted = false;
     this.prefix = undefined;
   }
 

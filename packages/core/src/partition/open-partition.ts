@@ -2,19 +2,19 @@ import { z } from 'zod';
 import { LobbyError, messageOf, quote } from '../contracts/error.js';
 import type { Commit } from '../contracts/store.js';
 import { parseOptions } from '../input/parse.js';
-import { Alarm } from '../work/alarm.js';
+import type { Job } from '../records/transaction.js';
+import { DeadlineTimer } from '../work/deadline-timer.js';
 import { runDeadlines } from '../work/deadlines.js';
-import type { Job } from '../work/job.js';
-import { surrenderLease } from '../work/leases.js';
+import { releaseLease } from '../work/leases.js';
 import { OutageWatch } from '../work/outage-watch.js';
 import { JobRunner } from '../work/runner.js';
 import { Batch } from './batch.js';
 import { Follower, type ResyncReason } from './follower.js';
 import { createHost, hostOptionsSchema, type Host, type HostOptions } from './host.js';
 import { KeepAlive } from './keep-alive.js';
-import { StoreLink } from './link.js';
 import type { Partition, PendingJob } from './partition.js';
 import { Sequencer, type Call, type SequencerHooks } from './sequencer.js';
+import { StoreClient } from './store-client.js';
 import { Subscribers, type Subscriber } from './subscribers.js';
 
 const optionsSchema = hostOptionsSchema.extend({ name: z.string() });
@@ -33,8 +33,8 @@ export class OpenPartition implements Partition {
   readonly follower: Follower;
   readonly sequencer: Sequencer;
   readonly subscribers: Subscribers;
-  private readonly link: StoreLink;
-  private readonly alarm: Alarm;
+  private readonly client: StoreClient;
+  private readonly deadlineTimer: DeadlineTimer;
   private readonly jobs: JobRunner;
   private readonly outage: OutageWatch;
   private readonly keepAlive = new KeepAlive(() => this.holdsProcess);
@@ -50,29 +50,32 @@ export class OpenPartition implements Partition {
     private readonly host: Host,
     private readonly name: string,
     key: string,
-    conclude?: SequencerHooks['conclude'],
+    beforeCommit?: SequencerHooks['beforeCommit'],
   ) {
     const tx = (this.records = new Batch(host, key));
-    // A pool's partition is not loaded while nobody uses it, so it could not keep the promise.
-    const pulses = host.background && conclude === undefined;
+    // A pooled partition sends no pulses. It is unloaded while nobody uses it, and the missing
+    // pulses would be read as an outage.
+    const pulses = host.background && beforeCommit === undefined;
     this.subscribers = new Subscribers(tx, (cause) => this.reportSubscriber(cause));
-    this.link = new StoreLink(host, name);
-    this.outage = new OutageWatch(host, this.link, pulses);
-    this.alarm = new Alarm(host, tx, this, (at) => this.outage.pulseAt(this.follower.head, at));
+    this.client = new StoreClient(host, name);
+    this.outage = new OutageWatch(host, this.client, pulses);
+    this.deadlineTimer = new DeadlineTimer(host, tx, this, (at) =>
+      this.outage.pulseAt(this.follower.head, at),
+    );
     this.jobs = new JobRunner(host, name, tx, this);
-    this.follower = new Follower(host, name, this.link, tx, {
+    this.follower = new Follower(host, name, this.client, tx, {
       committed: (commit) => this.announce(commit),
       loaded: (reason) => this.announceLoad(reason),
       wake: () => this.sequencer.wake(),
     });
-    this.sequencer = new Sequencer(host, tx, this.link, this.follower, {
+    this.sequencer = new Sequencer(host, tx, this.client, this.follower, {
       pulses,
       prepare: () => {
         this.outage.record(tx, this.follower.head);
         runDeadlines(tx);
       },
-      conclude,
-      settled: (commit) => {
+      beforeCommit,
+      completed: (commit) => {
         if (commit) this.outage.committed();
         this.lastFailure = undefined;
         if (commit) this.announce(commit);
@@ -81,7 +84,7 @@ export class OpenPartition implements Partition {
       failed: (error) => this.reportFailure(error),
       drained: () => this.notifyProgress(),
     });
-    this.leaveClock = host.clock.waitFor?.(() => this.settled());
+    this.leaveClock = host.clock.waitFor?.(() => this.whenDrained());
   }
 
   get processId(): string {
@@ -99,7 +102,7 @@ export class OpenPartition implements Partition {
   }
 
   now(): number {
-    return this.link.now(this.follower.head?.time);
+    return this.client.now(this.follower.head?.time);
   }
 
   isAlive(processId: string): boolean {
@@ -120,7 +123,7 @@ export class OpenPartition implements Partition {
   }
 
   /** Runs the partition's own upkeep, which is never refused and never holds the process open. */
-  runQuietly(command: (tx: Batch) => void): Promise<void> {
+  runInBackground(command: (tx: Batch) => void): Promise<void> {
     return this.closed ? Promise.resolve() : this.submit(command, undefined, false);
   }
 
@@ -170,7 +173,7 @@ export class OpenPartition implements Partition {
   async finishJobs(): Promise<void> {
     const release = this.hold();
     // Calls made before this may start jobs of their own.
-    if (this.sequencer.calls.length > 0) await this.runQuietly(() => {}).catch(() => {});
+    if (this.sequencer.calls.length > 0) await this.runInBackground(() => {}).catch(() => {});
     this.records.working = false;
     await this.jobs.drain();
     release();
@@ -178,7 +181,7 @@ export class OpenPartition implements Partition {
 
   private get holdsProcess(): boolean {
     const isBusy = this.holds > 0 || this.sequencer.foregroundCalls > 0 || this.jobs.isBusy;
-    return isBusy || (!this.link.troubled && this.alarm.isAwaited);
+    return isBusy || (!this.client.isFailing && this.deadlineTimer.isAwaited);
   }
 
   private submit<Mapped>(
@@ -193,7 +196,7 @@ export class OpenPartition implements Partition {
   }
 
   private announce(commit: Commit): void {
-    this.outage.hear(commit);
+    this.outage.receive(commit);
     this.subscribers.committed(commit);
     this.startWork();
   }
@@ -208,7 +211,7 @@ export class OpenPartition implements Partition {
   private startWork(): void {
     if (this.closed) return;
     if (this.jobs.reconcile()) this.keepAlive.touch();
-    this.alarm.set();
+    this.deadlineTimer.set();
   }
 
   private reportSubscriber(cause: unknown): void {
@@ -216,7 +219,7 @@ export class OpenPartition implements Partition {
     this.host.onError(new LobbyError('LISTENER_FAILED', message, { cause }));
   }
 
-  // Polling meets the same failure every second; once is news.
+  // While the store is down every poll fails in the same way, so a repeated code is not reported.
   private reportFailure(cause: unknown): void {
     const error =
       cause instanceof LobbyError
@@ -229,9 +232,9 @@ export class OpenPartition implements Partition {
   }
 
   /** Resolves when this process has nothing in flight, or the store is seen to be failing. */
-  private settled(): Promise<void> | undefined {
+  private whenDrained(): Promise<void> | undefined {
     const isWorking = this.sequencer.running || this.tracked > 0;
-    if (this.link.troubled || !(isWorking || this.alarm.ringing)) return undefined;
+    if (this.client.isFailing || !(isWorking || this.deadlineTimer.isFiring)) return undefined;
     return new Promise((resolve) => {
       if (!isWorking) return void setImmediate(resolve);
       const timer = setTimeout(resolve, 100);
@@ -251,12 +254,12 @@ export class OpenPartition implements Partition {
     await this.finishJobs();
     const mayOwn = this.sequencer.calls.length > 0 || this.isAlive(this.processId);
     // If this fails the lease lapses by itself a little later.
-    const surrendered = mayOwn && this.runQuietly(surrenderLease).catch(() => {});
+    const released = mayOwn && this.runInBackground(releaseLease).catch(() => {});
     this.closed = true;
-    this.alarm.stop();
+    this.deadlineTimer.stop();
     this.follower.unwatch();
-    await surrendered;
-    this.link.close();
+    await released;
+    this.client.close();
     this.leaveClock?.();
     release();
     this.keepAlive.stop();

@@ -1,7 +1,5 @@
-import type { RecordReader } from '../records/table.js';
-import type { Command } from '../records/transaction.js';
-import type { Job } from '../work/job.js';
-import type { Delivery } from '../work/receipts.js';
+import type { Delivery } from '../records/job-record.js';
+import type { Command, Job, RecordReader } from '../records/transaction.js';
 import type { Subscriber } from './subscribers.js';
 
 /** A named set of records, with transactions, deadlines, durable jobs and process leases. */

@@ -3,9 +3,9 @@ import type { Commit, CommitResult, Head } from '../contracts/store.js';
 import type { Batch } from './batch.js';
 import type { Follower } from './follower.js';
 import type { Host } from './host.js';
-import { outcomeUnknown, type StoreLink } from './link.js';
 import { idOf, pathFrom } from './snapshot.js';
-import { Turn, TURN_MS } from './turn.js';
+import { outcomeUnknown, type StoreClient } from './store-client.js';
+import { WriterTurn, TURN_MS } from './writer-turn.js';
 
 const MAX_BATCH_CALLS = 1000;
 const NEXT_MICROTASK = Promise.resolve();
@@ -24,7 +24,7 @@ export interface Call {
 }
 
 const ignore = (): void => {};
-const PASS: Call = {
+const EMPTY_CALL: Call = {
   command: ignore,
   then: undefined,
   resolve: ignore,
@@ -35,14 +35,17 @@ const PASS: Call = {
 };
 
 export interface SequencerHooks {
-  /** Whether this process sends pulses, which its commits then promise. */
+  /** Whether this process sends pulses. If so, its commits say that others may expect them. */
   readonly pulses: boolean;
   /** Runs at the start of each batch, before the calls. */
   prepare(tx: Batch): void;
-  /** Runs at its end. The commit waits for the promise, if there is one. */
-  conclude?(tx: Batch): Promise<void> | undefined;
-  /** This process's batch is settled; `commit` is absent if it wrote nothing. */
-  settled(commit: Commit | undefined): void;
+  /** Runs at the end of each batch. The commit waits for the promise, if there is one. */
+  beforeCommit?(tx: Batch): Promise<void> | undefined;
+  /**
+   * This process's batch is done and its calls are answered. `commit` is absent if it wrote
+   * nothing.
+   */
+  completed(commit: Commit | undefined): void;
   /** The store failed, and every pending call with it. */
   failed(error: unknown): void;
   /** Nothing is left to do. */
@@ -59,16 +62,16 @@ export class Sequencer {
   private confirmed = 0;
   /** How many of the first calls the commit in flight holds. */
   private sent = 0;
-  private readonly turn: Turn;
+  private readonly turn: WriterTurn;
 
   constructor(
     private readonly host: Host,
     private readonly tx: Batch,
-    private readonly link: StoreLink,
+    private readonly client: StoreClient,
     private readonly follower: Follower,
     private readonly hooks: SequencerHooks,
   ) {
-    this.turn = new Turn(host.ioClock, follower);
+    this.turn = new WriterTurn(host.ioClock, follower);
   }
 
   add(call: Call): void {
@@ -81,32 +84,34 @@ export class Sequencer {
     if (this.running) return this.turn.wake();
     this.running = true;
     // Later, so that calls made together share a batch. A round trip is worth a whole turn's wait.
-    void (this.link.isRemote ? this.host.nextTurn() : NEXT_MICROTASK).then(this.drain);
+    void (this.client.isRemote ? this.host.nextTurn() : NEXT_MICROTASK).then(this.drain);
   }
 
   private readonly drain = async (): Promise<void> => {
-    const { calls, follower, link, hooks } = this;
+    const { calls, follower, client, hooks } = this;
     while (calls.length > 0 || follower.stale || follower.hasHints) {
       try {
         if (follower.hasHints) follower.applyHints();
-        if (!follower.loaded || follower.stale || link.troubled) await this.sync();
+        if (!follower.loaded || follower.stale || client.isFailing) await this.sync();
         if (calls.length === 0) continue;
 
         const count = this.decide();
-        const concluding = this.conclude();
-        if (concluding) await concluding;
+        const pending = this.beforeCommit();
+        if (pending) await pending;
         const commit = this.seal();
         if (!commit) {
           this.undo();
-          // A refusal or a no-op is only as true as the replica that it was decided on.
-          if (count <= this.confirmed || !(await this.sync())) this.settle(count, undefined);
+          // The batch wrote nothing, so no commit will check that the replica was current. Unless
+          // the store has confirmed the head since these calls arrived, read it, and decide again
+          // if it has moved.
+          if (count <= this.confirmed || !(await this.sync())) this.complete(count, undefined);
           continue;
         }
 
         const arrived = calls.length;
         this.sent = count;
         follower.sending = commit;
-        const result = await link.commit(commit);
+        const result = await client.commit(commit);
         if (!result.committed) await this.reconcile(count, commit, result, arrived);
         else {
           this.accept(count, commit);
@@ -122,7 +127,7 @@ export class Sequencer {
     hooks.drained();
   };
 
-  /** @returns Whether there was news. */
+  /** @returns Whether the head moved. */
   private async sync(): Promise<boolean> {
     const { head } = this.follower;
     const arrived = this.calls.length;
@@ -133,7 +138,7 @@ export class Sequencer {
 
   private decide(): number {
     const { tx, calls, follower } = this;
-    tx.now = this.link.now(follower.head?.time);
+    tx.now = this.client.now(follower.head?.time);
     tx.seq = follower.seq + 1;
     tx.open = true;
     this.hooks.prepare(tx);
@@ -166,7 +171,7 @@ export class Sequencer {
     } catch {
       return this.fail(refusal);
     }
-    tx.now = this.link.now(this.follower.head?.time);
+    tx.now = this.client.now(this.follower.head?.time);
     const count = this.confirmed;
     for (const call of this.calls.slice(0, count)) {
       tx.fence = false;
@@ -182,10 +187,10 @@ export class Sequencer {
     this.hooks.failed(refusal);
   }
 
-  private conclude(): Promise<void> | undefined {
-    const concluding = this.hooks.conclude?.(this.tx);
+  private beforeCommit(): Promise<void> | undefined {
+    const pending = this.hooks.beforeCommit?.(this.tx);
     this.tx.open = false;
-    return concluding;
+    return pending;
   }
 
   private seal(): Commit | undefined {
@@ -204,20 +209,24 @@ export class Sequencer {
     return { parent: idOf(head), head: next, changes, events, writer, drop };
   }
 
-  /** Deals with a refusal, which may be the store's answer to a copy of a commit that it took. */
+  /**
+   * Handles a refused commit. Usually another process committed first. But if the commit was sent
+   * more than once, the store may have applied one copy and refused the next.
+   */
   private async reconcile(
     count: number,
     commit: Commit,
     first: CommitResult,
     arrived: number,
   ): Promise<void> {
-    const { follower, link } = this;
-    const { resent } = link;
+    const { follower, client } = this;
+    const { resent } = client;
     let result = first;
-    // While the head has not moved, an earlier copy can still land: the decision must stand.
+    // While the head has not moved, an earlier copy of this commit can still land. So the batch
+    // must not be decided again, and the same commit is sent until the head moves.
     while (resent && !result.committed && idOf(result.head) === commit.parent) {
       await new Promise<void>((resolve) => this.host.ioClock.schedule(TURN_MS, resolve));
-      result = await link.commit(commit);
+      result = await client.commit(commit);
     }
     const missed = pathFrom(follower.head, result);
     if (result.committed || (missed?.[0]?.head ?? result.head)?.id === commit.head.id) {
@@ -235,33 +244,36 @@ export class Sequencer {
     if (result.ahead !== undefined) await this.takeTurn(result.ahead);
   }
 
-  /** Waits for the turn that the store has given us. It is used even without calls, to pass it on. */
+  /**
+   * Waits for the turn to write that the store has given this process. With no calls left it
+   * commits an empty batch, so that the next writer need not wait for the turn to time out.
+   */
   private async takeTurn(ahead: number): Promise<void> {
     this.tx.fence = true;
     if (ahead > 0) await this.turn.wait(ahead, () => this.sync());
-    if (this.calls.length === 0) this.calls.push({ ...PASS });
+    if (this.calls.length === 0) this.calls.push({ ...EMPTY_CALL });
   }
 
   private accept(count: number, commit: Commit): void {
     this.tx.journal.accept();
-    this.tx.ids.settle(true);
+    this.tx.ids.endBatch(true);
     this.follower.head = commit.drop ? undefined : commit.head;
     this.follower.sending = undefined;
     this.tx.fence = false;
     this.sent = 0;
-    this.settle(count, commit);
+    this.complete(count, commit);
   }
 
   private undo(): void {
     this.tx.open = false;
     this.tx.journal.undo();
-    this.tx.ids.settle(false);
+    this.tx.ids.endBatch(false);
     this.follower.sending = undefined;
   }
 
-  private settle(count: number, commit: Commit | undefined): void {
+  private complete(count: number, commit: Commit | undefined): void {
     this.answer(count);
-    this.hooks.settled(commit);
+    this.hooks.completed(commit);
   }
 
   private answer(count: number): void {
@@ -286,7 +298,8 @@ export class Sequencer {
     this.follower.stale = false;
     this.undo();
     for (const call of sent) call.reject(error);
-    // Calls that were never sent fail only with the store, and their outcome is known.
+    // Calls that were never sent were certainly not applied. They are rejected with the store's own
+    // failure if there is one, and otherwise decided again after the replica has caught up.
     const cause = isUnknown ? error.cause : error;
     if (cause === undefined) this.follower.stale = true;
     else {

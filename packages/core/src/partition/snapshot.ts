@@ -1,6 +1,6 @@
 import type { Commit, Entry, Head, Reading } from '../contracts/store.js';
 import type { Snapshot } from '../records/replica.js';
-import type { StoreLink } from './link.js';
+import type { StoreClient } from './store-client.js';
 
 export const idOf = (head: Head | undefined): string => head?.id ?? '';
 
@@ -16,16 +16,16 @@ export function pathFrom(head: Head | undefined, reading: Reading): readonly Com
  * @returns `undefined` if the log broke off meanwhile.
  */
 export async function readSnapshot(
-  link: StoreLink,
+  client: StoreClient,
 ): Promise<{ head: Head | undefined; snapshot: Snapshot } | undefined> {
   const snapshot: Snapshot = new Map();
-  let page = await link.read({ kind: 'records' });
+  let page = await client.read({ kind: 'records' });
   let { head } = page;
   for (;;) {
     // Each page is at least as new as `head`, and whatever is newer in it gets replayed.
     overlay(snapshot, page.records ?? []);
     while (idOf(head) !== idOf(page.head)) {
-      const reading = await link.read({ kind: 'log', afterSeq: head?.seq ?? 0 });
+      const reading = await client.read({ kind: 'log', afterSeq: head?.seq ?? 0 });
       const commits = pathFrom(head, reading);
       if (!commits?.length) return undefined;
       for (const commit of commits) overlay(snapshot, commit.changes);
@@ -35,7 +35,7 @@ export async function readSnapshot(
       break;
     }
     if (page.cursor === undefined) return { head, snapshot };
-    page = await link.read({ kind: 'records', cursor: page.cursor });
+    page = await client.read({ kind: 'records', cursor: page.cursor });
   }
 }
 

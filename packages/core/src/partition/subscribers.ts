@@ -1,6 +1,6 @@
 import type { LobbyError } from '../contracts/error.js';
 import type { Commit } from '../contracts/store.js';
-import type { RecordReader } from '../records/table.js';
+import type { RecordReader } from '../records/transaction.js';
 import type { ResyncReason } from './follower.js';
 
 /** Hears a partition's commits, from every process and in one order. A throw harms nothing else. */
@@ -15,9 +15,12 @@ export interface Subscriber {
   onFailure?(error: LobbyError): void;
 }
 
-type Listener<News> = (news: News, records: RecordReader) => void;
+type Listener<Value> = (value: Value, records: RecordReader) => void;
 
-/** One partition's subscribers. Lists are replaced, never changed, so one may leave while hearing. */
+/**
+ * One partition's subscribers. The lists are replaced instead of changed, so a listener may
+ * unsubscribe while it is being called.
+ */
 export class Subscribers {
   count = 0;
   private onEvent: readonly Listener<unknown>[] = [];
@@ -53,22 +56,22 @@ export class Subscribers {
 
   committed(commit: Commit): void {
     const { onEvent, onCommit } = this;
-    if (onEvent.length > 0) for (const event of commit.events) this.tell(onEvent, event);
-    this.tell(onCommit, commit);
+    if (onEvent.length > 0) for (const event of commit.events) this.notify(onEvent, event);
+    this.notify(onCommit, commit);
   }
 
   loaded(reason: ResyncReason | undefined): void {
-    this.tell(this.onLoad, reason);
+    this.notify(this.onLoad, reason);
   }
 
   failed(error: LobbyError): void {
-    this.tell(this.onFailure, error);
+    this.notify(this.onFailure, error);
   }
 
-  private tell<News>(listeners: readonly Listener<News>[], news: News): void {
+  private notify<Value>(listeners: readonly Listener<Value>[], value: Value): void {
     for (let i = 0; i < listeners.length; i++) {
       try {
-        listeners[i]!(news, this.records);
+        listeners[i]!(value, this.records);
       } catch (cause) {
         this.onError(cause);
       }

@@ -22,8 +22,10 @@ export interface PoolOptions extends HostOptions {
 
 /**
  * Partitions that are loaded when used and dropped when idle. Their deadlines and jobs still run
- * when nobody has them loaded, and one that is left empty is deleted. Every process keeps a line for
- * each partition that has a deadline, so check far-off times on reading instead.
+ * when nobody has them loaded, and one that is left empty is deleted.
+ *
+ * Every process holds a small record for each partition that has a deadline. So for a time that is
+ * far off, store the time and check it on reading, instead of setting a deadline.
  */
 export interface PartitionPool {
   /** How many partitions this process has loaded. */
@@ -56,10 +58,11 @@ class Pool implements PartitionPool {
   private readonly prefix: string;
   private readonly sweeper: Sweeper;
   private readonly maxIdle: number;
-  // Two generations: whatever is still in `old` at the next turn has not been used since the last.
+  // Two generations. A partition that is still in `old` at a rotation has not been used since the
+  // previous one, and is unloaded if it is idle.
   private recent = new Map<string, OpenPartition>();
   private old = new Map<string, OpenPartition>();
-  private turnAtSize: number;
+  private rotateAtSize: number;
   private readonly retiring = new Set<Promise<void>>();
   private stopTimer: (() => void) | undefined;
   private closing: Promise<void> | undefined;
@@ -68,7 +71,7 @@ class Pool implements PartitionPool {
   constructor(options: PoolOptions) {
     this.host = createHost(options, 15_000);
     this.prefix = options.kind.replaceAll('%', '%25').replaceAll('/', '%2F');
-    this.turnAtSize = this.maxIdle = (options.maxIdle ?? 10_000) / 2;
+    this.rotateAtSize = this.maxIdle = (options.maxIdle ?? 10_000) / 2;
     this.sweeper = new Sweeper(`${this.prefix} sweeper`, options, (key, visit) =>
       this.run(key, visit),
     );
@@ -107,22 +110,27 @@ class Pool implements PartitionPool {
     if (partition) return partition;
     partition = this.old.get(key);
     this.old.delete(key);
-    if (this.recent.size >= this.turnAtSize) this.turn();
-    partition ??= new OpenPartition(this.host, `${this.prefix}/${key}`, key, this.sweeper.conclude);
+    if (this.recent.size >= this.rotateAtSize) this.rotate();
+    partition ??= new OpenPartition(
+      this.host,
+      `${this.prefix}/${key}`,
+      key,
+      this.sweeper.beforeCommit,
+    );
     this.recent.set(key, partition);
-    this.scheduleTurn();
+    this.scheduleRotation();
     return partition;
   }
 
-  private scheduleTurn(): void {
+  private scheduleRotation(): void {
     this.stopTimer ??= this.host.clock.schedule(IDLE_MS, () => {
       this.stopTimer = undefined;
-      this.turn();
-      if (this.loaded > 0) this.scheduleTurn();
+      this.rotate();
+      if (this.loaded > 0) this.scheduleRotation();
     });
   }
 
-  private turn(): void {
+  private rotate(): void {
     const kept = this.recent;
     for (const [key, partition] of this.old) {
       const isDueSoon = partition.records.nextDueAt < partition.now() + SWEEP_DELAY_MS;
@@ -131,8 +139,9 @@ class Pool implements PartitionPool {
     }
     this.old = kept;
     this.recent = new Map();
-    // Partitions in use are looked at each turn, so turns get rarer as they get more.
-    this.turnAtSize = Math.max(this.maxIdle, kept.size / 4);
+    // Each rotation looks at every partition that is kept, so the more there are, the less often it
+    // may happen.
+    this.rotateAtSize = Math.max(this.maxIdle, kept.size / 4);
   }
 
   private retire(partition: OpenPartition): void {
@@ -149,7 +158,7 @@ class Pool implements PartitionPool {
     this.stopTimer?.();
     for (const partition of all()) {
       if (partition.follower.head && isEmpty(partition.records)) {
-        partition.runQuietly((tx) => void (isEmpty(tx) && tx.erase())).catch(() => {});
+        partition.runInBackground((tx) => void (isEmpty(tx) && tx.erase())).catch(() => {});
       }
       this.retire(partition);
     }

@@ -1,6 +1,5 @@
 import { LobbyError } from '../contracts/error.js';
-import type { Table } from '../records/table.js';
-import type { Transaction } from '../records/transaction.js';
+import type { Table, Transaction } from '../records/transaction.js';
 
 /** A token bucket's size and refill. */
 export interface Rate {

@@ -3,7 +3,7 @@ import { debtAt, waitForToken, type Rate } from './debt.js';
 
 /** The part of a burst that is paid to the store at a time. */
 const INSTALMENT = 1 / 4;
-/** A shorter debt is paid before its player could reach another process, so it is never stored. */
+/** A shorter debt runs out before its player could reach another process, so it is never stored. */
 const LEAST_STORED_MS = 100;
 const LEAST_SWEEP_MS = 1000;
 
@@ -113,7 +113,8 @@ export class RateLimit {
     const everyMs = Math.max(LEAST_SWEEP_MS, this.rate.burst * this.tokenMs);
     this.stopSweep ??= this.clock.schedule(everyMs, () => {
       this.stopSweep = undefined;
-      // A bucket stays until its advance has run out too, or it would be charged for that again.
+      // A full bucket is kept until the uses that it paid ahead have been earned back too. If it
+      // were dropped sooner, it would load them from the ledger as debt.
       const before = this.clock.now() - this.instalmentMs;
       for (const [key, { at, debtMs }] of this.buckets)
         if (at + debtMs <= before) this.buckets.delete(key);

@@ -18,8 +18,8 @@ export class DueQueue<Item extends Queued> {
   }
 
   set(item: Item, time: number): void {
-    if (item.position < 0) this.settle(item, time, this.items.length);
-    else if (this.times[item.position] !== time) this.settle(item, time, item.position);
+    if (item.position < 0) this.sift(item, time, this.items.length);
+    else if (this.times[item.position] !== time) this.sift(item, time, item.position);
   }
 
   remove(item: Item): void {
@@ -28,12 +28,12 @@ export class DueQueue<Item extends Queued> {
     item.position = -1;
     const last = this.items.pop()!;
     const time = this.times.pop()!;
-    if (last !== item) this.settle(last, time, position);
+    if (last !== item) this.sift(last, time, position);
     // Popping alone never gives an array's memory back.
     if ((this.items.length & 1023) === 1023) this.times.length = this.items.length += 0;
   }
 
-  private settle(item: Item, time: number, start: number): void {
+  private sift(item: Item, time: number, start: number): void {
     const { items, times } = this;
     let hole = start;
     for (let parent; hole > 0 && times[(parent = (hole - 1) >> 1)]! > time; hole = parent) {

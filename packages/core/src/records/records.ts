@@ -1,5 +1,6 @@
 import { DueQueue } from './due-queue.js';
-import type { RecordRef, Table, TableIndex } from './table.js';
+import type { RecordRef, TableIndex } from './table-index.js';
+import type { Table } from './transaction.js';
 
 /** Holds one record. It outlives a deletion until that is committed, so undoing keeps refs valid. */
 export class Slot<T> implements RecordRef<T> {
@@ -11,8 +12,11 @@ export class Slot<T> implements RecordRef<T> {
   constructor(readonly key: string) {}
 }
 
-/** No deadline of any table is earlier than `at`, which saves asking each table at each commit. */
-export interface Horizon {
+/**
+ * Lower bounds on a replica's deadlines, so that a commit need not ask every table what is due. No
+ * deadline is earlier than `at`.
+ */
+export interface DueBounds {
   at: number;
   /** The same for countdowns: the deadlines that have a `setAt`, and so skip outages. */
   countdownAt: number;
@@ -34,7 +38,7 @@ export class Records<T = unknown> {
 
   constructor(
     readonly table: Table<T>,
-    private readonly horizon: Horizon,
+    private readonly dueBounds: DueBounds,
   ) {
     ({ name: this.name, deadline: this.deadline, owner: this.owner } = table);
     this.hasCountdowns = table.deadline?.setAt !== undefined;
@@ -70,9 +74,9 @@ export class Records<T = unknown> {
 
   schedule(slot: Slot<T>, dueAt: number): void {
     this.due.set(slot, dueAt);
-    const { horizon } = this;
-    if (dueAt < horizon.at) horizon.at = dueAt;
-    if (this.hasCountdowns && dueAt < horizon.countdownAt) horizon.countdownAt = dueAt;
+    const { dueBounds } = this;
+    if (dueAt < dueBounds.at) dueBounds.at = dueAt;
+    if (this.hasCountdowns && dueAt < dueBounds.countdownAt) dueBounds.countdownAt = dueAt;
   }
 
   /** Applies a change that is already committed. */

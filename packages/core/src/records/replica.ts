@@ -1,6 +1,7 @@
 import type { Entry } from '../contracts/store.js';
-import { Records, type Horizon } from './records.js';
-import type { RecordReader, RecordRef, Table, TableIndex } from './table.js';
+import { Records, type DueBounds } from './records.js';
+import type { RecordRef, TableIndex } from './table-index.js';
+import type { RecordReader, Table } from './transaction.js';
 
 /** A partition's records by table and key, with nothing derived. */
 export type Snapshot = Map<string, Map<string, unknown>>;
@@ -8,7 +9,7 @@ export type Snapshot = Map<string, Map<string, unknown>>;
 /** This process's indexed copy of a partition. */
 export class Replica implements RecordReader {
   readonly all: Records[] = [];
-  readonly horizon: Horizon = { at: Infinity, countdownAt: Infinity };
+  readonly dueBounds: DueBounds = { at: Infinity, countdownAt: Infinity };
   private readonly byName = new Map<string, Records>();
 
   constructor(private readonly tableNamed: (name: string) => Table<unknown>) {}
@@ -17,7 +18,7 @@ export class Replica implements RecordReader {
   records<T>(name: string): Records<T> {
     let records = this.byName.get(name);
     if (!records) {
-      records = new Records(this.tableNamed(name), this.horizon);
+      records = new Records(this.tableNamed(name), this.dueBounds);
       this.byName.set(name, records);
       this.all.push(records);
     }
@@ -51,14 +52,14 @@ export class Replica implements RecordReader {
   get nextDueAt(): number {
     let earliest = Infinity;
     for (const { due } of this.all) if (due.firstTime < earliest) earliest = due.firstTime;
-    return (this.horizon.at = earliest);
+    return (this.dueBounds.at = earliest);
   }
 
   get nextCountdownAt(): number {
     let earliest = Infinity;
     for (const { due, hasCountdowns } of this.all)
       if (hasCountdowns && due.firstTime < earliest) earliest = due.firstTime;
-    return (this.horizon.countdownAt = earliest);
+    return (this.dueBounds.countdownAt = earliest);
   }
 
   apply(changes: readonly Entry[]): void {

@@ -1,11 +1,10 @@
-import type { JobContext, JobRecord } from './job.js';
-import type { Delivery } from './receipts.js';
+import type { Delivery, JobContext, JobRecord } from '../records/job-record.js';
 
 /** One run of a job on this process, from waiting for a slot until its outcome is stored. */
 export class Attempt {
   /** When it must be done, once it is running. */
   timesOutAt = Infinity;
-  /** Whether its outcome is settled, or no longer wanted. */
+  /** Whether its outcome is known, or no longer wanted. */
   over = false;
   /** Frees its slot, even if the work itself never returns. */
   release: (() => void) | undefined;
@@ -17,7 +16,7 @@ export class Attempt {
     readonly record: JobRecord<unknown>,
   ) {}
 
-  /** Made on demand: a controller costs more than the rest of a match. */
+  /** Made on demand, because an `AbortController` costs more to make than the rest of a match. */
   get signal(): AbortSignal {
     this.controller ??= new AbortController();
     if (this.abortReason) this.controller.abort(this.abortReason);

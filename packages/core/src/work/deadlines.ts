@@ -7,14 +7,15 @@ const RETRY_MS = 1000;
 
 /** Runs due deadlines, earliest first, until none is left or the batch is full. */
 export function runDeadlines(tx: Batch): void {
-  if (tx.horizon.at > tx.now) return;
+  if (tx.dueBounds.at > tx.now) return;
   for (let dueAt; (dueAt = tx.nextDueAt) <= tx.now && !tx.isFull;) {
     const records = tx.all.find(({ due }) => due.firstTime === dueAt)!;
     runDeadline(tx, records, records.due.first!);
   }
 }
 
-// Putting a deadline off changes only this process's queue: the others work it out the same way.
+// Postponing a deadline changes only this process's queue, and writes nothing. Other processes read
+// the same stored outages, and so reach the same time.
 function runDeadline(tx: Batch, records: Records, slot: Slot<unknown>): void {
   const deadline = records.table.deadline!;
   const { key, value } = slot;

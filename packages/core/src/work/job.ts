@@ -1,83 +1,18 @@
 import pLimit from 'p-limit';
-import type { LobbyError } from '../contracts/error.js';
-import type { Batch } from '../partition/batch.js';
-import type { Ownership, RecordRef, Table, TableIndex } from '../records/table.js';
-import type { Transaction } from '../records/transaction.js';
-import type { Delivery } from './receipts.js';
+import type { JobRecord } from '../records/job-record.js';
+import type { RecordRef, TableIndex } from '../records/table-index.js';
+import type { Job, JobOptions, Ownership, Table, Transaction } from '../records/transaction.js';
 
 // A process with this much unfinished work leaves unclaimed jobs to the others.
 const MAX_WORKLOAD = 2000;
 const JOB_PREFIX = '$job:';
 
-/** Describes durable work with I/O. One process runs it; another takes over if that one dies. */
-export interface JobOptions<Payload, Result = void> {
-  /** Unique within the partition. */
-  name: string;
-  /** Does the work, at least once. A throw or a timeout is tried again after a growing pause. */
-  run(payload: Payload, context: JobContext): Result | Promise<Result>;
-  /** Runs in the commit that deletes the job, so exactly once. A throw counts as a failed attempt. */
-  onDone?(tx: Transaction, result: Result, payload: Payload, key: string): void;
-  /** Runs in the commit that deletes the job, when its last attempt has failed. A throw earns another. */
-  onFail?(tx: Transaction, error: LobbyError, payload: Payload, key: string): void;
-  /** What the job is about, such as player ids, so that `pendingJobs` can find it. */
-  subjects?(payload: Payload): readonly string[];
-  /** Words the error for a failed attempt. `cause` is absent after a timeout. */
-  describeFailure?(key: string, cause: unknown): LobbyError;
-  /**
-   * How many may run at once on one process.
-   * @defaultValue 100
-   */
-  concurrency?: number;
-  /**
-   * How long one attempt may take, from when it starts to run.
-   * @defaultValue 30000
-   */
-  timeoutMs?: number;
-  /**
-   * How often to try.
-   * @defaultValue for ever
-   */
-  attempts?: number;
-}
-
-/** Tells a running job which attempt it is, and when its work is no longer wanted. */
-export interface JobContext {
-  /** The key that it was started with. */
-  readonly key: string;
-  /** Which partition of its pool it belongs to. */
-  readonly partition: string;
-  /** Counts from 1. */
-  readonly attempt: number;
-  /** Aborted when the attempt times out, is cancelled or is taken over, or its process closes. */
-  readonly signal: AbortSignal;
-  /** For `tx.once` in the partition that the job writes to. */
-  readonly delivery: Delivery;
-}
-
-/** A kind of job, made by {@link defineJob}. */
-export interface Job<Payload> {
-  /** Its pending work, for `tx.count` and `tx.get`. */
-  readonly table: Table<JobRecord<Payload>>;
-  /** @internal */
-  readonly options: JobOptions<Payload, unknown>;
-  /** @internal */
-  limit(task: () => Promise<void> | void): Promise<void>;
-}
-
-/** A pending job in its table: its payload, who runs it, and how it has fared so far. */
-export interface JobRecord<Payload> {
-  /** What it was started with. */
-  readonly payload: Payload;
-  /** When it was started, in epoch milliseconds. */
-  readonly createdAt: number;
-  /** The commit that started it. */
-  readonly seq: number;
-  /** How many attempts have failed. */
-  readonly failures: number;
-  /** The process that is running it. */
-  readonly owner?: string;
-  /** When the pause after a failure ends. */
-  readonly retryAt?: number;
+/** What a job table's deadline needs to know to decide whether this process claims the job. */
+export interface JobTransaction extends Transaction {
+  /** Whether this process takes jobs on. */
+  readonly working: boolean;
+  /** How many jobs it has taken on and not finished. */
+  readonly workload: number;
 }
 
 /** Tells the runner which jobs changed, and finds jobs by subject. */
@@ -117,7 +52,7 @@ export function defineJob<Payload, Result = void>(
     deadline: {
       dueAt: (job) => (job.owner === undefined ? (job.retryAt ?? job.createdAt) : undefined),
       onDue(tx, job, key) {
-        const { working, workload } = tx as Batch;
+        const { working, workload } = tx as JobTransaction;
         if (working && workload < MAX_WORKLOAD) tx.put(table, key, { ...job, owner: tx.lease() });
       },
     },

@@ -1,5 +1,5 @@
-import type { Batch } from '../partition/batch.js';
-import type { Table } from '../records/table.js';
+import type { Records } from '../records/records.js';
+import type { Table, Transaction } from '../records/transaction.js';
 import { postponed } from './outages.js';
 
 const RENEW_MS = 1000;
@@ -13,10 +13,21 @@ export interface Lease {
   readonly lapsedAt?: number;
 }
 
+/** What lease upkeep needs beyond a transaction: this process's identity, and every table. */
+export interface LeaseTransaction extends Transaction {
+  readonly host: { readonly processId: string; readonly leases: Table<Lease> };
+  readonly all: readonly Records[];
+  /** Whether the batch should take no more writes. */
+  readonly isFull: boolean;
+}
+
 /** The name of the table of leases, for subscribers that look for a lapse among a commit's changes. */
 export const LEASE_TABLE = '$leases';
 
-/** A heartbeat is just a deadline that falls due sooner on the lease's own process. */
+/**
+ * The table of leases. On the process that holds a lease, its deadline is the time to renew it. On
+ * every other process, its deadline is the time at which it lapses.
+ */
 export function leaseTable(processId: string): Table<Lease> {
   return {
     name: LEASE_TABLE,
@@ -25,38 +36,38 @@ export function leaseTable(processId: string): Table<Lease> {
       setAt: (lease, key) =>
         key === processId || lease.lapsedAt !== undefined ? Infinity : lease.renewedAt,
       onDue(tx, lease, key) {
-        if (key === processId) renewLease(tx as Batch);
-        else reclaim(tx as Batch, key, lease);
+        if (key === processId) renewLease(tx as LeaseTransaction);
+        else reclaim(tx as LeaseTransaction, key, lease);
       },
     },
   };
 }
 
-export function takeLease(tx: Batch): string {
+export function takeLease(tx: LeaseTransaction): string {
   const { processId } = tx.host;
   if (!tx.isAlive(processId)) putLease(tx);
   return processId;
 }
 
 /** Lets other processes take over now, rather than when the lease runs out. */
-export function surrenderLease(tx: Batch): void {
+export function releaseLease(tx: LeaseTransaction): void {
   const { leases, processId } = tx.host;
   const lease = tx.get(leases, processId);
   if (lease) reclaim(tx, processId, { ...lease, renewedAt: tx.now });
 }
 
-function putLease(tx: Batch): void {
+function putLease(tx: LeaseTransaction): void {
   tx.put(tx.host.leases, tx.host.processId, { renewedAt: tx.now, expiresAt: tx.now + LEASE_MS });
 }
 
-function renewLease(tx: Batch): void {
+function renewLease(tx: LeaseTransaction): void {
   const { leases, processId } = tx.host;
   if (tx.all.some((records) => records.ownedBy(processId) > 0)) putLease(tx);
   else tx.delete(leases, processId);
 }
 
 /** Marks a lease as lapsed, and takes away each record whose table's grace is over. */
-function reclaim(tx: Batch, processId: string, lease: Lease): void {
+function reclaim(tx: LeaseTransaction, processId: string, lease: Lease): void {
   const lapsedAt = lease.lapsedAt ?? tx.now;
   let expiresAt = Infinity;
   for (const records of tx.all) {

@@ -1,7 +1,7 @@
 import type { Commit, Head } from '../contracts/store.js';
 import type { Batch } from '../partition/batch.js';
 import type { Host } from '../partition/host.js';
-import type { StoreLink } from '../partition/link.js';
+import type { StoreClient } from '../partition/store-client.js';
 import { addOutage, postponed, SHORTEST_OUTAGE_MS } from './outages.js';
 
 /** Pulses are sent only this close to the end of a countdown, so an idle lobby writes nothing. */
@@ -27,7 +27,7 @@ export class OutageWatch {
 
   constructor(
     host: Host,
-    private readonly link: StoreLink,
+    private readonly client: StoreClient,
     private readonly pulses: boolean,
   ) {
     // A run on an injected clock must repeat exactly.
@@ -40,21 +40,27 @@ export class OutageWatch {
     return Math.max(head.time + this.pulseMs, countdownEndsAt - WATCHED_MS);
   }
 
-  /** If another process could commit, then from there on only this one was cut off. */
-  hear({ head }: Commit): void {
-    const since = this.link.outageSince;
+  /**
+   * Notes a commit that another process made while this one could not reach the store. The outage
+   * ended for players at that commit, since from then on only this process was cut off.
+   */
+  receive({ head }: Commit): void {
+    const since = this.client.outageSince;
     if (since !== undefined && head.time > since + SHORTEST_OUTAGE_MS)
       this.othersResumedAt ??= head.time;
   }
 
-  /** Others have committed more than the log keeps. If they saw an outage too, they have stored it. */
+  /**
+   * Call when this process has missed more commits than the log keeps. Others were committing, and
+   * have stored any outage that they saw, so this process does not store its own.
+   */
   fellBehind(): void {
-    this.othersResumedAt ??= this.link.outageSince;
+    this.othersResumedAt ??= this.client.outageSince;
   }
 
   /** Begins each batch. */
   record(tx: Batch, head: Head | undefined): void {
-    const since = this.link.outageSince;
+    const since = this.client.outageSince;
     this.isRecorded = since !== undefined;
     const silentSince = this.silentSince(tx, head);
     if (since !== undefined && this.othersResumedAt === undefined) {
@@ -66,14 +72,17 @@ export class OutageWatch {
       if (silentSince < Infinity) addOutage(tx, [silentSince, tx.now, 'unwitnessed']);
     }
     const isDue = (endsAt: number): boolean => this.pulseAt(head, endsAt) <= tx.now;
-    if (isDue(tx.horizon.countdownAt) && isDue(tx.nextCountdownAt)) tx.fence = true;
+    if (isDue(tx.dueBounds.countdownAt) && isDue(tx.nextCountdownAt)) tx.fence = true;
   }
 
-  /** A batch has been committed. A read proves nothing: a full store still answers those. */
+  /**
+   * Call when a batch has been committed, which ends the outage. A successful read does not end it,
+   * because a full store still answers reads.
+   */
   committed(): void {
     if (!this.isRecorded) return;
     this.isRecorded = false;
-    this.link.outageSince = this.othersResumedAt = undefined;
+    this.client.outageSince = this.othersResumedAt = undefined;
   }
 
   /** Since when pulses have been missing; `Infinity` if none is. */
@@ -85,7 +94,10 @@ export class OutageWatch {
   }
 }
 
-/** A countdown that an earlier outage put off was owed no pulses yet, however near it looks. */
+/**
+ * Moves countdowns to their postponed times. One that an earlier outage put off may look close to
+ * its end when it is not, and then the lack of pulses for it would be mistaken for an outage.
+ */
 function applyPostponements(tx: Batch, until: number): void {
   for (const records of tx.all) {
     const { due, table } = records;

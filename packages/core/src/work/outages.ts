@@ -1,5 +1,4 @@
-import type { RecordReader, Table } from '../records/table.js';
-import type { Transaction } from '../records/transaction.js';
+import type { RecordReader, Table, Transaction } from '../records/transaction.js';
 
 /** A shorter span is an ordinary delay. */
 export const SHORTEST_OUTAGE_MS = 500;

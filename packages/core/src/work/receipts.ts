@@ -1,22 +1,7 @@
-import type { Table } from '../records/table.js';
-import type { Transaction } from '../records/transaction.js';
+import type { Delivery, Stamp } from '../records/job-record.js';
+import type { Table, Transaction } from '../records/transaction.js';
 
 const SENDER_KEPT_MS = 30 * 24 * 60 * 60_000;
-
-/** When a job was started. Time leads, because a failover can use a sequence number twice. */
-export type Stamp = readonly [time: number, seq: number];
-
-/** Identifies one job to the partition that it writes to. Pass it to `tx.once` there. */
-export interface Delivery {
-  /** The sending partition and kind of job. */
-  readonly sender: string;
-  /** The job's key. */
-  readonly key: string;
-  /** When the job was started. */
-  readonly stamp: Stamp;
-  /** Every job of this sender that was started before this is done. */
-  readonly floor: Stamp;
-}
 
 interface Receipt {
   readonly floor: Stamp;
@@ -31,8 +16,11 @@ export function compareStamps(a: Stamp, b: Stamp): number {
 }
 
 /**
- * A receiver remembers only the deliveries above the sender's floor. One below it is a repeat, no
- * matter how long its process stalled, so the space needed follows the sender's backlog.
+ * Records a delivery, and returns false if it was applied before.
+ *
+ * Every job below the sender's floor is done, so a delivery below it is a repeat, however long its
+ * process stalled. Only deliveries from the floor up are kept, so the space needed grows with the
+ * sender's backlog and not with its history.
  */
 export function recordOnce(tx: Transaction, delivery: Delivery): boolean {
   const { sender, key, stamp } = delivery;

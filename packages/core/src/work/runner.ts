@@ -1,8 +1,8 @@
 import type { Batch } from '../partition/batch.js';
 import type { Host } from '../partition/host.js';
 import type { PendingJob } from '../partition/partition.js';
-import type { Upkeep } from './alarm.js';
-import type { Job } from './job.js';
+import type { Job } from '../records/transaction.js';
+import type { BackgroundCommands } from './deadline-timer.js';
 import { Worker } from './worker.js';
 
 const DRAIN_MS = 2000;
@@ -16,14 +16,14 @@ export class JobRunner {
     private readonly host: Host,
     name: string,
     private readonly tx: Batch,
-    upkeep: Upkeep,
+    commands: BackgroundCommands,
   ) {
     const onEnded = (): void => {
       if (tx.workload === 0) this.onIdle?.();
     };
     this.workers = host.jobs.map((job) => {
       const sender = JSON.stringify([name, job.options.name]);
-      return new Worker(host, sender, tx, upkeep, job, onEnded);
+      return new Worker(host, sender, tx, commands, job, onEnded);
     });
   }
 

@@ -3,10 +3,12 @@ import { isThenable } from '../input/thenable.js';
 import type { Batch } from '../partition/batch.js';
 import type { Host } from '../partition/host.js';
 import type { PendingJob } from '../partition/partition.js';
-import type { Upkeep } from './alarm.js';
+import type { Delivery, JobRecord, Stamp } from '../records/job-record.js';
+import type { Job } from '../records/transaction.js';
 import { Attempt, AttemptContext } from './attempt.js';
-import type { Job, JobIndex, JobRecord } from './job.js';
-import { compareStamps, type Delivery, type Stamp } from './receipts.js';
+import type { BackgroundCommands } from './deadline-timer.js';
+import type { JobIndex } from './job.js';
+import { compareStamps } from './receipts.js';
 
 const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 60_000;
@@ -27,7 +29,7 @@ export class Worker {
     private readonly host: Host,
     private readonly sender: string,
     private readonly tx: Batch,
-    private readonly upkeep: Upkeep,
+    private readonly commands: BackgroundCommands,
     readonly job: Job<unknown>,
     private readonly onEnded: () => void,
   ) {
@@ -35,7 +37,7 @@ export class Worker {
     this.timeoutMs = job.options.timeoutMs ?? 30_000;
   }
 
-  /** A job's first few retries are worth staying alive for. */
+  /** Whether the process should stay open for a retry. It does for a job's first few. */
   get awaitsRetry(): boolean {
     const next = this.tx.nextDue(this.job.table)?.value;
     return this.host.followsStoreTime && next !== undefined && next.failures <= AWAITED_RETRIES;
@@ -125,7 +127,7 @@ export class Worker {
     attempt.end();
     this.store(attempt, (tx, record) => {
       const { key } = attempt;
-      const error = this.conclude(tx, key, () =>
+      const error = this.deleteJob(tx, key, () =>
         this.job.options.onDone?.(tx, result, record.payload, key),
       );
       if (error) this.countFailure(tx, key, record, error);
@@ -133,7 +135,7 @@ export class Worker {
   }
 
   /** Deletes a job along with what its hook writes. If the hook throws, the job stays. */
-  private conclude(tx: Batch, key: string, hook: () => void): LobbyError | undefined {
+  private deleteJob(tx: Batch, key: string, hook: () => void): LobbyError | undefined {
     try {
       return tx.attempt(() => {
         tx.delete(this.job.table, key);
@@ -163,19 +165,22 @@ export class Worker {
     const { table, options } = this.job;
     const failures = record.failures + 1;
     const giveUp = (): void => options.onFail?.(tx, error, record.payload, key);
-    if (failures >= (options.attempts ?? Infinity) && !this.conclude(tx, key, giveUp)) return;
+    if (failures >= (options.attempts ?? Infinity) && !this.deleteJob(tx, key, giveUp)) return;
     const retryAt = tx.now + Math.min(FIRST_PAUSE_MS * 2 ** record.failures, LONGEST_PAUSE_MS);
     tx.put(table, key, { ...record, failures, owner: undefined, retryAt });
   }
 
-  /** Stores an outcome, for as long as it takes: the work itself must not be repeated for this. */
+  /**
+   * Stores an attempt's outcome, and retries until that succeeds. A failure of the store must not
+   * make the job itself run again.
+   */
   private store(attempt: Attempt, write: (tx: Batch, record: JobRecord<unknown>) => void): void {
     if (this.attempts.get(attempt.key) !== attempt) return;
     const command = (tx: Batch): void => {
       const record = tx.get(this.job.table, attempt.key);
       if (attempt.isOf(record)) write(tx, record);
     };
-    this.upkeep.runQuietly(command).catch((cause: unknown) => {
+    this.commands.runInBackground(command).catch((cause: unknown) => {
       if (!(cause instanceof LobbyError)) this.report(attempt.key, cause);
       this.host.ioClock.schedule(STORE_RETRY_MS, () => this.store(attempt, write));
     });
@@ -193,7 +198,8 @@ export class Worker {
 
   private readonly deliveryOf = (key: string, record: JobRecord<unknown>): Delivery => {
     const stamp: Stamp = [record.createdAt, record.seq];
-    // An old floor is still true, so a long backlog is scanned only now and then.
+    // Finding the floor scans every pending job. A floor that is out of date is too low, which is
+    // safe, so with a long backlog one scan serves several deliveries.
     if (--this.floorUses < 0 || compareStamps(stamp, this.floor) < 0) {
       this.floor = stamp;
       for (const [, { createdAt, seq }] of this.tx.entries(this.job.table)) {

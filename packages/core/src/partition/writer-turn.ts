@@ -5,8 +5,8 @@ export const TURN_MS = 10;
 const LONGEST_TURN_MS = 200;
 
 /** Waits for the writers that the store has put ahead of this one. */
-export class Turn {
-  private onNews: (() => void) | undefined;
+export class WriterTurn {
+  private onWake: (() => void) | undefined;
 
   constructor(
     private readonly clock: Clock,
@@ -15,15 +15,16 @@ export class Turn {
 
   /** Call when there may be a commit to follow. */
   wake(): void {
-    this.onNews?.();
+    this.onWake?.();
   }
 
   async wait(ahead: number, sync: () => Promise<unknown>): Promise<void> {
     const { follower } = this;
     const turnSeq = follower.seq + ahead;
     let late = false;
-    // A watcher hears each turn end, so it gives up only on silence. Timing turns instead would
-    // make slow processes try early, be refused, and so get slower.
+    // A watching process is told of each commit, so it stops waiting only if none comes for a
+    // while. With a fixed time for each turn, it would commit too early when writers are slow, be
+    // refused, and slow them further.
     const startTimer = (): (() => void) =>
       this.clock.schedule(follower.isWatching ? LONGEST_TURN_MS : ahead * TURN_MS, () => {
         late = true;
@@ -40,10 +41,10 @@ export class Turn {
           cancel();
           cancel = startTimer();
         }
-        if (!follower.hasHints) await new Promise<void>((resolve) => (this.onNews = resolve));
+        if (!follower.hasHints) await new Promise<void>((resolve) => (this.onWake = resolve));
       }
     } finally {
-      this.onNews = undefined;
+      this.onWake = undefined;
       cancel();
     }
   }

@@ -3,15 +3,16 @@ import type { Host } from '../partition/host.js';
 
 const RETRY_MS = 500;
 
-export interface Upkeep {
+/** How timers and workers run commands on their partition. */
+export interface BackgroundCommands {
   now(): number;
-  runQuietly(command: (tx: Batch) => void): Promise<void>;
+  runInBackground(command: (tx: Batch) => void): Promise<void>;
 }
 
 /** Starts a batch when the next deadline or pulse is due. Every batch begins by running deadlines. */
-export class Alarm {
-  /** Whether it has gone off and its batch is not settled yet. */
-  ringing = false;
+export class DeadlineTimer {
+  /** Whether it has fired and its batch is not done yet. */
+  isFiring = false;
   private at = Infinity;
   private cancel: (() => void) | undefined;
   private stopped = false;
@@ -19,30 +20,30 @@ export class Alarm {
   constructor(
     private readonly host: Host,
     private readonly tx: Batch,
-    private readonly upkeep: Upkeep,
+    private readonly commands: BackgroundCommands,
     /** When a pulse is due, given when the next countdown ends. */
     private readonly pulseAt: (countdownEndsAt: number) => number,
   ) {}
 
   /** Only ever moves the timer earlier: waking for nothing is cheaper than moving it each commit. */
   set(): void {
-    const { horizon } = this.tx;
-    if (horizon.at >= this.at && this.pulseAt(horizon.countdownAt) >= this.at) return;
+    const { dueBounds } = this.tx;
+    if (dueBounds.at >= this.at && this.pulseAt(dueBounds.countdownAt) >= this.at) return;
     const at = this.nextDueAt();
     if (at >= this.at || this.stopped) return;
     this.cancel?.();
     this.at = at;
-    const delayMs = at - this.upkeep.now();
-    if (delayMs > 0) this.cancel = this.host.clock.schedule(delayMs, () => this.ring());
+    const delayMs = at - this.commands.now();
+    if (delayMs > 0) this.cancel = this.host.clock.schedule(delayMs, () => this.fire());
     else {
       // A backlog of deadlines is worked off a batch at a time, with the event loop served between.
       this.at = -Infinity;
-      this.ringing = true;
-      setImmediate(() => this.ring());
+      this.isFiring = true;
+      setImmediate(() => this.fire());
     }
   }
 
-  /** Whether a deadline that is coming by itself is worth staying alive for. */
+  /** Whether the process should stay open for an upcoming deadline. See `Deadline.holdsProcess`. */
   get isAwaited(): boolean {
     if (this.stopped || !this.host.background || !this.host.followsStoreTime) return false;
     return this.tx.all.some(
@@ -63,16 +64,16 @@ export class Alarm {
     return (lease && leases.deadline!.dueAt(lease, processId)) ?? Infinity;
   }
 
-  private ring(): void {
-    if (this.nextDueAt() > this.upkeep.now()) return this.reset();
+  private fire(): void {
+    if (this.nextDueAt() > this.commands.now()) return this.reset();
     this.at = -Infinity;
-    this.ringing = true;
-    this.upkeep
-      .runQuietly(() => {})
+    this.isFiring = true;
+    this.commands
+      .runInBackground(() => {})
       .then(
         () => this.reset(),
         () => {
-          this.ringing = false;
+          this.isFiring = false;
           if (!this.stopped) this.cancel = this.host.ioClock.schedule(RETRY_MS, () => this.reset());
         },
       );
@@ -80,7 +81,7 @@ export class Alarm {
 
   private reset(): void {
     this.at = Infinity;
-    this.ringing = false;
+    this.isFiring = false;
     this.set();
   }
 }

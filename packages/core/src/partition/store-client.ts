@@ -20,17 +20,28 @@ interface Request {
   failure: unknown;
 }
 
-/** One partition's line to its store: one request at a time, sent again until its deadline. */
-export class StoreLink {
-  /** Whether the last request went out more than once, so that a copy may have landed unheard. */
+/**
+ * Sends one partition's requests to its store, one at a time, and retries each until it times out.
+ */
+export class StoreClient {
+  /**
+   * Whether the last request was sent more than once. If so, the store may have applied a copy
+   * whose reply was lost.
+   */
   resent = false;
-  /** Counts replies, for the poller to see that it is not needed. */
+  /** Counts replies. The follower skips a poll if there was one since its last. */
   replies = 0;
-  /** When the store began to fail, until that is on record. `-Infinity` if it never answered. */
+  /**
+   * When the store began to fail; `-Infinity` if it has never answered. It is cleared once the
+   * outage has been stored.
+   */
   outageSince: number | undefined;
   /** Whether the store is failing to answer now. */
-  troubled = false;
-  /** Whether the store keeps a time of its own, which one in this process has no need to. */
+  isFailing = false;
+  /**
+   * Whether the store is taken to be across a network. The sign is that its replies carry a time,
+   * which a store in this process has no need to give. Always false with an injected clock.
+   */
   isRemote = false;
   private current: Request | undefined;
   private stopChecks: (() => void) | undefined;
@@ -94,13 +105,14 @@ export class StoreLink {
     if (request !== this.current) return;
     this.current = undefined;
     this.resent = request.sends > 1;
-    this.troubled = false;
+    this.isFailing = false;
     this.replies++;
     const time = reply?.time;
     this.hasStoreTime = time !== undefined;
     this.isRemote = time !== undefined && this.host.followsStoreTime;
     if (time !== undefined && sentAt !== undefined) {
-      // The store read its clock between our sending and hearing; stay inside that range.
+      // The store read its clock at some point between our request and its reply, which bounds the
+      // offset. The offset moves only as far as it must to stay within those bounds.
       const least = Math.floor(time) - this.host.clock.now();
       this.clockOffset = Math.max(least, Math.min(this.clockOffset, Math.ceil(time) - sentAt));
     }
@@ -120,27 +132,28 @@ export class StoreLink {
     });
   }
 
-  // Checks are counted, not timed, so a process that was paused does not blame the store.
+  // The timeout counts checks instead of elapsed time. Otherwise a process that had been paused
+  // would wake to find the time gone, and report a healthy store as unavailable.
   private scheduleCheck(): void {
     this.stopChecks = this.host.ioClock.schedule(this.host.timeoutMs / CHECKS_PER_TIMEOUT, () => {
       this.stopChecks = undefined;
       const request = this.current;
       if (!request) return;
       this.scheduleCheck();
-      if (++request.checks === CHECKS_UNTIL_OUTAGE) this.noteTrouble(request);
+      if (++request.checks === CHECKS_UNTIL_OUTAGE) this.noteFailure(request);
       if (request.checks === CHECKS_PER_TIMEOUT) this.giveUp(request, this.unanswered(request));
       else if (request.checks % CHECKS_PER_RESEND === 0) this.send(request);
     });
   }
 
-  private noteTrouble(request: Request): void {
-    this.troubled = true;
+  private noteFailure(request: Request): void {
+    this.isFailing = true;
     this.outageSince ??= request.startedAt;
   }
 
   private giveUp(request: Request, error: LobbyError): void {
     this.current = undefined;
-    this.noteTrouble(request);
+    this.noteFailure(request);
     request.reject(error);
   }
 
