@@ -2,10 +2,10 @@ import { functionSchema, idSchema, LobbyError, parseOptions, quote } from '@lobb
 import { z } from 'zod';
 import { explainer } from '../search/explain.js';
 import { searchPass } from '../search/pass.js';
-import { Rulebook } from '../search/rulebook.js';
-import { rolesSchema } from '../teams/role-layout.js';
+import { RuleSet } from '../search/rule-set.js';
 import { weightsSchema } from '../teams/quality.js';
-import { avoidRule, crossPlayRule, partyRule, regionsRule } from './defaults.js';
+import { rolesSchema } from '../teams/role-layout.js';
+import { avoidRule, crossPlayRule, partyRule, ticketRegionsRule } from './defaults.js';
 import type { Rule, SearchStrategy } from './rule.js';
 import { limitSchema } from './schedule.js';
 
@@ -68,19 +68,19 @@ export function allOf<Data = unknown>(
   const defaults = [
     avoidRule,
     crossPlayRule,
-    ...(rules.some((r) => r.regions) ? [] : [regionsRule]),
+    ...(rules.some((r) => r.regions) ? [] : [ticketRegionsRule]),
     ...(rules.some((r) => r.rating) ? [] : [partyRule()]),
   ];
   // The searcher never reads `data`, and hands back only the tickets that it was given.
-  const book = new Rulebook([...(rules as Rule[]), ...defaults]);
+  const ruleSet = new RuleSet([...(rules as Rule[]), ...defaults]);
   return {
     name: rules.map((rule) => rule.name).join(' + ') || 'allOf',
     rules: Object.freeze(rules),
     hostedRegions: rules.flatMap((rule) => rule.hostedRegions ?? []),
-    check: (mode) => book.check(mode),
-    refuse: (ticket, mode) => book.refuse(ticket, mode),
-    search: (view) => searchPass(book, view) as ReturnType<SearchStrategy<Data>['search']>,
-    explain: explainer(book),
+    check: (mode) => ruleSet.check(mode),
+    refuse: (ticket, mode) => ruleSet.refuse(ticket, mode),
+    search: (view) => searchPass(ruleSet, view) as ReturnType<SearchStrategy<Data>['search']>,
+    explain: explainer(ruleSet),
   };
 }
 

@@ -40,7 +40,7 @@ function avoidedBy({ players }: Ticket): Set<string> | undefined {
 }
 
 /** Stands for tickets' own `regions` in explanations, where no other rule chooses a region. */
-export const regionsRule: Rule = { name: 'regions' };
+export const ticketRegionsRule: Rule = { name: 'regions' };
 
 const CROSS_PLAY = true;
 const UNKNOWN_PLATFORM: readonly PoolKey[] = [CROSS_PLAY, undefined];

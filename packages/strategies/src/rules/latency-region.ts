@@ -109,7 +109,7 @@ export function latencyRegion<Data = unknown>(
   });
 }
 
-// The built-in sort is slow to start, and insertion takes the square of a long list's length.
+// Insertion sort beats the built-in sort on short lists, but takes quadratic time on long ones.
 const SORTED_BY_INSERTION = 16;
 
 /** Sorts regions by their pings. It may reorder both lists. */
@@ -127,7 +127,8 @@ function nearestFirst(names: string[], pings: number[]): string[] {
     names[at] = name;
     pings[at] = ping;
   }
-  // A copy has no spare capacity, and a pass keeps one of these lists for every ticket.
+  // A pass keeps one of these lists for every ticket. An array that grew by pushing has spare
+  // capacity, and its copy has none.
   return names.slice();
 }
 

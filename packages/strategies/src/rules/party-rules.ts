@@ -35,7 +35,8 @@ export function partyRules<Data = unknown>(options: PartyRulesOptions = {}): Sea
       const ratings = players.map((player) => player.rating ?? DEFAULT_RATING);
       const gap = Math.max(...ratings) - Math.min(...ratings);
       if (gap <= maxGap) return undefined;
-      // Members read this, and with the gap each could work out the other's rating.
+      // The party's members see this reason. It leaves out the actual gap, from which one member
+      // could work out another's rating.
       return `the party's ratings are more than ${maxGap} apart`;
     },
   });

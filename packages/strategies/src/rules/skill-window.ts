@@ -55,8 +55,8 @@ export function skillWindow<Data = unknown>(
     'skillWindow options',
   );
 
-  // A party is as strict as its most settled member.
-  function doubt({ players }: Ticket): number {
+  // A party's window widens only by the deviation of the member whose rating is most certain.
+  function extraWindow({ players }: Ticket): number {
     let least = Infinity;
     for (let at = 0; at < players.length; at++) {
       least = Math.min(least, players[at]!.deviation ?? 0);
@@ -66,7 +66,7 @@ export function skillWindow<Data = unknown>(
 
   return allOf<Data>({
     name: 'skillWindow',
-    window: (ticket, waitedMs) => stepAt(schedule, waitedMs).window + doubt(ticket),
+    window: (ticket, waitedMs) => stepAt(schedule, waitedMs).window + extraWindow(ticket),
     patienceMs: maxWaitMs,
     maxSpread,
     relaxesAfterMs: (_, waitedMs) =>

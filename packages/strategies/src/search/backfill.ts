@@ -2,34 +2,34 @@ import type { Opening, Proposal, Ticket } from '@lobby-sdk/core';
 import { Seating } from '../teams/seating.js';
 import { GroupFinder } from './group-finder.js';
 import { LaneIndexes } from './lane-indexes.js';
+import type { Group } from './lineup-builder.js';
 import type { Paced } from './pace.js';
 import type { Plan } from './plan.js';
-import type { Group } from './referee.js';
 
 /** Offers the seats of running matches to waiting tickets, longest wait first. */
 export function* fillOpenings(plan: Plan): Generator<Proposal | undefined, void> {
-  const { roster, pace } = plan;
+  const { table, pace } = plan;
   const indexes = new LaneIndexes(plan);
-  let row = roster.waiting;
-  for (const opening of roster.view.openings) {
+  let row = table.waiting;
+  for (const opening of table.view.openings) {
     const playing: number[] = [];
     for (const ticket of opening.teams.flat()) {
-      pace.steps += roster.enterPlaying(row, ticket, opening);
+      pace.steps += table.enterPlaying(row, ticket, opening);
       playing.push(row++);
       if (pace.due()) yield;
     }
     pace.steps += 200;
     const group = yield* groupFor(plan, opening, playing, indexes);
-    const lineup = group && plan.referee.arrange(group);
+    const lineup = group && plan.lineupBuilder.build(group);
     if (lineup) {
       const joining = group.members.slice(playing.length);
       for (const member of joining) plan.taken[member] = 1;
-      const tickets = joining.map((member) => roster.tickets[member]!);
+      const tickets = joining.map((member) => table.tickets[member]!);
       const ids = new Set(tickets.flatMap(({ players }) => players.map(({ id }) => id)));
       const teams = lineup.teams.map((team) => team.filter((ticket) => tickets.includes(ticket)));
       yield {
         roomId: opening.roomId,
-        ...(roster.view.mode.teams ? { teams } : { tickets }),
+        ...(table.view.mode.teams ? { teams } : { tickets }),
         roles: lineup.roles && new Map([...lineup.roles].filter(([id]) => ids.has(id))),
         region: lineup.region,
         quality: lineup.quality,
@@ -45,26 +45,26 @@ function* groupFor(
   playing: readonly number[],
   indexes: LaneIndexes,
 ): Paced<Group | undefined> {
-  const { roster, pace } = plan;
-  const { rating, size, lanesOf } = roster;
+  const { table, pace } = plan;
+  const { rating, size, lanesOf } = table;
   if (playing.length === 0) return undefined;
   const headcount = (team: readonly Ticket[]) => team.reduce((n, t) => n + t.players.length, 0);
   const seating = new Seating(
     opening.teams.map((team, at) => headcount(team) + opening.free[at]!),
-    roster.roles?.layout,
+    table.roles?.layout,
   );
-  const finder = new GroupFinder(roster, seating, plan.referee, pace);
+  const finder = new GroupFinder(table, seating, plan.lineupBuilder, pace);
   const pinnedTeams = opening.teams.flatMap((team, at) => team.map(() => at));
   const anchor = playing.toSorted((a, b) => rating[a]! - rating[b]!)[playing.length >> 1]!;
   const left = new Set(opening.abandoned);
-  const mayJoin = (ticket: number) => !roster.tickets[ticket]!.players.some((p) => left.has(p.id));
+  const mayJoin = (ticket: number) => !table.tickets[ticket]!.players.some((p) => left.has(p.id));
 
   let fewest = headcount(opening.teams.flat()) + 1;
   let best: Group | undefined;
   // Only a newcomer's own patience can force it in: time spent playing is not time spent waiting.
-  for (const forced of roster.hasOverdue ? [false, true] : [false]) {
-    const windows = forced ? roster.limit : roster.window;
-    const test = (ticket: number) => (!forced || roster.isOverdue(ticket)) && mayJoin(ticket);
+  for (const forced of table.hasOverdue ? [false, true] : [false]) {
+    const windows = forced ? table.limit : table.window;
+    const test = (ticket: number) => (!forced || table.isOverdue(ticket)) && mayJoin(ticket);
     let tries = 0;
     let spent = 0;
     for (const lane of lanesOf[anchor]!) {

@@ -2,20 +2,20 @@ import { waitedMs, type SearchView, type Ticket, type WaitReasons } from '@lobby
 import type { PoolKey, Rule } from '../rules/rule.js';
 import type { RoleLayout } from '../teams/role-layout.js';
 import { ANY_TEAM, Seating } from '../teams/seating.js';
-import type { Rulebook } from './rulebook.js';
-import { isBinding, sampleOf, termsOf, type Sample, type Terms } from './sample.js';
+import type { RuleSet } from './rule-set.js';
+import { isBinding, sampleOf, limitsOf, type Sample, type RuleLimits } from './sample.js';
 
 /** Makes a strategy's `explain`, which compares a ticket with the others that wait, rule by rule. */
-export function explainer(book: Rulebook): (ticket: Ticket, view: SearchView) => WaitReasons {
+export function explainer(ruleSet: RuleSet): (ticket: Ticket, view: SearchView) => WaitReasons {
   const samples = new WeakMap<SearchView, Sample>();
   return (ticket, view) => {
-    if (!samples.has(view)) samples.set(view, sampleOf(book, view));
-    return explainWait(book, ticket, view, samples.get(view)!);
+    if (!samples.has(view)) samples.set(view, sampleOf(ruleSet, view));
+    return explainWait(ruleSet, ticket, view, samples.get(view)!);
   };
 }
 
 function explainWait(
-  book: Rulebook,
+  ruleSet: RuleSet,
   ticket: Ticket,
   view: SearchView,
   sample: Sample,
@@ -25,22 +25,22 @@ function explainWait(
   const { mode } = view;
   const { tickets, sizes, scale } = sample;
   const waited = waitedMs(ticket, now);
-  const rating = book.ratingOf(ticket);
+  const rating = ruleSet.ratingOf(ticket);
   const self = tickets.findIndex(({ id }) => id === ticket.id);
   const isOut = new Uint8Array(tickets.length);
-  let window = book.maxSpread;
-  const excluded = book.rules.map((rule, index) => {
-    const ours = termsOf(book, rule, ticket, waited);
-    const theirs = sample.terms[index]!;
+  let window = ruleSet.maxSpread;
+  const excluded = ruleSet.rules.map((rule, index) => {
+    const ours = limitsOf(ruleSet, rule, ticket, waited);
+    const theirs = sample.limits[index]!;
     window = Math.min(window, ours.window ?? Infinity);
     if (!sample.binds[index] && !isBinding(ours) && rule.maxSpread === undefined) return 0;
     const shares = { pools: overlapWith(ours.pools), regions: overlapWith(ours.regions) };
     let players = 0;
     for (let at = 0; at < tickets.length; at++) {
       const spread = Math.abs(sample.ratings[at]! - rating);
-      const terms = theirs[at]!;
-      const meets = shares.pools(terms.pools) && shares.regions(terms.regions);
-      if (at === self || (meets && agree(rule, spread, ticket, ours, tickets[at]!, terms)))
+      const limits = theirs[at]!;
+      const meets = shares.pools(limits.pools) && shares.regions(limits.regions);
+      if (at === self || (meets && agree(rule, spread, ticket, ours, tickets[at]!, limits)))
         continue;
       players += sizes[at]!;
       isOut[at] = 1;
@@ -50,12 +50,12 @@ function explainWait(
   const compatible = tickets.filter((_, at) => at !== self && !isOut[at]);
 
   let players = compatible.reduce((sum, other) => sum + other.players.length, 0);
-  const roles = book.rolesIn(mode);
+  const roles = ruleSet.rolesIn(mode);
   if (roles) {
     // While a role is missing, those who could only queue for a full one are of no use.
     const useful = seatsFilled(roles, mode.teams ?? [mode.capacity], ticket, compatible);
     if (useful < players && useful + ticket.players.length < mode.capacity) {
-      excluded[book.rules.indexOf(book.caster!)]! += players - useful;
+      excluded[ruleSet.rules.indexOf(ruleSet.roleRule!)]! += players - useful;
       players = useful / scale;
     }
   }
@@ -65,10 +65,10 @@ function explainWait(
   };
   if (window < Infinity) reasons.window = window;
   const most = Math.max(...excluded);
-  if (most > 0) reasons.limitingRule = book.rules[excluded.indexOf(most)]!.name;
-  const relaxesAfterMs = book.relaxesAfterMs(ticket, waited);
+  if (most > 0) reasons.limitingRule = ruleSet.rules[excluded.indexOf(most)]!.name;
+  const relaxesAfterMs = ruleSet.relaxesAfterMs(ticket, waited);
   if (relaxesAfterMs < Infinity) reasons.relaxesAt = now + relaxesAfterMs - waited;
-  return Object.assign(reasons, ...book.rules.map((rule) => rule.describe?.(ticket, waited)));
+  return Object.assign(reasons, ...ruleSet.rules.map((rule) => rule.describe?.(ticket, waited)));
 }
 
 /** Whether one rule's window and tests let two tickets share a match. */
@@ -76,9 +76,9 @@ function agree(
   { maxSpread = Infinity }: Rule,
   spread: number,
   ticket: Ticket,
-  ours: Terms,
+  ours: RuleLimits,
   other: Ticket,
-  theirs: Terms,
+  theirs: RuleLimits,
 ): boolean {
   const isForced = ours.window === undefined || theirs.window === undefined;
   if (spread > maxSpread || (!isForced && spread > Math.min(ours.window, theirs.window)))

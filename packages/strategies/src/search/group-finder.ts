@@ -1,12 +1,12 @@
 import { ANY_TEAM, type Seating } from '../teams/seating.js';
-import { Needs } from './needs.js';
+import { GroupNeeds } from './group-needs.js';
+import type { Group, LineupBuilder } from './lineup-builder.js';
 import type { Pace } from './pace.js';
-import type { Group, Referee } from './referee.js';
-import type { Roster } from './roster.js';
 import { evenedOut } from './short-teams.js';
+import type { TicketTable } from './ticket-table.js';
 
 /** What a group must be made of. */
-export interface Brief {
+export interface GroupRequest {
   /** The tickets to choose from, most wanted first. */
   readonly candidates: readonly number[];
   /** How many of them, from the front, must be in the group. */
@@ -21,12 +21,13 @@ export interface Brief {
   readonly pinnedTeams?: readonly number[];
 }
 
-// Nearness in rating says little of how parties will split, and nothing of a rule's cost. For
-// those, up to this many groups are compared.
+// The tickets nearest in rating may not make the best match, when parties must be split into teams
+// or a rule has a cost. In those cases up to this many groups are compared.
 const GROUPS_COMPARED = 16;
 // A queue with tickets for this many matches is busy: every party in it has a tight match on offer.
 const BUSY_MATCHES = 10;
-// There a far counterpart also stretches the matches around it, so spread counts this much more.
+// In a busy queue, taking a distant party as an opponent also widens the matches around it. So
+// spread counts this many times as much when groups are compared.
 const BUSY_SPREAD_FACTOR = 4;
 
 /**
@@ -36,20 +37,26 @@ const BUSY_SPREAD_FACTOR = 4;
 export class GroupFinder {
   private readonly members: number[] = [];
   private readonly teams: number[] = [];
-  private readonly needs: Needs;
+  private readonly needs: GroupNeeds;
   private readonly effort: number;
   private readonly hasLikeTeams: boolean;
   private readonly canMirror: boolean;
-  /** Whether a like premade must be worth its cost, and not merely within the window. */
+  /**
+   * Whether a group with the same party sizes on every team must also cost no more than the nearest
+   * group. Otherwise it wins whenever it fits the windows.
+   */
   private readonly weighsMirrors: boolean;
   private readonly hasCosts: boolean;
   private readonly comparisons: number;
 
-  private brief!: Brief;
+  private request!: GroupRequest;
   /** Each depth's candidates, one list after another. */
   private readonly stack: number[] = [];
-  /** Counts the times that more than sizes and roles had a say: a window, a rule or the referee. */
-  private judgements = 0;
+  /**
+   * Counts the times that the search depended on more than party sizes and roles: on a window, a
+   * rule's test or a check of the whole match.
+   */
+  private ruleChecks = 0;
   private target = 0;
   private stopAt = 0;
   private compared = 0;
@@ -59,53 +66,55 @@ export class GroupFinder {
   private best: Group | undefined;
 
   constructor(
-    private readonly roster: Roster,
+    private readonly table: TicketTable,
     private readonly seating: Seating,
-    private readonly referee: Referee,
+    private readonly lineupBuilder: LineupBuilder,
     private readonly pace: Pace,
   ) {
     const { teamSizes } = seating;
-    this.needs = new Needs(this.stack, roster, seating, pace);
-    this.effort = Math.min(100_000, Math.max(1500, Math.ceil(4_000_000 / roster.tickets.length)));
-    this.hasCosts = roster.book.judges.some((rule) => rule.cost);
-    const affordable = this.hasCosts ? Infinity : Math.floor(10_000 / roster.waiting);
+    this.needs = new GroupNeeds(this.stack, table, seating, pace);
+    this.effort = Math.min(100_000, Math.max(1500, Math.ceil(4_000_000 / table.tickets.length)));
+    this.hasCosts = table.ruleSet.matchRules.some((rule) => rule.cost);
+    const affordable = this.hasCosts ? Infinity : Math.floor(10_000 / table.waiting);
     this.comparisons = Math.min(GROUPS_COMPARED, affordable);
     this.hasLikeTeams = teamSizes.length > 1 && teamSizes.every((size) => size === teamSizes[0]);
-    this.canMirror = roster.hasParties && roster.book.prices.partyBalance > 0 && this.hasLikeTeams;
+    this.canMirror = table.hasParties && table.ruleSet.prices.partyBalance > 0 && this.hasLikeTeams;
     this.weighsMirrors =
-      this.canMirror && !this.hasCosts && roster.waiting >= BUSY_MATCHES * seating.capacity;
+      this.canMirror && !this.hasCosts && table.waiting >= BUSY_MATCHES * seating.capacity;
   }
 
-  /** A group that every rule allows, with like premades on every team if that can be done. */
-  find(brief: Brief): Group | undefined {
-    const full = brief.fewest === this.seating.capacity;
-    const forced = brief.windows === this.roster.limit;
-    if (this.canMirror && full && !forced && !brief.pinnedTeams) {
-      const mirrored = this.attempt(brief, true);
+  /**
+   * A group that every rule allows, with the same party sizes on every team if that can be done.
+   */
+  find(request: GroupRequest): Group | undefined {
+    const full = request.fewest === this.seating.capacity;
+    const forced = request.windows === this.table.limit;
+    if (this.canMirror && full && !forced && !request.pinnedTeams) {
+      const mirrored = this.attempt(request, true);
       if (!this.mirrorMattered) return mirrored;
       if (mirrored) {
         if (!this.weighsMirrors || !mirrored.lineup) return mirrored;
         const mirroredCost = this.bestCost;
-        const nearest = this.attempt(brief, false);
+        const nearest = this.attempt(request, false);
         return this.bestCost < mirroredCost ? nearest : mirrored;
       }
     }
-    return this.attempt(brief, false);
+    return this.attempt(request, false);
   }
 
-  private attempt(brief: Brief, mirroring: boolean): Group | undefined {
-    const count = brief.candidates.length;
-    this.brief = brief;
-    for (let at = 0; at < count; at++) this.stack[at] = brief.candidates[at]!;
+  private attempt(request: GroupRequest, mirroring: boolean): Group | undefined {
+    const count = request.candidates.length;
+    this.request = request;
+    for (let at = 0; at < count; at++) this.stack[at] = request.candidates[at]!;
     this.mirroring = mirroring;
     this.mirrorMattered = false;
-    this.target = brief.fewest;
+    this.target = request.fewest;
     this.best = undefined;
     this.compared = 0;
     this.bestCost = Infinity;
-    const descent = count * this.seating.capacity * (this.roster.hasPicky ? 6 : 3);
+    const descent = count * this.seating.capacity * (this.table.anyHasTests ? 6 : 3);
     this.stopAt = this.pace.steps + descent + this.effort + (mirroring ? 0 : descent);
-    this.extend(0, count, brief.required, Infinity, -Infinity, Infinity);
+    this.extend(0, count, request.required, Infinity, -Infinity, Infinity);
     return this.best;
   }
 
@@ -118,9 +127,9 @@ export class GroupFinder {
     high: number,
     window: number,
   ): void {
-    const { roster, seating, stack, pace } = this;
-    const { rating, size, roles } = roster;
-    const { windows, pinnedTeams } = this.brief;
+    const { table, seating, stack, pace } = this;
+    const { rating, size, roles } = table;
+    const { windows, pinnedTeams } = this.request;
     // A party's counterpart is picked next, while there are still seats in every role for it.
     const wanted = this.mirroring && required <= 0 ? this.needs.unmirroredSize() : 0;
 
@@ -134,7 +143,7 @@ export class GroupFinder {
       const newWindow = Math.min(window, windows[ticket]!);
       const pinned = pinnedTeams !== undefined && required > 0;
       const choices = pinned ? [pinnedTeams[this.members.length]!] : this.teamsFor(players);
-      const judged = this.judgements;
+      const checksBefore = this.ruleChecks;
 
       for (let choice = 0; choice < choices.length && pace.steps < this.stopAt; choice++) {
         const team = choices[choice]!;
@@ -152,30 +161,34 @@ export class GroupFinder {
             (size[other]! <= seats &&
               spread <= newWindow &&
               spread <= windows[other]! &&
-              roster.getOn(ticket, other));
+              table.areCompatible(ticket, other));
           if (fits) stack[end++] = other;
           else if (needed) return seating.remove(players, team);
-          else if (size[other]! <= seats) this.judgements++;
+          else if (size[other]! <= seats) this.ruleChecks++;
         }
-        pace.steps += (to - from) * (roster.picky[ticket] ? 4 : 1);
-        this.enlist(ticket, team, 1);
+        pace.steps += (to - from) * (table.hasTests[ticket] ? 4 : 1);
+        this.updateMembers(ticket, team, 1);
         this.extend(to, end, required - 1, newLow, newHigh, newWindow);
-        this.enlist(ticket, team, -1);
+        this.updateMembers(ticket, team, -1);
         seating.remove(players, team);
       }
       if (required > 0 || pace.steps >= this.stopAt) break;
       // It failed on size and roles alone, so every ticket like it would fail too.
-      if (this.judgements === judged) to = this.dropLike(ticket, at + 1, to);
+      if (this.ruleChecks === checksBefore) to = this.dropLike(ticket, at + 1, to);
       if (wanted === 0) promising = this.canFinish(at + 1, to);
     }
     if (wanted > 0) this.mirrorMattered = true;
     else if (required <= 0 && seating.players >= this.target && this.stopAt > 0) this.consider();
   }
 
-  /** Takes the tickets that offer no more than `ticket` out of `stack[from..to)`; gives its new end. */
+  /**
+   * Removes from `stack[from..to)` the tickets of the same size as `ticket` that play no role that
+   * it does not.
+   * @returns The new end of the range.
+   */
   private dropLike(ticket: number, from: number, to: number): number {
     const { stack } = this;
-    const { size, roles } = this.roster;
+    const { size, roles } = this.table;
     const players = size[ticket]!;
     let end = from;
     for (let at = from; at < to; at++) {
@@ -188,7 +201,7 @@ export class GroupFinder {
     return end;
   }
 
-  private enlist(ticket: number, team: number, change: 1 | -1): void {
+  private updateMembers(ticket: number, team: number, change: 1 | -1): void {
     this.needs.count(ticket, team, change);
     if (change > 0) {
       this.members.push(ticket);
@@ -202,7 +215,7 @@ export class GroupFinder {
   /** The teams worth trying for a ticket, best first. */
   private teamsFor(players: number): readonly number[] {
     const { room, teamSizes, roles } = this.seating;
-    const backfill = this.brief.pinnedTeams !== undefined;
+    const backfill = this.request.pinnedTeams !== undefined;
     if (players === 1 && !backfill) return SOLO;
     // Small squads must be packed tightly. Elsewhere parties are spread over the teams.
     const direction = teamSizes.length > 2 && teamSizes[0]! <= 8 && !backfill ? 1 : -1;
@@ -227,24 +240,24 @@ export class GroupFinder {
     if (!needs.hasPlayers(from, to, target) || target > seating.capacity) return false;
     if (target < seating.capacity) return this.couldEvenOut(from, to);
     // An opening may have fewer seats than its roles.
-    if (seating.roles && !this.brief.pinnedTeams && !needs.hasRoles(from, to)) return false;
-    if (this.roster.hasParties && !needs.hasOddTickets(from, to)) return false;
+    if (seating.roles && !this.request.pinnedTeams && !needs.hasRoles(from, to)) return false;
+    if (this.table.hasParties && !needs.hasOddTickets(from, to)) return false;
     if (!this.mirroring || needs.hasMirrors(from, to)) return true;
     this.mirrorMattered = true;
     return false;
   }
 
   private consider(): void {
-    const { seating, referee, brief } = this;
+    const { seating, lineupBuilder, request } = this;
     if (seating.players < seating.capacity) return this.considerShort();
-    this.judgements++;
-    const comparing = !brief.inOrder && (this.hasCosts || this.needs.solos < seating.players);
-    const group = referee.approve(this.group(), comparing && this.comparisons > 1);
+    this.ruleChecks++;
+    const comparing = !request.inOrder && (this.hasCosts || this.needs.solos < seating.players);
+    const group = lineupBuilder.approve(this.group(), comparing && this.comparisons > 1);
     if (!group) return;
 
     // A long wait lowers the score, but is no reason to pass a group over.
     const quality = group.lineup?.quality;
-    const { prices } = this.roster.book;
+    const { prices } = this.table.ruleSet;
     const stretch = this.weighsMirrors ? BUSY_SPREAD_FACTOR * prices.spread : 0;
     const cost = quality
       ? 1 / quality.score - quality.longestWaitMs * prices.wait + quality.spread * stretch
@@ -257,23 +270,22 @@ export class GroupFinder {
     if (!comparing || ++this.compared >= this.comparisons) this.stopAt = 0;
   }
 
-  // Only a veto counts as a judgement here. Evenness is a matter of sizes and roles, so a like ticket
-  // would make neither an uneven group even nor an even one larger.
+  // Considers a group that does not fill the match. A group that cannot be split evenly does not
+  // add to `ruleChecks`: evenness depends only on sizes and roles, so similar tickets would fail in
+  // the same way and can be skipped. A rule's refusal does add to it.
   private considerShort(): void {
-    const group = this.mustBeEven()
-      ? evenedOut(this.group(), this.roster, this.pace)
-      : this.group();
+    const group = this.mustBeEven() ? evenedOut(this.group(), this.table, this.pace) : this.group();
     if (!group) return;
-    const approved = this.referee.approve(group);
-    if (!approved) return void this.judgements++;
+    const approved = this.lineupBuilder.approve(group);
+    if (!approved) return void this.ruleChecks++;
     this.best = approved;
     this.target = this.seating.players + 1;
   }
 
   /** Whether a short group is a new match between teams, which nobody will drop in to. */
   private mustBeEven(): boolean {
-    const { seating, brief, roster } = this;
-    return seating.teamSizes.length > 1 && !brief.pinnedTeams && !roster.view.mode.dropIn;
+    const { seating, request, table } = this;
+    return seating.teamSizes.length > 1 && !request.pinnedTeams && !table.view.mode.dropIn;
   }
 
   /** Whether there are players enough to face the group's largest party. */
@@ -284,7 +296,7 @@ export class GroupFinder {
 
   /** The members so far, those playing first and then by wait, so that no team is favoured. */
   private group(): Group {
-    const pinned = this.brief.pinnedTeams?.length ?? 0;
+    const pinned = this.request.pinnedTeams?.length ?? 0;
     const members: number[] = [];
     const teams: number[] = [];
     this.members.forEach((member, next) => {

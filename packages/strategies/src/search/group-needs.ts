@@ -1,12 +1,12 @@
 import { ANY_TEAM, type Seating } from '../teams/seating.js';
 import type { Pace } from './pace.js';
-import type { Roster } from './roster.js';
+import type { TicketTable } from './ticket-table.js';
 
 /**
- * What a group in the making still needs. Its checks are cheap counts over `candidates[from..to)`:
- * a no is certain, and a yes is worth a search.
+ * What a partly built group still needs. Its checks are cheap counts over `candidates[from..to)`.
+ * False means that the group cannot be completed; true means only that it might be.
  */
-export class Needs {
+export class GroupNeeds {
   /** The members who are solos and tied to no team. */
   solos = 0;
   /** How many parties of each size are in the group. */
@@ -16,19 +16,19 @@ export class Needs {
 
   constructor(
     private readonly candidates: readonly number[],
-    private readonly roster: Roster,
+    private readonly table: TicketTable,
     private readonly seating: Seating,
     private readonly pace: Pace,
   ) {
-    this.parties = new Array<number>(roster.largestParty + 1).fill(0);
+    this.parties = new Array<number>(table.largestParty + 1).fill(0);
     this.seatsFor = seating.roles?.sets.map(({ seats }) => seats * seating.teamSizes.length) ?? [];
   }
 
   /** Counts a ticket into the group, or out of it. */
   count(ticket: number, team: number, change: 1 | -1): void {
-    const players = this.roster.size[ticket]!;
+    const players = this.table.size[ticket]!;
     for (let set = 0; set < this.seatsFor.length; set++) {
-      this.seatsFor[set]! -= change * this.roster.roles!.playersFor(ticket, set);
+      this.seatsFor[set]! -= change * this.table.roles!.playersFor(ticket, set);
     }
     if (players > 1) this.parties[players]! += change;
     else if (team === ANY_TEAM) this.solos += change;
@@ -53,7 +53,7 @@ export class Needs {
 
   hasPlayers(from: number, to: number, target: number): boolean {
     const { candidates } = this;
-    const { size } = this.roster;
+    const { size } = this.table;
     let missing = target - this.seating.players;
     for (let at = from; at < to && missing > 0; at++) missing -= size[candidates[at]!]!;
     this.pace.steps += 4;
@@ -62,7 +62,7 @@ export class Needs {
 
   hasRoles(from: number, to: number): boolean {
     const { candidates, seatsFor } = this;
-    const { supply } = this.roster.roles!;
+    const { supply } = this.table.roles!;
     const sets = seatsFor.length;
     for (let set = 0; set < sets; set++) {
       let missing = seatsFor[set]!;
@@ -83,7 +83,7 @@ export class Needs {
       odd += seats & 1;
     }
     for (let at = from; at < to && (solos > 0 || odd > 0); at++) {
-      const players = this.roster.size[this.candidates[at]!]!;
+      const players = this.table.size[this.candidates[at]!]!;
       if (players === 1) solos--;
       odd -= players & 1;
     }
@@ -99,7 +99,7 @@ export class Needs {
       let missing = (teams - (parties[players]! % teams)) % teams;
       seats -= missing * players;
       for (let at = from; at < to && missing > 0; at++) {
-        if (this.roster.size[candidates[at]!] === players) missing--;
+        if (this.table.size[candidates[at]!] === players) missing--;
       }
       if (missing > 0 || seats < 0) return false;
     }

@@ -1,5 +1,5 @@
 import type { Lane } from './lanes.js';
-import type { Neighbours } from './neighbours.js';
+import type { NeighbourIndex } from './neighbour-index.js';
 import type { Paced } from './pace.js';
 import type { Plan } from './plan.js';
 
@@ -8,19 +8,19 @@ const REGIONS_ALWAYS_OFFERED = 4;
 
 /** An index of each lane's free tickets, made when it is first needed. */
 export class LaneIndexes {
-  private readonly made = new Map<readonly number[], Neighbours>();
+  private readonly made = new Map<readonly number[], NeighbourIndex>();
 
   constructor(private readonly plan: Plan) {}
 
   /** A lane's own tickets, and those that it can borrow. */
-  *of(lane: Lane): Paced<Neighbours> {
+  *of(lane: Lane): Paced<NeighbourIndex> {
     return (
       this.made.get(lane.tickets) ?? (yield* this.make(lane.tickets, yield* this.lentTo(lane)))
     );
   }
 
   /** The tickets that a lane can borrow. All the branches of a trunk share one index of them. */
-  *lentTo({ lender }: Lane): Paced<Neighbours | undefined> {
+  *lentTo({ lender }: Lane): Paced<NeighbourIndex | undefined> {
     return lender && (yield* this.of(lender));
   }
 
@@ -29,9 +29,9 @@ export class LaneIndexes {
    * offer one, so that no long list of regions crowds out another ticket's.
    */
   *branchesNear(anchor: number, windows: Float64Array): Paced<Set<Lane>> {
-    const { roster, pace, laneAllowance } = this.plan;
+    const { table, pace, laneAllowance } = this.plan;
     const found = new Set<Lane>();
-    for (const trunk of roster.lanesOf[anchor]!) {
+    for (const trunk of table.lanesOf[anchor]!) {
       const tickets = trunk.branchTickets;
       if (!tickets) continue;
       const index = this.made.get(tickets) ?? (yield* this.make(tickets));
@@ -40,11 +40,11 @@ export class LaneIndexes {
       for (let turn = 0; near.length > 0; turn++) {
         if (turn >= REGIONS_ALWAYS_OFFERED && pace.steps > stopAt) break;
         for (const other of near)
-          found.add(trunk.branches!.get(roster.lanesOf[other]![turn]!.region!)!);
+          found.add(trunk.branches!.get(table.lanesOf[other]![turn]!.region!)!);
         pace.steps += 10 * near.length;
         // A ticket's lanes list all its regions in its favourite pools first.
         near = near.filter((other) => {
-          const lanes = roster.lanesOf[other]!;
+          const lanes = table.lanesOf[other]!;
           return lanes[turn + 1]?.trunk === lanes[0]!.trunk;
         });
       }
@@ -53,7 +53,7 @@ export class LaneIndexes {
     return found;
   }
 
-  private *make(tickets: readonly number[], lent?: Neighbours): Paced<Neighbours> {
+  private *make(tickets: readonly number[], lent?: NeighbourIndex): Paced<NeighbourIndex> {
     const index = yield* this.plan.index(tickets, lent);
     this.made.set(tickets, index);
     return index;

@@ -1,13 +1,13 @@
 import { inBoth, queuedMs, sharedRegion, type MatchQuality, type Ticket } from '@lobby-sdk/core';
 import type { Lineup } from '../rules/rule.js';
-import { Casting, nameRoles } from '../teams/casting.js';
-import { ExactSplit, isSmall, type Surcharge } from '../teams/exact-split.js';
+import { ExactSplit, isSmall, type ExtraCost } from '../teams/exact-split.js';
 import { greedySplit, teamsInUse } from '../teams/greedy-split.js';
 import { partyBalanceOf, scoreOf, UNMET_WISH_COST } from '../teams/quality.js';
+import { RoleAssigner, nameRoles } from '../teams/role-assigner.js';
 import { headcounts, roleSeatsLeft, teamGapOf, type Split } from '../teams/split.js';
 import type { Pace } from './pace.js';
-import type { Roster } from './roster.js';
-import { badAnswer } from './rulebook.js';
+import { invalidRuleResult } from './rule-set.js';
+import type { TicketTable } from './ticket-table.js';
 
 /** Tickets that can play together. */
 export interface Group {
@@ -26,57 +26,58 @@ export interface Group {
 const NONE: readonly never[] = [];
 
 /** Turns a group into a match: its roles, teams, region and quality. */
-export class Referee {
+export class LineupBuilder {
   private readonly exact: ExactSplit;
-  private readonly casting: Casting | undefined;
+  private readonly roleAssigner: RoleAssigner | undefined;
 
   constructor(
-    private readonly roster: Roster,
+    private readonly table: TicketTable,
     private readonly pace: Pace,
   ) {
     // Even when the gap counts for nothing in the score, it breaks ties.
-    this.exact = new ExactSplit(roster.book.prices.teamGap || 1e-9);
-    this.casting = roster.roles && new Casting(roster.roles, roster.view.mode.teams?.length ?? 1);
+    this.exact = new ExactSplit(table.ruleSet.prices.teamGap || 1e-9);
+    this.roleAssigner =
+      table.roles && new RoleAssigner(table.roles, table.view.mode.teams?.length ?? 1);
   }
 
   /** The group, unless a rule that looks at whole matches forbids it. */
   approve(group: Group, withLineup = false): Group | undefined {
-    if (!withLineup && this.roster.book.judges.length === 0) return group;
-    const lineup = this.arrange(group);
+    if (!withLineup && this.table.ruleSet.matchRules.length === 0) return group;
+    const lineup = this.build(group);
     return lineup && { ...group, lineup };
   }
 
-  arrange(group: Group): Lineup | undefined {
+  build(group: Group): Lineup | undefined {
     if (group.lineup) return group.lineup;
-    const { roster } = this;
+    const { table } = this;
     const { members } = group;
     const ratings: number[] = [];
     const sizes: number[] = [];
     for (const member of members) {
-      ratings.push(roster.rating[member]!);
-      sizes.push(roster.size[member]!);
+      ratings.push(table.rating[member]!);
+      sizes.push(table.size[member]!);
     }
-    const cast = this.casting?.cast(members, sizes, group.teams, group.headcounts);
+    const assigned = this.roleAssigner?.assign(members, sizes, group.teams, group.headcounts);
     const split: Split = {
       ratings,
       sizes,
       // Solos who are dealt out one by one could find their role taken on the only team with space.
-      teams: (group.headcounts && cast?.teams) ?? group.teams,
+      teams: (group.headcounts && assigned?.teams) ?? group.teams,
       teamSizes: group.headcounts ?? group.teamSizes,
       pinned: group.pinned,
-      wishes: roster.wishes.size > 0 ? this.wishesIn(members) : NONE,
-      roles: cast?.roles,
-      roleSeats: roster.roles?.layout.seats ?? NONE,
+      wishes: table.wishes.size > 0 ? this.wishesIn(members) : NONE,
+      roles: assigned?.roles,
+      roleSeats: table.roles?.layout.seats ?? NONE,
     };
-    this.pace.steps += members.length * (roster.roles ? 8 * members.length : 10);
+    this.pace.steps += members.length * (table.roles ? 8 * members.length : 10);
 
-    const region = roster.book.locator ? this.regionFor(members) : this.namedRegionOf(group);
+    const region = table.ruleSet.regionRule ? this.regionFor(members) : this.namedRegionOf(group);
     const teams = this.bestTeams(group, split, region);
     if (!teams) return undefined;
     const lineup = this.lineupOf(group, split, teams, region);
-    const cost = this.verdictOn(lineup);
+    const cost = this.ruleCostOf(lineup);
     if (cost === Infinity) return undefined;
-    if (cost > 0) lineup.quality.score = scoreOf(lineup.quality, roster.book.prices, cost);
+    if (cost > 0) lineup.quality.score = scoreOf(lineup.quality, table.ruleSet.prices, cost);
     return lineup;
   }
 
@@ -87,17 +88,17 @@ export class Referee {
       this.pace.steps += 5 * sizes.length ** 2;
       return greedySplit(split);
     }
-    const surcharge = this.surchargeFor(group, split, region);
-    const ordered = pinned > 0 || this.roster.book.judges.length > 0;
+    const extraCost = this.extraCostFor(group, split, region);
+    const ordered = pinned > 0 || this.table.ruleSet.matchRules.length > 0;
     const solve = (players: readonly number[]) => {
-      const teams = this.exact.solve(split, players, surcharge, ordered);
+      const teams = this.exact.solve(split, players, extraCost, ordered);
       this.pace.steps += this.exact.steps * 3;
       return teams;
     };
 
     let players = 0;
     for (const size of sizes) players += size;
-    if (group.headcounts || (pinned === 0 && players === this.roster.view.mode.capacity)) {
+    if (group.headcounts || (pinned === 0 && players === this.table.view.mode.capacity)) {
       return solve(teamSizes) ?? greedySplit(split);
     }
     // A drop-in match starts with anyone, in teams as even as its parties allow.
@@ -109,30 +110,30 @@ export class Referee {
     return solve(headcounts(split, dealt)) ?? dealt;
   }
 
-  private surchargeFor(group: Group, split: Split, region?: Region): Surcharge | undefined {
-    const { judges, prices } = this.roster.book;
+  private extraCostFor(group: Group, split: Split, region?: Region): ExtraCost | undefined {
+    const { matchRules, prices } = this.table.ruleSet;
     const { sizes, teamSizes, wishes, roles, pinned } = split;
-    const parties = this.roster.hasParties && sizes.some((size) => size > 1);
-    if (!parties && !roles && pinned + wishes.length + judges.length === 0) return undefined;
+    const parties = this.table.hasParties && sizes.some((size) => size > 1);
+    if (!parties && !roles && pinned + wishes.length + matchRules.length === 0) return undefined;
     return (teams) => {
       for (let at = 0; at < pinned; at++) if (teams[at] !== split.teams[at]) return Infinity;
       if (roles && roleSeatsLeft(split, teams).some((seats) => seats < 0)) return Infinity;
       let cost = prices.partyBalance * (1 - partyBalanceOf(sizes, teams, teamSizes.length));
       for (const wish of wishes) if (teams[wish[0]] !== teams[wish[1]]) cost += UNMET_WISH_COST;
       this.pace.steps += wishes.length;
-      if (judges.length === 0) return cost;
+      if (matchRules.length === 0) return cost;
       // A rule's answer is slow enough to count against the split's own limit on work.
       this.exact.steps += 30;
-      return cost + this.verdictOn(this.lineupOf(group, split, teams, region));
+      return cost + this.ruleCostOf(this.lineupOf(group, split, teams, region));
     };
   }
 
-  private verdictOn(lineup: Lineup): number {
+  private ruleCostOf(lineup: Lineup): number {
     let total = 0;
-    for (const rule of this.roster.book.judges) {
+    for (const rule of this.table.ruleSet.matchRules) {
       if (rule.allows && !rule.allows(lineup)) return Infinity;
       const cost = rule.cost ? rule.cost(lineup) : 0;
-      if (!(cost >= 0)) throw badAnswer(rule, 'cost', cost, 'a number from 0 up');
+      if (!(cost >= 0)) throw invalidRuleResult(rule, 'cost', cost, 'a number from 0 up');
       total += cost;
     }
     return total;
@@ -144,8 +145,8 @@ export class Referee {
     teamOf: readonly number[],
     region: Region | undefined,
   ): Lineup {
-    const { roster } = this;
-    const { now, mode } = roster.view;
+    const { table } = this;
+    const { now, mode } = table.view;
     const tickets: Ticket[] = [];
     const teams = split.teamSizes.map((): Ticket[] => []);
     let low = Infinity;
@@ -154,12 +155,12 @@ export class Referee {
     let longestWaitMs = 0;
     for (let at = 0; at < members.length; at++) {
       const member = members[at]!;
-      const ticket = roster.tickets[member]!;
+      const ticket = table.tickets[member]!;
       tickets.push(ticket);
       teams[teamOf[at]!]!.push(ticket);
-      low = Math.min(low, roster.rating[member]!);
-      high = Math.max(high, roster.rating[member]!);
-      window = Math.min(window, roster.window[member]!);
+      low = Math.min(low, table.rating[member]!);
+      high = Math.max(high, table.rating[member]!);
+      window = Math.min(window, table.window[member]!);
       if (at >= pinned) longestWaitMs = Math.max(longestWaitMs, queuedMs(ticket, now));
     }
     const quality: MatchQuality = {
@@ -167,19 +168,19 @@ export class Referee {
       // Without teams each player is one.
       teamGap: mode.teams ? teamGapOf(split, teamOf) : high - low,
       longestWaitMs,
-      partyBalance: roster.hasParties ? partyBalanceOf(split.sizes, teamOf, teams.length) : 1,
+      partyBalance: table.hasParties ? partyBalanceOf(split.sizes, teamOf, teams.length) : 1,
       score: 0,
       forced: high - low > window,
     };
     if (region?.worstPingMs !== undefined) quality.worstPingMs = region.worstPingMs;
-    quality.score = scoreOf(quality, roster.book.prices, 0);
-    const roles = roster.roles && nameRoles(roster.roles.layout, tickets, split, teamOf);
+    quality.score = scoreOf(quality, table.ruleSet.prices, 0);
+    const roles = table.roles && nameRoles(table.roles.layout, tickets, split, teamOf);
     return { tickets, teams, region: region?.name, roles, quality };
   }
 
   /** The region that a new match's tickets name. A running match stays where it is. */
   private namedRegionOf({ members, pinned }: Group): Region | undefined {
-    const { regions, tickets, hasRegions } = this.roster;
+    const { regions, tickets, hasRegions } = this.table;
     if (!hasRegions || pinned > 0) return undefined;
     for (const member of members) this.pace.steps += 5 * (regions[member]?.length ?? 0);
     const name = sharedRegion(members.map((member) => tickets[member]!));
@@ -188,7 +189,7 @@ export class Referee {
 
   /** Of the regions that all accept, the one with the lowest worst ping, then the lowest total. */
   private regionFor(members: readonly number[]): Region {
-    const { regions, book } = this.roster;
+    const { regions, ruleSet } = this.table;
     let best = { name: '', worst: Infinity, total: Infinity };
     let found = false;
     let shared = regions[members[0]!]!;
@@ -200,7 +201,7 @@ export class Referee {
       let worst = 0;
       let total = 0;
       for (const member of members) {
-        const ping = this.roster.pingMs(member, name);
+        const ping = this.table.pingMs(member, name);
         worst = Math.max(worst, ping);
         total += ping;
       }
@@ -208,7 +209,7 @@ export class Referee {
       if (!found || (worst - best.worst || total - best.total) < 0) best = { name, worst, total };
       found = true;
     }
-    const measured = book.locator!.pingMs && Number.isFinite(best.worst);
+    const measured = ruleSet.regionRule!.pingMs && Number.isFinite(best.worst);
     return { name: best.name, worstPingMs: measured ? best.worst : undefined };
   }
 
@@ -216,7 +217,7 @@ export class Referee {
     const placeOf = new Map(members.map((member, at) => [member, at]));
     const wishes: [number, number][] = [];
     members.forEach((member, at) => {
-      const friends = this.roster.wishes.get(member) ?? NONE;
+      const friends = this.table.wishes.get(member) ?? NONE;
       for (const friend of friends)
         if (placeOf.has(friend)) wishes.push([at, placeOf.get(friend)!]);
       this.pace.steps += 2 * friends.length;

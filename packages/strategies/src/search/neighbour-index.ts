@@ -1,9 +1,9 @@
 import type { Pace, Paced } from './pace.js';
-import type { Roster } from './roster.js';
+import type { TicketTable } from './ticket-table.js';
 
 /** Where to look for the other tickets of a match. */
-export interface Outlook {
-  /** The ticket that the match is built around. Those found get on with it. */
+export interface NeighbourQuery {
+  /** The ticket that the match is built around. Only tickets compatible with it are found. */
   readonly anchor: number;
   /** The spread that each ticket accepts. */
   readonly windows: Float64Array;
@@ -14,9 +14,9 @@ export interface Outlook {
 }
 
 /** The first place in `tickets`, which are by rating, whose ticket is not below `ticket`. */
-export function placeOf(roster: Roster, tickets: readonly number[], ticket: number): number {
+export function placeOf(table: TicketTable, tickets: readonly number[], ticket: number): number {
   // Tickets in openings have no rank.
-  const key = ticket < roster.waiting ? roster.rank : roster.rating;
+  const key = ticket < table.waiting ? table.rank : table.rating;
   const wanted = key[ticket]!;
   let low = 0;
   for (let high = tickets.length; low < high;) {
@@ -27,8 +27,8 @@ export function placeOf(roster: Roster, tickets: readonly number[], ticket: numb
   return low;
 }
 
-/** Tickets of one kind, by rating, with short cuts over those that have been taken. */
-class Shelf {
+/** Tickets of one role or party size, by rating, with pointers that skip those already seated. */
+class RatingList {
   readonly tickets: number[] = [];
   private readonly up: number[] = [];
   private readonly down: number[] = [];
@@ -42,15 +42,17 @@ class Shelf {
     this.down.push(at - 1);
   }
 
-  /** The nearest place from `start` whose ticket is free, or one just off the shelf. */
+  /**
+   * The nearest place from `start` whose ticket is free. If there is none, a place past the end.
+   */
   free(start: number, upward: boolean, taken: Uint8Array): number {
     const { tickets } = this;
-    const links = upward ? this.up : this.down;
+    const skips = upward ? this.up : this.down;
     let end = start;
-    while (end >= 0 && end < tickets.length && taken[tickets[end]!]) end = links[end]!;
+    while (end >= 0 && end < tickets.length && taken[tickets[end]!]) end = skips[end]!;
     for (let at = start; at !== end;) {
-      const next = links[at]!;
-      links[at] = end;
+      const next = skips[at]!;
+      skips[at] = end;
       at = next;
     }
     return end;
@@ -58,105 +60,107 @@ class Shelf {
 }
 
 /**
- * Finds the free tickets nearest in rating. Each role and each size of party has its own shelf, so
- * a scarce kind is found however many others lie between.
+ * Finds the free tickets nearest in rating. Each role and each size of party has its own list, so a
+ * scarce kind is found however many others lie between.
  */
-export class Neighbours {
-  private readonly soloShelves: Shelf[];
-  private readonly partyShelves: Shelf[] = [];
-  private readonly shelves: Shelf[];
+export class NeighbourIndex {
+  private readonly soloLists: RatingList[];
+  private readonly partyLists: RatingList[] = [];
+  private readonly lists: RatingList[];
   private readonly spare: number;
-  private readonly patience: number;
+  private readonly maxLooks: number;
 
   private constructor(
-    private readonly roster: Roster,
+    private readonly table: TicketTable,
     private readonly taken: Uint8Array,
     private readonly pace: Pace,
-    private readonly lent: Neighbours | undefined,
+    private readonly lent: NeighbourIndex | undefined,
   ) {
-    const { capacity, teams } = roster.view.mode;
-    const shares = roster.roles?.layout.seats.map((seats) => 2 * seats * (teams?.length ?? 1));
-    this.soloShelves = (shares ?? [capacity]).map((share) => new Shelf(Math.min(share, capacity)));
-    this.shelves = [...this.soloShelves];
+    const { capacity, teams } = table.view.mode;
+    const shares = table.roles?.layout.seats.map((seats) => 2 * seats * (teams?.length ?? 1));
+    this.soloLists = (shares ?? [capacity]).map(
+      (share) => new RatingList(Math.min(share, capacity)),
+    );
+    this.lists = [...this.soloLists];
     // A short queue is searched in full. In a long one, near neighbours are enough.
-    this.spare = Math.min(48, Math.ceil(10_000 / roster.waiting) + 1);
-    this.patience = Math.max(4 * capacity, 48, Math.ceil(4_000_000 / (roster.waiting + 1)));
+    this.spare = Math.min(48, Math.ceil(10_000 / table.waiting) + 1);
+    this.maxLooks = Math.max(4 * capacity, 48, Math.ceil(4_000_000 / (table.waiting + 1)));
   }
 
   /** Indexes `tickets`, which are by rating. It also finds those in `lent`, without copying them. */
   static *of(
     tickets: readonly number[],
-    roster: Roster,
+    table: TicketTable,
     taken: Uint8Array,
     pace: Pace,
-    lent?: Neighbours,
-  ): Paced<Neighbours> {
-    const neighbours = new Neighbours(roster, taken, pace, lent);
+    lent?: NeighbourIndex,
+  ): Paced<NeighbourIndex> {
+    const neighbours = new NeighbourIndex(table, taken, pace, lent);
     pace.steps += 100;
-    yield* pace.over(tickets.length, 8, (from, to) => neighbours.shelveFree(tickets, from, to));
+    yield* pace.over(tickets.length, 8, (from, to) => neighbours.insertFree(tickets, from, to));
     return neighbours;
   }
 
   /** Enough tickets of each kind to fill a match, nearest first. */
-  around(outlook: Outlook): number[] {
+  around(query: NeighbourQuery): number[] {
     let found: number[] = [];
-    for (let at = 0; at < this.shelves.length; at++) {
-      const mayRepeat = at < this.soloShelves.length;
-      found = this.merge(found, this.walk(this.shelves[at]!, outlook), outlook.anchor, mayRepeat);
+    for (let at = 0; at < this.lists.length; at++) {
+      const mayRepeat = at < this.soloLists.length;
+      found = this.merge(found, this.walk(this.lists[at]!, query), query.anchor, mayRepeat);
     }
-    return this.lent ? this.merge(found, this.lent.around(outlook), outlook.anchor, false) : found;
+    return this.lent ? this.merge(found, this.lent.around(query), query.anchor, false) : found;
   }
 
-  private shelveFree(tickets: readonly number[], from: number, to: number): void {
-    for (let at = from; at < to; at++) if (!this.taken[tickets[at]!]) this.shelve(tickets[at]!);
+  private insertFree(tickets: readonly number[], from: number, to: number): void {
+    for (let at = from; at < to; at++) if (!this.taken[tickets[at]!]) this.insert(tickets[at]!);
   }
 
-  private shelve(ticket: number): void {
-    const { size, roles, view } = this.roster;
+  private insert(ticket: number): void {
+    const { size, roles, view } = this.table;
     const players = size[ticket]!;
     if (players > 1) {
-      if (!this.partyShelves[players]) {
-        this.partyShelves[players] = new Shelf(Math.floor(view.mode.capacity / players));
-        this.shelves.push(this.partyShelves[players]);
+      if (!this.partyLists[players]) {
+        this.partyLists[players] = new RatingList(Math.floor(view.mode.capacity / players));
+        this.lists.push(this.partyLists[players]);
       }
-      return this.partyShelves[players].add(ticket);
+      return this.partyLists[players].add(ticket);
     }
     const mask = roles ? roles.masks[roles.firstPlayer[ticket]!]! : 1;
     for (let role = 0; mask >> role; role++) {
-      if (mask & (1 << role)) this.soloShelves[role]!.add(ticket);
+      if (mask & (1 << role)) this.soloLists[role]!.add(ticket);
     }
   }
 
-  private walk(shelf: Shelf, { anchor, windows, upward, test }: Outlook): number[] {
-    const { roster, taken } = this;
-    const { rating } = roster;
-    const { tickets } = shelf;
+  private walk(list: RatingList, { anchor, windows, upward, test }: NeighbourQuery): number[] {
+    const { table, taken } = this;
+    const { rating } = table;
+    const { tickets } = list;
     const centre = rating[anchor]!;
-    const start = placeOf(roster, tickets, anchor);
+    const start = placeOf(table, tickets, anchor);
     const found: number[] = [];
-    let above = shelf.free(start, true, taken);
-    let below = upward ? -1 : shelf.free(start - 1, false, taken);
+    let above = list.free(start, true, taken);
+    let below = upward ? -1 : list.free(start - 1, false, taken);
     let looks = 0;
-    while (found.length < shelf.share + this.spare && looks++ < this.patience) {
+    while (found.length < list.share + this.spare && looks++ < this.maxLooks) {
       const rise = above < tickets.length ? rating[tickets[above]!]! - centre : Infinity;
       const fall = below >= 0 ? centre - rating[tickets[below]!]! : Infinity;
       const distance = Math.min(rise, fall);
       if (distance > windows[anchor]! || distance === Infinity) break;
       const ticket = tickets[rise < fall ? above : below]!;
-      if (rise < fall) above = shelf.free(above + 1, true, taken);
-      else below = shelf.free(below - 1, false, taken);
-      if (ticket === anchor || distance > windows[ticket]! || !roster.getOn(anchor, ticket))
+      if (rise < fall) above = list.free(above + 1, true, taken);
+      else below = list.free(below - 1, false, taken);
+      if (ticket === anchor || distance > windows[ticket]! || !table.areCompatible(anchor, ticket))
         continue;
       if (!test || test(ticket)) found.push(ticket);
     }
-    this.pace.steps += 10 + looks * (roster.hasPicky ? 5 : 2);
+    this.pace.steps += 10 + looks * (table.anyHasTests ? 5 : 2);
     return found;
   }
 
   private merge(first: number[], second: number[], anchor: number, mayRepeat: boolean): number[] {
     if (first.length === 0) return second;
     if (second.length === 0) return first;
-    const { rating } = this.roster;
+    const { rating } = this.table;
     const centre = rating[anchor]!;
     const merged: number[] = [];
     let next = 0;
@@ -165,7 +169,8 @@ export class Neighbours {
       while (next < first.length && Math.abs(rating[first[next]!]! - centre) <= distance) {
         merged.push(first[next++]!);
       }
-      // A flexible player is on several shelves. A repeat is among the last, at the same distance.
+      // A player with several roles is in several lists, and must be returned once. A duplicate has
+      // the same distance, so only the end of the merged list needs to be searched.
       let at = mayRepeat ? merged.length - 1 : -1;
       while (at >= 0 && merged[at] !== ticket) {
         at = Math.abs(rating[merged[at]!]! - centre) < distance ? -1 : at - 1;

@@ -9,11 +9,12 @@ import { sortedIndexes } from './sort.js';
 const LEFTOVERS_PER_TICKET = 8;
 
 /**
- * Makes full matches in every lane. The lanes that the fewest call home go first and may borrow
- * guests, or a quiet region or a player without cross-play would never find anyone left.
+ * Makes full matches in every lane. Lanes that are home to the fewest players go first, and may use
+ * guests. If they went last, a player in a quiet region or without cross-play would find everyone
+ * else already seated.
  */
 export function* packLanes(plan: Plan, lanes: readonly Lane[]): Paced {
-  const { roster, pace, taken } = plan;
+  const { table, pace, taken } = plan;
   const order = yield* sortedIndexes(new Float64Array(lanes.map((lane) => lane.homePlayers)), pace);
   const indexes = new LaneIndexes(plan);
   const leftovers = new Map<Lane, number[]>();
@@ -28,7 +29,7 @@ export function* packLanes(plan: Plan, lanes: readonly Lane[]): Paced {
       continue;
     }
     // A guest whose home has yet to have its turn will probably do better there.
-    const isDue = (ticket: number) => !taken[ticket] && roster.homeOf[ticket]!.served;
+    const isDue = (ticket: number) => !taken[ticket] && table.homeOf[ticket]!.served;
     const due = yield* pace.filter(lane.tickets, isDue);
     yield* pack(plan, lane, yield* withLeftovers(plan, lane, due, leftovers));
     const free = yield* plan.free(lane.tickets);
@@ -47,8 +48,9 @@ export function* packLanes(plan: Plan, lanes: readonly Lane[]): Paced {
 }
 
 /**
- * Adds to a branch's tickets those that its trunk's own turn left over, since packing them together
- * seats more. A branch that is small beside them only borrows, or many branches would each copy many.
+ * Adds to a branch's tickets those that were left over when its trunk was packed, since packing
+ * them together seats more. A branch that is much smaller than the leftovers is not given a copy,
+ * because copying a long list for each of many small branches would be slow.
  */
 function* withLeftovers(
   plan: Plan,
@@ -62,7 +64,7 @@ function* withLeftovers(
   const lent = yield* plan.free(leftovers.get(lender)!);
   leftovers.set(lender, lent);
 
-  const { rank } = plan.roster;
+  const { rank } = plan.table;
   const merged: number[] = [];
   let [ours, theirs] = [0, 0];
   yield* plan.pace.each(own.length + lent.length, () => {
@@ -74,18 +76,21 @@ function* withLeftovers(
   return merged;
 }
 
-/** Makes full matches of free tickets of one lane, which are by rating. The awkward go first. */
+/**
+ * Makes full matches of one lane's free tickets, which are sorted by rating. Those that are hardest
+ * to place go first: tickets that ask for teammates, then parties, then the scarcest role.
+ */
 export function* pack(plan: Plan, lane: Lane, tickets: readonly number[]): Paced {
-  const { roster, pace } = plan;
-  const { size, wishes, roles, book } = roster;
-  if (tickets.length * roster.largestParty < plan.capacity) return;
+  const { table, pace } = plan;
+  const { size, wishes, roles, ruleSet } = table;
+  if (tickets.length * table.largestParty < plan.capacity) return;
 
-  if (roster.hasParties || roles || wishes.size > 0) {
+  if (table.hasParties || roles || wishes.size > 0) {
     const neighbours = yield* plan.index(tickets);
     const scarceRole = roles && (yield* scarcestRole(plan, tickets));
     const turns = [
       wishes.size > 0 && ((ticket: number) => wishes.has(ticket)),
-      roster.hasParties && ((ticket: number) => size[ticket]! > 1),
+      table.hasParties && ((ticket: number) => size[ticket]! > 1),
       scarceRole !== undefined && ((ticket: number) => roles!.playersFor(ticket, scarceRole) > 0),
     ];
     for (const hasTurn of turns) {
@@ -95,7 +100,7 @@ export function* pack(plan: Plan, lane: Lane, tickets: readonly number[]): Paced
     }
   }
   // Runs know nothing of roles or of what a rule's cost prefers.
-  if (!roles && !book.judges.some((rule) => rule.cost)) yield* packRuns(plan, tickets);
+  if (!roles && !ruleSet.matchRules.some((rule) => rule.cost)) yield* packRuns(plan, tickets);
 
   // Every match has a lowest ticket, so looking upward from each one misses none.
   const left = yield* plan.free(tickets);
@@ -103,14 +108,14 @@ export function* pack(plan: Plan, lane: Lane, tickets: readonly number[]): Paced
 }
 
 function* packRuns(plan: Plan, tickets: readonly number[]): Paced {
-  const { roster, pace, taken, capacity, teamSizes } = plan;
-  const solos = yield* pace.filter(tickets, (one) => !taken[one] && roster.size[one] === 1);
+  const { table, pace, taken, capacity, teamSizes } = plan;
+  const solos = yield* pace.filter(tickets, (one) => !taken[one] && table.size[one] === 1);
   if (solos.length < capacity) return;
   const teams = new Array<number>(capacity).fill(ANY_TEAM);
-  for (const start of yield* bestRuns(solos, roster, pace)) {
-    // By wait, or the weakest player would always be on the first team.
+  for (const start of yield* bestRuns(solos, table, pace)) {
+    // Sorted by wait. In order of rating, the weakest player would always be on the first team.
     const members = solos.slice(start, start + capacity).sort(byWait);
-    const group = plan.referee.approve({ members, teams, teamSizes, pinned: 0 });
+    const group = plan.lineupBuilder.approve({ members, teams, teamSizes, pinned: 0 });
     if (group) plan.add(group);
     pace.steps += capacity * 2;
     if (pace.due()) yield;
@@ -119,15 +124,15 @@ function* packRuns(plan: Plan, tickets: readonly number[]): Paced {
 
 /** The role that will run out first, unless players will run out before any does. */
 function* scarcestRole(plan: Plan, tickets: readonly number[]): Paced<number | undefined> {
-  const { roster } = plan;
-  const { seats, teamSize } = roster.roles!.layout;
+  const { table } = plan;
+  const { seats, teamSize } = table.roles!.layout;
   const supply = seats.map(() => 0);
   let players = 0;
   yield* plan.pace.over(tickets.length, 2 * seats.length, (from, to) => {
     for (let at = from; at < to; at++) {
-      players += roster.size[tickets[at]!]!;
+      players += table.size[tickets[at]!]!;
       for (let role = 0; role < seats.length; role++) {
-        supply[role]! += roster.roles!.playersFor(tickets[at]!, role);
+        supply[role]! += table.roles!.playersFor(tickets[at]!, role);
       }
     }
   });

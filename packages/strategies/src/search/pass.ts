@@ -7,12 +7,12 @@ import { Pace, type Paced } from './pace.js';
 import { packLanes } from './packing.js';
 import { Plan } from './plan.js';
 import { Regrouping } from './regroup.js';
-import { Roster } from './roster.js';
-import type { Rulebook } from './rulebook.js';
+import type { RuleSet } from './rule-set.js';
+import { TicketTable } from './ticket-table.js';
 
 /** One search: fills running matches, plans new ones, and proposes them longest wait first. */
 export function* searchPass(
-  book: Rulebook,
+  ruleSet: RuleSet,
   view: SearchView,
 ): Generator<Proposal | undefined, SearchEnd | void, void> {
   const hasSeats = view.roomsAvailable > 0 || view.openings.length > 0;
@@ -22,14 +22,14 @@ export function* searchPass(
   const pace = new Pace();
   let playing = 0;
   for (const { teams } of view.openings) for (const team of teams) playing += team.length;
-  const roster = new Roster(book, view, playing);
-  yield* roster.read(pace);
+  const table = new TicketTable(ruleSet, view, playing);
+  yield* table.read(pace);
 
-  const plan = new Plan(roster, pace);
+  const plan = new Plan(table, pace);
   yield* fillOpenings(plan);
   if (view.roomsAvailable > 0) {
     const lanes: Lane[] = [];
-    for (const lane of roster.lanes) {
+    for (const lane of table.lanes) {
       lane.promising = !lane.redundant && (yield* plan.couldFill(lane));
       if (lane.promising) lanes.push(lane);
       pace.steps += 5;
@@ -46,19 +46,19 @@ export function* searchPass(
     yield* propose(plan);
   }
   // The search is bounded, so with some tickets gone it may find more among the rest.
-  if (plan.taken.includes(1) && plan.taken.subarray(0, roster.waiting).includes(0)) {
+  if (plan.taken.includes(1) && plan.taken.subarray(0, table.waiting).includes(0)) {
     return { nextRunAt: view.now };
   }
-  return book.predictable ? { nextRunAt: yield* nextChange(plan) } : undefined;
+  return ruleSet.predictable ? { nextRunAt: yield* nextChange(plan) } : undefined;
 }
 
 function* propose(plan: Plan): Generator<Proposal | undefined, void> {
-  const { roster, pace, groupOf } = plan;
-  let rooms = roster.view.roomsAvailable;
-  for (let ticket = 0; ticket < roster.waiting; ticket++) {
+  const { table, pace, groupOf } = plan;
+  let rooms = table.view.roomsAvailable;
+  for (let ticket = 0; ticket < table.waiting; ticket++) {
     const group = groupOf[ticket];
     if (!group) continue;
-    const lineup = rooms > 0 ? plan.referee.arrange(group) : undefined;
+    const lineup = rooms > 0 ? plan.lineupBuilder.build(group) : undefined;
     if (!lineup) {
       plan.remove(group);
       continue;
@@ -66,7 +66,7 @@ function* propose(plan: Plan): Generator<Proposal | undefined, void> {
     for (const member of group.members) groupOf[member] = undefined;
     rooms--;
     const { tickets, teams, roles, region, quality } = lineup;
-    yield roster.view.mode.teams
+    yield table.view.mode.teams
       ? { teams, roles, region, quality }
       : { tickets, roles, region, quality };
     if (pace.due()) yield;
@@ -74,15 +74,15 @@ function* propose(plan: Plan): Generator<Proposal | undefined, void> {
 }
 
 /** When time alone could first change the answer for the tickets that have no seat. */
-function* nextChange({ roster, pace, taken }: Plan): Paced<number> {
-  const { book, tickets, waited, waiting } = roster;
-  const { now, mode } = roster.view;
+function* nextChange({ table, pace, taken }: Plan): Paced<number> {
+  const { ruleSet, tickets, waited, waiting } = table;
+  const { now, mode } = table.view;
   let soonest = Infinity;
   if (!taken.subarray(0, waiting).includes(0)) return soonest;
-  yield* pace.over(tickets.length, 5 * book.rules.length, (from, to) => {
+  yield* pace.over(tickets.length, 5 * ruleSet.rules.length, (from, to) => {
     for (let at = from; at < to; at++) {
       const ticket = tickets[at]!;
-      soonest = Math.min(soonest, now + book.relaxesAfterMs(ticket, waited[at]!) - waited[at]!);
+      soonest = Math.min(soonest, now + ruleSet.relaxesAfterMs(ticket, waited[at]!) - waited[at]!);
       const startsAt = now + shortStartInMs(ticket, mode, now);
       if (at < waiting && startsAt > now) soonest = Math.min(soonest, startsAt);
     }

@@ -1,13 +1,14 @@
 import { Seating } from '../teams/seating.js';
 import { GroupFinder } from './group-finder.js';
 import type { Lane } from './lanes.js';
-import { Neighbours } from './neighbours.js';
+import { LineupBuilder, type Group } from './lineup-builder.js';
+import { NeighbourIndex } from './neighbour-index.js';
 import type { Pace, Paced } from './pace.js';
-import { Referee, type Group } from './referee.js';
-import type { Roster } from './roster.js';
+import type { TicketTable } from './ticket-table.js';
 
-// Where searches fail slowly, as they can in very large matches, neighbours would mostly fail the
-// same way. Passing over some keeps the steps wasted in proportion to the queue.
+// In a very large match, a search around one ticket can take long to fail, and would mostly fail
+// again around its neighbours. Once failures have used up these steps, some tickets are skipped,
+// which keeps the wasted work in proportion to the length of the queue.
 const WASTE_PER_ANCHOR = 3000;
 const WASTE_PER_QUEUE = 30_000_000;
 const MAX_WASTE = 2_000_000;
@@ -17,7 +18,7 @@ const LANE_STEPS_PER_TICKET = 2000;
 const LANE_STEPS_PER_QUEUE = 2_000_000;
 
 /** How to build a match around one ticket. */
-export interface Gathering {
+export interface GatherOptions {
   /** Whether to ignore the windows that patience overrides. */
   readonly forced?: boolean;
   /** Whether the ticket is the lowest rated of its match. */
@@ -28,12 +29,12 @@ export interface Gathering {
   readonly scarceRole?: number;
 }
 
-/** The matches that a pass has in mind. They can change until the pass proposes them. */
+/** The matches that a pass has found so far. They can change until the pass proposes them. */
 export class Plan {
   /** Whether each ticket has a seat. */
   readonly taken: Uint8Array;
   readonly groupOf: (Group | undefined)[];
-  readonly referee: Referee;
+  readonly lineupBuilder: LineupBuilder;
   readonly finder: GroupFinder;
   readonly teamSizes: readonly number[];
   readonly capacity: number;
@@ -46,20 +47,20 @@ export class Plan {
   private readonly supplies = new Map<Lane, number[]>();
 
   constructor(
-    readonly roster: Roster,
+    readonly table: TicketTable,
     readonly pace: Pace,
   ) {
-    const { capacity, teams } = roster.view.mode;
+    const { capacity, teams } = table.view.mode;
     this.capacity = capacity;
     this.teamSizes = teams ?? [capacity];
-    this.taken = new Uint8Array(roster.tickets.length);
-    this.groupOf = new Array<undefined>(roster.waiting);
-    this.laneAllowance = LANE_STEPS_PER_TICKET + LANE_STEPS_PER_QUEUE / roster.waiting;
-    this.failures = new Int32Array(roster.waiting);
-    this.wasted = new Float64Array(roster.waiting);
-    this.referee = new Referee(roster, pace);
-    this.seating = new Seating(this.teamSizes, roster.roles?.layout);
-    this.finder = new GroupFinder(roster, this.seating, this.referee, pace);
+    this.taken = new Uint8Array(table.tickets.length);
+    this.groupOf = new Array<undefined>(table.waiting);
+    this.laneAllowance = LANE_STEPS_PER_TICKET + LANE_STEPS_PER_QUEUE / table.waiting;
+    this.failures = new Int32Array(table.waiting);
+    this.wasted = new Float64Array(table.waiting);
+    this.lineupBuilder = new LineupBuilder(table, pace);
+    this.seating = new Seating(this.teamSizes, table.roles?.layout);
+    this.finder = new GroupFinder(table, this.seating, this.lineupBuilder, pace);
   }
 
   add(group: Group): void {
@@ -78,7 +79,7 @@ export class Plan {
 
   /** Whether a lane has the players and the roles for a full match. */
   *couldFill(lane: Lane): Paced<boolean> {
-    const { roles } = this.roster;
+    const { roles } = this.table;
     if (lane.players < this.capacity) return false;
     if (!roles) return true;
     const own = yield* this.supplyOf(lane);
@@ -91,7 +92,7 @@ export class Plan {
 
   /** Whether a ticket is one of a lane's own, or one that the lane can borrow. */
   playsIn(ticket: number, lane: Lane): boolean {
-    const lanes = this.roster.lanesOf[ticket]!;
+    const lanes = this.table.lanesOf[ticket]!;
     this.pace.steps += lanes.length >> 4;
     return lanes.includes(lanes[0]?.trunk ? lane : (lane.trunk ?? lane));
   }
@@ -107,25 +108,25 @@ export class Plan {
   }
 
   /** Indexes those of `tickets` that have no seat. */
-  index(tickets: readonly number[], lent?: Neighbours): Paced<Neighbours> {
-    return Neighbours.of(tickets, this.roster, this.taken, this.pace, lent);
+  index(tickets: readonly number[], lent?: NeighbourIndex): Paced<NeighbourIndex> {
+    return NeighbourIndex.of(tickets, this.table, this.taken, this.pace, lent);
   }
 
   /** The best group around a ticket. The plan is not changed. */
   gather(
     anchor: number,
     lane: Lane,
-    neighbours: Neighbours,
-    { forced, upward, fewest = this.capacity, scarceRole }: Gathering = {},
+    neighbours: NeighbourIndex,
+    { forced, upward, fewest = this.capacity, scarceRole }: GatherOptions = {},
   ): Group | undefined {
-    const { roster } = this;
-    const windows = forced ? roster.limit : roster.window;
+    const { table } = this;
+    const windows = forced ? table.limit : table.window;
     let near = neighbours.around({ anchor, windows, upward });
     if (scarceRole !== undefined) {
-      const isScarce = (ticket: number) => roster.roles!.playersFor(ticket, scarceRole) > 0;
+      const isScarce = (ticket: number) => table.roles!.playersFor(ticket, scarceRole) > 0;
       near = [...near.filter((ticket) => !isScarce(ticket)), ...near.filter(isScarce)];
     }
-    const wished = roster.wishes.get(anchor);
+    const wished = table.wishes.get(anchor);
     if (wished) {
       const friends = wished.filter((friend) => !this.taken[friend] && this.playsIn(friend, lane));
       near = [...new Set([...friends, ...near])];
@@ -139,11 +140,11 @@ export class Plan {
   *gatherEach(
     anchors: Iterable<number>,
     lane: Lane,
-    neighbours: Neighbours,
-    gathering?: Gathering,
+    neighbours: NeighbourIndex,
+    options?: GatherOptions,
   ): Paced {
     const { pace, taken, failures } = this;
-    const allowance = WASTE_PER_ANCHOR + WASTE_PER_QUEUE / this.roster.waiting;
+    const allowance = WASTE_PER_ANCHOR + WASTE_PER_QUEUE / this.table.waiting;
     let wasted = 0;
     for (const anchor of anchors) {
       const before = pace.steps++;
@@ -153,7 +154,7 @@ export class Plan {
         wasted < MAX_WASTE &&
         this.mayTry(failures[anchor]!, this.wasted[anchor]!)
       ) {
-        const group = this.gather(anchor, lane, neighbours, gathering);
+        const group = this.gather(anchor, lane, neighbours, options);
         if (group) this.add(group);
         else {
           wasted += pace.steps - before;
@@ -169,7 +170,7 @@ export class Plan {
   private *supplyOf(lane: Lane): Paced<number[]> {
     const known = this.supplies.get(lane);
     if (known) return known;
-    const roles = this.roster.roles!;
+    const roles = this.table.roles!;
     const supply: number[] = [];
     for (let set = 0; set < roles.layout.sets.length; set++) {
       let players = 0;

@@ -39,7 +39,8 @@ export class RegionKeys {
     return keys;
   }
 
-  // Partition refinement: the first `count` names part from the others that have their keys.
+  // Partition refinement. Each of the first `count` names moves to a new key, away from the names
+  // that shared its key and are not among them.
   private split(names: readonly string[], count: number): void {
     const list = ++this.lists;
     for (let at = 0; at < count; at++) {

@@ -1,14 +1,14 @@
 import { LaneIndexes } from './lane-indexes.js';
 import type { Lane } from './lanes.js';
-import { placeOf } from './neighbours.js';
+import { seatInBestLane } from './late-matches.js';
+import type { Group } from './lineup-builder.js';
+import { placeOf } from './neighbour-index.js';
 import type { Paced } from './pace.js';
 import type { Plan } from './plan.js';
-import type { Group } from './referee.js';
-import { seatInBestLane } from './late-matches.js';
 
 // How many planned matches a ticket that was left out may try to enter.
 const MATCHES_TRIED = 3;
-// The same over all its lanes, so that one ticket cannot use up the work that is meant for all.
+// The same limit over all its lanes, so that one ticket cannot use up the steps of the whole pass.
 const MATCHES_TRIED_IN_ALL = 48;
 // The work that a pass may spend on finding two matches where it had planned one.
 const DOUBLING_STEPS = 300_000;
@@ -28,19 +28,19 @@ export class Regrouping {
 
   /** Seats more players, where a planned match holds someone whom a second match needs. */
   *doubleUp(): Paced {
-    const { roster, pace, taken, capacity } = this.plan;
+    const { table, pace, taken, capacity } = this.plan;
     let free = 0;
-    for (let ticket = 0; ticket < roster.waiting && free < capacity; ticket++) {
-      if (!taken[ticket]) free += roster.size[ticket]!;
+    for (let ticket = 0; ticket < table.waiting && free < capacity; ticket++) {
+      if (!taken[ticket]) free += table.size[ticket]!;
     }
     if (free < capacity) return;
 
     const stopAt = pace.steps + DOUBLING_STEPS;
-    for (let ticket = 0; ticket < roster.waiting && pace.steps < stopAt; ticket++) {
+    for (let ticket = 0; ticket < table.waiting && pace.steps < stopAt; ticket++) {
       if (taken[ticket]) continue;
       for (const [lane, match] of yield* this.matchesNear(ticket)) {
         // Doubling may leave a member out, which nobody overdue should risk.
-        if (match.members.some((member) => roster.isOverdue(member))) continue;
+        if (match.members.some((member) => table.isOverdue(member))) continue;
         if (taken[ticket] || pace.steps >= stopAt) break;
         yield* this.splitInTwo(match, ticket, lane, stopAt);
       }
@@ -53,27 +53,27 @@ export class Regrouping {
    */
   *favourLongWaits(): Paced {
     const { plan } = this;
-    const { roster, taken, pace } = plan;
-    const { age } = roster;
+    const { table, taken, pace } = plan;
+    const { age } = table;
     const displaced = new Set<number>();
     // Those whom this does not reach are nearer the front by the next pass.
-    const stopAt = pace.steps + FAVOURING_STEPS + 20 * roster.waiting;
+    const stopAt = pace.steps + FAVOURING_STEPS + 20 * table.waiting;
 
-    for (let ticket = 0; ticket < roster.waiting && pace.steps < stopAt; ticket++) {
+    for (let ticket = 0; ticket < table.waiting && pace.steps < stopAt; ticket++) {
       if (taken[ticket]) continue;
       if (displaced.has(ticket)) yield* seatInBestLane(plan, ticket, this.indexes, {});
       for (const [lane, match] of yield* this.matchesNear(ticket)) {
         if (taken[ticket]) break;
-        const seniors = match.members.filter((member) => age[member]! >= age[ticket]!);
-        const juniors = match.members.filter((member) => age[member]! < age[ticket]!);
-        if (juniors.length === 0 || !seniors.every((one) => plan.playsIn(one, lane))) continue;
-        juniors.sort((a, b) => a - b);
+        const older = match.members.filter((member) => age[member]! >= age[ticket]!);
+        const newer = match.members.filter((member) => age[member]! < age[ticket]!);
+        if (newer.length === 0 || !older.every((one) => plan.playsIn(one, lane))) continue;
+        newer.sort((a, b) => a - b);
         const others = yield* this.freeAround(ticket, lane);
-        const group = this.find([ticket, ...seniors], [...juniors, ...others], lane);
+        const group = this.find([ticket, ...older], [...newer, ...others], lane);
         if (group) {
           plan.remove(match);
           plan.add(group);
-          for (const member of juniors) if (!taken[member]) displaced.add(member);
+          for (const member of newer) if (!taken[member]) displaced.add(member);
         }
         if (pace.due()) yield;
       }
@@ -84,7 +84,8 @@ export class Regrouping {
   private *splitInTwo(match: Group, ticket: number, lane: Lane, stopAt: number): Paced {
     const { plan } = this;
     const free = yield* this.freeAround(ticket, lane);
-    // With every member on offer. Keeping back one whom it does not hold would give the same.
+    // First try with every member of the match available. If the result leaves out the member who
+    // is kept back below, it can be reused without another search.
     const widest = this.find([ticket], [...free, ...match.members], lane);
     if (plan.pace.due()) yield;
     if (!widest) return;
@@ -93,8 +94,8 @@ export class Regrouping {
       if (plan.pace.steps >= stopAt) return;
       const spare = match.members.filter((member) => member !== kept);
       let first = widest.members.includes(kept) ? undefined : widest;
-      const branches = yield* this.indexes.branchesNear(kept, plan.roster.window);
-      for (const home of [...plan.roster.lanesOf[kept]!, ...branches]) {
+      const branches = yield* this.indexes.branchesNear(kept, plan.table.window);
+      for (const home of [...plan.table.lanesOf[kept]!, ...branches]) {
         if (plan.pace.steps >= stopAt + DOUBLING_STEPS) return;
         if (!home.promising) continue;
         if (plan.pace.due()) yield;
@@ -117,25 +118,25 @@ export class Regrouping {
 
   /** Whether these free tickets hold the players that one more match needs. */
   private couldFill(ticket: number, some: readonly number[], more: readonly number[]): boolean {
-    const { roster, capacity, pace } = this.plan;
-    let players = roster.size[ticket]!;
+    const { table, capacity, pace } = this.plan;
+    let players = table.size[ticket]!;
     for (let at = 0; at < some.length && players < capacity; at++)
-      players += roster.size[some[at]!]!;
+      players += table.size[some[at]!]!;
     for (let at = 0; at < more.length && players < capacity; at++) {
-      if (more[at] !== ticket && !some.includes(more[at]!)) players += roster.size[more[at]!]!;
+      if (more[at] !== ticket && !some.includes(more[at]!)) players += table.size[more[at]!]!;
     }
     pace.steps += 10 + some.length + more.length;
     return players >= capacity;
   }
 
   private find(required: number[], optional: number[], lane: Lane): Group | undefined {
-    const { roster, finder, capacity, pace } = this.plan;
+    const { table, finder, capacity, pace } = this.plan;
     const inLane = optional.filter((ticket) => this.plan.playsIn(ticket, lane));
     pace.steps += 50 + 5 * optional.length;
     return finder.find({
       candidates: [...required, ...inLane],
       required: required.length,
-      windows: roster.window,
+      windows: table.window,
       fewest: capacity,
       inOrder: true,
     });
@@ -143,14 +144,14 @@ export class Regrouping {
 
   private *freeAround(anchor: number, lane: Lane): Paced<number[]> {
     const neighbours = yield* this.indexes.of(lane);
-    return neighbours.around({ anchor, windows: this.plan.roster.window });
+    return neighbours.around({ anchor, windows: this.plan.table.window });
   }
 
   /** The planned matches nearest in rating to a ticket and within its window, in each lane. */
   private *matchesNear(ticket: number): Paced<[Lane, Group][]> {
-    const { roster, pace, capacity } = this.plan;
+    const { table, pace, capacity } = this.plan;
     const found: [Lane, Group][] = [];
-    for (const lane of roster.lanesOf[ticket]!) {
+    for (const lane of table.lanesOf[ticket]!) {
       if (found.length >= MATCHES_TRIED_IN_ALL) break;
       if (lane.promising && lane.players !== capacity) {
         const own = yield* this.seated(lane.tickets);
@@ -182,11 +183,11 @@ export class Regrouping {
 
   /** The nearest few planned matches that hold a ticket of either list. Both are by rating. */
   private nearest(ticket: number, own: readonly number[], lent: readonly number[]): Group[] {
-    const { roster, pace, groupOf, capacity } = this.plan;
-    const { rating, window } = roster;
+    const { table, pace, groupOf, capacity } = this.plan;
+    const { rating, window } = table;
     const walks: { seated: readonly number[]; at: number; step: number }[] = [];
     for (const seated of lent.length > 0 ? [own, lent] : [own]) {
-      const at = placeOf(roster, seated, ticket);
+      const at = placeOf(table, seated, ticket);
       walks.push({ seated, at, step: 1 }, { seated, at: at - 1, step: -1 });
     }
     const distance = ({ seated, at }: (typeof walks)[number]) =>
@@ -208,7 +209,7 @@ export class Regrouping {
   /** A branch of `trunk` in which all of a match can play. */
   private branchOf(trunk: Lane, { members }: Group): Lane | undefined {
     const { plan } = this;
-    const { lanesOf, homeOf } = plan.roster;
+    const { lanesOf, homeOf } = plan.table;
     const named = members.find((member) => homeOf[member]!.trunk);
     if (named === undefined) return undefined;
     return lanesOf[named]!.find(

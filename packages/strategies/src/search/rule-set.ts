@@ -11,37 +11,37 @@ const TIMED_PARTS = ['pools', 'window', 'regions', 'accepts', 'allows', 'cost'] 
 type RuleWith<Part extends keyof Rule> = Rule & Required<Pick<Rule, Part>>;
 
 /** A strategy's rules, sorted by the part they play. */
-export class Rulebook {
-  readonly rater: RuleWith<'rating'>;
-  readonly locator: RuleWith<'regions'> | undefined;
-  readonly caster: RuleWith<'roles'> | undefined;
-  readonly poolers: RuleWith<'pools'>[];
-  readonly windowers: RuleWith<'window'>[];
-  readonly accepters: RuleWith<'accepts'>[];
-  readonly wishers: RuleWith<'teammates'>[];
+export class RuleSet {
+  readonly ratingRule: RuleWith<'rating'>;
+  readonly regionRule: RuleWith<'regions'> | undefined;
+  readonly roleRule: RuleWith<'roles'> | undefined;
+  readonly poolRules: RuleWith<'pools'>[];
+  readonly windowRules: RuleWith<'window'>[];
+  readonly acceptRules: RuleWith<'accepts'>[];
+  readonly teammateRules: RuleWith<'teammates'>[];
   /** The rules that look at whole matches. */
-  readonly judges: Rule[];
+  readonly matchRules: Rule[];
   readonly prices: Prices;
   readonly maxSpread: number;
   /** The wait after which a ticket may force a match. */
   readonly patienceMs: number;
   /** Whether every rule says when time will next change its answers. */
   readonly predictable: boolean;
-  private readonly relaxers: RuleWith<'relaxesAfterMs'>[];
+  private readonly relaxingRules: RuleWith<'relaxesAfterMs'>[];
   private readonly layout: RoleLayout | undefined;
 
   constructor(readonly rules: readonly Rule[]) {
     const having = <Part extends keyof Rule>(part: Part) =>
       rules.filter((rule): rule is RuleWith<Part> => rule[part] !== undefined);
-    this.rater = having('rating')[0]!;
-    this.locator = having('regions')[0];
-    this.caster = having('roles')[0];
-    this.poolers = having('pools');
-    this.windowers = having('window');
-    this.accepters = having('accepts');
-    this.wishers = having('teammates');
-    this.relaxers = having('relaxesAfterMs');
-    this.judges = rules.filter((rule) => rule.allows ?? rule.cost);
+    this.ratingRule = having('rating')[0]!;
+    this.regionRule = having('regions')[0];
+    this.roleRule = having('roles')[0];
+    this.poolRules = having('pools');
+    this.windowRules = having('window');
+    this.acceptRules = having('accepts');
+    this.teammateRules = having('teammates');
+    this.relaxingRules = having('relaxesAfterMs');
+    this.matchRules = rules.filter((rule) => rule.allows ?? rule.cost);
     this.prices = pricesOf(Object.assign({}, ...rules.map((rule) => rule.weights)));
     this.maxSpread = Math.min(...having('maxSpread').map((rule) => rule.maxSpread));
     const patience = having('patienceMs').map((rule) => rule.patienceMs);
@@ -49,7 +49,7 @@ export class Rulebook {
     this.predictable = rules.every(
       (rule) => rule.relaxesAfterMs ?? TIMED_PARTS.every((part) => !rule[part]),
     );
-    this.layout = this.caster && new RoleLayout(this.caster.roles);
+    this.layout = this.roleRule && new RoleLayout(this.roleRule.roles);
   }
 
   /** The roles to fill. A party that plays itself comes without teams, and picks its own. */
@@ -90,29 +90,31 @@ export class Rulebook {
   }
 
   ratingOf(ticket: Ticket): number {
-    const rating = this.rater.rating(ticket);
-    if (!Number.isFinite(rating)) throw badAnswer(this.rater, 'rating', rating, 'a finite number');
+    const rating = this.ratingRule.rating(ticket);
+    if (!Number.isFinite(rating))
+      throw invalidRuleResult(this.ratingRule, 'rating', rating, 'a finite number');
     return rating;
   }
 
   /** The regions that a rule offers a ticket, less any that the ticket has ruled out. */
   regionsOf(ticket: Ticket, waitedMs: number): readonly string[] {
-    const offered = this.locator!.regions(ticket, waitedMs);
+    const offered = this.regionRule!.regions(ticket, waitedMs);
     const { regions } = ticket;
-    if (!Array.isArray(offered)) throw badAnswer(this.locator!, 'regions', offered, 'an array');
+    if (!Array.isArray(offered))
+      throw invalidRuleResult(this.regionRule!, 'regions', offered, 'an array');
     return regions ? inBoth<string>(offered, regions) : offered;
   }
 
   windowOf(rule: RuleWith<'window'>, ticket: Ticket, waitedMs: number): number {
     const window = rule.window(ticket, waitedMs);
-    if (!(window >= 0)) throw badAnswer(rule, 'window', window, 'a number from 0 up');
+    if (!(window >= 0)) throw invalidRuleResult(rule, 'window', window, 'a number from 0 up');
     return window;
   }
 
   /** The next wait at which any rule treats the ticket differently. */
   relaxesAfterMs(ticket: Ticket, waitedMs: number): number {
     let soonest = this.patienceMs > waitedMs ? this.patienceMs : Infinity;
-    for (const rule of this.relaxers) {
+    for (const rule of this.relaxingRules) {
       const afterMs = rule.relaxesAfterMs(ticket, waitedMs);
       if (afterMs > waitedMs && afterMs < soonest) soonest = afterMs;
     }
@@ -126,7 +128,7 @@ export class Rulebook {
 }
 
 /** The error for a rule that returned something the searcher cannot use. */
-export function badAnswer(
+export function invalidRuleResult(
   rule: { name: string },
   part: string,
   answer: unknown,

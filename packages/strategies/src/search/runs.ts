@@ -1,5 +1,5 @@
 import type { Pace, Paced } from './pace.js';
-import type { Roster } from './roster.js';
+import type { TicketTable } from './ticket-table.js';
 
 /**
  * Cuts solo players, sorted by rating, into matches. The tightest group is a run of neighbours, so
@@ -7,8 +7,12 @@ import type { Roster } from './roster.js';
  * least spread.
  * @returns Where each run starts in `solos`.
  */
-export function* bestRuns(solos: readonly number[], roster: Roster, pace: Pace): Paced<number[]> {
-  const { capacity } = roster.view.mode;
+export function* bestRuns(
+  solos: readonly number[],
+  table: TicketTable,
+  pace: Pace,
+): Paced<number[]> {
+  const { capacity } = table.view.mode;
   const length = solos.length + 1;
   const best: Best = {
     matches: new Int32Array(length),
@@ -17,8 +21,8 @@ export function* bestRuns(solos: readonly number[], roster: Roster, pace: Pace):
     endsRun: new Uint8Array(length),
     earliestStart: 0,
   };
-  const cost = capacity * (roster.hasPicky ? 4 : 0.5);
-  yield* pace.over(solos.length, cost, (from, to) => extend(best, solos, roster, from, to));
+  const cost = capacity * (table.anyHasTests ? 4 : 0.5);
+  yield* pace.over(solos.length, cost, (from, to) => extend(best, solos, table, from, to));
 
   const starts: number[] = [];
   for (let end = solos.length; end > 0;) {
@@ -34,23 +38,29 @@ interface Best {
   readonly waits: Float64Array;
   readonly spreads: Float64Array;
   readonly endsRun: Uint8Array;
-  /** A run that starts sooner would hold two who do not get on. */
+  /** A run that starts sooner would hold two tickets that are not compatible. */
   earliestStart: number;
 }
 
-function extend(best: Best, solos: readonly number[], roster: Roster, from: number, to: number) {
+function extend(
+  best: Best,
+  solos: readonly number[],
+  table: TicketTable,
+  from: number,
+  to: number,
+) {
   const { matches, waits, spreads, endsRun } = best;
-  const { rating, window, age } = roster;
-  const { capacity } = roster.view.mode;
+  const { rating, window, age } = table;
+  const { capacity } = table.view.mode;
   for (let end = from + 1; end <= to; end++) {
     const start = end - capacity;
     const last = solos[end - 1]!;
     matches[end] = matches[end - 1]!;
     waits[end] = waits[end - 1]!;
     spreads[end] = spreads[end - 1]!;
-    if (roster.hasPicky) {
+    if (table.anyHasTests) {
       for (let at = end - 2; at >= start && at >= best.earliestStart; at--) {
-        if (!roster.getOn(solos[at]!, last)) best.earliestStart = at + 1;
+        if (!table.areCompatible(solos[at]!, last)) best.earliestStart = at + 1;
       }
     }
     if (start < best.earliestStart || matches[start]! + 1 < matches[end]!) continue;

@@ -1,8 +1,8 @@
 import { waitedMs, type SearchView, type Ticket } from '@lobby-sdk/core';
-import { regionsRule } from '../rules/defaults.js';
+import { ticketRegionsRule } from '../rules/defaults.js';
 import type { PoolKey, Rule, TicketTest } from '../rules/rule.js';
 import { entriesIn } from './entries.js';
-import type { Rulebook } from './rulebook.js';
+import type { RuleSet } from './rule-set.js';
 
 // An explanation cannot pause, so a longer queue is sampled evenly and the counts are scaled.
 const MAX_TICKETS_READ = 2000;
@@ -12,7 +12,7 @@ const MAX_ENTRIES_READ = 30_000;
 const ORDINARY_ENTRIES = 48;
 
 /** What one rule says of one ticket. */
-export interface Terms {
+export interface RuleLimits {
   /** `undefined` where the ticket is so patient that it overrides the other's window too. */
   readonly window: number | undefined;
   readonly pools: readonly PoolKey[] | undefined;
@@ -28,28 +28,28 @@ export interface Sample {
   readonly ratings: readonly number[];
   readonly sizes: readonly number[];
   /** By rule, then by ticket. */
-  readonly terms: readonly (readonly Terms[])[];
+  readonly limits: readonly (readonly RuleLimits[])[];
   /** By rule, whether it limits any of them. */
   readonly binds: readonly boolean[];
 }
 
-export function sampleOf(book: Rulebook, view: SearchView): Sample {
-  const tickets = evenSample(book, view.tickets);
+export function sampleOf(ruleSet: RuleSet, view: SearchView): Sample {
+  const tickets = evenSample(ruleSet, view.tickets);
   const scale = tickets.length === 0 ? 1 : view.tickets.length / tickets.length;
-  const terms = book.rules.map((rule) =>
-    tickets.map((ticket) => termsOf(book, rule, ticket, waitedMs(ticket, view.now))),
+  const limits = ruleSet.rules.map((rule) =>
+    tickets.map((ticket) => limitsOf(ruleSet, rule, ticket, waitedMs(ticket, view.now))),
   );
   return {
     tickets,
     scale,
-    ratings: tickets.map((ticket) => book.ratingOf(ticket)),
+    ratings: tickets.map((ticket) => ruleSet.ratingOf(ticket)),
     sizes: tickets.map((ticket) => ticket.players.length),
-    terms,
-    binds: terms.map((each) => each.some(isBinding)),
+    limits,
+    binds: limits.map((each) => each.some(isBinding)),
   };
 }
 
-function evenSample(book: Rulebook, queue: readonly Ticket[]): Ticket[] {
+function evenSample(ruleSet: RuleSet, queue: readonly Ticket[]): Ticket[] {
   const length = Math.min(queue.length, MAX_TICKETS_READ);
   const tickets: Ticket[] = [];
   let entries = 0;
@@ -60,30 +60,30 @@ function evenSample(book: Rulebook, queue: readonly Ticket[]): Ticket[] {
   for (let read = 0; read < length && entries < MAX_ENTRIES_READ; read++) {
     const ticket = queue[Math.floor((((read * stride) % length) * queue.length) / length)]!;
     tickets.push(ticket);
-    entries += Math.max(0, weightOf(book, ticket) - ORDINARY_ENTRIES);
+    entries += Math.max(0, weightOf(ruleSet, ticket) - ORDINARY_ENTRIES);
   }
   return tickets;
 }
 
 const commonFactor = (a: number, b: number): number => (b === 0 ? a : commonFactor(b, a % b));
 
-function weightOf(book: Rulebook, ticket: Ticket): number {
+function weightOf(ruleSet: RuleSet, ticket: Ticket): number {
   const { players } = ticket;
-  const pings = book.locator ? Object.keys(players[0]!.pings ?? {}).length : 0;
+  const pings = ruleSet.regionRule ? Object.keys(players[0]!.pings ?? {}).length : 0;
   return entriesIn(ticket) + players.length * (1 + pings);
 }
 
-export function termsOf(book: Rulebook, rule: Rule, ticket: Ticket, waited: number): Terms {
-  const isForcing = rule.patienceMs !== undefined && waited >= book.patienceMs;
-  const located = rule === book.locator ? book.regionsOf(ticket, waited) : undefined;
+export function limitsOf(ruleSet: RuleSet, rule: Rule, ticket: Ticket, waited: number): RuleLimits {
+  const isForcing = rule.patienceMs !== undefined && waited >= ruleSet.patienceMs;
+  const located = rule === ruleSet.regionRule ? ruleSet.regionsOf(ticket, waited) : undefined;
   return {
     window: isForcing ? undefined : (rule.window?.(ticket, waited) ?? Infinity),
     pools: rule.pools?.(ticket, waited),
-    regions: rule === regionsRule ? ticket.regions : located,
+    regions: rule === ticketRegionsRule ? ticket.regions : located,
     accepts: rule.accepts?.(ticket, waited),
   };
 }
 
-export function isBinding({ window, pools, regions, accepts }: Terms): boolean {
+export function isBinding({ window, pools, regions, accepts }: RuleLimits): boolean {
   return window !== Infinity || (pools ?? regions ?? accepts) !== undefined;
 }

@@ -5,7 +5,7 @@ import { entriesIn } from './entries.js';
 import { LaneMap, type Lane } from './lanes.js';
 import type { Pace, Paced } from './pace.js';
 import { RegionKeys } from './region-keys.js';
-import type { Rulebook } from './rulebook.js';
+import type { RuleSet } from './rule-set.js';
 import { sortedIndexes } from './sort.js';
 import { readWishes } from './wishes.js';
 
@@ -13,14 +13,14 @@ import { readWishes } from './wishes.js';
  * What the rules say of each ticket at one moment, in columns. The rest of the searcher knows a
  * ticket by its index here: waiting tickets first, oldest first, then those in openings.
  */
-export class Roster {
+export class TicketTable {
   readonly tickets: Ticket[];
   /** How many tickets are waiting. */
   readonly waiting: number;
   readonly roles: RoleTable | undefined;
   readonly rating: Float64Array;
   readonly waited: Float64Array;
-  /** Who goes first: the wait, and any time in matches that were called off. */
+  /** Decides who is served first: the wait, plus any time spent in matches that were cancelled. */
   readonly age: Float64Array;
   /** The spread that each accepts. */
   readonly window: Float64Array;
@@ -30,7 +30,7 @@ export class Roster {
   /** Each waiting ticket's place in order of rating. */
   readonly rank: Int32Array;
   /** Whether each has a test of other tickets. */
-  readonly picky: Uint8Array;
+  readonly hasTests: Uint8Array;
   /** Where each may play, unless it plays anywhere. */
   regions: (readonly string[] | undefined)[] = [];
   /** The lanes that each may play in, favourite first. */
@@ -41,7 +41,7 @@ export class Roster {
   wishes: ReadonlyMap<number, readonly number[]> = new Map();
   readonly lanes: readonly Lane[];
   largestParty = 1;
-  hasPicky = false;
+  anyHasTests = false;
   hasOverdue = false;
 
   private readonly tests: (TicketTest[] | undefined)[];
@@ -51,14 +51,14 @@ export class Roster {
   private readonly stepsPerPlayer: number;
 
   constructor(
-    readonly book: Rulebook,
+    readonly ruleSet: RuleSet,
     readonly view: SearchView,
     playing: number,
   ) {
     this.waiting = view.tickets.length;
     const count = this.waiting + playing;
     this.tickets = new Array<Ticket>(count);
-    const layout = book.rolesIn(view.mode);
+    const layout = ruleSet.rolesIn(view.mode);
     this.roles = layout && new RoleTable(layout, count);
     this.rating = new Float64Array(count);
     this.waited = new Float64Array(count);
@@ -67,14 +67,14 @@ export class Roster {
     this.limit = new Float64Array(count);
     this.size = new Int32Array(count);
     this.rank = new Int32Array(count);
-    this.picky = new Uint8Array(count);
+    this.hasTests = new Uint8Array(count);
     this.lanesOf = new Array<Lane[]>(count);
     this.homeOf = new Array<Lane>(count);
-    this.bestPing = new Float64Array(book.locator ? count : 0);
+    this.bestPing = new Float64Array(ruleSet.regionRule ? count : 0);
     this.tests = new Array<undefined>(count);
-    this.laneMap = new LaneMap(book);
+    this.laneMap = new LaneMap(ruleSet);
     this.lanes = this.laneMap.lanes;
-    this.stepsPerPlayer = book.rules.length * 10 + (book.locator ? 150 : 0);
+    this.stepsPerPlayer = ruleSet.rules.length * 10 + (ruleSet.regionRule ? 150 : 0);
   }
 
   get hasParties(): boolean {
@@ -87,7 +87,7 @@ export class Roster {
 
   /** Asks the rules about every waiting ticket, and lines the tickets up by rating. */
   *read(pace: Pace): Paced {
-    const { book, waiting, view } = this;
+    const { ruleSet, waiting, view } = this;
     yield* pace.resuming(waiting, (from) => this.enterWaiting(from, pace));
     for (const opening of view.openings) {
       pace.steps += this.noteOpening(opening);
@@ -95,10 +95,11 @@ export class Roster {
     }
     if (this.hasRegions) yield* pace.resuming(waiting, (from) => this.branchOutWaiting(from, pace));
     const order = yield* sortedIndexes(this.rating.subarray(0, waiting), pace);
-    yield* pace.resuming(waiting, (from) => this.lineUp(order, from, pace));
-    if (this.hasRegions && !book.locator)
-      yield* pace.each(waiting, (place) => this.showToTrunks(order[place]!));
-    if (book.wishers.length > 0) this.wishes = yield* readWishes(book, view.tickets, pace);
+    yield* pace.resuming(waiting, (from) => this.addToLanes(order, from, pace));
+    if (this.hasRegions && !ruleSet.regionRule)
+      yield* pace.each(waiting, (place) => this.listInTrunks(order[place]!));
+    if (ruleSet.teammateRules.length > 0)
+      this.wishes = yield* readWishes(ruleSet, view.tickets, pace);
   }
 
   /**
@@ -109,20 +110,22 @@ export class Roster {
     return this.enter(at, ticket, opening) + this.branchOut(at);
   }
 
-  /** A ticket's ping to one of its regions. The usual answer was read with the rest of its row. */
+  /** A ticket's ping to one of its regions. The ping to its best region is cached in its row. */
   pingMs(at: number, region: string): number {
     if (region === this.regions[at]![0]) return this.bestPing[at]!;
-    return this.book.locator!.pingMs?.(this.tickets[at]!, region) ?? 0;
+    return this.ruleSet.regionRule!.pingMs?.(this.tickets[at]!, region) ?? 0;
   }
 
   /** Whether a ticket's patience has run out. */
   isOverdue(at: number): boolean {
-    return this.waited[at]! >= this.book.patienceMs;
+    return this.waited[at]! >= this.ruleSet.patienceMs;
   }
 
   /** Whether each of two tickets passes the other's tests. */
-  getOn(a: number, b: number): boolean {
-    return (this.picky[a]! | this.picky[b]!) === 0 || (this.passes(a, b) && this.passes(b, a));
+  areCompatible(a: number, b: number): boolean {
+    return (
+      (this.hasTests[a]! | this.hasTests[b]!) === 0 || (this.passes(a, b) && this.passes(b, a))
+    );
   }
 
   private enterWaiting(from: number, pace: Pace): number {
@@ -134,33 +137,33 @@ export class Roster {
 
   /** Fills in one row, with lanes that are not yet divided by region. Returns the steps taken. */
   private enter(at: number, ticket: Ticket, opening?: Opening): number {
-    const { book, roles } = this;
+    const { ruleSet, roles } = this;
     const { players } = ticket;
     const waited = waitedMs(ticket, this.view.now);
     this.tickets[at] = ticket;
-    this.rating[at] = book.ratingOf(ticket);
+    this.rating[at] = ruleSet.ratingOf(ticket);
     this.waited[at] = waited;
     this.age[at] = waited + (ticket.playedMs ?? 0);
-    this.hasOverdue ||= !opening && waited >= book.patienceMs;
+    this.hasOverdue ||= !opening && waited >= ruleSet.patienceMs;
     this.size[at] = players.length;
     if (players.length > this.largestParty) this.largestParty = players.length;
 
-    let window = book.maxSpread;
+    let window = ruleSet.maxSpread;
     let limit = window;
-    for (const rule of book.windowers) {
-      const accepted = book.windowOf(rule, ticket, waited);
+    for (const rule of ruleSet.windowRules) {
+      const accepted = ruleSet.windowOf(rule, ticket, waited);
       window = Math.min(window, accepted);
       if (rule.patienceMs === undefined) limit = Math.min(limit, accepted);
     }
     this.window[at] = window;
     this.limit[at] = limit;
 
-    for (const rule of book.accepters) {
+    for (const rule of ruleSet.acceptRules) {
       const test = rule.accepts(ticket, waited);
       if (!test) continue;
       (this.tests[at] ??= []).push(test);
-      this.picky[at] = 1;
-      this.hasPicky = true;
+      this.hasTests[at] = 1;
+      this.anyHasTests = true;
     }
 
     roles?.enter(at, players, opening && (opening.roles ?? new Map()));
@@ -173,14 +176,14 @@ export class Roster {
     if (!this.hasRegions) this.regions = new Array<undefined>(this.tickets.length);
     this.regions[at] = regions;
     if (!opening) this.regionKeys.note(regions);
-    if (book.locator?.pingMs && regions.length > 0)
-      this.bestPing[at] = book.locator.pingMs(ticket, regions[0]!);
+    if (ruleSet.regionRule?.pingMs && regions.length > 0)
+      this.bestPing[at] = ruleSet.regionRule.pingMs(ticket, regions[0]!);
     return steps + this.lanesOf[at].length + 10 * regions.length;
   }
 
   private regionsOf(ticket: Ticket, waited: number, opening: Opening | undefined) {
     if (opening?.region !== undefined) return [opening.region];
-    if (this.book.locator) return this.book.regionsOf(ticket, waited);
+    if (this.ruleSet.regionRule) return this.ruleSet.regionsOf(ticket, waited);
     // A running match without a region takes only those who play anywhere.
     return opening ? undefined : ticket.regions;
   }
@@ -212,7 +215,7 @@ export class Roster {
     return 5 * regions.length + 10 * lanes.length;
   }
 
-  private lineUp(order: Int32Array, from: number, pace: Pace): number {
+  private addToLanes(order: Int32Array, from: number, pace: Pace): number {
     let place = from;
     for (; place < order.length && pace.hasTime; place++) {
       const ticket = order[place]!;
@@ -225,7 +228,7 @@ export class Roster {
     return place;
   }
 
-  private showToTrunks(ticket: number): number {
+  private listInTrunks(ticket: number): number {
     const lanes = this.lanesOf[ticket]!;
     for (const { lender } of lanes) {
       if (lender && lender.branchTickets?.at(-1) !== ticket)
@@ -234,8 +237,8 @@ export class Roster {
     return 1 + lanes.length;
   }
 
-  private passes(judge: number, other: number): boolean {
-    const tests = this.tests[judge];
+  private passes(ticket: number, other: number): boolean {
+    const tests = this.tests[ticket];
     if (tests) for (const test of tests) if (!test(this.tickets[other]!)) return false;
     return true;
   }

@@ -1,20 +1,20 @@
 import type { Ticket } from '@lobby-sdk/core';
 import type { Pace, Paced } from './pace.js';
-import type { Rulebook } from './rulebook.js';
+import type { RuleSet } from './rule-set.js';
 
 /** For each ticket that has any, the other `tickets` that it would like on its team, oldest first. */
 export function* readWishes(
-  book: Rulebook,
+  ruleSet: RuleSet,
   tickets: readonly Ticket[],
   pace: Pace,
 ): Paced<Map<number, number[]>> {
-  const lists: { fan: number; ids: readonly string[] }[] = [];
+  const lists: { wisher: number; ids: readonly string[] }[] = [];
   let wished = 0;
-  yield* pace.each(tickets.length, (fan) => {
+  yield* pace.each(tickets.length, (wisher) => {
     const before = wished;
-    for (const rule of book.wishers) {
-      const ids = rule.teammates(tickets[fan]!);
-      if (ids?.length) lists.push({ fan, ids });
+    for (const rule of ruleSet.teammateRules) {
+      const ids = rule.teammates(tickets[wisher]!);
+      if (ids?.length) lists.push({ wisher, ids });
       wished += ids?.length ?? 0;
     }
     return 5 + wished - before;
@@ -30,11 +30,11 @@ export function* readWishes(
 
   const wishes = new Map<number, number[]>();
   yield* pace.each(lists.length, (at) => {
-    const { fan, ids } = lists[at]!;
-    const friends = new Set(wishes.get(fan));
-    for (let next = 0; next < ids.length; next++) friends.add(ticketOf.get(ids[next]!) ?? fan);
-    friends.delete(fan);
-    if (friends.size > 0) wishes.set(fan, [...friends].sort(byWait));
+    const { wisher, ids } = lists[at]!;
+    const friends = new Set(wishes.get(wisher));
+    for (let next = 0; next < ids.length; next++) friends.add(ticketOf.get(ids[next]!) ?? wisher);
+    friends.delete(wisher);
+    if (friends.size > 0) wishes.set(wisher, [...friends].sort(byWait));
     return 20 * ids.length;
   });
   return wishes;

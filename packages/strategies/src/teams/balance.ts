@@ -34,9 +34,9 @@ export function balanceTeams(
     teamSizes: headcounts(given, teams),
   };
   if (!isSmall(split)) return greedySplit(split);
-  const surcharge = sizes.some((size) => size > 1)
+  const extraCost = sizes.some((size) => size > 1)
     ? (tried: readonly number[]) =>
         prices.partyBalance * (1 - partyBalanceOf(sizes, tried, teamSizes.length))
     : undefined;
-  return exact.solve(split, split.teamSizes, surcharge, false) ?? greedySplit(split);
+  return exact.solve(split, split.teamSizes, extraCost, false) ?? greedySplit(split);
 }

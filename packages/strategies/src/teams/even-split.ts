@@ -12,7 +12,7 @@ export interface EvenSplit {
 }
 
 /** What an even split must be like. */
-export interface EvenBrief {
+export interface EvenSplitRequest {
   /** The players of each ticket. */
   readonly sizes: readonly number[];
   readonly teamSizes: readonly number[];
@@ -25,14 +25,14 @@ export interface EvenBrief {
 }
 
 /**
- * Finds an even split onto two teams or more. Once it is settled how many teams of each size play
- * and how many players they share, evenness fixes every headcount, and only the parties are left to
- * pack.
+ * Finds an even split onto two teams or more. It first chooses how many teams of each size play,
+ * and how many players they share. Evenness then fixes every headcount, and only the parties are
+ * left to pack.
  */
-export function evenSplit(brief: EvenBrief): EvenSplit | undefined {
-  const search = new EvenSearch(brief);
+export function evenSplit(request: EvenSplitRequest): EvenSplit | undefined {
+  const search = new EvenSearch(request);
   const found = search.run();
-  if (brief.work) brief.work.steps += search.steps;
+  if (request.work) request.work.steps += search.steps;
   return found;
 }
 
@@ -48,8 +48,8 @@ class EvenSearch {
   private readonly headcounts: number[];
   private space: number[] = [];
 
-  constructor(private readonly brief: EvenBrief) {
-    const { sizes, teamSizes } = brief;
+  constructor(private readonly request: EvenSplitRequest) {
+    const { sizes, teamSizes } = request;
     const bySize = new Map<number, number[]>();
     for (const team of [...teamSizes.keys()].sort((a, b) => teamSizes[b]! - teamSizes[a]!)) {
       const size = teamSizes[team]!;
@@ -65,7 +65,7 @@ class EvenSearch {
   }
 
   run(): EvenSplit | undefined {
-    const { sizes, teamSizes, use } = this.brief;
+    const { sizes, teamSizes, use } = this.request;
     const players = sizes.reduce((sum, size) => sum + size, 0);
     const most = Math.min(teamSizes.length, sizes.length);
     for (let nth = 0; nth <= most - 2; nth++) {
@@ -106,7 +106,7 @@ class EvenSearch {
   /** Largest party first, onto the team with the most space, backing up when stuck. */
   private pack(next: number): boolean {
     const { parties, teams, headcounts, space } = this;
-    const { sizes, accepts } = this.brief;
+    const { sizes, accepts } = this.request;
     const party = parties[next];
     if (party === undefined) {
       if (accepts) this.steps += 10 * sizes.length;

@@ -1,7 +1,7 @@
 import type { Split } from './split.js';
 
 /** What a split costs beyond its team gap; `Infinity` if it is not allowed. */
-export type Surcharge = (teams: readonly number[]) => number;
+export type ExtraCost = (teams: readonly number[]) => number;
 
 const MAX_STEPS = 20_000;
 
@@ -23,7 +23,7 @@ export class ExactSplit {
   private readonly chosen: number[] = [];
   private count = 0;
   private headcounts: readonly number[] = [];
-  private surcharge: Surcharge | undefined;
+  private extraCost: ExtraCost | undefined;
   private interchangeable = false;
   private best: number[] | undefined;
   private bestCost = Infinity;
@@ -44,12 +44,12 @@ export class ExactSplit {
   solve(
     { ratings, sizes }: Split,
     headcounts: readonly number[],
-    surcharge: Surcharge | undefined,
+    extraCost: ExtraCost | undefined,
     ordered: boolean,
   ): number[] | undefined {
     this.count = sizes.length;
     this.headcounts = headcounts;
-    this.surcharge = surcharge;
+    this.extraCost = extraCost;
     this.interchangeable = !ordered && headcounts.every((players) => players === headcounts[0]);
     this.best = undefined;
     this.bestCost = Infinity;
@@ -71,7 +71,8 @@ export class ExactSplit {
     this.chosen[team] = free;
     const seats = this.headcounts[team]!;
     if (seats === this.restPlayers) return this.finish(team);
-    // Of teams that could trade names, the first takes the first ticket.
+    // If the teams are interchangeable, this team must take the first free ticket. That avoids
+    // trying the same split again with the teams in another order.
     this.fill(this.interchangeable ? free & -free : free, free, free, seats, 0);
   }
 
@@ -125,7 +126,7 @@ export class ExactSplit {
       teams.push(team);
     }
     this.steps += 4;
-    const cost = gap * this.gapPrice + (this.surcharge?.(teams) ?? 0);
+    const cost = gap * this.gapPrice + (this.extraCost?.(teams) ?? 0);
     if (cost >= this.bestCost) return;
     this.bestCost = cost;
     this.best = teams;

@@ -8,13 +8,15 @@ import { ANY_ROLE, roleSeatsLeft, type Split } from './split.js';
 const FORBIDDEN = 1_000_000;
 
 /** The roles of each ticket's players, and each ticket's team. */
-export interface Cast {
+export interface AssignedRoles {
   readonly roles: number[][];
   readonly teams: number[];
 }
 
-/** Decides who plays what, with as many as can be near the front of their lists. */
-export class Casting {
+/**
+ * Decides who plays which role, giving players roles as near the front of their lists as it can.
+ */
+export class RoleAssigner {
   private readonly assignment: Assignment;
 
   constructor(
@@ -29,12 +31,12 @@ export class Casting {
    * for every member on which those roles are free.
    * @param headcounts - The players that each team must get, in a short match.
    */
-  cast(
+  assign(
     members: readonly number[],
     sizes: readonly number[],
     teams: readonly number[],
     headcounts?: readonly number[],
-  ): Cast {
+  ): AssignedRoles {
     const { table, assignment, teamCount } = this;
     const { seatRoles, teamSize } = table.layout;
     let cell = 0;
@@ -59,17 +61,18 @@ export class Casting {
     }
 
     const seats = assignment.solve(cell / (teamSize * teamCount));
-    const cast: Cast = { roles: [], teams: [] };
+    const assigned: AssignedRoles = { roles: [], teams: [] };
     for (let at = 0, row = 0; at < members.length; row += sizes[at++]!) {
-      // Leaving it open gives the split more ways to balance the teams.
+      // A solo who listed no roles gets theirs after the teams are known, which leaves more ways to
+      // balance the teams.
       const open = teams[at] === ANY_TEAM && table.isIndifferent(members[at]!);
       const roles = [open ? ANY_ROLE : seatRoles[seats[row]! % teamSize]!];
       while (roles.length < sizes[at]!)
         roles.push(seatRoles[seats[row + roles.length]! % teamSize]!);
-      cast.roles.push(roles);
-      cast.teams.push(Math.floor(seats[row]! / teamSize));
+      assigned.roles.push(roles);
+      assigned.teams.push(Math.floor(seats[row]! / teamSize));
     }
-    return cast;
+    return assigned;
   }
 }
 
