@@ -52,7 +52,7 @@ export function memoryStore(): Store {
 
     watch(name, listener) {
       const listeners = watchers.get(name) ?? new Set();
-      // A wrapper of its own, so that one function can be registered twice.
+      // Each call gets its own wrapper, so that one function can be registered twice.
       const watcher: Listener = (commit) => listener(commit);
       watchers.set(name, listeners.add(watcher));
       return () => {
