@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { LobbyError, type Commit, type CommitResult, type Reading } from '@lobby-sdk/core';
 import type { ReadRequest, Store } from '@lobby-sdk/core';
 import { decodeLog, decodePage, decodeResult, encodeCommit } from './layout/encoding.js';
-import { openingOf, quoted, type WireResult } from './layout/encoding.js';
+import { commitPrefixOf, quoted, type WireResult } from './layout/encoding.js';
 import { channelSuffix, keyOf, logKeyOf } from './layout/keys.js';
 import { partitionScript, type Script } from './layout/script.js';
 import type { Connection } from './servers/connection.js';
@@ -34,7 +34,7 @@ export function redisStore(options: RedisStoreOptions): Store {
 }
 
 /** The script's reply, and which command of which connection got it. */
-interface Answer {
+interface ScriptReply {
   readonly reply: unknown;
   readonly primary: Primary;
   readonly connection: Connection;
@@ -45,7 +45,7 @@ interface Answer {
 class RedisStore implements Store {
   readonly address: string;
   private readonly prefix: string;
-  private readonly opening = openingOf(randomBytes(9).toString('base64url'));
+  private readonly commitPrefix = commitPrefixOf(randomBytes(9).toString('base64url'));
   private readonly script: Script;
   private readonly router: Router;
   private readonly watchers: Watchers;
@@ -56,11 +56,11 @@ class RedisStore implements Store {
     this.prefix = settings.prefix;
     this.script = partitionScript(settings);
     this.router = new Router(settings, {
-      listening: (connection) => this.watchers.listenOn(connection),
-      deafened: () => this.watchers.review(),
-      moved: () => this.watchers.review(),
+      subscriberOpened: (connection) => this.watchers.listenOn(connection),
+      subscriberClosed: () => this.watchers.resubscribe(),
+      moved: () => this.watchers.resubscribe(),
     });
-    this.watchers = new Watchers(this.router, channelSuffix(settings.db), this.opening);
+    this.watchers = new Watchers(this.router, channelSuffix(settings.db), this.commitPrefix);
   }
 
   async read(partition: string, request: ReadRequest): Promise<Reading> {
@@ -68,9 +68,10 @@ class RedisStore implements Store {
     const args = [request.kind, isLog ? request.afterSeq : (request.cursor ?? '0')];
     const answer = await this.run(keyOf(this.prefix, partition), args, false);
     const reading = (isLog ? decodeLog : decodePage)(answer.reply as string);
-    // What a failover could still undo is shown to nobody: a pending join might resolve on it.
-    const isNews = reading.head && (!isLog || reading.head.seq !== request.afterSeq);
-    if (isNews) await answer.primary.replicated(answer.connection, answer.order);
+    // A commit that no replica has yet could be lost in a failover. The read waits for replication,
+    // or a pending join could resolve on a match that then disappears.
+    const hasNewCommits = reading.head && (!isLog || reading.head.seq !== request.afterSeq);
+    if (hasNewCommits) await answer.primary.replicated(answer.connection, answer.order);
     return reading;
   }
 
@@ -87,7 +88,7 @@ class RedisStore implements Store {
       head,
       commit.writer === undefined ? '' : quoted(commit.writer),
       listening,
-      encodeCommit(this.opening, commit, head),
+      encodeCommit(this.commitPrefix, commit, head),
     ];
     const { reply, primary, connection, order, willWait } = await this.run(key, args, true);
     const result = decodeResult(reply as WireResult);
@@ -95,7 +96,7 @@ class RedisStore implements Store {
     // A refusal that shows an earlier copy of this commit is an acknowledgement too.
     if (result.committed || (result.commits?.[0]?.head ?? result.head)?.id === id) {
       if (willWait) this.run(key, ['announce', seq, listening], false).catch(() => {});
-      this.watchers.tell(key, commit);
+      this.watchers.notify(key, commit);
     }
     return result;
   }
@@ -110,7 +111,11 @@ class RedisStore implements Store {
     this.router.close();
   }
 
-  private async run(key: string, args: (string | number)[], isWrite: boolean): Promise<Answer> {
+  private async run(
+    key: string,
+    args: (string | number)[],
+    isWrite: boolean,
+  ): Promise<ScriptReply> {
     if (this.isClosed) {
       const message = `the store for Redis at ${this.address} was closed. Close a store only after the lobbies that use it.`;
       throw new LobbyError('STORE_CLOSED', message);
@@ -118,7 +123,8 @@ class RedisStore implements Store {
     let primary = this.router.known(key) ?? (await this.router.find(key));
     let asking = false;
     let isCached = true;
-    // Goes round again only after an answer which proves that the script did not run.
+    // A command is sent again only after a redirection or NOSCRIPT, which prove that it did not
+    // run.
     for (let attempt = 1; ; attempt++) {
       try {
         const connection = primary.commands.ready ?? (await primary.commands.connect());
@@ -133,7 +139,7 @@ class RedisStore implements Store {
       } catch (error) {
         const reason = reasonOf(error);
         const redirection = this.router.redirect(primary, reason);
-        if (reason.startsWith('READONLY')) primary.commands.hangUp();
+        if (reason.startsWith('READONLY')) primary.commands.disconnect();
         if (attempt === MAX_ATTEMPTS || !(redirection || reason.startsWith('NOSCRIPT'))) {
           throw storeError(primary.address, error);
         }

@@ -5,7 +5,10 @@ import type { Primary } from './servers/primary.js';
 import type { Router } from './servers/router.js';
 
 const RETRY_MS = 200;
-/** Subscriptions sent at once. Their listeners then read, and must not crowd out other calls. */
+/**
+ * How many subscriptions are sent at once. Each makes its listeners read the store, and too many
+ * reads together would delay other calls.
+ */
 const BURST = 1000;
 
 type Listener = (commit?: Commit) => void;
@@ -21,25 +24,25 @@ interface Watch {
 /** The listeners of all watched partitions, over one subscribed connection to each primary. */
 export class Watchers {
   private readonly watches = new Map<string, Watch>();
-  private readonly unplaced = new Set<Watch>();
-  private isPlacing = false;
+  private readonly pending = new Set<Watch>();
+  private isSubscribing = false;
 
   constructor(
     private readonly router: Router,
     private readonly channelSuffix: string,
-    private readonly ownOpening: string,
+    private readonly ownCommitPrefix: string,
   ) {}
 
   add(key: string, listener: Listener): () => void {
     const watch = this.watches.get(key) ?? this.start(key);
-    // A wrapper of its own, so that one function can be registered twice.
+    // Each call gets its own wrapper, so that one function can be registered twice.
     const own: Listener = (commit) => listener(commit);
     watch.listeners = [...watch.listeners, own];
     return () => {
       watch.listeners = watch.listeners.filter((other) => other !== own);
       if (watch.listeners.length > 0 || this.watches.get(key) !== watch) return;
       this.watches.delete(key);
-      this.unplaced.delete(watch);
+      this.pending.delete(watch);
       this.unsubscribe(watch);
     };
   }
@@ -49,12 +52,12 @@ export class Watchers {
     return this.watches.get(key)?.isConfirmed ?? false;
   }
 
-  tell(key: string, commit?: Commit): void {
+  notify(key: string, commit?: Commit): void {
     for (const listener of this.watches.get(key)?.listeners ?? []) {
       try {
         listener(commit);
       } catch (error) {
-        // It must not pass for a failure of the commit, or break the connection.
+        // A listener's error must not look like a failed commit, or break the connection.
         process.emitWarning(error as Error);
       }
     }
@@ -63,24 +66,24 @@ export class Watchers {
   listenOn({ redis }: Connection): void {
     redis.on('moved', () => this.router.remapSoon());
     redis.on('smessageBuffer', (channel: Buffer, message: Buffer) => {
-      if (message.toString('utf8', 0, this.ownOpening.length) === this.ownOpening) return;
-      this.tell(channel.toString().slice(0, -this.channelSuffix.length), hintOf(message));
+      if (message.toString('utf8', 0, this.ownCommitPrefix.length) === this.ownCommitPrefix) return;
+      this.notify(channel.toString().slice(0, -this.channelSuffix.length), hintOf(message));
     });
   }
 
   /** Subscribes again wherever a connection has closed or a slot has moved. */
-  review(): void {
+  resubscribe(): void {
     for (const watch of this.watches.values()) {
       const { connection, primary, key } = watch;
       if (!connection || (!connection.isClosed && this.router.known(key) === primary)) continue;
       this.unsubscribe(watch);
-      this.enlist(watch);
+      this.queueSubscription(watch);
     }
   }
 
   close(): void {
     this.watches.clear();
-    this.unplaced.clear();
+    this.pending.clear();
   }
 
   private start(key: string): Watch {
@@ -92,28 +95,28 @@ export class Watchers {
       isConfirmed: false,
     };
     this.watches.set(key, watch);
-    this.enlist(watch);
+    this.queueSubscription(watch);
     return watch;
   }
 
-  private enlist(watch: Watch): void {
-    this.unplaced.add(watch);
-    if (this.isPlacing) return;
-    this.isPlacing = true;
-    queueMicrotask(() => void this.placeAll());
+  private queueSubscription(watch: Watch): void {
+    this.pending.add(watch);
+    if (this.isSubscribing) return;
+    this.isSubscribing = true;
+    queueMicrotask(() => void this.subscribePending());
   }
 
-  private async placeAll(): Promise<void> {
-    while (this.unplaced.size > 0) {
+  private async subscribePending(): Promise<void> {
+    while (this.pending.size > 0) {
       const burst: Promise<boolean>[] = [];
-      for (const watch of this.unplaced) {
-        this.unplaced.delete(watch);
+      for (const watch of this.pending) {
+        this.pending.delete(watch);
         if (burst.push(this.subscribe(watch)) === BURST) break;
       }
       if ((await Promise.all(burst)).includes(true)) continue;
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS).unref());
     }
-    this.isPlacing = false;
+    this.isSubscribing = false;
   }
 
   private async subscribe(watch: Watch): Promise<boolean> {
@@ -125,12 +128,12 @@ export class Watchers {
       Object.assign(watch, { primary, connection });
       await connection.send('ssubscribe', [key + this.channelSuffix]);
       watch.isConfirmed = watch.connection === connection;
-      // Commits made before now were announced to nobody.
-      this.tell(key);
+      // Commits made before the subscription were missed, so the listeners must read the log.
+      this.notify(key);
       return true;
     } catch {
       watch.connection = undefined;
-      if (this.watches.get(key) === watch) this.unplaced.add(watch);
+      if (this.watches.get(key) === watch) this.pending.add(watch);
       this.router.remapSoon();
       return false;
     }
@@ -143,7 +146,10 @@ export class Watchers {
   }
 }
 
-/** A message that is no commit, such as the empty one for a large commit, still says "look". */
+/**
+ * Decodes a notification. One that holds no commit, such as the empty one sent for a large commit,
+ * gives `undefined`, which tells listeners to read the log.
+ */
 function hintOf(message: Buffer): Commit | undefined {
   try {
     return decodeCommit(message.toString());

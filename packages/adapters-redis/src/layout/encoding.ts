@@ -25,11 +25,11 @@ export function quoted(text: string): string {
 }
 
 /** How every commit from one store instance starts, so that it can skip its own echo unparsed. */
-export const openingOf = (origin: string): string => `[[${quoted(origin)},`;
+export const commitPrefixOf = (origin: string): string => `[[${quoted(origin)},`;
 
-export function encodeCommit(opening: string, commit: Commit, head: string): string {
+export function encodeCommit(commitPrefix: string, commit: Commit, head: string): string {
   const { parent, events, changes, drop } = commit;
-  let text = `${opening}${quoted(parent)},${head},${JSON.stringify(events)},${drop ? 1 : 0}`;
+  let text = `${commitPrefix}${quoted(parent)},${head},${JSON.stringify(events)},${drop ? 1 : 0}`;
   for (const { table, key, value } of changes) {
     text += `\n],[${quoted(table)},${quoted(key)}\t`;
     if (value !== undefined) text += `,${JSON.stringify(value)}`;

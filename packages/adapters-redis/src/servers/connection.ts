@@ -31,8 +31,8 @@ const SINGLE_USE = {
 } as const satisfies RedisOptions;
 
 /**
- * One socket, never reopened, so that `WAIT` speaks of the commands sent before it. It holds the
- * process open only while a reply is due, and closes itself when none comes.
+ * One socket. It is never reopened, because `WAIT` covers only the writes made on the same socket.
+ * It holds the process open only while a reply is due, and closes itself when none comes.
  */
 export class Connection {
   /** Counts the commands sent. */
@@ -103,7 +103,8 @@ export class Connection {
     });
   }
 
-  // Checks are counted, not timed, so a process that was paused does not blame Redis.
+  // The watchdog counts checks instead of elapsed time. Otherwise a process that had been paused
+  // would wake to find the time gone, and close a healthy connection.
   private watch(): void {
     let silentChecks = 0;
     let bytesRead = -1;

@@ -1,9 +1,9 @@
 import { Connection } from './connection.js';
 import type { RedisOptions } from 'ioredis';
 
-const REDIAL_MS = 100;
+const RETRY_MS = 100;
 
-export interface LineHooks {
+export interface LazyConnectionHooks {
   options(): Promise<RedisOptions>;
   /** Readies a new connection, or rejects it. */
   prepare(connection: Connection): Promise<void> | void;
@@ -11,34 +11,37 @@ export interface LineHooks {
 }
 
 /** A connection that is opened when needed, and replaced when needed again after it closed. */
-export class Line {
+export class LazyConnection {
   /** The connection, while it is ready. */
   ready: Connection | undefined;
   private latest: Connection | undefined;
-  private dialing: Promise<Connection> | undefined;
-  private redialAt = Infinity;
+  private connecting: Promise<Connection> | undefined;
+  private retryAt = Infinity;
   private isClosed = false;
 
-  constructor(private readonly hooks: LineHooks) {}
+  constructor(private readonly hooks: LazyConnectionHooks) {}
 
-  /** Callers share an attempt, and for a moment its failure, however many partitions retry. */
+  /**
+   * Connects, or joins the attempt under way. A failure is reused for `RETRY_MS`, so that many
+   * partitions retrying at once do not each open a socket.
+   */
   connect(): Promise<Connection> {
-    if (this.dialing && performance.now() < this.redialAt) return this.dialing;
-    this.redialAt = Infinity;
-    return (this.dialing = this.dial());
+    if (this.connecting && performance.now() < this.retryAt) return this.connecting;
+    this.retryAt = Infinity;
+    return (this.connecting = this.open());
   }
 
   /** Ends the current connection; the next caller gets a new one. */
-  hangUp(reason?: Error): void {
+  disconnect(reason?: Error): void {
     this.latest?.close(reason);
   }
 
   close(): void {
     this.isClosed = true;
-    this.hangUp();
+    this.disconnect();
   }
 
-  private async dial(): Promise<Connection> {
+  private async open(): Promise<Connection> {
     try {
       const options = await this.hooks.options();
       if (this.isClosed) throw new Error('the store was closed');
@@ -49,14 +52,14 @@ export class Line {
       if (connection.isClosed) throw new Error('the connection was closed');
       return (this.ready = connection);
     } catch (error) {
-      this.hangUp();
-      this.redialAt = performance.now() + REDIAL_MS;
+      this.disconnect();
+      this.retryAt = performance.now() + RETRY_MS;
       throw error;
     }
   }
 
   private closed(connection: Connection): void {
-    if (this.ready === connection) this.ready = this.dialing = undefined;
+    if (this.ready === connection) this.ready = this.connecting = undefined;
     this.hooks.lost(connection);
   }
 }

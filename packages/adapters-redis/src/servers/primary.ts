@@ -3,31 +3,34 @@ import { nameOf } from '../settings/endpoint.js';
 import type { Settings } from '../settings/options.js';
 import type { Connection } from './connection.js';
 import { reasonOf, unavailable } from './errors.js';
-import { Line } from './line.js';
-import { surveyOf, type Survey } from './survey.js';
+import { LazyConnection } from './lazy-connection.js';
+import { parseServerInfo, type ServerInfo } from './server-info.js';
 
-const SURVEY_MS = 1000;
-const SUSPECT_SURVEY_MS = 250;
+const INFO_REFRESH_MS = 1000;
+const SUSPECT_INFO_REFRESH_MS = 250;
 const WAIT_MS = 500;
-/** Long enough for Sentinel to announce a promotion, short enough for a call to outlast it. */
-const DEPOSED_MS = 2500;
+/**
+ * How long writes are refused after a primary loses its last replica. Sentinel announces a
+ * promotion within this time, and a call's default timeout is longer.
+ */
+const SUSPECT_MS = 2500;
 
 export interface PrimaryEvents {
   /** A connection for commands failed. */
   lost(): void;
   /** A connection for notifications opened, or closed. */
-  listening(connection: Connection): void;
-  deafened(connection: Connection): void;
+  subscriberOpened(connection: Connection): void;
+  subscriberClosed(connection: Connection): void;
 }
 
 /** A server that takes writes, with one connection for commands and one for notifications. */
 export class Primary {
   readonly address: string;
-  readonly commands: Line;
-  readonly notifications: Line;
-  survey: Survey | undefined;
-  private surveyedAt = -Infinity;
-  private surveying: Promise<void> | undefined;
+  readonly commands: LazyConnection;
+  readonly notifications: LazyConnection;
+  info: ServerInfo | undefined;
+  private infoReadAt = -Infinity;
+  private refreshing: Promise<void> | undefined;
   private suspectUntil = -Infinity;
   private wait: { connection: Connection; order: number; reply: Promise<unknown> } | undefined;
 
@@ -43,13 +46,17 @@ export class Primary {
       ...(await credentials?.()),
     });
     this.address = nameOf(target);
-    this.notifications = new Line({ options, prepare: events.listening, lost: events.deafened });
-    this.commands = new Line({
+    this.notifications = new LazyConnection({
       options,
-      prepare: (connection) => this.inspect(connection),
+      prepare: events.subscriberOpened,
+      lost: events.subscriberClosed,
+    });
+    this.commands = new LazyConnection({
+      options,
+      prepare: (connection) => this.readInfo(connection),
       lost: () => {
         // An idle socket would not notice that its server has gone or been replaced.
-        this.notifications.hangUp();
+        this.notifications.disconnect();
         events.lost();
       },
     });
@@ -59,25 +66,25 @@ export class Primary {
   check(connection: Connection, isWrite: boolean): void {
     const now = performance.now();
     const isSuspect = now < this.suspectUntil;
-    if (now - this.surveyedAt > (isSuspect ? SUSPECT_SURVEY_MS : SURVEY_MS))
-      this.resurvey(connection);
-    if (this.survey?.refusal) throw this.survey.refusal;
-    if (isWrite && isSuspect) throw this.mayBeDeposed();
+    if (now - this.infoReadAt > (isSuspect ? SUSPECT_INFO_REFRESH_MS : INFO_REFRESH_MS))
+      this.refreshInfo(connection);
+    if (this.info?.refusal) throw this.info.refusal;
+    if (isWrite && isSuspect) throw this.mayBeReplaced();
   }
 
   get replicasNeeded(): number {
-    return this.settings.minReplicas ?? Math.min(1, this.survey?.replicas ?? 0);
+    return this.settings.minReplicas ?? Math.min(1, this.info?.replicas ?? 0);
   }
 
   /** Whether a write that was just answered needs {@link Primary.replicated}. */
   get mayHaveReplicas(): boolean {
-    return this.replicasNeeded > 0 || !!this.surveying || this.suspectUntil > this.surveyedAt;
+    return this.replicasNeeded > 0 || !!this.refreshing || this.suspectUntil > this.infoReadAt;
   }
 
   /** Resolves once enough replicas have all that the connection's command number `order` wrote. */
   async replicated(connection: Connection, order: number): Promise<void> {
-    if (this.surveying) await this.surveying;
-    if (performance.now() < this.suspectUntil) throw this.mayBeDeposed();
+    if (this.refreshing) await this.refreshing;
+    if (performance.now() < this.suspectUntil) throw this.mayBeReplaced();
     const needed = this.replicasNeeded;
     if (needed === 0) return;
     // WAIT blocks its connection, so all writes sent before one share it.
@@ -87,7 +94,7 @@ export class Primary {
     }
     const answer = await this.wait.reply.catch(reasonOf);
     if (typeof answer === 'number' && answer >= needed) return;
-    this.surveyedAt = -Infinity;
+    this.infoReadAt = -Infinity;
     const why = typeof answer === 'number' ? `${answer} of ${needed} confirmed it` : answer;
     throw unavailable(this.address, `could not copy a commit to its replicas: ${why}`);
   }
@@ -98,34 +105,35 @@ export class Primary {
   }
 
   // Sent ahead of a command and not awaited, so it costs no round trip.
-  private resurvey(connection: Connection): void {
-    this.surveyedAt = performance.now();
-    this.surveying = this.inspect(connection)
+  private refreshInfo(connection: Connection): void {
+    this.infoReadAt = performance.now();
+    this.refreshing = this.readInfo(connection)
       .then(() => {
         // A new connection asks Sentinel or DNS who the primary is now.
-        if (performance.now() < this.suspectUntil) throw this.mayBeDeposed();
+        if (performance.now() < this.suspectUntil) throw this.mayBeReplaced();
       })
       .catch((error: Error) => connection.close(error))
-      .finally(() => (this.surveying = undefined));
+      .finally(() => (this.refreshing = undefined));
   }
 
-  private async inspect(connection: Connection): Promise<void> {
-    const survey = surveyOf((await connection.send('info', [])) as string, this.address);
-    const before = this.survey;
-    this.survey = survey;
-    this.surveyedAt = performance.now();
-    // A primary that has just lost its last replica may have been replaced by it, without knowing.
-    if (survey.replicas > 0 || survey.runId !== before?.runId) this.suspectUntil = -Infinity;
-    else if (before?.replicas && this.settings.minReplicas !== 0 && !survey.isReplica) {
-      this.suspectUntil = this.surveyedAt + DEPOSED_MS;
+  private async readInfo(connection: Connection): Promise<void> {
+    const info = parseServerInfo((await connection.send('info', [])) as string, this.address);
+    const before = this.info;
+    this.info = info;
+    this.infoReadAt = performance.now();
+    // If a primary has just lost its last replica, that replica may have been promoted without the
+    // primary knowing. Writes to it would then be lost, so it is not trusted for a while.
+    if (info.replicas > 0 || info.runId !== before?.runId) this.suspectUntil = -Infinity;
+    else if (before?.replicas && this.settings.minReplicas !== 0 && !info.isReplica) {
+      this.suspectUntil = this.infoReadAt + SUSPECT_MS;
     }
     // In a Cluster, a replica redirects instead.
-    if (survey.isReplica && !survey.isCluster) {
+    if (info.isReplica && !info.isCluster) {
       throw unavailable(this.address, 'is a replica, and the store needs the primary');
     }
   }
 
-  private mayBeDeposed(): Error {
+  private mayBeReplaced(): Error {
     return unavailable(this.address, 'has just lost its replicas, and may have been replaced');
   }
 }

@@ -74,18 +74,19 @@ export class Router {
   }
 
   private map(): Promise<void> {
-    return (this.mapping ??= this.askAround().finally(() => (this.mapping = undefined)));
+    return (this.mapping ??= this.discover().finally(() => (this.mapping = undefined)));
   }
 
-  private async askAround(): Promise<void> {
+  private async discover(): Promise<void> {
     const isUp = (node: Primary): number => (node.commands.ready ? 1 : 0);
     let failure: LobbyError | undefined;
     for (const node of [...this.nodes.values()].sort((a, b) => isUp(b) - isUp(a))) {
-      // To the back of the list, so that no one node's view or silence can hold us up for long.
+      // The node moves to the back of the list, so that the next lookup starts with another. One
+      // node that is silent or out of date then cannot delay every lookup.
       this.nodes.delete(node.address);
       this.nodes.set(node.address, node);
       try {
-        return await this.ask(node);
+        return await this.discoverFrom(node);
       } catch (error) {
         failure = storeError(node.address, error);
       }
@@ -93,9 +94,9 @@ export class Router {
     throw failure;
   }
 
-  private async ask(node: Primary): Promise<void> {
+  private async discoverFrom(node: Primary): Promise<void> {
     const connection = await node.commands.connect();
-    if (!node.survey?.isCluster) {
+    if (!node.info?.isCluster) {
       if (this.nodes.size === 1) return void (this.sole = node);
       const message = `Redis at ${node.address} is not part of a Cluster, so name only that host.`;
       throw new LobbyError('INVALID_OPTION', message);

@@ -3,7 +3,7 @@ import { LobbyError } from '@lobby-sdk/core';
 const OLDEST_VERSION = 7;
 
 /** What the store needs to know from a server's `INFO`. */
-export interface Survey {
+export interface ServerInfo {
   /** Differs for each run of each server. */
   readonly runId: string | undefined;
   readonly isCluster: boolean;
@@ -14,7 +14,7 @@ export interface Survey {
   readonly refusal: LobbyError | undefined;
 }
 
-export function surveyOf(info: string, address: string): Survey {
+export function parseServerInfo(info: string, address: string): ServerInfo {
   const field = (name: string): string | undefined =>
     new RegExp(`^${name}:(.*)$`, 'm').exec(info)?.[1];
   return {
