@@ -21,7 +21,7 @@ function integer(text: string): number {
   throw new InvalidArgumentError('Give a whole number.');
 }
 
-// A slip of the arguments must not overwrite a log or a configuration.
+// A mistyped argument must not overwrite a log or a configuration.
 function htmlPath(path: string): string {
   if (/^\.html?$/i.test(extname(path))) return path;
   throw new InvalidArgumentError('Give a name that ends in .html.');

@@ -64,7 +64,7 @@ export interface StageTurn {
   view: Json | undefined;
 }
 
-/** The crowd. With a ticket log only `patienceMs`, `declineRate`, `matchMs` and `luck` apply. */
+/** The players. With a ticket log only `patienceMs`, `declineRate`, `matchMs` and `luck` apply. */
 export interface PopulationOptions {
   /**
    * How many times a player joins the queue, at most ten million.

@@ -151,7 +151,7 @@ export class Sheet {
     }
   }
 
-  // The header is the row that names the needed columns, which also settles the delimiter.
+  // The header is the row that names the needed columns. Finding it also decides the delimiter.
   private findHeader(text: string, layout: Layout): { delimiter: string; headerAt: number } {
     const top = text.slice(0, 1 << 17);
     for (const delimiter of DELIMITERS) {

@@ -48,7 +48,7 @@ describe('a ticket log', () => {
     ['1769903940000000', '1769904030000000'],
   ])('is read with times like %s', (first, second) => expectClean(withTimes(first, second)));
 
-  it('takes the options that settle what is ambiguous', async () => {
+  it('takes the options that decide what is ambiguous', async () => {
     await expectClean(withTimes('01/02/2026 23:59', '02/02/2026 00:00:30'), { dateOrder: 'dmy' });
     await expectClean(withTimes(46053 + 1439 / 1440, 46054 + 1 / 2880), { timeUnit: 'days' });
     const grouped = await run('time;id;rating\n0;a;1.500\n1;b;1.400', { decimal: ',' });

@@ -137,7 +137,8 @@ function readDays(
 ): Map<string, number> {
   const readAll = (formats: string[]): number[] => dates.map((date) => midnightOf(date, formats));
   let days = readAll(ORDERS[order ?? 'dmy']);
-  // Nobody writes the month first with points, and a log of one day plays the same on any day.
+  // Dates with points always have the day first. If a log covers one day, the order does not
+  // matter, since it replays the same on any date.
   if (!order && dates.some((date) => /^\d\d?[/\s-]\d/.test(date))) {
     const monthFirst = readAll(ORDERS.mdy);
     const unread = (list: number[]): number => list.filter(isNaN).length;

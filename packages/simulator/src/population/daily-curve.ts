@@ -1,7 +1,7 @@
 import { invalidOption } from '@lobby-sdk/core';
 import { bisectRight, cumsum, range } from 'd3-array';
 import { HOUR_MS } from './arrival.js';
-import type { Dice } from './dice.js';
+import type { RandomStream } from './random-stream.js';
 
 /** Arrivals of one instant share a commit, as those of a busy server do. */
 const GRAIN_MS = 250;
@@ -11,7 +11,7 @@ export function arrivalTimes(
   count: number,
   durationMs: number,
   curve: readonly number[],
-  dice: Dice,
+  rng: RandomStream,
 ): Float64Array {
   const hours = durationMs / HOUR_MS;
   const totals = cumsum(range(hours), (hour) => curve[hour % 24]! * Math.min(1, hours - hour));
@@ -20,7 +20,7 @@ export function arrivalTimes(
     throw invalidOption('config.population.dailyCurve', reason);
   }
   const times = Float64Array.from({ length: count }, () => {
-    const draw = dice.uniform() * totals.at(-1)!;
+    const draw = rng.uniform() * totals.at(-1)!;
     const hour = bisectRight(totals, draw);
     const ms = (hour + (draw - (totals[hour - 1] ?? 0)) / curve[hour % 24]!) * HOUR_MS;
     return Math.floor(ms / GRAIN_MS) * GRAIN_MS;

@@ -4,7 +4,7 @@ import { largestParty, modesOf, rolesOf } from '../config/modes.js';
 import type { Population } from '../config/schema.js';
 import { DEFAULT_START, HOUR_MS, type Arrival, type Person } from './arrival.js';
 import { arrivalTimes } from './daily-curve.js';
-import { Dice } from './dice.js';
+import { RandomStream } from './random-stream.js';
 
 const PARTY_SIZES = [70, 20, 6, 2, 2];
 const PLAYERS_PER_HOUR = 7200;
@@ -29,14 +29,14 @@ export function generate(
   const { players, dailyCurve, patienceMs = PATIENCE_MS } = population;
   const { playersPerHour = Math.max(PLAYERS_PER_HOUR, players / 24) } = population;
   const wanted = accountsFor(population, playersPerHour);
-  const newParty = partyMaker(population, lobbies, new Dice(seed, 'accounts'));
+  const newParty = partyMaker(population, lobbies, new RandomStream(seed, 'accounts'));
   const parties: Party[] = [];
   for (let accounts = 0; accounts < wanted;) {
     parties.push(newParty());
     accounts += parties.at(-1)!.people.length;
   }
 
-  const dice = new Dice(seed, 'arrivals');
+  const rng = new RandomStream(seed, 'arrivals');
   const visits: Party[] = [];
   // Taking turns keeps a party's visits as far apart as they can be.
   for (let left = players; left > 0;) {
@@ -46,13 +46,13 @@ export function generate(
     );
     left -= party.people.length;
   }
-  const times = arrivalTimes(visits.length, (players / playersPerHour) * HOUR_MS, dailyCurve, dice);
+  const times = arrivalTimes(visits.length, (players / playersPerHour) * HOUR_MS, dailyCurve, rng);
   return visits.map(({ people, mode, region }, visit) => ({
     at: DEFAULT_START + times[visit]!,
     people,
     mode,
     region,
-    patienceMs: dice.patienceMs(patienceMs, times[visit]!),
+    patienceMs: rng.patienceMs(patienceMs, times[visit]!),
   }));
 }
 
@@ -67,7 +67,7 @@ function accountsFor(population: Population, playersPerHour: number): number {
 function partyMaker(
   population: Population,
   lobbies: readonly LobbyOptions[],
-  dice: Dice,
+  rng: RandomStream,
 ): () => Party {
   const { skill, newcomers, smurfs, roles, regions, partySizes } = population;
   const modes = lobbies.flatMap((lobby) => [...modesOf(lobby)]);
@@ -82,28 +82,28 @@ function partyMaker(
     const weights = partySizes ?? PARTY_SIZES.slice(0, largest);
     return {
       mode,
-      pickSize: dice.picker(weights.map((weight, at) => [at + 1, weight])),
+      pickSize: rng.picker(weights.map((weight, at) => [at + 1, weight])),
       seats: hosts.map(([, options]) => rolesOf(options)).find(Boolean),
     };
   };
-  const pickMode = dice.picker(modeWeights.map(([mode, weight]) => [habitsIn(mode), weight]));
-  const pickRegion = dice.picker(Object.entries(regions).map(([name, { share }]) => [name, share]));
+  const pickMode = rng.picker(modeWeights.map(([mode, weight]) => [habitsIn(mode), weight]));
+  const pickRegion = rng.picker(Object.entries(regions).map(([name, { share }]) => [name, share]));
   let accounts = 0;
 
   function newPerson(level: number, region: string, roles: string[] | undefined): Person {
-    const draw = dice.uniform();
+    const draw = rng.uniform();
     const kind = draw < smurfs ? 'smurf' : draw < smurfs + newcomers ? 'newcomer' : 'established';
-    const own = Math.sqrt(1 - LIKENESS) * dice.normal();
+    const own = Math.sqrt(1 - LIKENESS) * rng.normal();
     const standing = own + (kind === 'smurf' ? 2 : Math.sqrt(LIKENESS) * level);
     const truth = skill.mean + skill.deviation * standing;
     const deviation =
       kind === 'established' ? Math.max(1e-3, RATING_ERROR * skill.deviation) : undefined;
-    const lastMileMs = LAST_MILE_MS * Math.exp(0.5 * dice.normal());
+    const lastMileMs = LAST_MILE_MS * Math.exp(0.5 * rng.normal());
     const pings = Object.entries(regions[region]!.pings);
     return {
       id: `player-${++accounts}`,
       skill: truth,
-      rating: deviation && truth + deviation * dice.normal(),
+      rating: deviation && truth + deviation * rng.normal(),
       deviation,
       kind,
       pings: Object.fromEntries(pings.map(([to, ms]) => [to, Math.round(ms + lastMileMs)])),
@@ -113,8 +113,8 @@ function partyMaker(
 
   return () => {
     const { mode, pickSize, seats } = pickMode();
-    const nextRoles = roles && roleDealer(roles, seats, dice);
-    const [region, level] = [pickRegion(), dice.normal()];
+    const nextRoles = roles && roleDealer(roles, seats, rng);
+    const [region, level] = [pickRegion(), rng.normal()];
     return {
       mode,
       region,
@@ -127,17 +127,17 @@ function partyMaker(
 function roleDealer(
   popularity: Record<string, number>,
   seats: Readonly<Record<string, number>> | undefined,
-  dice: Dice,
+  rng: RandomStream,
 ): () => string[] {
   const wanted = Object.entries(popularity).filter(([, weight]) => weight > 0);
-  const pickAny = dice.picker(wanted);
+  const pickAny = rng.picker(wanted);
   const taken: string[] = [];
   const hasSeat = (role: string): boolean =>
     taken.filter((other) => other === role).length < (seats?.[role] ?? Infinity);
   return () => {
     const open = wanted.filter(([role]) => hasSeat(role));
-    const favourite = open.length > 0 ? dice.picker(open)() : pickAny();
+    const favourite = open.length > 0 ? rng.picker(open)() : pickAny();
     taken.push(favourite);
-    return dice.uniform() < 0.5 ? [favourite] : [...new Set([favourite, pickAny()])];
+    return rng.uniform() < 0.5 ? [favourite] : [...new Set([favourite, pickAny()])];
   };
 }

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { bisectRight, cumsum } from 'd3-array';
 import { randomLcg, randomNormal } from 'd3-random';
 
-/** One seeded stream of chance. Streams are apart, so drawing from one never shifts another. */
-export class Dice {
+/** One seeded stream of random numbers. Drawing from one stream never affects another. */
+export class RandomStream {
   readonly uniform: () => number;
   /** With a mean of 0 and a deviation of 1. */
   readonly normal: () => number;

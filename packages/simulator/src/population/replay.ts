@@ -5,7 +5,7 @@ import type { Population } from '../config/schema.js';
 import { speller } from '../files/spelling.js';
 import type { LoggedPlayer } from '../files/ticket-log.js';
 import type { Arrival, Person } from './arrival.js';
-import { Dice } from './dice.js';
+import { RandomStream } from './random-stream.js';
 
 /** Rows of one party that are further apart than this are separate visits. */
 const PARTY_SPAN_MS = 5000;
@@ -17,7 +17,7 @@ export function replay(
   lobbies: readonly LobbyOptions[],
   seed: number,
 ): Arrival[] {
-  const dice = new Dice(seed, 'arrivals');
+  const rng = new RandomStream(seed, 'arrivals');
   const modes = lobbies.flatMap((lobby) => [...modesOf(lobby)]);
   const roles = modes.flatMap(([, options]) => Object.keys(rolesOf(options) ?? {}));
   const spellMode = speller(
@@ -67,7 +67,7 @@ export function replay(
       people,
       mode: row.mode && spellMode(row.mode),
       region,
-      patienceMs: row.patienceMs ?? dice.patienceMs(patienceMs, at),
+      patienceMs: row.patienceMs ?? rng.patienceMs(patienceMs, at),
       line: row.line,
     });
   }

@@ -13,7 +13,7 @@ export interface Chart {
 }
 
 const ROW_HEIGHT = 24;
-/** Fewer show no daily shape. */
+/** A run that covers fewer hours than this has no daily pattern to plot. */
 const FEWEST_HOURS = 3;
 
 export function chartsOf(findings: Findings): Chart[] {
@@ -42,7 +42,7 @@ function ofRuns(runs: SimulationResult[]): Chart[] {
       x: { label, grid: true, nice: true },
       y: { domain: names, axis: null },
       fy: { domain, label: null, axis: 'left' },
-      // The second, unseen, gives a plot with nothing to show a scale all the same.
+      // The second mark is invisible. It gives the plot a scale even when there is no data.
       marks: [marks, Plot.ruleX([0, 1], { strokeOpacity: 0 })],
     };
   }

@@ -42,8 +42,11 @@ export class Accounts {
       );
   }
 
-  /** Takes the rating on the match, so that one supplied by a plugin is judged too. */
-  judge(account: Account, rating: number): void {
+  /**
+   * Records how far a rating is from the player's true skill. It takes the rating that the match
+   * shows, so that one supplied by a plugin is measured too.
+   */
+  recordRatingError(account: Account, rating: number): void {
     const { kind, skill } = account.person;
     const played = account.matches++;
     if (kind === 'logged' || played >= TRACKED_MATCHES) return;

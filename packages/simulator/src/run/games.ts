@@ -1,5 +1,5 @@
 import { DEFAULT_RATING, type Match, type Player } from 'lobby-sdk';
-import type { Dice } from '../population/dice.js';
+import type { RandomStream } from '../population/random-stream.js';
 import type { Account, Accounts } from './accounts.js';
 import type { Fairness } from './result.js';
 import { shareOf, summarise } from './summary.js';
@@ -35,7 +35,7 @@ export class Games {
   constructor(
     private readonly accounts: Accounts,
     private readonly luck: number,
-    private readonly dice: Dice,
+    private readonly rng: RandomStream,
   ) {}
 
   /** @returns Each team's rank. */
@@ -54,7 +54,7 @@ export class Games {
         const account = sides[side]![seat]!;
         const ping = region === undefined ? undefined : pings?.[region];
         if (typeof ping === 'number') this.pings.push(ping);
-        this.accounts.judge(account, rating);
+        this.accounts.recordRatingError(account, rating);
         ratings.add(rating);
         totalRating += rating;
         totalSkill += account.person.skill;
@@ -63,7 +63,7 @@ export class Games {
       teamSkills.add(totalSkill / team.length);
       return totalSkill / team.length;
     });
-    const forms = skills.map((skill) => skill + this.luck * this.dice.normal());
+    const forms = skills.map((skill) => skill + this.luck * this.rng.normal());
     const ranks = forms.map((form) => forms.reduce((rank, other) => rank + +(other > form), 1));
 
     this.count++;

@@ -5,7 +5,7 @@ import type { Group, Outcomes, SimulationResult } from './result.js';
 import { summarise } from './summary.js';
 
 /** How a visit ended. */
-export type Fate = 'matched' | 'gaveUp' | 'expired' | 'declined' | 'refused' | 'repeated';
+export type VisitOutcome = 'matched' | 'gaveUp' | 'expired' | 'declined' | 'refused' | 'repeated';
 
 type Breakdowns = Pick<
   SimulationResult,
@@ -13,10 +13,10 @@ type Breakdowns = Pick<
 >;
 
 /** What became of every player, in columns, since there may be millions. */
-export class Census {
+export class OutcomeLog {
   private readonly arrivals: Arrival[] = [];
   private readonly ratings: number[] = [];
-  private readonly fates: Fate[] = [];
+  private readonly outcomes: VisitOutcome[] = [];
   private readonly waits: number[] = [];
 
   private readonly bands: RatingBands;
@@ -25,10 +25,10 @@ export class Census {
     this.bands = ratingBands(expected);
   }
 
-  add(arrival: Arrival, rating: number, fate: Fate, waitMs: number): void {
+  add(arrival: Arrival, rating: number, outcome: VisitOutcome, waitMs: number): void {
     this.arrivals.push(arrival);
     this.ratings.push(rating);
-    this.fates.push(fate);
+    this.outcomes.push(outcome);
     this.waits.push(waitMs);
   }
 
@@ -53,7 +53,7 @@ export class Census {
     label: (key: Key) => string = String,
   ): Group[] {
     const groups = new Map<Key, { counts: Omit<Outcomes, 'waitMs'>; waits: number[] }>();
-    this.fates.forEach((fate, player) => {
+    this.outcomes.forEach((outcome, player) => {
       const key = keyOf(player);
       if (key === undefined) return;
       let group = groups.get(key);
@@ -70,8 +70,8 @@ export class Census {
         groups.set(key, (group = { counts, waits: [] }));
       }
       group.counts.players++;
-      group.counts[fate]++;
-      if (fate === 'matched') group.waits.push(this.waits[player]!);
+      group.counts[outcome]++;
+      if (outcome === 'matched') group.waits.push(this.waits[player]!);
     });
     return [...groups]
       .sort(([a], [b]) => ascending(a, b))

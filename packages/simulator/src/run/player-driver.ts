@@ -3,14 +3,15 @@ import type { Config } from '../config/schema.js';
 import { invalidFile } from '../files/invalid-file.js';
 import type { Arrival } from '../population/arrival.js';
 import type { Account, Accounts } from './accounts.js';
-import type { Census, Fate } from './census.js';
 import type { Games } from './games.js';
+import type { OutcomeLog, VisitOutcome } from './outcome-log.js';
 import type { Timeline } from './timeline.js';
 
 /** These mean that the log or the configuration is wrong, not that one ticket is unwelcome. */
-const MISTAKES = ['INVALID_ARGUMENT', 'MODE_REQUIRED', 'UNKNOWN_MODE'];
+const INPUT_ERROR_CODES = ['INVALID_ARGUMENT', 'MODE_REQUIRED', 'UNKNOWN_MODE'];
 
-// Calls of one instant share a commit, in which an earlier one may overtake a later.
+// Calls made at the same instant share a commit. An earlier call in it may have put the player in a
+// match by the time that their leave runs.
 function unlessMatched(error: LobbyError): void {
   if (error.code !== 'MATCH_IN_PROGRESS') throw error;
 }
@@ -24,35 +25,35 @@ interface Visit {
   readonly keys: readonly string[];
   /** When its match formed, while that match stands. */
   formedAt: number | undefined;
-  fate: Fate | undefined;
+  outcome: VisitOutcome | undefined;
   stopWaiting: (() => void) | undefined;
 }
 
-/** What a crowd acts on and reports to. */
-export interface Scene {
+/** What a {@link PlayerDriver} acts on and reports to. */
+export interface DriverContext {
   readonly lobby: Lobby;
   readonly config: Config;
   readonly timeline: Timeline;
   readonly accounts: Accounts;
   readonly games: Games;
-  readonly census: Census;
+  readonly outcomeLog: OutcomeLog;
   /** The log's path. */
   readonly tickets: string | undefined;
   readonly note: (topic: string, note: string) => void;
 }
 
 /** Acts for the players and their game servers, through the lobby's public calls and events alone. */
-export class Crowd {
+export class PlayerDriver {
   /** By the id that the lobby knows each player by. */
   private readonly visits = new Map<string, Visit>();
-  /** The logged visits that have no fate yet, by mode and person. */
+  /** The logged visits that have no outcome yet, by mode and person. */
   private readonly undecided = new Map<string, Visit>();
   /** By match id. `hasGrown` once anyone has entered it. */
   private readonly running = new Map<string, { hasGrown: boolean; cancel(): void }>();
   private aliases = 0;
 
-  constructor(private readonly scene: Scene) {
-    const { lobby } = scene;
+  constructor(private readonly context: DriverContext) {
+    const { lobby } = context;
     lobby.on('stage:changed', ({ playerIds }) => this.staged(playerIds));
     lobby.on('match:started', (match) => this.started(match));
     lobby.on('match:cancelled', (match) => this.cancelled(match));
@@ -75,14 +76,14 @@ export class Crowd {
 
   /** @returns A function that gives an id to ask about, for as long as the ticket waits. */
   arrive(arrival: Arrival, mode: string | undefined): () => string | undefined {
-    const { lobby, timeline, census } = this.scene;
+    const { lobby, timeline, outcomeLog } = this.context;
     const { people, line } = arrival;
     const keys = line === undefined ? [] : people.map(({ id }) => JSON.stringify([mode, id]));
     if (keys.length > 0 && keys.every((key) => this.undecided.has(key))) {
-      for (const { rating } of people) census.add(arrival, rating!, 'repeated', 0);
+      for (const { rating } of people) outcomeLog.add(arrival, rating!, 'repeated', 0);
       return () => undefined;
     }
-    const accounts = people.map((person) => this.scene.accounts.of(person));
+    const accounts = people.map((person) => this.context.accounts.of(person));
     const players: Player[] = [];
     const visit: Visit = {
       arrival,
@@ -90,20 +91,21 @@ export class Crowd {
       accounts,
       keys,
       formedAt: undefined,
-      fate: undefined,
+      outcome: undefined,
       stopWaiting: undefined,
     };
     for (const key of keys) this.undecided.set(key, visit);
     for (const account of accounts) {
       const { person } = account;
       let { id } = person;
-      // Their last visit is not over. Dropping or delaying this one would change the arrivals.
+      // If this person's last visit is not over, the new one gets another id. Dropping or delaying
+      // it would make the arrivals depend on the lobby, and runs could no longer be compared.
       while (this.visits.has(id)) id = `${person.id.slice(0, 200)}#${++this.aliases}`;
       const { rating, deviation } = account.rating;
       players.push({ id, rating, deviation, pings: person.pings, roles: person.roles });
       this.visits.set(id, visit);
     }
-    this.waitPatiently(visit);
+    this.scheduleGiveUp(visit);
     timeline.track(
       lobby
         .enqueue(
@@ -112,19 +114,19 @@ export class Crowd {
         )
         .catch((error: unknown) => this.refused(visit, error)),
     );
-    return () => (visit.fate ? undefined : players[0]!.id);
+    return () => (visit.outcome ? undefined : players[0]!.id);
   }
 
   /** Counts whoever still waits as expired. */
-  disperse(): void {
+  expireWaiting(): void {
     for (const visit of this.visits.values()) this.end(visit, 'expired');
   }
 
   private refused(visit: Visit, cause: unknown): void {
-    const { tickets, note } = this.scene;
+    const { tickets, note } = this.context;
     const { line } = visit.arrival;
     if (!(cause instanceof LobbyError) || cause.code === 'PLUGIN_FAILED') throw cause;
-    if (MISTAKES.includes(cause.code)) {
+    if (INPUT_ERROR_CODES.includes(cause.code)) {
       if (line === undefined) throw cause;
       throw invalidFile(`${tickets}, line ${line}: ${cause.message}`, { cause, details: { line } });
     }
@@ -133,8 +135,8 @@ export class Crowd {
     this.forget(visit.players);
   }
 
-  private waitPatiently(visit: Visit): void {
-    const { lobby, timeline } = this.scene;
+  private scheduleGiveUp(visit: Visit): void {
+    const { lobby, timeline } = this.context;
     const { at, patienceMs } = visit.arrival;
     if (patienceMs === Infinity) return;
     visit.stopWaiting = timeline.at(at + patienceMs, () =>
@@ -145,13 +147,13 @@ export class Crowd {
   private staged(playerIds: readonly string[]): void {
     for (const playerId of playerIds) {
       const visit = this.visits.get(playerId)!;
-      visit.formedAt ??= this.scene.timeline.clock.now();
+      visit.formedAt ??= this.context.timeline.clock.now();
       visit.stopWaiting?.();
     }
   }
 
   private started(match: Match): void {
-    const { timeline, config } = this.scene;
+    const { timeline, config } = this.context;
     for (const { id } of match.players) this.end(this.visits.get(id)!, 'matched');
     const cancel = timeline.at(timeline.clock.now() + config.population.matchMs, () =>
       timeline.track(this.finish(match)),
@@ -160,7 +162,7 @@ export class Crowd {
   }
 
   private async finish(begun: Match): Promise<void> {
-    const { lobby, games } = this.scene;
+    const { lobby, games } = this.context;
     const match = this.running.get(begun.id)!.hasGrown ? (await lobby.getMatch(begun.id))! : begun;
     const ranks = games.play(match, ({ id }) => this.accountOf(id));
     await lobby.finish(match.id, match.teams.length > 1 ? { ranks } : undefined);
@@ -172,29 +174,29 @@ export class Crowd {
     if (this.running.has(id)) {
       const message = `the lobby cancelled a running match (${reason}). Keep population.matchMs below matchTtlMs, and leave out plugins that wait for a game server.`;
       this.running.get(id)!.cancel();
-      return this.scene.timeline.fail(new LobbyError('SIMULATION_FAILED', message));
+      return this.context.timeline.fail(new LobbyError('SIMULATION_FAILED', message));
     }
     for (const visit of new Set(players.map((player) => this.visits.get(player.id)!))) {
       visit.formedAt = undefined;
       visit.stopWaiting?.();
-      this.waitPatiently(visit);
+      this.scheduleGiveUp(visit);
     }
   }
 
   private removed(players: readonly Player[], reason: RemovalReason): void {
-    const fate = reason === 'left' ? 'gaveUp' : reason === 'expired' ? 'expired' : 'declined';
-    this.end(this.visits.get(players[0]!.id)!, fate);
+    const outcome = reason === 'left' ? 'gaveUp' : reason === 'expired' ? 'expired' : 'declined';
+    this.end(this.visits.get(players[0]!.id)!, outcome);
     this.forget(players);
   }
 
-  private end(visit: Visit, fate: Fate): void {
-    if (visit.fate) return;
-    visit.fate = fate;
+  private end(visit: Visit, outcome: VisitOutcome): void {
+    if (visit.outcome) return;
+    visit.outcome = outcome;
     for (const key of visit.keys) if (this.undecided.get(key) === visit) this.undecided.delete(key);
     visit.stopWaiting?.();
-    const { timeline, census } = this.scene;
+    const { timeline, outcomeLog } = this.context;
     const waitMs = (visit.formedAt ?? timeline.clock.now()) - visit.arrival.at;
-    for (const { rating } of visit.players) census.add(visit.arrival, rating!, fate, waitMs);
+    for (const { rating } of visit.players) outcomeLog.add(visit.arrival, rating!, outcome, waitMs);
   }
 
   private forget(players: readonly Player[]): void {

@@ -3,11 +3,14 @@ import { LobbyError, type Plugin } from 'lobby-sdk';
 import type { Person } from '../population/arrival.js';
 import type { Timeline } from './timeline.js';
 
-/** Just under the lobby's own limit for `admit`, which would only refuse one ticket. */
+/**
+ * How long a hook may run before the simulation fails. It is just under the lobby's own limit for
+ * `admit`, which would refuse one ticket and let the run go on.
+ */
 const STALL_MS = 9000;
 
 /** The same plugin, with virtual time standing still while its hooks run. */
-export function holdingTime(plugin: Plugin, timeline: Timeline): Plugin {
+export function withTimePaused(plugin: Plugin, timeline: Timeline): Plugin {
   function hold<Result>(hook: string, result: Result): Result {
     if (!(result instanceof Promise)) return result;
     timeline.track(
@@ -32,7 +35,10 @@ export function holdingTime(plugin: Plugin, timeline: Timeline): Plugin {
   };
 }
 
-/** Listed last, it puts a log's ratings back over those that a ladder has made of simulated results. */
+/**
+ * A plugin that restores each player's rating from the log. It is listed last, so that it overrides
+ * any rating that a ladder has worked out from simulated results.
+ */
 export function loggedRatings(logged: (playerId: string) => Person): Plugin {
   return {
     name: 'lobby-sim:logged-ratings',

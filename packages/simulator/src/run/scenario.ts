@@ -30,7 +30,7 @@ export async function prepare(
     try {
       configs.push({ ...(await checked(config, onNote)), name });
     } catch (cause) {
-      throw given.length > 1 && cause instanceof LobbyError ? blame(name, cause) : cause;
+      throw given.length > 1 && cause instanceof LobbyError ? withConfigName(name, cause) : cause;
     }
   }
 
@@ -74,7 +74,7 @@ async function checked(given: unknown, onNote: RunSettings['onNote']): Promise<C
   return { ...config, lobby };
 }
 
-function blame(name: string, cause: LobbyError): LobbyError {
+function withConfigName(name: string, cause: LobbyError): LobbyError {
   const { code, message, details } = cause;
   return new LobbyError(code, `in ${name}, ${message.slice(code.length + 2)}`, { cause, details });
 }

@@ -4,17 +4,17 @@ import { openSkill } from 'lobby-sdk/ratings';
 import type { RunOptions, SimulationConfig } from '../config/config.js';
 import { runOptionsSchema, type RunSettings } from '../config/schema.js';
 import { DAY_MS } from '../population/arrival.js';
-import { Dice } from '../population/dice.js';
+import { RandomStream } from '../population/random-stream.js';
 import { Accounts } from './accounts.js';
-import { Census } from './census.js';
-import { Crowd } from './crowd.js';
 import { Games } from './games.js';
-import { Inquiry } from './inquiry.js';
-import { holdingTime, loggedRatings } from './plugins.js';
-import { Responses } from './responses.js';
+import { OutcomeLog } from './outcome-log.js';
+import { PlayerDriver } from './player-driver.js';
+import { withTimePaused, loggedRatings } from './plugins.js';
 import type { SimulationResult } from './result.js';
 import { prepare, type Scenario } from './scenario.js';
+import { StageResponder } from './stage-responder.js';
 import { Timeline } from './timeline.js';
+import { WaitSampler } from './wait-sampler.js';
 
 /** How much virtual time passes between looks at progress and failures. */
 const STEP_MS = 60_000;
@@ -49,30 +49,32 @@ export async function play(scenario: Scenario, settings: RunSettings): Promise<S
   const timeline = new Timeline(firstAt);
   const { clock } = timeline;
   const store = memoryStore();
-  const plugins = scenario.plugins?.({ store, clock }).map((each) => holdingTime(each, timeline));
+  const plugins = scenario
+    .plugins?.({ store, clock })
+    .map((each) => withTimePaused(each, timeline));
   if (plugins && tickets !== undefined)
-    plugins.push(loggedRatings((id) => crowd.accountOf(id).person));
-  const random = new Dice(seed, 'lobby').uniform;
+    plugins.push(loggedRatings((id) => driver.accountOf(id).person));
+  const random = new RandomStream(seed, 'lobby').uniform;
   const lobby = createLobby({ ...scenario.lobby, store, clock, random, plugins, metrics: false });
   lobby.on('error', (error) => timeline.fail(error));
 
-  const census = new Census(arrivals);
+  const outcomeLog = new OutcomeLog(arrivals);
   const accounts = new Accounts(ratingSystem);
-  const games = new Games(accounts, population.luck, new Dice(seed, 'games'));
-  const inquiry = new Inquiry(lobby, timeline, arrivals.length);
+  const games = new Games(accounts, population.luck, new RandomStream(seed, 'games'));
+  const waitSampler = new WaitSampler(lobby, timeline, arrivals.length);
   const noted = new Set<string>();
   const note = (topic: string, text: string): void => {
     if (noted.size < noted.add(topic).size) onNote?.(`${name} ${text}`);
   };
-  const scene = { lobby, config: scenario, timeline, accounts, games, census, tickets, note };
-  const crowd: Crowd = new Crowd(scene);
-  new Responses(lobby, scenario, timeline, new Dice(seed, 'stages'), note);
+  const context = { lobby, config: scenario, timeline, accounts, games, outcomeLog, tickets, note };
+  const driver: PlayerDriver = new PlayerDriver(context);
+  new StageResponder(lobby, scenario, timeline, new RandomStream(seed, 'stages'), note);
 
   let next = 0;
   function admit(): void {
     for (; arrivals[next]?.at === clock.now(); next++) {
       const arrival = arrivals[next]!;
-      inquiry.follow(next, crowd.arrive(arrival, scenario.lobby.modes && arrival.mode));
+      waitSampler.follow(next, driver.arrive(arrival, scenario.lobby.modes && arrival.mode));
     }
     if (next < arrivals.length) timeline.at(arrivals[next]!.at, admit);
   }
@@ -80,20 +82,20 @@ export async function play(scenario: Scenario, settings: RunSettings): Promise<S
   try {
     timeline.at(firstAt, admit);
     const closingAt = lastAt + DAY_MS + population.matchMs;
-    while (next < arrivals.length || (!crowd.isEmpty && clock.now() < closingAt)) {
+    while (next < arrivals.length || (!driver.isEmpty && clock.now() < closingAt)) {
       await timeline.advance(Math.max(STEP_MS, (arrivals[next]?.at ?? 0) - clock.now()));
       onProgress?.(next / arrivals.length);
     }
-    crowd.disperse();
+    driver.expireWaiting();
     return {
       name,
       seed,
       durationMs: lastAt - firstAt,
-      ...census.total(),
+      ...outcomeLog.total(),
       matches: games.count,
       quality: games.fairness(),
-      ...census.breakdowns(),
-      heldBackBy: inquiry.findings(),
+      ...outcomeLog.breakdowns(),
+      heldBackBy: waitSampler.findings(),
       ratingError: accounts.ratingError(),
     };
   } finally {

@@ -5,15 +5,15 @@ type Tasks = ((() => void) | undefined)[];
 /** Virtual time that stands still while a call to the lobby is under way, and stops at a failure. */
 export class Timeline {
   readonly clock: ManualClock;
-  private readonly agenda = new Map<number, Tasks>();
+  private readonly tasksByTime = new Map<number, Tasks>();
   private pending = 0;
-  private onQuiet: (() => void) | undefined;
+  private onIdle: (() => void) | undefined;
   private failure: { cause: unknown } | undefined;
 
   constructor(startMs: number) {
     this.clock = manualClock(startMs);
     this.clock.waitFor!(() =>
-      this.pending === 0 ? undefined : new Promise((resolve) => (this.onQuiet = resolve)),
+      this.pending === 0 ? undefined : new Promise((resolve) => (this.onIdle = resolve)),
     );
   }
 
@@ -22,7 +22,7 @@ export class Timeline {
    * @returns The function that cancels it.
    */
   at(time: number, task: () => void): () => void {
-    const tasks = this.agenda.get(time) ?? this.open(time);
+    const tasks = this.tasksByTime.get(time) ?? this.open(time);
     const place = tasks.push(task) - 1;
     return () => (tasks[place] = undefined);
   }
@@ -30,9 +30,9 @@ export class Timeline {
   /** Holds time until a call settles. If it rejects, so does the run. */
   track(call: Promise<unknown>): void {
     this.pending++;
-    call.then(this.settled, (cause: unknown) => {
+    call.then(this.callEnded, (cause: unknown) => {
       this.fail(cause);
-      this.settled();
+      this.callEnded();
     });
   }
 
@@ -47,15 +47,15 @@ export class Timeline {
 
   private open(time: number): Tasks {
     const tasks: Tasks = [];
-    this.agenda.set(time, tasks);
+    this.tasksByTime.set(time, tasks);
     this.clock.schedule(time - this.clock.now(), () => {
-      this.agenda.delete(time);
+      this.tasksByTime.delete(time);
       if (!this.failure) for (const task of tasks) task?.();
     });
     return tasks;
   }
 
-  private readonly settled = (): void => {
-    if (--this.pending === 0) this.onQuiet?.();
+  private readonly callEnded = (): void => {
+    if (--this.pending === 0) this.onIdle?.();
   };
 }

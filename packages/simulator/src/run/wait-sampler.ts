@@ -6,12 +6,12 @@ import type { Timeline } from './timeline.js';
 
 const SAMPLED_TICKETS = 500;
 const EVERY_MS = 10_000;
-const MOST_QUESTIONS = 30;
+const MAX_SAMPLES_PER_TICKET = 30;
 const NO_RULE = 'too few players or rooms';
 
 /** Asks the lobby why a sample of tickets still wait. Asking for all would cost more than the run. */
-export class Inquiry {
-  private readonly blame = new Map<string, number>();
+export class WaitSampler {
+  private readonly countByRule = new Map<string, number>();
   private readonly stride: number;
 
   constructor(
@@ -23,7 +23,7 @@ export class Inquiry {
   }
 
   follow(index: number, waitingId: () => string | undefined, asked = 0): void {
-    if (index % this.stride !== 0 || asked === MOST_QUESTIONS) return;
+    if (index % this.stride !== 0 || asked === MAX_SAMPLES_PER_TICKET) return;
     this.timeline.clock.schedule(EVERY_MS, () => {
       const playerId = waitingId();
       if (playerId === undefined) return;
@@ -33,8 +33,8 @@ export class Inquiry {
   }
 
   findings(): SimulationResult['heldBackBy'] {
-    const total = sum(this.blame.values());
-    return [...this.blame]
+    const total = sum(this.countByRule.values());
+    return [...this.countByRule]
       .sort((a, b) => b[1] - a[1] || ascending(a[0], b[0]))
       .map(([rule, count]) => ({ rule, share: shareOf(count, total) }));
   }
@@ -43,6 +43,6 @@ export class Inquiry {
     const explanation = await this.lobby.explain(playerId);
     if (!explanation) return;
     const rule = explanation.limitingRule ?? NO_RULE;
-    this.blame.set(rule, (this.blame.get(rule) ?? 0) + 1);
+    this.countByRule.set(rule, (this.countByRule.get(rule) ?? 0) + 1);
   }
 }

@@ -9,7 +9,10 @@ import { partOf, play } from '../run/simulate.js';
 import { shareOf } from '../run/summary.js';
 import { rescheduler, scheduleOf, type Shape } from './schedules.js';
 
-/** Waits look short once the unlucky have given up, so a schedule may lose only this share more. */
+/**
+ * A schedule can shorten the measured waits by making more players give up. So one meets the goal
+ * only if the share of players that it matches is within this much of the best trial's.
+ */
 const MATCHED_SLACK = 0.02;
 const GOAL =
   /^(mean|max|p50|p90|p95|p99) ?(?:wait)? ?(?:under|below|<=?) ?(\d+(?:\.\d+)?) ?(ms|s|min)(?:ec|econds?|utes?)?$/;
