@@ -282,9 +282,9 @@ describe.each([
   it('is for the player when it is a Refusal', async () => {
     const { error, errors } = await outcomeOf(new Refusal('Opens at level 10.'));
     expect(error).toBeInstanceOf(Refusal);
-    expect([error.message, error.isInternal, errors]).toEqual([
+    expect([error.message, error.kind, errors]).toEqual([
       `${code}: Opens at level 10.`,
-      undefined,
+      'refused',
       [],
     ]);
   });
@@ -292,6 +292,6 @@ describe.each([
   it('is internal, and reported, when it is anything else', async () => {
     const { error, errors } = await outcomeOf(new Error('postgres://user:secret@db'));
     expect(error).not.toBeInstanceOf(Refusal);
-    expect([error.code, error.isInternal, errors]).toEqual([code, true, [reported]]);
+    expect([error.code, error.kind, errors]).toEqual([code, 'internal', [reported]]);
   });
 });

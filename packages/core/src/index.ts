@@ -3,6 +3,7 @@
  * @module @lobby-sdk/core
  */
 export * from './contracts/clock.js';
+export * from './contracts/error-codes.js';
 export * from './contracts/error.js';
 export * from './contracts/lists.js';
 export * from './contracts/model.js';

@@ -23,6 +23,8 @@ export type {
   Deadline,
   Delivery,
   Entry,
+  ErrorCode,
+  ErrorKind,
   Head,
   Highlight,
   HostOptions,

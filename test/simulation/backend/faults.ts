@@ -67,8 +67,8 @@ const FAULTS = {
   ],
   'a hook’s error reaches the client': [
     'lobby-sdk/src/events/refusals.ts',
-    'isInternal: true',
-    'isInternal: false',
+    "kind: 'internal'",
+    'kind: undefined',
     /Guarantee 13/,
   ],
   'a ready check shows the opponents': [

@@ -1,3 +1,5 @@
+import { kindOf, type ErrorCode, type ErrorKind } from './error-codes.js';
+
 // The ESM and CJS builds each hold a copy of the class, so `instanceof` goes by a shared brand.
 const brand = Symbol.for('lobby-sdk.LobbyError');
 const refusalBrand = Symbol.for('lobby-sdk.Refusal');
@@ -8,31 +10,42 @@ const refusalBrand = Symbol.for('lobby-sdk.Refusal');
  */
 export class LobbyError extends Error {
   override readonly name: string = 'LobbyError';
-  /** A stable name for what went wrong, such as `PARTY_TOO_LARGE`. */
-  readonly code: string;
+  /**
+   * A stable name for what went wrong, such as `PARTY_TOO_LARGE`. Its type lists the SDK's codes, so
+   * that a misspelt one does not compile. It may also hold one of yours: see {@link LobbyError.hasCode}.
+   */
+  readonly code: ErrorCode;
+  /**
+   * What sort of failure it is. It follows from the code, except that a {@link Refusal} is always
+   * `refused`, and a hook, stage or strategy that throws anything else causes an `internal` one.
+   */
+  readonly kind: ErrorKind;
   /** Facts a program can act on, such as when a ban ends. */
   readonly details?: Readonly<Record<string, unknown>>;
 
   /**
-   * Set when a hook, stage or strategy threw something other than a {@link Refusal}. The message
-   * and details may then hold anything, so a client must not see them.
+   * `message` is given without the code, which is put in front of it. Set `kind` to keep the error
+   * from clients whatever its code.
    */
-  readonly isInternal?: true;
-
-  /** `message` is given without the code, which is put in front of it. */
   constructor(
-    code: string,
+    code: ErrorCode | (string & {}),
     message: string,
-    options?: { cause?: unknown; details?: Record<string, unknown>; isInternal?: boolean },
+    options?: { cause?: unknown; details?: Record<string, unknown>; kind?: 'internal' },
   ) {
     super(`${code}: ${message}`, options);
-    this.code = code;
+    this.code = code as ErrorCode;
+    this.kind = options?.kind ?? kindOf(code);
     if (options?.details) this.details = options.details;
-    if (options?.isInternal) this.isInternal = true;
   }
 
-  /** Recognises errors made by any copy of this package. */
+  /** Whether it has this code, which may be one of your own. */
+  hasCode(code: string): boolean {
+    return this.code === code;
+  }
+
+  /** Recognises errors made by any copy of this package. A subclass matches only its own instances. */
   static override [Symbol.hasInstance](value: unknown): boolean {
+    if (this !== LobbyError) return Function.prototype[Symbol.hasInstance].call(this, value);
     return typeof value === 'object' && value !== null && brand in value;
   }
 }
@@ -56,6 +69,7 @@ Object.defineProperty(LobbyError.prototype, brand, { value: true });
  */
 export class Refusal extends LobbyError {
   override readonly name: string = 'Refusal';
+  override readonly kind: ErrorKind = 'refused';
 
   /**
    * Without a `code`, the caller gets `TICKET_REFUSED` from `admit`, `INVALID_ACTION` from a stage,
@@ -67,6 +81,7 @@ export class Refusal extends LobbyError {
 
   /** Recognises refusals made by any copy of this package. */
   static override [Symbol.hasInstance](value: unknown): boolean {
+    if (this !== Refusal) return super[Symbol.hasInstance](value);
     return typeof value === 'object' && value !== null && refusalBrand in value;
   }
 }

@@ -7,5 +7,5 @@ export type * from '../protocol/messages.js';
 export type * from '../protocol/social.js';
 export type * from './api.js';
 export { connect } from './client.js';
-export { GatewayError } from './error.js';
+export { GatewayError, type GatewayErrorCode } from './error.js';
 export type { ClientOptions, ClientSocket, ClientStatus } from './options.js';

@@ -1,10 +1,6 @@
-import { LobbyError, Refusal, wordingOf } from '@lobby-sdk/core';
+import { LobbyError, wordingOf } from '@lobby-sdk/core';
 import { publicError } from 'lobby-sdk';
 import type { WireError } from '../protocol/frames.js';
-
-// Their messages are for operators, and may name hosts, keys or the game's own exceptions.
-const HIDDEN =
-  /^(STORE_.*|OVERLOADED|CLOSED|ADMIT_TIMEOUT|OUTCOME_UNKNOWN|.*_FAILED|.*_MISMATCH|FORMAT_.*|UNSAFE_.*|INVALID_(OPTION|RULE|CONNECTION))$/;
 
 /** A game server is trusted, so it is told of every failure but those of this process and its store. */
 export function toServerError(thrown: unknown, report: (cause: unknown) => void): WireError {
@@ -13,7 +9,8 @@ export function toServerError(thrown: unknown, report: (cause: unknown) => void)
   return { code: thrown.code, message: wordingOf(thrown), details: thrown.details };
 }
 
-function isShown(error: LobbyError): boolean {
-  const { code, isInternal } = error;
-  return error instanceof Refusal || !(isInternal || HIDDEN.test(code));
+// The other kinds' messages are for operators, and may name hosts, keys or the game's own exceptions.
+function isShown({ code, kind }: LobbyError): boolean {
+  // Whoever is wiring up a game server needs to hear that the pool belongs to no lobby.
+  return kind === 'invalid' || kind === 'refused' || kind === 'rejected' || code === 'NOT_SET_UP';
 }

@@ -1,4 +1,4 @@
-import { LobbyError, systemClock } from '@lobby-sdk/core';
+import { isOutageCode, LobbyError, systemClock } from '@lobby-sdk/core';
 import type { Chat, ChatConnection, ChatEndReason } from '@lobby-sdk/social';
 import type { ChatMessage, ChatSubscription } from '@lobby-sdk/social';
 import { publicError } from 'lobby-sdk';
@@ -84,7 +84,7 @@ export class ChatReader {
 
   private rejoin(place: ChatPlace): Promise<void> {
     return this.join(place).catch((error: LobbyError) => {
-      if (/^(STORE_|OUTCOME_UNKNOWN|OVERLOADED)/.test(error.code)) throw error;
+      if (isOutageCode(error.code) && error.code !== 'CLOSED') throw error;
       if (publicError(error).code === 'INTERNAL') this.report(error);
       this.end(place.channel, 'removed');
     });

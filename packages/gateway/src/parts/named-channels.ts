@@ -17,7 +17,7 @@ export async function requireAdmitted(
   } catch (cause) {
     if (cause instanceof Refusal) throw withCode(cause as Refusal, 'NOT_A_MEMBER');
     const message = `a function of "namedChannels" threw: ${messageOf(cause)}. The request was turned away. If that is what you meant, return false or throw a Refusal.`;
-    throw new LobbyError('CHANNEL_GATE_FAILED', message, { cause, isInternal: true });
+    throw new LobbyError('CHANNEL_GATE_FAILED', message, { cause });
   }
   const message = `${quote(channel)} does not admit ${quote(player.id)}. The gateway's "namedChannels" says who may use it.`;
   throw new LobbyError('NOT_A_MEMBER', message);

@@ -1,11 +1,7 @@
-import { LobbyError, messageOf, Refusal, wordingOf } from '@lobby-sdk/core';
+import { isOutageCode, LobbyError, messageOf, Refusal, wordingOf } from '@lobby-sdk/core';
 import { systemClock, type Clock } from '@lobby-sdk/core';
-import { publicError } from 'lobby-sdk';
 
 const REPEAT_AFTER_MS = 60_000;
-/** The codes of faults on the server, which are no game's way of refusing. */
-const SDK_FAULT =
-  /^(.*_FAILED|.*_MISMATCH|FORMAT_.*|UNSAFE_.*|INVALID_(ARGUMENT|OPTION|RULE|CONNECTION)|NOT_SET_UP|UNKNOWN_STAGE|METRICS_OFF)$/;
 
 /**
  * Wraps `onError` so that it always gets a `LobbyError`, and cannot harm its caller. An outage fails
@@ -21,7 +17,7 @@ export function reporterFor(
       cause instanceof LobbyError
         ? cause
         : new LobbyError('REQUEST_FAILED', `a request failed: ${messageOf(cause)}`, { cause });
-    if (/^(UNAVAILABLE|OUTCOME_UNKNOWN)$/.test(publicError(error).code)) {
+    if (isOutageCode(error.code)) {
       if (clock.now() < (reportedAt.get(error.code) ?? -Infinity) + REPEAT_AFTER_MS) return;
       reportedAt.set(error.code, clock.now());
     }
@@ -44,9 +40,7 @@ export function callFailure(
   thrower: string,
   report: (cause: unknown) => void,
 ): unknown {
-  if (!(thrown instanceof LobbyError) || thrown.isInternal || SDK_FAULT.test(thrown.code))
-    return thrown;
-  if (publicError(thrown).code !== 'INTERNAL') return thrown;
+  if (!(thrown instanceof LobbyError) || thrown.kind !== 'rejected') return thrown;
   const { code } = thrown;
   const message = `${thrower} threw "${thrown.message}". The client got only the code. To show it the message, throw new Refusal(message, { code }).`;
   report(new LobbyError('CALL_FAILED', message, { cause: thrown }));

@@ -1,10 +1,8 @@
-import { LobbyError, messageOf, Refusal, wordingOf } from '@lobby-sdk/core';
-
-const PASSING = ['ADMIT_TIMEOUT', 'CLOSED', 'OUTCOME_UNKNOWN', 'OVERLOADED', 'STORE_UNAVAILABLE'];
+import { kindOf, LobbyError, messageOf, Refusal, wordingOf } from '@lobby-sdk/core';
 
 /** Whether an error says only that the lobby could not answer just now. */
 export function isPassing(error: unknown): boolean {
-  return error instanceof LobbyError && PASSING.includes(error.code);
+  return error instanceof LobbyError && kindOf(error.code) === 'transient';
 }
 
 /**
@@ -19,7 +17,7 @@ export function refusalFor(thrown: unknown, code: string, thrower: string): Lobb
     return new Refusal(wordingOf(thrown), { code, details: thrown.details });
   }
   if (isPassing(thrown)) return thrown as LobbyError;
-  const options = { cause: thrown, isInternal: true };
+  const options = { cause: thrown, kind: 'internal' } as const;
   if (thrown instanceof LobbyError)
     return new LobbyError(thrown.code, wordingOf(thrown), { ...options, details: thrown.details });
   return new LobbyError(code, `${thrower} refused the request: ${messageOf(thrown)}`, options);

@@ -126,7 +126,8 @@ export function act(tx: LobbyTransaction, playerId: string, action: StageAction)
   } catch (cause) {
     const thrower = `the stage ${quote(stage.name)}`;
     const refusal = refusalFor(cause, 'INVALID_ACTION', thrower);
-    if (refusal.isInternal) tx.report(unexpectedThrow(cause, 'STAGE_FAILED', `act of ${thrower}`));
+    if (refusal.kind === 'internal')
+      tx.report(unexpectedThrow(cause, 'STAGE_FAILED', `act of ${thrower}`));
     throw refusal;
   }
   advance(tx, room, record.name, record, () => step);

@@ -161,7 +161,7 @@ export class Admission {
       });
     } catch (cause) {
       const refusal = refusalFor(cause, 'TICKET_REFUSED', name);
-      if (refusal.isInternal)
+      if (refusal.kind === 'internal')
         session.tx.report(unexpectedThrow(cause, 'PLUGIN_FAILED', `admit of ${name}`));
       throw refusal;
     } finally {

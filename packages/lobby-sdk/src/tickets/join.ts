@@ -213,6 +213,6 @@ export function isTakenBy(tx: LobbyTransaction, name: string, ticket: TicketReco
     return true;
   } catch (error) {
     // A strategy that fails has not refused the ticket.
-    return !(error instanceof LobbyError) || error.isInternal === true;
+    return !(error instanceof LobbyError) || error.kind === 'internal';
   }
 }

@@ -9,7 +9,7 @@ import type { ChannelSources, GroupSource } from '../channels/membership.js';
  */
 export function callbackError(cause: unknown, code: string, failure: string): LobbyError {
   if (cause instanceof Refusal) return cause as Refusal;
-  const options = { cause, isInternal: true };
+  const options = { cause, kind: 'internal' } as const;
   return cause instanceof LobbyError
     ? new LobbyError(cause.code, wordingOf(cause), { ...options, details: cause.details })
     : new LobbyError(code, `${failure}: ${messageOf(cause)}`, options);

@@ -178,6 +178,6 @@ async function ask<Result>(call: () => Promise<Result>): Promise<Result> {
   } catch (cause) {
     if (cause instanceof Refusal) throw cause;
     const message = `the voice provider failed: ${messageOf(cause)}. Check that it is reachable, then try again.`;
-    throw new LobbyError('VOICE_UNAVAILABLE', message, { cause, isInternal: true });
+    throw new LobbyError('VOICE_UNAVAILABLE', message, { cause });
   }
 }
