@@ -1,6 +1,6 @@
 // A game server: it makes the calls that the run sends it, and reports what it launches and hears.
 import { redisStore } from '@lobby-sdk/adapters-redis';
-import { createLobby, type LobbyError } from 'lobby-sdk';
+import { createLobby } from 'lobby-sdk';
 import type { Report, Request } from './fleet.js';
 import { lobbyOptions } from './options.js';
 
@@ -23,7 +23,7 @@ lobby.on('error', ({ code }) => report({ type: 'notice', what: code }));
 process.on('message', ({ id, method, args }: Request) => {
   (lobby[method] as (...given: unknown[]) => Promise<unknown>)(...args).then(
     (value) => report({ type: 'reply', id, reply: { value } }),
-    ({ code = 'CRASH', message }: LobbyError) =>
+    ({ code = 'CRASH', message }: Error & { code?: string }) =>
       report({ type: 'reply', id, reply: { code, message } }),
   );
 });

@@ -19,7 +19,9 @@ it('lists every code that the packages construct an error with', () => {
     .map(([, code]) => code);
   expect(codes).toContain('QUEUE_FULL');
   const onlyForClients = ['INTERNAL', 'UNAVAILABLE'];
-  expect(codes.filter((code) => !(code in ERROR_KINDS || onlyForClients.includes(code)))).toEqual([]);
+  expect(codes.filter((code) => !(code in ERROR_KINDS || onlyForClients.includes(code)))).toEqual(
+    [],
+  );
 });
 
 it('gives a client the same kind as the server, for each code that reaches it', () => {

@@ -74,7 +74,7 @@ export type {
   WaitReasons,
 } from '@lobby-sdk/core';
 export * from '@lobby-sdk/strategies';
-export type { LobbyEvents } from './events/events.js';
+export type { LobbyEvents, PluginEventName, PluginEvents } from './events/events.js';
 export { createLobby } from './lobby/create-lobby.js';
 export { limits } from './lobby/limits.js';
 export type * from './lobby/lobby.js';

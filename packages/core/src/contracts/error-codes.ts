@@ -8,7 +8,8 @@
  * - `unavailable`: the store or another service cannot be used until its operator acts.
  * - `internal`: a fault in the server's code or options. The message may hold anything.
  */
-export type ErrorKind = 'invalid' | 'refused' | 'rejected' | 'transient' | 'unavailable' | 'internal';
+export type ErrorKind =
+  'invalid' | 'refused' | 'rejected' | 'transient' | 'unavailable' | 'internal';
 
 /** Every code that the SDK throws or reports, with its kind. */
 export const ERROR_KINDS = {

@@ -1,4 +1,5 @@
-import type { Json, PublicLocation, PublicPlayer, Seat } from 'lobby-sdk';
+import type { Json, PublicLocation, PublicMatch, PublicPlayer, Seat, StageAction } from 'lobby-sdk';
+import type { DraftAction, ReadyCheckAction, VetoAction, VoteAction } from 'lobby-sdk/stages';
 import type {
   Destination,
   ParamsOf,
@@ -10,8 +11,18 @@ import type {
 import type { GatewayError } from './error.js';
 import type { ClientStatus } from './options.js';
 
+/** What a player can do in the built-in stages. */
+export type BuiltInAction = ReadyCheckAction | VoteAction | VetoAction | DraftAction;
+
+/** A player's location, with the game's own type for `match.connection`. */
+export type ClientLocation<Connection = Json> = Omit<PublicLocation, 'match'> & {
+  match?: Omit<PublicMatch, 'connection'> & { connection?: Connection };
+};
+
 /** What {@link Client.on} can hear: the gateway's pushes, and the state of the connection. */
-export interface ClientEvents extends Pushes {
+export interface ClientEvents<Connection = Json> extends Omit<Pushes, 'location'> {
+  /** Where the player is, whole, after each change. `null` is nowhere. */
+  location: ClientLocation<Connection> | null;
   /** The connection was lost, resumed or closed. */
   status: ClientStatus;
 }
@@ -22,12 +33,16 @@ export interface ClientJoinOptions extends Destination, Preferences {
   signal?: AbortSignal;
 }
 
-/** One player's connection. Every call rejects with a {@link GatewayError}. */
-export interface Client {
+/**
+ * One player's connection. Every call rejects with a {@link GatewayError}.
+ * @typeParam Connection - What the server puts in `match.connection`. The client does not check it.
+ * @typeParam Action - The actions of the game's own stages, which `act` takes besides the built-in ones.
+ */
+export interface Client<Connection = Json, Action extends StageAction = never> {
   /** Who the gateway takes this client for. */
   readonly player: PublicPlayer;
   /** Where the player is, as last pushed: ticket, room, stage, match and how to get into it. */
-  readonly location: PublicLocation | null;
+  readonly location: ClientLocation<Connection> | null;
   /** Whether it is connected just now. */
   readonly status: ClientStatus;
   /** Why it is `closed`, such as `REPLACED` or `UNAUTHENTICATED`. */
@@ -48,7 +63,7 @@ export interface Client {
   /** A page of the rooms that can be joined with `join({ roomId })`. */
   listRooms(...query: ParamsOf<'listRooms'>): Promise<ResultOf<'listRooms'>>;
   /** Takes an action in the stage under way, such as `{ type: 'accept' }`. */
-  act(...action: ParamsOf<'act'>): Promise<null>;
+  act(action: BuiltInAction | Action): Promise<null>;
   /** Runs one of the game's own `calls` on the gateway. */
   call<Result = Json>(name: string, data?: Json): Promise<Result>;
   /** Sends any request of the protocol, such as `party.invite`. */
@@ -62,9 +77,11 @@ export interface Client {
    */
   measurePings(): Promise<Record<string, number>>;
   /** Resolves with the location once it passes a test, which may be at once. */
-  waitFor(test: (location: PublicLocation) => unknown): Promise<PublicLocation>;
+  waitFor(
+    test: (location: ClientLocation<Connection>) => unknown,
+  ): Promise<ClientLocation<Connection>>;
   /** The last `data` of an event, which for a state such as `party` is how it stands now. */
-  latest<Event extends keyof Pushes>(event: Event): Pushes[Event] | undefined;
+  latest<Event extends keyof Pushes>(event: Event): ClientEvents<Connection>[Event] | undefined;
   /**
    * Listens to an event. A listener that throws harms nothing else. Chat that came before the first
    * listener, such as a waiting inbox, is kept for it.
@@ -72,7 +89,7 @@ export interface Client {
    */
   on<Event extends keyof ClientEvents>(
     event: Event,
-    listener: (data: ClientEvents[Event]) => unknown,
+    listener: (data: ClientEvents<Connection>[Event]) => unknown,
   ): () => void;
   /** Disconnects for good. The player keeps their place for the grace time; `leave` gives it up. */
   close(): void;

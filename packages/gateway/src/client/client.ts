@@ -1,6 +1,6 @@
-import type { Json, PublicLocation, PublicPlayer, Seat } from 'lobby-sdk';
+import type { Json, PublicLocation, PublicPlayer, Seat, StageAction } from 'lobby-sdk';
 import type { ParamsOf, Pushes, Requests, ResultOf } from '../protocol/messages.js';
-import type { Client, ClientJoinOptions } from './api.js';
+import type { Client, ClientEvents, ClientJoinOptions } from './api.js';
 import { GatewayError } from './error.js';
 import { Events, type Listener } from './events.js';
 import { join } from './join.js';
@@ -16,17 +16,17 @@ import { until } from './until.js';
  * @param url - A `ws:` or `wss:` URL, or several gateways of one lobby to try in turn.
  * @throws `UNAUTHENTICATED`, `UNREACHABLE`, `UNAVAILABLE` or `INVALID_OPTION`.
  */
-export async function connect(
+export async function connect<Connection = Json, Action extends StageAction = never>(
   url: string | readonly string[],
   options: ClientOptions,
-): Promise<Client> {
+): Promise<Client<Connection, Action>> {
   const urls = [url].flat();
   if (urls.length === 0 || !urls.every((each) => /^wss?:\/\//i.test(each))) {
     throw invalidOption('url', 'a ws:// or wss:// URL, or a list of them');
   }
   const client = new GatewayClient(urls, await resolveOptions(options));
   await client.open();
-  return client;
+  return client as Client as Client<Connection, Action>;
 }
 
 class GatewayClient implements Client {
@@ -108,8 +108,8 @@ class GatewayClient implements Client {
     return until(this, () => (this.location && test(this.location) ? this.location : undefined));
   }
 
-  latest<Event extends keyof Pushes>(event: Event): Pushes[Event] | undefined {
-    return this.events.latest.get(event) as Pushes[Event] | undefined;
+  latest<Event extends keyof Pushes>(event: Event): ClientEvents[Event] | undefined {
+    return this.events.latest.get(event) as ClientEvents[Event] | undefined;
   }
 
   on(event: string, listener: Listener): () => void {

@@ -35,8 +35,8 @@ export function rematchPart(rematch: Rematch, context: PartContext): Part<Under<
       ),
     },
     unsubscribes: [
-      context.settings.lobby.on('rematch:changed', (news) => {
-        for (const id of (news as { playerIds: string[] }).playerIds) context.feed.refresh(id);
+      context.settings.lobby.on('rematch:changed', ({ playerIds }) => {
+        for (const id of playerIds) context.feed.refresh(id);
       }),
     ],
   };

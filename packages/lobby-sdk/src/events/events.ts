@@ -48,6 +48,66 @@ export interface LobbyEvents<Data = unknown> {
   error: LobbyError;
 }
 
+/**
+ * The events of the built-in plugins, which a lobby raises only if it has that plugin. Add your own
+ * plugin's to this interface with `declare module 'lobby-sdk'`, and their payloads are typed too.
+ */
+export interface PluginEvents {
+  /** A match moved its players' ratings. */
+  'ladder:rated': { matchId: string; mode: string; playerIds: string[] };
+  /** A new account does far better than its first rating predicts. */
+  'ladder:smurf': { type: 'smurf'; playerIds: string[]; mode: string; matchId: string };
+  /** Two players seem to be feeding one of them wins. */
+  'ladder:boosting': {
+    type: 'boosting';
+    playerIds: string[];
+    mode: string;
+    matchId: string;
+    as?: 'teammates' | 'opponents';
+  };
+  /** An account shares a key with others. */
+  'ladder:linked': { playerId: string; linkedTo: string[] };
+  /** A match was offered to a game server. */
+  'servers:offered': { serverId: string; matchId: string };
+  /** No server took a match in time. `tried` lists those that it was offered to. */
+  'servers:unavailable': {
+    matchId: string;
+    mode: string;
+    region?: string;
+    tried: readonly string[];
+  };
+  /** A server is gone, with the matches that it was running. */
+  'servers:lost': {
+    serverId: string;
+    reason: 'silent' | 'restarted' | 'unregistered';
+    matchIds: string[];
+  };
+  /** A player redeemed their first token for a match. */
+  'servers:arrived': { serverId: string; matchId: string; playerId: string };
+  /** These players did not arrive in time. */
+  'servers:no-show': {
+    serverId: string;
+    matchId: string;
+    playerIds: string[];
+    policy: 'cancel' | 'backfill' | 'bot';
+  };
+  /** The poll after a match changed for these players. */
+  'rematch:changed': { matchId: string; playerIds: readonly string[] };
+}
+
+/**
+ * The name of a plugin's event, or `never` for a misspelling: a name that is not declared, but starts
+ * like those that are, such as `match:startd`.
+ */
+export type PluginEventName<
+  Name,
+  Declared = keyof LobbyEvents | keyof PluginEvents,
+> = Name extends Declared
+  ? Name
+  : Name extends (Declared extends `${infer Prefix}:${string}` ? `${Prefix}:${string}` : never)
+    ? never
+    : Name;
+
 export const EVENT_NAMES: readonly (keyof LobbyEvents)[] = [
   'room:created',
   'room:destroyed',

@@ -18,7 +18,7 @@ import { RecentWaits } from '../search/recent-waits.js';
 import { Ticker } from '../search/ticker.js';
 import { act } from '../stage-runner/runner.js';
 import type { Stage, StageAction } from '../stage-runner/stage.js';
-import type { ActionOf } from '../stage-runner/typing.js';
+import type { ActionOf, ModesOf } from '../stage-runner/typing.js';
 import { Admission } from '../tickets/admission.js';
 import { Connections, connectOptionsSchema } from '../tickets/connections.js';
 import { disconnect, reconnect } from '../tickets/disconnect.js';
@@ -62,7 +62,7 @@ const actionSchema = jsonSchema(limits.dataLength).pipe(z.looseObject({ type: id
  */
 export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<string, Stage>>(
   options: LobbyOptions<Data, Stages, ByMode>,
-): Lobby<Data, NoInfer<ActionOf<Stages, ByMode>>> {
+): Lobby<Data, NoInfer<ActionOf<Stages, ByMode>>, NoInfer<ModesOf<ByMode>>> {
   const settings = resolveSettings(options);
   const emitter = new Emitter(settings.plugins.map(({ name }) => name));
   const tx = new LobbyTransaction(settings, emitter.report);

@@ -1,5 +1,5 @@
 import type { Json, Match, Player, Room, Ticket } from '@lobby-sdk/core';
-import type { LobbyEvents } from '../events/events.js';
+import type { LobbyEvents, PluginEventName, PluginEvents } from '../events/events.js';
 import type { MatchReport } from '../matches/result.js';
 import type { LobbyMetrics, MetricsRequest } from '../metrics/metrics.js';
 import type { CreateRoomOptions } from '../rooms/hosted.js';
@@ -9,10 +9,17 @@ import type { StageAction } from '../stage-runner/stage.js';
 import type { Connection, ConnectOptions } from '../tickets/connections.js';
 import type { Location } from '../tickets/locate.js';
 
+/**
+ * What a call takes as a mode's name, given the lobby's modes: one of them, or a plain `string`, which
+ * is checked when the call runs.
+ */
+export type ModeName<Given extends string, Mode extends string> =
+  Mode | (string extends Given ? Given : never);
+
 /** What a ticket asks for. */
-export interface TicketOptions {
+export interface TicketOptions<Mode extends string = string> {
   /** The mode, or several with the favourite first. Needed when the lobby has more than one. */
-  mode?: string | readonly string[];
+  mode?: Mode | readonly Mode[];
   /** A room from `listRooms`. The call fails with `ROOM_FULL` rather than wait, and its match is unrated. */
   roomId?: string;
   /** A private room's join code, in either letter case. */
@@ -29,7 +36,7 @@ export interface TicketOptions {
 }
 
 /** Where a {@link Lobby.join} wants a seat, and how to call the wait off. */
-export interface JoinOptions extends TicketOptions {
+export interface JoinOptions<Mode extends string = string> extends TicketOptions<Mode> {
   /**
    * Aborting it rejects with `ABORTED`, unless a seat came first. That removes the ticket, unless a
    * repeated `join` or `enqueue` has taken it up.
@@ -70,20 +77,27 @@ export interface LobbyStatus<Data = unknown> {
  * A matchmaker. Every call may be made on any process that has opened the lobby, resolves only once
  * its effect is stored, and rejects with a `LobbyError`. After `OUTCOME_UNKNOWN`, repeat the call.
  */
-export interface Lobby<Data = unknown, Action extends StageAction = StageAction> {
+export interface Lobby<
+  Data = unknown,
+  Action extends StageAction = StageAction,
+  Mode extends string = string,
+> {
   /**
    * Finds a player or a party a seat, and resolves once they have it. Repeating it gives the same
    * ticket or seat and ends a `disconnect`; with another mode or party it throws `ALREADY_JOINED`.
    * If the ticket is removed first it rejects with `TICKET_REMOVED` or `TICKET_EXPIRED`.
    */
-  join(who: Player<Data> | readonly Player<Data>[], options?: JoinOptions): Promise<Seat>;
+  join<Given extends string = Mode>(
+    who: Player<Data> | readonly Player<Data>[],
+    options?: JoinOptions<ModeName<Given, Mode>>,
+  ): Promise<Seat>;
   /**
    * Like `join`, but resolves as soon as the ticket is stored. The ticket belongs to no process, and
    * repeating the call renews it: this is the call for a stateless HTTP API.
    */
-  enqueue(
+  enqueue<Given extends string = Mode>(
     who: Player<Data> | readonly Player<Data>[],
-    options?: TicketOptions,
+    options?: TicketOptions<ModeName<Given, Mode>>,
   ): Promise<Ticket<Data>>;
   /**
    * Removes a player's ticket, with their whole party. During a stage that is a dodge. In a running
@@ -140,7 +154,9 @@ export interface Lobby<Data = unknown, Action extends StageAction = StageAction>
    * matches are unrated.
    * It is destroyed like any dynamic room, or after `ticketTtlMs` if nobody comes.
    */
-  createRoom(options?: CreateRoomOptions): Promise<Room<Data>>;
+  createRoom<Given extends string = Mode>(
+    options?: CreateRoomOptions & { mode?: ModeName<Given, Mode> },
+  ): Promise<Room<Data>>;
   /**
    * Starts a waiting room with whoever is in it, as a host would.
    * @returns The match's id.
@@ -152,7 +168,9 @@ export interface Lobby<Data = unknown, Action extends StageAction = StageAction>
    */
   closeRoom(roomId: string): Promise<boolean>;
   /** A page of the public rooms that can be joined by id. */
-  listRooms(query?: RoomQuery): Promise<RoomPage<Data>>;
+  listRooms<Given extends string = Mode>(
+    query?: RoomQuery & { mode?: ModeName<Given, Mode> },
+  ): Promise<RoomPage<Data>>;
   /**
    * The regions that the server has, sorted: those that a strategy lists, such as `latencyRegion`,
    * and those where a server pool has a server now. Let clients name no others.
@@ -176,10 +194,13 @@ export interface Lobby<Data = unknown, Action extends StageAction = StageAction>
    * Listens to an event. A listener that throws harms nothing else.
    * @returns The function that unsubscribes.
    */
-  on<Name extends keyof LobbyEvents>(
+  on<Name extends keyof LobbyEvents | keyof PluginEvents>(
     event: Name,
-    listener: (payload: LobbyEvents<Data>[Name]) => unknown,
+    listener: (payload: (LobbyEvents<Data> & PluginEvents)[Name]) => unknown,
   ): () => void;
-  /** Listens to a plugin's event, whose name starts with the plugin's. */
-  on(event: `${string}:${string}`, listener: (payload: Json) => unknown): () => void;
+  /** Listens to any other plugin's event, whose name starts with the plugin's. */
+  on<Name extends `${string}:${string}`>(
+    event: PluginEventName<Name>,
+    listener: (payload: Json) => unknown,
+  ): () => void;
 }

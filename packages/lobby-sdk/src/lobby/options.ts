@@ -2,7 +2,8 @@ import type { Clock, Json, RoomData, Store, StoreTiming, Strategy } from '@lobby
 import type { MetricsOptions } from '../metrics/metrics.js';
 import type { Plugin } from '../plugins/plugin.js';
 import type { Stage } from '../stage-runner/stage.js';
-import type { StagedMatch } from '../stage-runner/typing.js';
+import type { ActionOf, ModesOf, StagedMatch } from '../stage-runner/typing.js';
+import type { Lobby } from './lobby.js';
 
 /** What a room looks like. */
 export interface RoomTemplate {
@@ -219,3 +220,25 @@ export interface LobbyOptions<
   /** Timeouts and polling toward the store. */
   storeTiming?: StoreTiming;
 }
+
+/**
+ * {@link createLobby} with the type of players' `data` fixed. TypeScript infers nothing once a type
+ * argument is given, so `createLobby<Data>(…)` forgets the lobby's modes and stages. This keeps them.
+ *
+ * @example
+ * ```ts
+ * import { createLobby, type CreateLobby } from 'lobby-sdk';
+ * import { vote } from 'lobby-sdk/stages';
+ *
+ * const createGameLobby: CreateLobby<{ skin: string }> = createLobby;
+ * const lobby = createGameLobby({
+ *   capacity: 2,
+ *   stages: [vote({ options: ['day', 'night'] })],
+ *   onMatch: ({ players, stages }) => console.log(players[0]?.data?.skin, stages.vote.choice),
+ * });
+ * await lobby.close();
+ * ```
+ */
+export type CreateLobby<Data> = <Stages = Stage, ByMode = Record<string, Stage>>(
+  options: LobbyOptions<Data, Stages, ByMode>,
+) => Lobby<Data, NoInfer<ActionOf<Stages, ByMode>>, NoInfer<ModesOf<ByMode>>>;

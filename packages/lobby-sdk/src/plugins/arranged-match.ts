@@ -7,14 +7,14 @@ import { isSpare } from '../rooms/vacancies.js';
 import { awaitAbsent } from '../tickets/absence.js';
 import { modeNamed, type TicketRequest } from '../tickets/input.js';
 import { forgetPast, newTicket } from '../tickets/join.js';
-import type { ArrangedMatch } from './plugin.js';
+import type { ArrangedMatch, ClearedTicket } from './plugin.js';
 
 /** Checks everything before its first write, so that a plugin may catch a refusal and go on. */
 export function startArrangedMatch(tx: LobbyTransaction, match: ArrangedMatch): string {
   const { teams, region, roles, roomData, rated = false } = match;
   const ids = teams.flat();
   const place = new Map(ids.map((id, i) => [id, i]));
-  const requests = (match.tickets as readonly TicketRequest[]).toSorted(
+  const requests = (match.tickets as readonly (ClearedTicket & TicketRequest)[]).toSorted(
     (a, b) => place.get(a.players[0]!.id)! - place.get(b.players[0]!.id)!,
   );
   const mode = modeNamed(tx.settings, requests[0]?.modes?.[0]);

@@ -13,7 +13,7 @@ import { lastPlayed, locate } from '../tickets/locate.js';
 import { patched } from '../tickets/patches.js';
 import { toTicket } from '../tickets/ticket.js';
 import { startArrangedMatch } from './arranged-match.js';
-import type { LobbyCommands, Plugin } from './plugin.js';
+import type { ClearedTicket, LobbyCommands, Plugin } from './plugin.js';
 
 export function commandsOf(tx: LobbyTransaction, plugin: Plugin): LobbyCommands {
   return {
@@ -33,7 +33,8 @@ export function commandsOf(tx: LobbyTransaction, plugin: Plugin): LobbyCommands 
         ?.tickets.map((ticket) =>
           toTicket({ ...ticket, players: patched(ticket.players, ticket.overwritten) }),
         ) ?? [],
-    enqueue: (base, ticket) => void join(tx.enter(base), ticket as TicketRequest, true),
+    enqueue: (base, ticket) =>
+      void join(tx.enter(base), ticket as ClearedTicket & TicketRequest, true),
     startMatch: (base, match) => startArrangedMatch(tx.enter(base), match),
     launch(base, matchId, connection) {
       const room = requireMatch(tx.enter(base), matchId, 'launch', 'running', 'released');

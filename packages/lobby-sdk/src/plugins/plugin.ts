@@ -16,6 +16,7 @@ import type {
   Ticket,
   Transaction,
 } from '@lobby-sdk/core';
+import type { PluginEvents } from '../events/events.js';
 import type { Lobby, TicketOptions } from '../lobby/lobby.js';
 import type { Location } from '../tickets/locate.js';
 
@@ -147,6 +148,8 @@ export interface PluginContext<Data = unknown> {
 export interface ClearedTicket {
   /** Its players, with the hooks' changes. */
   readonly players: readonly Player[];
+  /** Exists only in the type, so that a ticket that did not come from `admit` does not compile. */
+  readonly '~admitted': true;
 }
 
 /** A match that a plugin puts together itself. */
@@ -217,7 +220,11 @@ export interface LobbyCommands<Data = unknown> {
     options?: { expectedAt?: number; excused?: boolean },
   ): boolean;
   /** Raises the event `name` on every process. It must start with the plugin's name and a colon. */
-  emit(tx: Transaction, name: string, payload: Json): void;
+  emit<Name extends string>(
+    tx: Transaction,
+    name: Name,
+    payload: Name extends keyof PluginEvents ? PluginEvents[Name] : Json,
+  ): void;
 }
 
 /**

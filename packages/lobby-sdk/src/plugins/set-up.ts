@@ -6,7 +6,7 @@ import type { Measurements } from '../metrics/measurements.js';
 import { parseRequest, type TicketRequest } from '../tickets/input.js';
 import { commandsOf, requireOwnName } from './commands.js';
 import { hasMatchHooks } from './match-hooks.js';
-import type { Plugin, PluginContext } from './plugin.js';
+import type { ClearedTicket, Plugin, PluginContext } from './plugin.js';
 
 /** Calls each plugin's `setup`, and adds the parts that it returns to the lobby. */
 export function setUpPlugins(
@@ -31,7 +31,10 @@ export function setUpPlugins(
       run,
       now: () => tx.partition.now(),
       report: tx.report,
-      admit: async (players, options) => admit(parseRequest(tx.settings, players, options, false)),
+      admit: async (players, options) =>
+        admit(parseRequest(tx.settings, players, options, false)) as Promise<
+          ClearedTicket & TicketRequest
+        >,
       settleOutcomes: async (playerIds) => settle(plugin, playerIds),
       commands: commandsOf(tx, plugin),
       measure(name, value, labels) {

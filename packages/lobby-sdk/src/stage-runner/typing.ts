@@ -15,6 +15,11 @@ export type ActionOf<Stages, ByMode = Record<string, Stage>> =
       : never
     : never;
 
+/** The names of a lobby's modes, or `string` if they are not known until it runs. */
+export type ModesOf<ByMode> = string extends keyof ByMode
+  ? string
+  : `${Exclude<keyof ByMode, symbol>}`;
+
 /** The results of some stages, by name. */
 export type ResultsOf<Stages> = {
   [Each in Extract<Stages, Stage> as string extends Each['name'] ? never : Each['name']]: Extract<

@@ -138,7 +138,7 @@ export function handleNoShows(pool: Pool, tx: Transaction, handoff: Handoff): vo
   });
   if (playerIds.length === 0) return;
 
-  commands.emit(tx, 'servers:no-show', { serverId, matchId, playerIds, policy });
+  commands.emit(tx, 'servers:no-show', { serverId: serverId!, matchId, playerIds, policy });
   // If nobody at all got in, those who tried have met a server that cannot be reached.
   for (const { playerId, expectedAt, hasTried } of late)
     commands.noShow(tx, playerId, { expectedAt, excused: hasTried && !handoff.attended });
