@@ -80,6 +80,7 @@ export const ERROR_KINDS = {
 
   BODY_TOO_LARGE: 'rejected',
   ERASE_INCOMPLETE: 'rejected',
+  INVALID_FILE: 'rejected',
   MATCH_CANCELLED: 'rejected',
   MATCH_FINISHED: 'rejected',
   MATCH_NOT_STARTED: 'rejected',
@@ -129,7 +130,6 @@ export const ERROR_KINDS = {
   GUARANTEE_BROKEN: 'internal',
   HOOK_MISSING: 'internal',
   INVALID_CONNECTION: 'internal',
-  INVALID_FILE: 'internal',
   INVALID_OPTION: 'internal',
   INVALID_RULE: 'internal',
   JOB_FAILED: 'internal',

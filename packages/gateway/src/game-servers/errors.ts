@@ -10,7 +10,8 @@ export function toServerError(thrown: unknown, report: (cause: unknown) => void)
 }
 
 // The other kinds' messages are for operators, and may name hosts, keys or the game's own exceptions.
-function isShown({ code, kind }: LobbyError): boolean {
+function isShown({ code, kind, cause }: LobbyError): boolean {
   // Whoever is wiring up a game server needs to hear that the pool belongs to no lobby.
-  return kind === 'invalid' || kind === 'refused' || kind === 'rejected' || code === 'NOT_SET_UP';
+  if (code === 'NOT_SET_UP' && cause === undefined) return true;
+  return kind === 'invalid' || kind === 'refused' || kind === 'rejected';
 }
