@@ -36,6 +36,7 @@ import { Session } from './session.js';
 import { resolveSettings } from './settings.js';
 import { statusOf } from './status.js';
 import { LobbyTransaction } from './transaction.js';
+import { LocationWatches } from './watch.js';
 
 const graceSchema = z.strictObject({ graceMs: z.number().min(0).optional() }).default({});
 const leaveSchema = z.strictObject({
@@ -67,6 +68,7 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
   const emitter = new Emitter(settings.plugins.map(({ name }) => name));
   const tx = new LobbyTransaction(settings, emitter.report);
   const recorder = new Recorder(tx);
+  const watches: LocationWatches = new LocationWatches(tx, () => session);
   let closing: Promise<void> | undefined;
 
   type Command<Result> = (tx: LobbyTransaction, id: string) => Result;
@@ -82,7 +84,7 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
   const forPlayer = <Result>(playerId: string, command: Command<Result>): Promise<Result> =>
     admission.after(parseId(playerId, 'playerId'), () => session.run(() => command(tx, playerId)));
 
-  const calls: Omit<Lobby, 'on'> = {
+  const calls: Omit<Lobby, 'on' | 'watch'> = {
     join(who, given) {
       const request = parseRequest(settings, who, given, true);
       const { signal } = request.options;
@@ -158,6 +160,7 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
   };
   const lobby: Lobby = {
     ...rejectingInsteadOfThrowing(calls),
+    watch: (playerId, listener) => watches.add(playerId, listener),
     on(event: string, listener: (payload: never) => unknown) {
       const unsubscribe = emitter.on(event, listener);
       // Plugins may listen from `setup`, before the partition is open.

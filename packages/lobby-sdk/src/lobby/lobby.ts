@@ -147,6 +147,13 @@ export interface Lobby<
   getMatch(matchId: string): Promise<Match<Data> | undefined>;
   /** Where a player is, or lately was. `undefined` if the lobby knows nothing of them. */
   locate(playerId: string): Promise<Location<Data> | undefined>;
+  /**
+   * Calls `listener` with what `locate` answers, soon after this call and then after each change on
+   * any process. Locations come in order and never twice in a row, but one that lasts only a moment
+   * may be skipped. A listener that throws harms nothing else.
+   * @returns The function that stops it.
+   */
+  watch(playerId: string, listener: (location: Location<Data> | undefined) => unknown): () => void;
   /** Why a player still waits, and for how much longer. `undefined` if they are not waiting. */
   explain(playerId: string): Promise<Explanation | undefined>;
   /**
