@@ -9,20 +9,6 @@ const CONNECTS = { burst: 30, perSecond: 0.5 };
 const MAX_UNANSWERED = 20;
 
 export function serveLobby(io: Server, lobby: Lobby, authenticate: Authenticate): void {
-  async function push({ id }: { id: string }): Promise<void> {
-    if (!io.sockets.adapter.rooms.has(`player:${id}`)) return; // Every process hears each event.
-    const location = await lobby.locate(id);
-    io.local.to(`player:${id}`).emit('location', location ? publicView(location, id) : null);
-  }
-  const pushAll = ({ players }: { players: readonly { id: string }[] }) =>
-    void Promise.all(players.map(push)).catch(console.error);
-  for (const news of ['queued', 'seated', 'removed'] as const) lobby.on(`ticket:${news}`, pushAll);
-  for (const news of ['started', 'launched', 'finished', 'cancelled'] as const) {
-    lobby.on(`match:${news}`, pushAll);
-  }
-  lobby.on('player:abandoned', ({ playerId }) => pushAll({ players: [{ id: playerId }] }));
-  lobby.on('resync', () => io.sockets.sockets.forEach(({ data }) => pushAll({ players: [data] })));
-
   io.use(async (socket, next) => {
     const { token } = socket.handshake.auth;
     try {
@@ -35,12 +21,16 @@ export function serveLobby(io: Server, lobby: Lobby, authenticate: Authenticate)
 
   io.on('connection', (socket) => {
     const player: Player = socket.data;
-    void socket.join(`player:${player.id}`);
     const onReplaced = () => socket.disconnect();
     const connecting = lobby.connect(player.id, { onReplaced, rateLimit: CONNECTS });
     // Closing the transport, unlike `disconnect()`, makes the client try again.
-    connecting.then(() => push(player)).catch(() => socket.conn.close());
+    connecting.catch(() => socket.conn.close());
+    const unwatch = lobby.watch(player.id, async (location) => {
+      if (!(await connecting.catch(() => false))) return;
+      socket.emit('location', location ? publicView(location, player.id) : null);
+    });
     socket.on('disconnect', (reason) => {
+      unwatch();
       const excused = reason === 'server shutting down'; // A deploy is not the player's doing.
       connecting.then((held) => held.close({ excused })).catch(console.error);
     });

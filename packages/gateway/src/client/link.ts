@@ -1,3 +1,4 @@
+import type { PublicLocation } from 'lobby-sdk';
 import {
   CLOSE_CODES,
   PROTOCOL_VERSION,
@@ -5,6 +6,7 @@ import {
   type ServerFrame,
 } from '../protocol/frames.js';
 import type { Welcome } from '../protocol/messages.js';
+import { listsOf, restoreLists, type PlayerLists } from '../protocol/player-lists.js';
 import { ChatMemory } from './chat-memory.js';
 import { GatewayError } from './error.js';
 import type { Events } from './events.js';
@@ -35,6 +37,8 @@ export class Link {
   skewMs = 0;
   private readonly pending = new Map<number, Pending>();
   private readonly chat = new ChatMemory();
+  /** Those of the last location, as JSON so that no listener can change them. */
+  private lists: PlayerLists = new Map();
   private socket: ClientSocket | undefined;
   private lastId = 0;
   private turn = 0;
@@ -89,6 +93,7 @@ export class Link {
         version: PROTOCOL_VERSION,
         token: typeof token === 'string' ? token : await token(),
         chat: this.chat.list(),
+        keepsLists: true,
       };
       if (turn !== this.turn) return;
       const socket = (this.socket = openSocket(this.urls[turn % this.urls.length]!));
@@ -131,6 +136,10 @@ export class Link {
       return this.lose(new GatewayError('UNREACHABLE', 'the server is no gateway. Check the URL.'));
     }
     if ('event' in frame) {
+      if (frame.event === 'location') {
+        const pushed = frame.data as PublicLocation | null;
+        return this.setLocation(restoreLists(pushed, frame.unchanged ?? [], this.lists));
+      }
       this.chat.hear(frame.event, frame.data);
       return this.events.emit(frame.event, frame.data);
     }
@@ -139,6 +148,11 @@ export class Link {
     if (id !== 0) this.pending.get(id)?.settle(error, result);
     else if (error) this.lose(error, !RETRY_HELLO.test(error.code));
     else this.resume(result as Welcome);
+  }
+
+  private setLocation(location: PublicLocation | null): void {
+    this.lists = listsOf(location);
+    this.events.emit('location', location);
   }
 
   private hearClose(code: number): void {
@@ -161,7 +175,7 @@ export class Link {
       this.socket!.send(request.text);
     }
     this.status = 'online';
-    this.events.emit('location', welcome.location);
+    this.setLocation(welcome.location);
     // A listener may have closed it.
     if (!this.error) this.events.emit('status', 'online');
   }

@@ -5,7 +5,6 @@ import { WebSocketServer } from 'ws';
 import { partsOf } from '../parts/all.js';
 import type { Handler } from '../parts/part.js';
 import { reporterFor } from '../protocol/errors.js';
-import { LocationFeed } from '../sessions/location-feed.js';
 import { RequestLimits } from '../sessions/request-limits.js';
 import { Session, type Services } from '../sessions/session.js';
 import { refuse, routeUpgrades } from '../sockets/upgrades.js';
@@ -26,7 +25,7 @@ export interface Gateway {
    * @returns Whether they were connected here.
    */
   kick(playerId: string): boolean;
-  /** Pushes a player's location again if it differs. Call it when a plugin of yours changes it. */
+  /** Pushes a player's location again if it differs, for a change that `lobby.watch` cannot see. */
   refresh(playerId: string): void;
   /** Closes every socket. Players keep their places for the grace time, to resume elsewhere. */
   close(): Promise<void>;
@@ -58,14 +57,12 @@ export function createGateway<Data = unknown>(options: GatewayOptions<Data>): Ga
   const report = reporterFor(settings.onError, clock);
   const players = new Map<string, Session>();
   const sessions = new Set<Session>();
-  const feed = new LocationFeed(settings.lobby, report);
-  const parts = partsOf({ settings, report, feed, players });
+  const parts = partsOf({ settings, report, players });
   const handlers = new Map(parts.flatMap((part) => Object.entries<Handler>(part.handlers)));
   const requestLimits = new RequestLimits(settings);
   const services: Services = {
     settings,
     report,
-    feed,
     parts,
     handlers,
     requestLimits,
@@ -90,7 +87,6 @@ export function createGateway<Data = unknown>(options: GatewayOptions<Data>): Ga
   let closing: Promise<void> | undefined;
   async function close(): Promise<void> {
     unroute();
-    feed.close();
     for (const part of parts) part.unsubscribes?.forEach((unsubscribe) => unsubscribe());
     await Promise.all([...sessions].map((session) => session.close('GOING_AWAY')));
     requestLimits.close();
@@ -109,7 +105,7 @@ export function createGateway<Data = unknown>(options: GatewayOptions<Data>): Ga
       return session !== undefined;
     },
     kick: (playerId) => sessionOf(playerId)?.close('KICKED') !== undefined,
-    refresh: (playerId) => sessionOf(playerId)?.tracker.refresh(),
+    refresh: (playerId) => void sessionOf(playerId)?.location.refresh(),
     close: () => (closing ??= close()),
   };
 }

@@ -180,7 +180,7 @@ export const onErrorSchema = functionSchema<(error: LobbyError) => void>().defau
 
 export const optionsSchema = z.strictObject({
   server: contractSchema<Server>('server from node:http', 'on', 'off', 'closeAllConnections'),
-  lobby: contractSchema<Lobby>('lobby', 'connect', 'enqueue', 'locate'),
+  lobby: contractSchema<Lobby>('lobby', 'connect', 'enqueue', 'watch'),
   authenticate: functionSchema<GatewayOptions['authenticate']>(),
   parties: contractSchema<Parties>('result of createParties', 'setReady').optional(),
   clans: contractSchema<Clans>('result of createClans', 'setRole').optional(),

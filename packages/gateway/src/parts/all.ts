@@ -13,7 +13,7 @@ import { rematchPart, serversPart, summariesPart } from './stages.js';
 import { voicePart } from './voice.js';
 
 /** What a part may use of its gateway. */
-export type PartContext = Pick<Services, 'settings' | 'report' | 'players' | 'feed'>;
+export type PartContext = Pick<Services, 'settings' | 'report' | 'players'>;
 
 /** The lobby's part of the protocol, and that of each service that the gateway was given. */
 export function partsOf(context: PartContext): Part[] {
@@ -33,6 +33,6 @@ export function partsOf(context: PartContext): Part[] {
     ladder && ladderPart(ladder, context),
     servers && serversPart(servers),
     summaries && summariesPart(summaries),
-    rematch && rematchPart(rematch, context),
+    rematch && rematchPart(rematch),
   ].filter((part) => part !== undefined);
 }

@@ -59,6 +59,6 @@ export function lobbyPart({ settings, report }: PartContext, choices: Choices): 
 /** Holds a reply until the location that follows from it has been pushed. */
 export async function shown<Result>(session: Session, call: Promise<Result>): Promise<Result> {
   const result = await call;
-  await session.tracker.caughtUp();
+  await session.location.refresh();
   return result;
 }

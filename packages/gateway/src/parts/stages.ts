@@ -2,7 +2,6 @@ import { idSchema } from '@lobby-sdk/core';
 import type { PostMatchChoice, Rematch, ServerPool, Summaries } from 'lobby-sdk/stages';
 import { z } from 'zod';
 import { aMatch } from '../protocol/params.js';
-import type { PartContext } from './all.js';
 import { shown } from './lobby.js';
 import { handle, type Part, type Under } from './part.js';
 
@@ -26,7 +25,7 @@ export function summariesPart(summaries: Summaries): Part<Under<'summaries'>> {
   };
 }
 
-export function rematchPart(rematch: Rematch, context: PartContext): Part<Under<'rematch'>> {
+export function rematchPart(rematch: Rematch): Part<Under<'rematch'>> {
   return {
     handlers: {
       // The plugin checks the other fields.
@@ -34,10 +33,5 @@ export function rematchPart(rematch: Rematch, context: PartContext): Part<Under<
         shown(session, rematch.choose(session.player.id, choice as PostMatchChoice)),
       ),
     },
-    unsubscribes: [
-      context.settings.lobby.on('rematch:changed', ({ playerIds }) => {
-        for (const id of playerIds) context.feed.refresh(id);
-      }),
-    ],
   };
 }

@@ -28,4 +28,5 @@ export interface WireError {
 
 /** What the gateway sends: a reply if it has an `id`, or else a push. */
 export type ServerFrame =
-  { id: number; result?: unknown; error?: WireError } | { event: string; data: unknown };
+  | { id: number; result?: unknown; error?: WireError }
+  | { event: string; data: unknown; unchanged?: string[] };

@@ -23,7 +23,11 @@ const placeSchema = z.object({
   after: z.int().min(0),
   epoch: idSchema.optional(),
 });
-const helloSchema = z.object({ token: z.string(), chat: listOf(placeSchema, 64).default([]) });
+const helloSchema = z.object({
+  token: z.string(),
+  chat: listOf(placeSchema, 64).default([]),
+  keepsLists: z.boolean().default(false),
+});
 
 export function parseFrame(text: string): Frame | undefined {
   try {
@@ -33,7 +37,11 @@ export function parseFrame(text: string): Frame | undefined {
   }
 }
 
-export function parseHello({ method, params }: Frame): { token: string; chat: ChatPlace[] } {
+export function parseHello({ method, params }: Frame): {
+  token: string;
+  chat: ChatPlace[];
+  keepsLists: boolean;
+} {
   if (method !== 'hello') {
     throw new LobbyError('UNAUTHENTICATED', 'the first request must be "hello", with a token.');
   }

@@ -14,9 +14,8 @@ import { parseFrame, parseHello, unknownMethod, type Frame } from '../protocol/r
 import type { ChatPlace } from '../protocol/social.js';
 import { Peer, type PeerListener } from '../sockets/peer.js';
 import { Backlog } from './backlog.js';
-import type { LocationFeed } from './location-feed.js';
+import { LocationPusher } from './location-pusher.js';
 import type { RequestLimits } from './request-limits.js';
-import type { Tracker } from './tracker.js';
 
 /** How many frames of the largest size may wait for their turn. */
 const BACKLOG_FRAMES = 4;
@@ -25,7 +24,6 @@ const BACKLOG_FRAMES = 4;
 export interface Services {
   readonly settings: Settings;
   readonly report: (cause: unknown) => void;
-  readonly feed: LocationFeed;
   readonly parts: readonly Part[];
   readonly handlers: ReadonlyMap<string, Handler>;
   readonly requestLimits: RequestLimits;
@@ -49,7 +47,7 @@ let opened = 0;
 export class Session implements PeerListener {
   /** Both are set before any request is handled. */
   player!: Player;
-  tracker!: Tracker;
+  location!: LocationPusher;
   /** How far the client had read each chat channel on its last socket. */
   chatPlaces: readonly ChatPlace[] = [];
   isReplaced = false;
@@ -130,7 +128,7 @@ export class Session implements PeerListener {
   onEnd(reason: CloseReason | undefined): void {
     const { players, sessions, requestLimits, report } = this.services;
     if (this.player && players.get(this.player.id) === this) players.delete(this.player.id);
-    this.tracker?.stop();
+    this.location?.stop();
     // A failed `connecting` was answered as a failed hello, and left nothing to close.
     const left = this.connecting?.then(
       (connection) => connection.close({ excused: reason === 'GOING_AWAY' }),
@@ -146,7 +144,7 @@ export class Session implements PeerListener {
     this.request = undefined;
     this.isPaused = true;
     try {
-      const { token, chat } = parseHello(frame);
+      const { token, chat, keepsLists } = parseHello(frame);
       const found = await identify(settings.authenticate, token, request);
       const player = parseInput(identitySchema, found, 'authenticate()', 'AUTHENTICATE_FAILED');
       this.player = copyJson(found);
@@ -156,7 +154,7 @@ export class Session implements PeerListener {
 
       requestLimits.arrive(player.id, connection.debtMs);
       this.ledger = connection.addDebt;
-      this.welcome(frame, player);
+      this.welcome(frame, player, keepsLists);
       if (!this.peer.isOpen) return;
       for (const part of parts) this.stops.push(...(part.follow?.(this) ?? []));
       this.countEarly();
@@ -168,7 +166,7 @@ export class Session implements PeerListener {
 
   /** Takes the player over from their older socket, but only once the lobby has let this one in. */
   private async connect(): Promise<Connection | undefined> {
-    const { settings, feed, players, arriving } = this.services;
+    const { settings, report, players, arriving } = this.services;
     const { id } = this.player;
     // A slow `authenticate` must not let an older socket push out a newer one.
     if (this.serial < ((arriving.get(id) ?? players.get(id))?.serial ?? 0)) this.replace();
@@ -182,8 +180,8 @@ export class Session implements PeerListener {
       onReplaced: () => this.replace(),
     });
     arriving.set(id, this);
-    // With no older socket to disturb, the first reading shares the round trip.
-    if (!feed.trackers.has(id)) this.tracker = feed.track(id);
+    // Begun now, so that the first reading shares a round trip with the connection.
+    this.location = new LocationPusher(settings, id, report);
     const connection = await this.connecting.finally(() => {
       if (arriving.get(id) === this) arriving.delete(id);
     });
@@ -191,17 +189,13 @@ export class Session implements PeerListener {
 
     players.get(id)?.replace();
     players.set(id, this);
-    if (!this.tracker || feed.trackers.get(id) !== this.tracker) {
-      this.tracker?.stop();
-      this.tracker = feed.track(id);
-    }
-    await this.tracker.caughtUp();
+    await this.location.ready();
     return connection;
   }
 
-  private welcome({ id }: Frame, player: PublicPlayer): void {
+  private welcome({ id }: Frame, player: PublicPlayer, keepsLists: boolean): void {
     const { heartbeatMs, regions = {}, clock } = this.services.settings;
-    const location = this.tracker.pushTo((text) => this.peer.send(text));
+    const location = this.location.start({ send: (text) => this.peer.send(text), keepsLists });
     const welcome: Welcome = { player, location, now: clock.now(), heartbeatMs, regions };
     this.peer.send(JSON.stringify({ id, result: welcome }));
     this.peer.admit();
