@@ -1,8 +1,8 @@
 import { contractSchema, LobbyError, MAX_ID_LENGTH, quote, type Match } from '@lobby-sdk/core';
 import type { Lobby } from 'lobby-sdk';
 import { z } from 'zod';
-import type { Signals } from '../part/follow.js';
-import { movesIn } from '../part/lobby-signals.js';
+import type { Source } from '../part/follow.js';
+import { movesIn } from '../part/lobby-activity.js';
 import { guardSchema, type SpeechGuard } from '../speech/guard.js';
 import { addressOf, channels } from './names.js';
 
@@ -25,7 +25,7 @@ export interface GroupSource {
 }
 
 /** What channels use of a lobby. */
-export type MatchSource = Pick<Lobby, 'getMatch' | 'locate' | 'on'>;
+export type MatchSource = Pick<Lobby, 'getMatch' | 'locate' | 'watch'>;
 
 /** Where channels get their members from. A kind of channel without its source admits nobody. */
 export interface ChannelSources {
@@ -39,7 +39,7 @@ export interface ChannelSources {
   conduct?: SpeechGuard;
 }
 
-const lobbySchema = contractSchema<MatchSource>('lobby', 'getMatch', 'locate', 'on');
+const lobbySchema = contractSchema<MatchSource>('lobby', 'getMatch', 'locate', 'watch');
 const groupsSchema = contractSchema<GroupSource>('group source', 'get', 'of', 'watchPlayer');
 
 export const sourcesShape = {
@@ -64,7 +64,7 @@ const NOBODY: Roster = { has: () => false };
 /** Reads membership from where it lives. Nothing is copied, so nothing can fall out of step. */
 export class Membership {
   private readonly lobbies: readonly MatchSource[];
-  private readonly moves: readonly Signals[];
+  private readonly moves: readonly Source[];
 
   constructor(
     private readonly sources: ChannelSources,

@@ -41,7 +41,7 @@ export function createFinder(options: FinderOptions): Finder {
   const { parties } = settings;
   const pool = openPool(settings, 'finder', { format: 1, tables: [listings as Table<unknown>] });
   const followers = new Followers(settings);
-  const changes = new Signals(() => () => {});
+  const changes = new Signals();
   let following: (() => void) | undefined;
 
   // Loading every post again after a quiet spell would cost far more than following them.

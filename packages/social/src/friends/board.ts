@@ -1,5 +1,5 @@
 import type { RecordReader, Table, TableIndex, Transaction } from '@lobby-sdk/core';
-import type { Activity } from '../part/lobby-signals.js';
+import type { Activity } from '../part/lobby-activity.js';
 import type { Presence, PresenceStatus } from './friends.js';
 
 /**

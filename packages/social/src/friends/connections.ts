@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { PartitionPool, Table } from '@lobby-sdk/core';
 import type { Lobby } from 'lobby-sdk';
 import type { Followers, Source } from '../part/follow.js';
-import { activityAt, movesIn, type Activity } from '../part/lobby-signals.js';
+import { activityAt, movesIn, type Activity } from '../part/lobby-activity.js';
 import {
   boardOf,
   busiest,

@@ -19,35 +19,26 @@ export interface Source {
 /** Called by a read before it looks at something, so that it runs again when that changes. */
 export type Depend = (source: Source, key: string) => void;
 
-/** A pool as a source. The engine's own bookkeeping wakes nobody. */
+/** A pool as a source, which wakes when a partition's records change or it is reloaded. */
 export function changesOf(pool: PartitionPool): Source {
   return {
     subscribe: (key, wake) =>
       pool.subscribe(key, {
-        onCommit({ changes, drop }) {
-          if (drop || changes.some(({ table }) => !table.startsWith('$'))) wake();
-        },
+        onChange: () => wake(),
         onLoad: (reason) => void (reason && wake()),
       }),
   };
 }
 
-/** Splits one stream of news by key. The stream is open only while somebody listens. */
+/** A source that its owner wakes by hand. */
 export class Signals implements Source {
   private readonly waiting = new Map<string, Set<() => void>>();
-  private stop: (() => void) | undefined;
-
-  constructor(private readonly open: (signals: Signals) => () => void) {}
 
   subscribe(key: string, wake: () => void): () => void {
-    this.stop ??= this.open(this);
     const wakes = this.waiting.get(key) ?? new Set();
     this.waiting.set(key, wakes.add(wake));
     return () => {
       if (wakes.delete(wake) && wakes.size === 0) this.waiting.delete(key);
-      if (this.waiting.size > 0) return;
-      this.stop?.();
-      this.stop = undefined;
     };
   }
 

@@ -9,7 +9,7 @@ import { byName } from '../part/by-name.js';
 import { durationSchema, HOUR_MS } from '../part/durations.js';
 import { Errands } from '../part/errands.js';
 import type { Depend } from '../part/follow.js';
-import { movesIn } from '../part/lobby-signals.js';
+import { movesIn } from '../part/lobby-activity.js';
 import { checkIds } from '../part/ids.js';
 import { parsePlayer } from '../part/player.js';
 import type { Parties, PartiesOptions, Party } from './party.js';
@@ -28,7 +28,7 @@ const optionsSchema = z.strictObject({
     'isConnected',
     'leave',
     'locate',
-    'on',
+    'watch',
   ).optional(),
   maxSize: sizeSchema.default(8),
   modes: byName(z.strictObject({ maxSize: sizeSchema.optional() })),

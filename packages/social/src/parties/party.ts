@@ -9,7 +9,7 @@ export interface PartiesOptions extends ApproachOptions {
    * Where parties queue. Give every process the same one.
    * @defaultValue none, and `queue` fails
    */
-  lobby?: Pick<Lobby, 'enqueue' | 'isConnected' | 'leave' | 'locate' | 'on'>;
+  lobby?: Pick<Lobby, 'enqueue' | 'isConnected' | 'leave' | 'locate' | 'watch'>;
   /**
    * The most members of a party whose mode has no limit of its own. At most 100.
    * @defaultValue 8
