@@ -1,13 +1,7 @@
 import type { Json, PublicLocation, PublicMatch, PublicPlayer, Seat, StageAction } from 'lobby-sdk';
 import type { DraftAction, ReadyCheckAction, VetoAction, VoteAction } from 'lobby-sdk/stages';
-import type {
-  Destination,
-  ParamsOf,
-  Preferences,
-  Pushes,
-  Requests,
-  ResultOf,
-} from '../protocol/messages.js';
+import type { Destination, Preferences } from '../protocol/join-params.js';
+import type { ParamsOf, Pushes, Requests, ResultOf } from '../protocol/messages.js';
 import type { GatewayError } from './error.js';
 import type { ClientStatus } from './options.js';
 

@@ -4,7 +4,7 @@ import type { Client, ClientEvents, ClientJoinOptions } from './api.js';
 import { GatewayError } from './error.js';
 import { Events, type Listener } from './events.js';
 import { join } from './join.js';
-import { Link } from './link.js';
+import { Transport } from './transport.js';
 import { invalidOption, resolveOptions, type ClientOptions, type ClientStatus } from './options.js';
 import { measurePings } from './pings.js';
 import { catchUpOnPresence } from './presence.js';
@@ -30,17 +30,17 @@ export async function connect<Connection = Json, Action extends StageAction = ne
 }
 
 class GatewayClient implements Client {
-  private readonly link: Link;
+  private readonly transport: Transport;
   private readonly events = new Events();
   private pings: Record<string, number> | undefined;
 
   constructor(urls: readonly string[], options: Required<ClientOptions>) {
-    this.link = new Link(urls, options, this.events);
+    this.transport = new Transport(urls, options, this.events);
     catchUpOnPresence(this, this.events);
   }
 
   get player(): PublicPlayer {
-    return this.link.welcome.player;
+    return this.transport.welcome.player;
   }
 
   get location(): PublicLocation | null {
@@ -48,20 +48,20 @@ class GatewayClient implements Client {
   }
 
   get status(): ClientStatus {
-    return this.link.status;
+    return this.transport.status;
   }
 
   get error(): GatewayError | undefined {
-    return this.link.error;
+    return this.transport.error;
   }
 
   open(): Promise<unknown> {
-    void this.link.open();
+    void this.transport.open();
     return until(this, () => this.status === 'online' || undefined);
   }
 
   now(): number {
-    return Date.now() + this.link.skewMs;
+    return Date.now() + this.transport.skewMs;
   }
 
   join(options?: ClientJoinOptions): Promise<Seat> {
@@ -96,11 +96,11 @@ class GatewayClient implements Client {
     method: Method,
     ...[params]: ParamsOf<Method>
   ): Promise<ResultOf<Method>> {
-    return this.link.request(method, params) as Promise<ResultOf<Method>>;
+    return this.transport.request(method, params) as Promise<ResultOf<Method>>;
   }
 
   async measurePings(): Promise<Record<string, number>> {
-    this.pings = await measurePings(this.link.welcome.regions);
+    this.pings = await measurePings(this.transport.welcome.regions);
     return { ...this.pings };
   }
 
@@ -117,6 +117,6 @@ class GatewayClient implements Client {
   }
 
   close(): void {
-    this.link.close(new GatewayError('CLOSED', 'the client was closed. Connect again.'));
+    this.transport.close(new GatewayError('CLOSED', 'the client was closed. Connect again.'));
   }
 }

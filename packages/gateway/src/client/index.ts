@@ -3,6 +3,7 @@
  * @module @lobby-sdk/gateway/client
  */
 export type * from '../protocol/after-match.js';
+export type * from '../protocol/join-params.js';
 export type * from '../protocol/messages.js';
 export type * from '../protocol/social.js';
 export type * from './api.js';

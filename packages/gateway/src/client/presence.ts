@@ -13,7 +13,7 @@ export function catchUpOnPresence(client: Client, events: Events): void {
   client.on('status', async (status) => {
     if (status === 'reconnecting') unconfirmed = new Set(present);
     if (status !== 'online' || unconfirmed.size === 0) return;
-    // Failing that, the protocol's own rule holds: whoever is not announced is offline.
+    // If the request fails, treat friends who were not announced as offline, as the protocol says.
     const friends = await client.request('friends.presence').catch(() => []);
     if (client.status !== 'online') return;
     for (const friend of friends)

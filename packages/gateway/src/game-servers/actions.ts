@@ -20,7 +20,7 @@ function action<Schema extends z.ZodType>(
 
 export function serverActions(lobby: Lobby, pool: ServerPool): Map<string, Action> {
   async function runs(serverId: string, matchId: string): Promise<boolean> {
-    // Or the acknowledgement would take up a mere offer, and send its players to the server.
+    // Otherwise the acknowledgement would take up a mere offer, and send its players to the server.
     if (!(await pool.attendance(matchId))) return false;
     // Acknowledging again changes nothing, and fails for any server but the match's own.
     return pool.acknowledge(serverId, matchId).then(

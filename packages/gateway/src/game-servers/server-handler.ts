@@ -114,7 +114,7 @@ export function createServerHandler<Data = unknown>(
       // Other middleware, such as a timeout, may have answered meanwhile.
       if (response.headersSent) return;
       const text = JSON.stringify(body);
-      // Or the rest of a refused body would be read, however long it is.
+      // Otherwise the rest of a refused body would be read, however long it is.
       if (!request.complete) response.setHeader('connection', 'close');
       response.writeHead(status, { 'content-type': 'application/json' }).end(text);
     };

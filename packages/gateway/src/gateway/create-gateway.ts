@@ -6,7 +6,7 @@ import { partsOf } from '../parts/all.js';
 import type { Handler } from '../parts/part.js';
 import { reporterFor } from '../protocol/errors.js';
 import { RequestLimits } from '../sessions/request-limits.js';
-import { Session, type Services } from '../sessions/session.js';
+import { SocketSession, type Services } from '../sessions/socket-session.js';
 import { refuse, routeUpgrades } from '../sockets/upgrades.js';
 import { optionsSchema, type GatewayOptions } from './options.js';
 
@@ -55,8 +55,8 @@ export function createGateway<Data = unknown>(options: GatewayOptions<Data>): Ga
   // First, so that a path that is taken leaves no listener on the lobby.
   const unroute = routeUpgrades(server, path, { upgrade, clock, patienceMs: limits.authTimeoutMs });
   const report = reporterFor(settings.onError, clock);
-  const players = new Map<string, Session>();
-  const sessions = new Set<Session>();
+  const players = new Map<string, SocketSession>();
+  const sessions = new Set<SocketSession>();
   const parts = partsOf({ settings, report, players });
   const handlers = new Map(parts.flatMap((part) => Object.entries<Handler>(part.handlers)));
   const requestLimits = new RequestLimits(settings);
@@ -80,7 +80,7 @@ export function createGateway<Data = unknown>(options: GatewayOptions<Data>): Ga
   function upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
     if (sessions.size >= limits.maxConnections) return refuse(stream, '503 Service Unavailable');
     sockets.handleUpgrade(request, stream, head, (socket) =>
-      sessions.add(new Session(services, socket, stream, request)),
+      sessions.add(new SocketSession(services, socket, stream, request)),
     );
   }
 
@@ -92,7 +92,7 @@ export function createGateway<Data = unknown>(options: GatewayOptions<Data>): Ga
     requestLimits.close();
   }
 
-  const sessionOf = (playerId: string): Session | undefined =>
+  const sessionOf = (playerId: string): SocketSession | undefined =>
     players.get(parseInput(idSchema, playerId, 'playerId'));
   return {
     get playerCount() {

@@ -47,7 +47,7 @@ describe('queueing through a gateway', () => {
     await ada.waitFor(({ match }) => match.abandoned.includes('cy'));
   });
 
-  it('explains a wait, and settles a waiting join when it is matched, aborted or expired', async () => {
+  it('explains a wait, and ends a waiting join when it is matched, aborted or expired', async () => {
     const clock = manualClock();
     const lobby = openLobby({ capacity: 2, strategy: skillWindow(), clock, ticketTtlMs: 5000 });
     const { client } = await serve(lobby);

@@ -1,4 +1,3 @@
-import type { Services } from '../sessions/session.js';
 import { chatPart } from './chat.js';
 import { Choices } from './choices.js';
 import { clansPart } from './clans.js';
@@ -7,13 +6,10 @@ import { finderPart } from './finder.js';
 import { friendsPart } from './friends.js';
 import { ladderPart } from './ladder.js';
 import { lobbyPart } from './lobby.js';
-import type { Part } from './part.js';
+import type { Part, PartContext } from './part.js';
 import { partiesPart } from './parties.js';
 import { rematchPart, serversPart, summariesPart } from './stages.js';
 import { voicePart } from './voice.js';
-
-/** What a part may use of its gateway. */
-export type PartContext = Pick<Services, 'settings' | 'report' | 'players'>;
 
 /** The lobby's part of the protocol, and that of each service that the gateway was given. */
 export function partsOf(context: PartContext): Part[] {

@@ -52,7 +52,7 @@ export class ChatReader {
   }
 
   /** Resolves once a join of this channel that is under way has succeeded or failed. */
-  settled(channel: string): Promise<unknown> | undefined {
+  pendingJoin(channel: string): Promise<unknown> | undefined {
     return this.announced.has(channel) ? undefined : this.chosen.get(channel)?.catch(() => {});
   }
 
@@ -110,7 +110,7 @@ export class ChatReader {
 
   private end(channel: string, reason: ChatEndReason): void {
     for (const held of [this.chosen, this.announced, this.early]) held.delete(channel);
-    // Then the channel lives on, for the player's next socket to resume.
+    // For these two reasons the client is not told, so that its next socket resumes the channel.
     if (reason !== 'replaced' && reason !== 'closed')
       this.session.push('chat.ended', { channel, reason });
   }

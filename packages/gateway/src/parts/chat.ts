@@ -34,11 +34,11 @@ export function chatPart(
         (await whenJoined(session)).join(place),
       ),
       'chat.leave': handle(aChannel, async (session, { channel }) => {
-        await (await whenJoined(session)).settled(channel);
+        await (await whenJoined(session)).pendingJoin(channel);
         return chat.leave(channel, session.player.id);
       }),
       'chat.send': handle(aChannel.extend(line), async (session, { channel, text, id }) => {
-        await (await whenJoined(session)).settled(channel);
+        await (await whenJoined(session)).pendingJoin(channel);
         return chat.send(channel, session.player.id, text, { id });
       }),
       'chat.sendDirect': handle(

@@ -4,7 +4,7 @@ import { publicView } from 'lobby-sdk';
 import { z } from 'zod';
 import { aGroup, aMode, nothing, otherPlayer } from '../protocol/params.js';
 import { groupHandlers } from './groups.js';
-import { shown } from './lobby.js';
+import { afterLocationPush } from './lobby.js';
 import { handle, type Part, type Under } from './part.js';
 
 // Clans checks the lengths.
@@ -28,10 +28,13 @@ export function clansPart(clans: Clans): Part<Under<'clan'>> {
       ),
       'clan.joinLobby': handle(aMode, async (session, options) => {
         const { player } = session;
-        return publicView(await shown(session, clans.joinLobby(player, options)), player.id);
+        return publicView(
+          await afterLocationPush(session, clans.joinLobby(player, options)),
+          player.id,
+        );
       }),
       'clan.startLobby': handle(nothing, (session) =>
-        shown(session, clans.startLobby(session.player.id)),
+        afterLocationPush(session, clans.startLobby(session.player.id)),
       ),
     },
     follow: (session) => [

@@ -14,7 +14,7 @@ export function conductPart(conduct: Conduct): Part<Under<'conduct'>> {
       'conduct.commendations': handle(otherPlayer, (_session, { playerId }) =>
         conduct.commendations(playerId),
       ),
-      // Telling whether it counted would teach how to farm it.
+      // The reply does not say whether it counted, which would teach players how to farm commendations.
       'conduct.commend': handle(inMatch, async ({ player }, { matchId, playerId }) => {
         await conduct.commend(matchId, player.id, playerId);
       }),

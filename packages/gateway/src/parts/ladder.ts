@@ -1,7 +1,6 @@
 import type { Ladder } from 'lobby-sdk/ratings';
 import { aMatch, aMode } from '../protocol/params.js';
-import type { PartContext } from './all.js';
-import { handle, type Part, type Under } from './part.js';
+import { handle, type Part, type PartContext, type Under } from './part.js';
 
 /** Shows players their own rank. The hidden rating and the ladder's suspicions stay here. */
 export function ladderPart(ladder: Ladder, context: PartContext): Part<Under<'ladder'>> {

@@ -5,9 +5,8 @@ import { callFailure } from '../protocol/errors.js';
 import type { LobbyRequests } from '../protocol/messages.js';
 import { nothing } from '../protocol/params.js';
 import type { Session } from '../sessions/session.js';
-import type { PartContext } from './all.js';
 import { destinationSchema, preferencesSchema, type Choices } from './choices.js';
-import { handle, type Handlers, type Part } from './part.js';
+import { handle, type Handlers, type Part, type PartContext } from './part.js';
 
 const joinSchema = destinationSchema.extend(preferencesSchema.shape);
 // The lobby checks the other fields of these two.
@@ -28,17 +27,19 @@ export function lobbyPart({ settings, report }: PartContext, choices: Choices): 
     join: handle(joinSchema, async (session, given) => {
       const { pings, roles, ...destination } = given;
       const joining = choices.apply(session, given, (player) => lobby.enqueue(player, destination));
-      return publicView(await shown(session, joining), session.player.id);
+      return publicView(await afterLocationPush(session, joining), session.player.id);
     }),
-    leave: handle(nothing, (session) => shown(session, lobby.leave(session.player.id))),
-    abandon: handle(nothing, (session) => shown(session, lobby.abandon(session.player.id))),
+    leave: handle(nothing, (session) => afterLocationPush(session, lobby.leave(session.player.id))),
+    abandon: handle(nothing, (session) =>
+      afterLocationPush(session, lobby.abandon(session.player.id)),
+    ),
     explain: handle(nothing, ({ player }) => lobby.explain(player.id)),
     listRooms: handle(roomQuerySchema, async ({ player }, query) => {
       const { rooms, cursor } = await lobby.listRooms(query as RoomQuery);
       return { rooms: rooms.map((room) => publicView(room, player.id)), cursor };
     }),
     act: handle(actionSchema, (session, action) =>
-      shown(session, lobby.act(session.player.id, action)),
+      afterLocationPush(session, lobby.act(session.player.id, action)),
     ),
     call: handle(callSchema, async ({ player }, { name, data }) => {
       const call = calls.get(name);
@@ -57,7 +58,10 @@ export function lobbyPart({ settings, report }: PartContext, choices: Choices): 
 }
 
 /** Holds a reply until the location that follows from it has been pushed. */
-export async function shown<Result>(session: Session, call: Promise<Result>): Promise<Result> {
+export async function afterLocationPush<Result>(
+  session: Session,
+  call: Promise<Result>,
+): Promise<Result> {
   const result = await call;
   await session.location.refresh();
   return result;

@@ -1,5 +1,6 @@
 import { parseInput } from '@lobby-sdk/core';
 import type { z } from 'zod';
+import type { Settings } from '../gateway/options.js';
 import type { Requests, ResultOf } from '../protocol/messages.js';
 import { nothing, otherPlayer } from '../protocol/params.js';
 import type { Session } from '../sessions/session.js';
@@ -19,6 +20,14 @@ export type Handlers<Methods extends keyof Requests> = {
     null extends ResultOf<Method> ? ResultOf<Method> | undefined | void : ResultOf<Method>
   >;
 };
+
+/** What a part may use of its gateway. */
+export interface PartContext {
+  readonly settings: Settings;
+  readonly report: (cause: unknown) => void;
+  /** The session of each player who is connected to this process. */
+  readonly players: ReadonlyMap<string, Session>;
+}
 
 /** What one service adds to the protocol. */
 export interface Part<Methods extends keyof Requests = never> {

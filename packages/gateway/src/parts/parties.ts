@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { aGroup, aMode, nothing } from '../protocol/params.js';
 import { destinationSchema, preferencesSchema, type Choices } from './choices.js';
 import { groupHandlers } from './groups.js';
-import { shown } from './lobby.js';
+import { afterLocationPush } from './lobby.js';
 import { handle, type Part, type Under } from './part.js';
 
 export function partiesPart(parties: Parties, choices: Choices): Part<Under<'party'>> {
@@ -27,10 +27,10 @@ export function partiesPart(parties: Parties, choices: Choices): Part<Under<'par
       'party.queue': handle(destinationSchema, async (session, destination) => {
         const { id } = session.player;
         const queueing = choices.apply(session, destination, () => parties.queue(id, destination));
-        return publicView(await shown(session, queueing), id);
+        return publicView(await afterLocationPush(session, queueing), id);
       }),
       'party.unqueue': handle(nothing, (session) =>
-        shown(session, parties.unqueue(session.player.id)),
+        afterLocationPush(session, parties.unqueue(session.player.id)),
       ),
     },
     follow(session) {
@@ -42,7 +42,7 @@ export function partiesPart(parties: Parties, choices: Choices): Part<Under<'par
           session.push('party', party ?? null);
         }),
         parties.watchInvites(id, (invites) => session.push('party.invites', invites)),
-        // Or the leader could queue a player who has gone.
+        // Otherwise the leader could queue a player who has gone.
         () => isReady && !session.isReplaced && parties.setReady(id, false).catch(() => {}),
       ];
     },

@@ -2,7 +2,7 @@ import { idSchema } from '@lobby-sdk/core';
 import type { PostMatchChoice, Rematch, ServerPool, Summaries } from 'lobby-sdk/stages';
 import { z } from 'zod';
 import { aMatch } from '../protocol/params.js';
-import { shown } from './lobby.js';
+import { afterLocationPush } from './lobby.js';
 import { handle, type Part, type Under } from './part.js';
 
 export function serversPart(servers: ServerPool): Part<Under<'servers'>> {
@@ -30,7 +30,7 @@ export function rematchPart(rematch: Rematch): Part<Under<'rematch'>> {
     handlers: {
       // The plugin checks the other fields.
       'rematch.choose': handle(z.looseObject({ type: idSchema }), (session, choice) =>
-        shown(session, rematch.choose(session.player.id, choice as PostMatchChoice)),
+        afterLocationPush(session, rematch.choose(session.player.id, choice as PostMatchChoice)),
       ),
     },
   };

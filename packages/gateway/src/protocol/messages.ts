@@ -6,21 +6,10 @@ import type {
   PublicRoom,
   PublicTicket,
   RoomQuery,
-  TicketOptions,
 } from 'lobby-sdk';
 import type { AfterMatchPushes, AfterMatchRequests } from './after-match.js';
+import type { Destination, Preferences } from './join-params.js';
 import type { PartyAndClanRequests, SocialPushes, SocialRequests } from './social.js';
-
-/** What a player may choose for themselves. Whatever `authenticate` set comes first. */
-export interface Preferences {
-  /** Round trips in milliseconds, by region. */
-  pings?: Record<string, number>;
-  /** The roles they will play, favourite first. */
-  roles?: readonly string[];
-}
-
-/** Where a client asks to play. Priority and lifetime are not a client's to choose. */
-export type Destination = Pick<TicketOptions, 'mode' | 'roomId' | 'code' | 'regions'>;
 
 /** The reply to `hello`. */
 export interface Welcome {

@@ -1,6 +1,6 @@
 import type * as Social from '@lobby-sdk/social';
 import type { PublicTicket } from 'lobby-sdk';
-import type { Destination, Preferences } from './messages.js';
+import type { Destination, Preferences } from './join-params.js';
 
 /** Names the player whom a request is aimed at. The one who acts is always the client's own. */
 export interface Other {

@@ -4,7 +4,7 @@ import type { WebSocket } from 'ws';
 import type { Settings } from '../gateway/options.js';
 import { CLOSE_CODES, type CloseReason } from '../protocol/frames.js';
 
-const GOODBYE_MS = 1000;
+const CLOSE_TIMEOUT_MS = 1000;
 
 export interface PeerListener {
   /** Counts any frame. @returns How long the client must wait before it may send one, or 0. */
@@ -37,7 +37,7 @@ export class Peer {
     socket.on('ping', (data) => this.count() === 0 && this.keepsUp() && socket.pong(data));
     socket.on('pong', () => this.count());
     // ws has already sent the fitting close code, such as 1009 for a frame that is too large.
-    socket.on('error', () => this.hangUp());
+    socket.on('error', () => this.awaitClose());
     socket.on('close', () => this.end());
   }
 
@@ -70,7 +70,7 @@ export class Peer {
   close(reason: CloseReason): void {
     if (!this.isOpen) return;
     this.socket.close(CLOSE_CODES[reason], reason);
-    this.hangUp(reason);
+    this.awaitClose(reason);
   }
 
   /** Resolves once the socket is fully closed. */
@@ -89,10 +89,10 @@ export class Peer {
     return this.isOpen;
   }
 
-  private hangUp(reason?: CloseReason): void {
+  private awaitClose(reason?: CloseReason): void {
     this.socket.once(
       'close',
-      systemClock.schedule(GOODBYE_MS, () => this.socket.terminate()),
+      systemClock.schedule(CLOSE_TIMEOUT_MS, () => this.socket.terminate()),
     );
     this.end(reason);
   }

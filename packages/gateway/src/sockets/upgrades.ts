@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { invalidOption, quote, systemClock, type Clock } from '@lobby-sdk/core';
 
-const GOODBYE_MS = 1000;
+const CLOSE_TIMEOUT_MS = 1000;
 
 // The ESM and CJS builds each hold a copy of this module, so the routes are kept on the server.
 const ROUTER = Symbol.for('lobby-sdk.gateway.upgrades');
@@ -49,7 +49,7 @@ export function routeUpgrades(
 /** Answers an upgrade request with an HTTP status, and closes it even if the client reads nothing. */
 export function refuse(stream: Duplex, status: string): void {
   const destroy = (): void => void stream.destroy();
-  stream.once('close', systemClock.schedule(GOODBYE_MS, destroy));
+  stream.once('close', systemClock.schedule(CLOSE_TIMEOUT_MS, destroy));
   stream.end(`HTTP/1.1 ${status}\r\nConnection: close\r\n\r\n`, destroy);
 }
 

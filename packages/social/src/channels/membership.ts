@@ -53,13 +53,13 @@ export const sourcesShape = {
 export type MatchPolicy = (match: Match, kind: 'match' | 'team') => boolean;
 
 /** Who is admitted to a channel, as of one reading. */
-export interface Roster {
+export interface ChannelMembers {
   has(playerId: string): boolean;
   readonly mode?: string;
 }
 
-const EVERYONE: Roster = { has: () => true };
-const NOBODY: Roster = { has: () => false };
+const EVERYONE: ChannelMembers = { has: () => true };
+const NOBODY: ChannelMembers = { has: () => false };
 
 /** Reads membership from where it lives. Nothing is copied, so nothing can fall out of step. */
 export class Membership {
@@ -74,7 +74,7 @@ export class Membership {
     this.moves = this.lobbies.map(movesIn);
   }
 
-  async rosterOf(channel: string): Promise<Roster> {
+  async membersOf(channel: string): Promise<ChannelMembers> {
     const { kind, id, team } = addressOf(channel);
     if (kind === 'open') return EVERYONE;
     if (kind === 'inbox') return new Set([id]);
@@ -85,12 +85,12 @@ export class Membership {
     }
     const found = await Promise.all(this.lobbies.map((lobby) => lobby.getMatch(id)));
     const match = found.find(Boolean);
-    return match ? this.rosterIn(match, team) : NOBODY;
+    return match ? this.membersIn(match, team) : NOBODY;
   }
 
-  async require(channel: string, playerId: string): Promise<Roster> {
-    const roster = await this.rosterOf(channel);
-    if (roster.has(playerId)) return roster;
+  async require(channel: string, playerId: string): Promise<ChannelMembers> {
+    const admitted = await this.membersOf(channel);
+    if (admitted.has(playerId)) return admitted;
     throw new LobbyError(
       'NOT_A_MEMBER',
       `${quote(channel)} does not admit ${quote(playerId)}. It is only for its members, while it exists, and needs the "lobby", "parties" or "clans" option that it belongs to.`,
@@ -109,8 +109,8 @@ export class Membership {
       const match = location?.match;
       if (!match) continue;
       const team = match.teams.findIndex((players) => players.some(({ id }) => id === playerId));
-      if (this.rosterIn(match).has(playerId)) names.push(channels.match(match.id));
-      if (this.rosterIn(match, team).has(playerId)) names.push(channels.team(match.id, team));
+      if (this.membersIn(match).has(playerId)) names.push(channels.match(match.id));
+      if (this.membersIn(match, team).has(playerId)) names.push(channels.team(match.id, team));
     }
     return names.filter((name) => name !== undefined);
   }
@@ -125,7 +125,7 @@ export class Membership {
     return () => stops.splice(0).forEach((stop) => stop?.());
   }
 
-  private rosterIn(match: Match, team?: number): Roster {
+  private membersIn(match: Match, team?: number): ChannelMembers {
     const players = team === undefined ? match.players : match.teams[team];
     // Opponents stay hidden until the start, and teams of one have nobody to talk to.
     const exists =

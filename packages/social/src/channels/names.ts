@@ -42,7 +42,7 @@ export function addressOf(channel: string): Address {
 export const isInbox = (channel: string): boolean => channel.startsWith(channels.inbox(''));
 
 /** Whether who is admitted can change, so that it has to be read again and again. */
-export function hasRoster(channel: string): boolean {
+export function hasMembership(channel: string): boolean {
   if (!channel.startsWith('@')) return false;
   const { kind } = addressOf(channel);
   return kind !== 'open' && kind !== 'inbox';

@@ -7,15 +7,15 @@ import { checkIds, requireAnother } from '../part/ids.js';
 import { keysOf } from '../part/keys.js';
 import { guardSources } from '../speech/callbacks.js';
 import type { Chat, ChatConnectOptions, ChatJoinOptions, ChatListener, ChatMutes } from './chat.js';
-import { Following } from './following.js';
-import { Listening } from './listening.js';
+import { AutoJoin } from './auto-join.js';
+import { LocalListeners } from './local-listeners.js';
 import { readHistory } from './log.js';
 import { chatSchema, type ChatOptions } from './options.js';
 import { Outbox } from './outbox.js';
 import { seats } from './seats.js';
-import { Sending } from './sending.js';
-import { eraseTraces, exportTraces } from './traces.js';
-import { Turns } from './turns.js';
+import { MessageSender } from './message-sender.js';
+import { erasePlayerData, exportPlayerData } from './player-data.js';
+import { CallQueue } from './call-queue.js';
 
 const listenerSchema = functionSchema<ChatListener>();
 const positionSchema = z.strictObject({ after: z.int().min(0), epoch: idSchema.optional() });
@@ -40,14 +40,21 @@ export function createChat(options: ChatOptions = {}): Chat {
     guardSources(settings),
     ({ mode }, kind) => modes.get(mode)?.[kind] ?? defaults[kind] ?? true,
   );
-  const listening = new Listening(settings, membership);
-  const { pool, profiles, hearing } = listening;
+  const localListeners = new LocalListeners(settings, membership);
+  const { pool, profiles, muteSync } = localListeners;
   const outbox = new Outbox(pool, historySize);
-  const turns = new Turns();
-  const followings = new Set<Following>();
-  // Each player's latest.
-  const connected = new Map<string, Following>();
-  const sending = new Sending(settings, outbox, turns, membership, listening, connected);
+  const callQueue = new CallQueue();
+  const autoJoins = new Set<AutoJoin>();
+  // By player, their latest connection.
+  const connected = new Map<string, AutoJoin>();
+  const messageSender = new MessageSender(
+    settings,
+    outbox,
+    callQueue,
+    membership,
+    localListeners,
+    connected,
+  );
   let closing: Promise<void> | undefined;
 
   function check(ids: { playerId: string; otherId?: string }): void {
@@ -65,14 +72,14 @@ export function createChat(options: ChatOptions = {}): Chat {
       check({ playerId, otherId });
       requireAnother(playerId, otherId, 'otherId');
       await profiles.set(playerId, list, otherId, isListed);
-      await hearing.announce(playerId);
+      await muteSync.announce(playerId);
     };
 
   async function close(): Promise<void> {
-    for (const following of followings) following.stop();
-    await turns.settled();
-    await outbox.settled();
-    await listening.close();
+    for (const autoJoin of autoJoins) autoJoin.stop();
+    await callQueue.drained();
+    await outbox.drained();
+    await localListeners.close();
   }
 
   const chat: Chat = {
@@ -80,28 +87,30 @@ export function createChat(options: ChatOptions = {}): Chat {
       checkSeat(channel, playerId);
       parseInput(listenerSchema, listener, 'listener');
       const options = parseInput(joinSchema, given, 'options');
-      return turns.take(playerId, () => listening.join(channel, playerId, listener, options));
+      return callQueue.take(playerId, () =>
+        localListeners.join(channel, playerId, listener, options),
+      );
     },
 
     async connect(playerId, listener, given = {}) {
       check({ playerId });
       parseInput(listenerSchema, listener, 'listener');
       const options = parseInput(connectSchema, given, 'options');
-      const following = new Following(chat, listening, membership, playerId, listener, options);
-      followings.add(following);
-      connected.set(playerId, following);
+      const autoJoin = new AutoJoin(chat, localListeners, membership, playerId, listener, options);
+      autoJoins.add(autoJoin);
+      connected.set(playerId, autoJoin);
       const close = (): Promise<void> => {
-        followings.delete(following);
-        if (connected.get(playerId) === following) connected.delete(playerId);
-        return following.close();
+        autoJoins.delete(autoJoin);
+        if (connected.get(playerId) === autoJoin) connected.delete(playerId);
+        return autoJoin.close();
       };
-      await following.sync().catch(async (error: unknown) => {
+      await autoJoin.sync().catch(async (error: unknown) => {
         await close().catch(() => {});
         throw error;
       });
       return {
         get channels() {
-          return following.channels;
+          return autoJoin.channels;
         },
         close,
       };
@@ -111,7 +120,7 @@ export function createChat(options: ChatOptions = {}): Chat {
     send(channel, playerId, text, options) {
       try {
         if (closing) throw closed();
-        return sending.send(channel, playerId, text, options);
+        return messageSender.send(channel, playerId, text, options);
       } catch (error) {
         return Promise.reject(error);
       }
@@ -119,14 +128,14 @@ export function createChat(options: ChatOptions = {}): Chat {
 
     async sendDirect(playerId, toId, text, options) {
       check({ playerId });
-      return sending.sendDirect(playerId, toId, text, options);
+      return messageSender.sendDirect(playerId, toId, text, options);
     },
 
     async leave(channel, playerId) {
       checkSeat(channel, playerId);
-      return turns.take(playerId, async () => {
-        await outbox.settled(channel);
-        return listening.leave(channel, playerId);
+      return callQueue.take(playerId, async () => {
+        await outbox.drained(channel);
+        return localListeners.leave(channel, playerId);
       });
     },
 
@@ -135,7 +144,7 @@ export function createChat(options: ChatOptions = {}): Chat {
       const { after } = parseInput(historySchema, given, 'options');
       const [messages, hidden] = await Promise.all([
         pool.run(channel, (tx) => readHistory(tx, after, historySize)),
-        hearing.hiddenFrom(playerId),
+        muteSync.hiddenFrom(playerId),
       ]);
       // Last, so that it cannot include what was said after the player's removal.
       await membership.require(channel, playerId);
@@ -144,11 +153,11 @@ export function createChat(options: ChatOptions = {}): Chat {
 
     async members(channel, playerId) {
       checkSeat(channel, playerId);
-      const [roster, ids] = await Promise.all([
+      const [admitted, ids] = await Promise.all([
         membership.require(channel, playerId),
         pool.run(channel, (tx) => keysOf(tx, seats)),
       ]);
-      return ids.filter((id) => roster.has(id)).sort();
+      return ids.filter((id) => admitted.has(id)).sort();
     },
 
     mute: setter('muted', true),
@@ -164,14 +173,14 @@ export function createChat(options: ChatOptions = {}): Chat {
 
     async exportPlayer(playerId) {
       check({ playerId });
-      return exportTraces(listening, playerId);
+      return exportPlayerData(localListeners, playerId);
     },
 
     async erasePlayer(playerId) {
       check({ playerId });
-      await turns.take(playerId, async () => {
-        await outbox.settled();
-        await eraseTraces(listening, playerId);
+      await callQueue.take(playerId, async () => {
+        await outbox.drained();
+        await erasePlayerData(localListeners, playerId);
       });
     },
 

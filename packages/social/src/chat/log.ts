@@ -143,7 +143,7 @@ function eachLine(
       if (lines[0] && seq > after) visit(lines[0], seq, at);
     }
   }
-  // A listener that is level wants exactly the next page.
+  // The common case: a listener that is up to date needs only the next page.
   let seq = after >= log.first && records.get(pages, String(after + 1)) ? after + 1 : log.first;
   while (seq <= log.seq) {
     const { at, lines } = records.get(pages, String(seq))!;

@@ -31,7 +31,7 @@ export class Outbox {
 
   add(channel: string, line: Line): Promise<ChatMessage> {
     if (this.waiting >= MAX_WAITING) {
-      const message = `${MAX_WAITING} messages are waiting for the store. Send again once some have settled.`;
+      const message = `${MAX_WAITING} messages are waiting for the store. Send again once some have been stored.`;
       return Promise.reject(new LobbyError('OVERLOADED', message));
     }
     this.waiting++;
@@ -48,8 +48,8 @@ export class Outbox {
     return latest;
   }
 
-  /** Resolves once what has been added so far is settled, for one channel or for all. */
-  settled(channel?: string): Promise<unknown> {
+  /** Resolves once what has been added so far is stored or refused, for one channel or for all. */
+  drained(channel?: string): Promise<unknown> {
     const queues = channel === undefined ? [...this.queues.values()] : [this.queues.get(channel)];
     return Promise.allSettled(queues.map((queue) => queue?.latest));
   }
@@ -60,7 +60,7 @@ export class Outbox {
       let count = sends.length;
       try {
         const results = await this.pool.run(channel, (tx) => {
-          // Chosen anew after a conflict, so that the lost round trip carries more.
+          // The page is chosen again after a conflict, so that the retry also carries newer messages.
           count = pageLength(sends);
           return this.write(tx, sends, count);
         });

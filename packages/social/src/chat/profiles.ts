@@ -3,7 +3,7 @@ import type { PartitionPool, RecordReader, Table, Transaction } from '@lobby-sdk
 import { HOUR_MS } from '../part/durations.js';
 import { keysOf } from '../part/keys.js';
 import { openPool } from '../part/options.js';
-import { Allowance } from './allowance.js';
+import { SendLimit } from './send-limit.js';
 import type { ChatMutes } from './chat.js';
 import type { ChatSettings } from './options.js';
 
@@ -28,7 +28,7 @@ interface Visit {
 
 /** Each player's own records: whom they do not hear, and where their messages may be. */
 export class Profiles {
-  readonly allowance: Allowance | undefined;
+  readonly sendLimit: SendLimit | undefined;
   private readonly pool: PartitionPool;
   private readonly visits: Table<Visit>;
 
@@ -58,7 +58,7 @@ export class Profiles {
     const add = (playerId: string, ms: number): Promise<number> =>
       this.pool.run(playerId, (tx) => addDebt(tx, debts, '', ms));
     const { rateLimit, clock } = settings;
-    this.allowance = rateLimit ? new Allowance(rateLimit, add, clock) : undefined;
+    this.sendLimit = rateLimit ? new SendLimit(rateLimit, add, clock) : undefined;
   }
 
   /** Every join passes here, so this is also where a process learns what others let the player send. */
@@ -73,7 +73,7 @@ export class Profiles {
       tx.put(this.visits, channel, { at: tx.now, uses: uses + 1, checkAt });
       return addDebt(tx, debts, '', 0);
     });
-    this.allowance?.load(playerId, debtMs);
+    this.sendLimit?.load(playerId, debtMs);
   }
 
   /** Takes back one visit that left nothing in the channel. */
@@ -126,7 +126,7 @@ export class Profiles {
   }
 
   close(): Promise<void> {
-    this.allowance?.close();
+    this.sendLimit?.close();
     return this.pool.close();
   }
 

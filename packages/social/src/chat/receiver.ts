@@ -1,6 +1,6 @@
 import { LobbyError, messageOf, quote } from '@lobby-sdk/core';
 import type { ChatEndReason, ChatListener, ChatMessage } from './chat.js';
-import type { Ears } from './ears.js';
+import type { MuteList } from './mute-list.js';
 import type { Seat } from './seats.js';
 
 export interface ReceiverSettings {
@@ -22,7 +22,7 @@ export class Receiver {
     readonly playerId: string,
     readonly seat: Seat,
     private readonly listener: ChatListener,
-    private readonly ears: Ears,
+    private readonly muteList: MuteList,
     private readonly settings: ReceiverSettings,
     private readonly onEnd: (reason: ChatEndReason) => void,
   ) {}
@@ -68,8 +68,8 @@ export class Receiver {
   }
 
   private call(message: ChatMessage): PromiseLike<unknown> | undefined {
-    const { listener, ears } = this;
-    if (ears.hidden?.has(message.from)) return undefined;
+    const { listener, muteList } = this;
+    if (muteList.hidden?.has(message.from)) return undefined;
     try {
       const result = listener(message) as PromiseLike<unknown> | undefined;
       if (result && typeof result.then === 'function') return result;

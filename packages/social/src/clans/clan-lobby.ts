@@ -7,7 +7,7 @@ import {
   type Ticket,
 } from '@lobby-sdk/core';
 import type { GroupInfo } from '../groups/records.js';
-import type { Roster } from '../groups/roster.js';
+import type { GroupRegistry } from '../groups/group-registry.js';
 import type { ClanProfile, ClansOptions } from './clan.js';
 import type { Roles } from './roles.js';
 
@@ -39,7 +39,7 @@ export class ClanLobbies {
 
   constructor(
     private readonly given: HostLobby | undefined,
-    private readonly roster: Roster<ClanInfo>,
+    private readonly registry: GroupRegistry<ClanInfo>,
     private readonly roles: Roles,
   ) {}
 
@@ -51,7 +51,7 @@ export class ClanLobbies {
   async join(player: Player, mode: string | undefined): Promise<Ticket> {
     const { lobby } = this;
     for (let attempt = 1; ; attempt++) {
-      const { clanId, room } = await this.roster.act(player.id, (tx, info) => ({
+      const { clanId, room } = await this.registry.act(player.id, (tx, info) => ({
         clanId: tx.key,
         room: roomFor(info, mode),
       }));
@@ -76,7 +76,7 @@ export class ClanLobbies {
 
   async start(playerId: string): Promise<string> {
     const { lobby } = this;
-    const rooms = await this.roster.act(playerId, (_tx, info, actor) => {
+    const rooms = await this.registry.act(playerId, (_tx, info, actor) => {
       this.roles.require(info, actor, 'start-lobby');
       return info.rooms;
     });
@@ -87,12 +87,12 @@ export class ClanLobbies {
   }
 
   private async replace(clanId: string, asked: string | undefined, spent?: ClanRoom) {
-    const infos = this.roster.rules.info;
+    const infos = this.registry.rules.info;
     const isWanted = (info: ClanInfo | undefined): info is ClanInfo =>
       info !== undefined && roomFor(info, asked)?.id === spent?.id;
-    if (!(await this.roster.change(clanId, (tx) => isWanted(tx.get(infos, ''))))) return;
+    if (!(await this.registry.change(clanId, (tx) => isWanted(tx.get(infos, ''))))) return;
     const { id, mode, code } = await this.lobby.createRoom({ mode: asked, private: true });
-    await this.roster.change(clanId, (tx) => {
+    await this.registry.change(clanId, (tx) => {
       const info = tx.get(infos, '');
       if (!isWanted(info)) return;
       // Asked for without its mode, a room that was opened with it is the one meant.

@@ -3,9 +3,9 @@ import { z } from 'zod';
 import { approachShape } from '../groups/group.js';
 import { groupPart, requireOther } from '../groups/group-part.js';
 import { members } from '../groups/records.js';
-import { Roster } from '../groups/roster.js';
+import { GroupRegistry } from '../groups/group-registry.js';
 import { DAY_MS, durationSchema } from '../part/durations.js';
-import { Errands } from '../part/errands.js';
+import { AwaitedJobs } from '../part/awaited-jobs.js';
 import { checkIds } from '../part/ids.js';
 import { parsePlayer, type PlayerOrId } from '../part/player.js';
 import { moderated, moderationShape } from '../speech/fields.js';
@@ -47,17 +47,17 @@ function identityOf(who: PlayerOrId): { id: string; name?: string } {
 export function createClans(options: ClansOptions = {}): Clans {
   const settings = parseOptions(optionsSchema, options, 'createClans options');
   const roles = new Roles(settings.roles);
-  const roster = new Roster<ClanInfo>(settings, {
+  const registry = new GroupRegistry<ClanInfo>(settings, {
     noun: 'clan',
     info: { name: 'clan' },
-    errands: new Errands(),
+    awaitedJobs: new AwaitedJobs(),
     inviteTtlMs: settings.inviteTtlMs,
     capacity: () => settings.maxMembers,
     successor: (remaining) =>
       remaining.reduce((best, next) => (roles.rankOf(next) < roles.rankOf(best) ? next : best)),
   });
-  const lobbies = new ClanLobbies(settings.lobby, roster, roles);
-  const { part, found } = groupPart<ClanInfo, Clan>(settings, roster, {
+  const lobbies = new ClanLobbies(settings.lobby, registry, roles);
+  const { part, found } = groupPart<ClanInfo, Clan>(settings, registry, {
     authorise: (info, actor, action, target) => roles.require(info, actor, action, target),
     onPromote: (tx, former) =>
       tx.put(members, former.player.id, { ...former, role: settings.roles[0]!.name }),
@@ -93,16 +93,16 @@ export function createClans(options: ClansOptions = {}): Clans {
     async edit(playerId, given) {
       checkIds({ playerId });
       const changes = await checkChanges(settings, playerId, given);
-      await roster.act(playerId, (tx, info, actor) => {
+      await registry.act(playerId, (tx, info, actor) => {
         roles.require(info, actor, 'edit');
         const { name = info.name, tag = info.tag, description = info.description } = changes;
-        tx.put(roster.rules.info, '', { ...info, name, tag, description });
+        tx.put(registry.rules.info, '', { ...info, name, tag, description });
       });
     },
     async setRole(playerId, memberId, role) {
       checkIds({ playerId, memberId, role });
       const granted = roles.rankNamed(role);
-      await roster.act(playerId, (tx, info, actor) => {
+      await registry.act(playerId, (tx, info, actor) => {
         const target = requireOther(tx, actor, memberId);
         roles.require(info, actor, 'set-role', target, granted);
         tx.put(members, memberId, { ...target, role });

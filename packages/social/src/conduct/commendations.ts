@@ -10,10 +10,10 @@ const GIVER_REST_MS = 7 * DAY_MS;
 const counts: Table<number> = { name: 'commendations' };
 
 /** A partition apart from the player's record, which every join has to load. */
-export const praiseKey = (playerId: string): string => `praise/${playerId}`;
+export const commendationKey = (playerId: string): string => `praise/${playerId}`;
 
 /** The commands that count a player's commendations and give out their rewards. */
-export class Praise {
+export class CommendationCounter {
   readonly delivery: Job<Reward>;
 
   constructor(private readonly settings: ConductSettings) {

@@ -1,20 +1,20 @@
 import { copyJson, invalidInput, LobbyError, quote } from '@lobby-sdk/core';
 import { parseInput, parseOptions, type Command } from '@lobby-sdk/core';
-import { Errands } from '../part/errands.js';
+import { AwaitedJobs } from '../part/awaited-jobs.js';
 import { Followers } from '../part/follow.js';
 import { checkIds, requireAnother } from '../part/ids.js';
 import { openPool } from '../part/options.js';
-import { Praise, praiseKey } from './commendations.js';
+import { CommendationCounter, commendationKey } from './commendations.js';
 import type { Conduct, ConductEvent } from './conduct.js';
-import { barred, Expulsions } from './expulsions.js';
+import { barred, QueueEvictions } from './queue-evictions.js';
 import { flagSchema, pingSchema, reportSchema, totalsSchema } from './input.js';
 import { rulingPenaltySchema, rulingSchema } from './input.js';
-import { Ladder } from './ladder.js';
+import { PenaltyLadder } from './penalty-ladder.js';
 import { conductSchema, type ConductOptions } from './options.js';
 import { judgePing } from './pings.js';
 import { conductPlugin } from './plugin.js';
 import { auditOf, enforce, playerKey, recordOf } from './record.js';
-import { leavers, rosters as rosterTable, Rosters } from './rosters.js';
+import { leavers, playedMatchTable, PlayedMatches } from './played-matches.js';
 
 /**
  * Opens conduct on a store. One instance can serve several lobbies.
@@ -23,38 +23,38 @@ import { leavers, rosters as rosterTable, Rosters } from './rosters.js';
 export function createConduct(options: ConductOptions = {}): Conduct {
   const settings = parseOptions(conductSchema, options, 'createConduct options');
   const { thresholds, modes } = settings;
-  const errands = new Errands();
+  const awaitedJobs = new AwaitedJobs();
   const followers = new Followers(settings);
-  const expulsions: Expulsions = new Expulsions(errands, () => pool, followers);
-  const ladder = new Ladder(settings, expulsions.bar);
-  const praise = new Praise(settings);
+  const evictions: QueueEvictions = new QueueEvictions(awaitedJobs, () => pool, followers);
+  const ladder = new PenaltyLadder(settings, evictions.bar);
+  const commendationCounter = new CommendationCounter(settings);
   const pool = openPool(settings, 'conduct', {
     format: 1,
-    tables: [rosterTable, leavers, barred],
+    tables: [playedMatchTable, leavers, barred],
     jobs: [
-      ...errands.jobs,
+      ...awaitedJobs.jobs,
       ...(settings.onPenalty ? [ladder.announcement] : []),
-      ...(settings.onReward ? [praise.delivery] : []),
+      ...(settings.onReward ? [commendationCounter.delivery] : []),
     ],
   });
-  const rosters = new Rosters(pool, settings.reportWindowMs);
+  const playedMatches = new PlayedMatches(pool, settings.reportWindowMs);
   const signals = new Set(
     [...modes.values(), settings].flatMap((own) => [...own.thresholds.keys()]),
   );
 
   async function run<Result>(playerId: string, command: Command<Result>, keyOf = playerKey) {
     checkIds({ playerId });
-    return errands.run(pool, keyOf(playerId), command);
+    return awaitedJobs.run(pool, keyOf(playerId), command);
   }
 
   const conduct: Conduct = {
-    ...conductPlugin(settings, pool, ladder, rosters, expulsions),
+    ...conductPlugin(settings, pool, ladder, playedMatches, evictions),
 
     async report(given) {
       const report = parseInput(reportSchema, given, 'report');
       const { matchId, reporterId, targetId } = report;
       requireAnother(reporterId, targetId, 'report.targetId');
-      const [match, reporter] = await rosters.require(matchId, reporterId, targetId);
+      const [match, reporter] = await playedMatches.require(matchId, reporterId, targetId);
       await run(targetId, (tx) => ladder.report(tx, report, match, reporter));
     },
 
@@ -66,7 +66,7 @@ export function createConduct(options: ConductOptions = {}): Conduct {
         const reason = `There is no signal ${quote(unknown[0])}. Choose from ${[...signals].join(', ')}, or add it to "thresholds"`;
         throw invalidInput('totals', reason);
       }
-      const [{ mode, isInformal }] = await rosters.require(matchId, playerId);
+      const [{ mode, isInformal }] = await playedMatches.require(matchId, playerId);
       const own = modes.get(mode)?.thresholds;
       const reached = totals.filter(
         ([name, total]) => total >= (own?.get(name) ?? thresholds.get(name) ?? Infinity),
@@ -87,7 +87,7 @@ export function createConduct(options: ConductOptions = {}): Conduct {
     async checkPing(matchId, playerId, observedMs) {
       checkIds({ matchId, playerId });
       parseInput(pingSchema, observedMs, 'observedMs');
-      const [{ region }, { claimedMs }] = await rosters.require(matchId, playerId);
+      const [{ region }, { claimedMs }] = await playedMatches.require(matchId, playerId);
       if (region === undefined || claimedMs === undefined) return { plausible: true };
       const measurement = { matchId, region, claimedMs, observedMs };
       return { plausible: await run(playerId, (tx) => judgePing(tx, measurement)), claimedMs };
@@ -97,7 +97,7 @@ export function createConduct(options: ConductOptions = {}): Conduct {
       checkIds({ matchId, playerId, targetId });
       requireAnother(playerId, targetId, 'targetId');
       const [[{ isFinished }, giver, target], areFriends, { isLow }] = await Promise.all([
-        rosters.require(matchId, playerId, targetId),
+        playedMatches.require(matchId, playerId, targetId),
         settings.friends?.areFriends(playerId, targetId),
         conduct.standing(playerId),
       ]);
@@ -106,11 +106,16 @@ export function createConduct(options: ConductOptions = {}): Conduct {
         throw new LobbyError('MATCH_NOT_FINISHED', message);
       }
       if (areFriends || isLow || giver.group === target.group) return { counted: false };
-      const counted = await run(targetId, (tx) => praise.add(tx, playerId, giver.group), praiseKey);
+      const counted = await run(
+        targetId,
+        (tx) => commendationCounter.add(tx, playerId, giver.group),
+        commendationKey,
+      );
       return { counted };
     },
 
-    commendations: (playerId) => run(playerId, (tx) => praise.read(tx), praiseKey),
+    commendations: (playerId) =>
+      run(playerId, (tx) => commendationCounter.read(tx), commendationKey),
 
     standing: (playerId) => run(playerId, (tx) => ladder.standing(tx)),
 
@@ -135,7 +140,9 @@ export function createConduct(options: ConductOptions = {}): Conduct {
       followers.check(listener);
       const onEvent = (event: unknown): void =>
         followers.tell(listener, copyJson(event as ConductEvent));
-      const stops = [playerKey, praiseKey].map((key) => pool.subscribe(key(playerId), { onEvent }));
+      const stops = [playerKey, commendationKey].map((key) =>
+        pool.subscribe(key(playerId), { onEvent }),
+      );
       return () => stops.forEach((stop) => stop());
     },
 
@@ -159,9 +166,9 @@ export function createConduct(options: ConductOptions = {}): Conduct {
 
     async erasePlayer(playerId) {
       await Promise.all(
-        [playerKey, praiseKey].map((key) => run(playerId, (tx) => tx.erase(), key)),
+        [playerKey, commendationKey].map((key) => run(playerId, (tx) => tx.erase(), key)),
       );
-      await expulsions.erase(playerId);
+      await evictions.erase(playerId);
     },
 
     close() {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Table, Transaction } from '@lobby-sdk/core';
 
-/** What has been counted already, and until when that matters. Far-off times need no deadline. */
+/** What has been counted already, and until when that matters. Marks lapse when they are read. */
 const marks: Table<number> = { name: 'marks' };
 
 /** A short stand-in for some ids, so that one player's records never spell out another's id. */

@@ -1,11 +1,11 @@
 import type { LobbyError, Match, PartitionPool, Player } from '@lobby-sdk/core';
 import type { Outcome, OutcomeContext, Plugin, PluginContext } from 'lobby-sdk';
-import type { Expulsions } from './expulsions.js';
-import type { Ladder } from './ladder.js';
+import type { QueueEvictions } from './queue-evictions.js';
+import type { PenaltyLadder } from './penalty-ladder.js';
 import type { ConductSettings } from './options.js';
 import { correctPings } from './pings.js';
 import { enforce, playerKey, recordOf, TOP_SCORE } from './record.js';
-import { hasBegun, type Rosters } from './rosters.js';
+import { hasBegun, type PlayedMatches } from './played-matches.js';
 import { hasStrangers, isInformal } from './stakes.js';
 
 /** The attribute that is `true` on tickets with a low score. Pass it to `keepApart`. */
@@ -24,9 +24,9 @@ const OFFENCES = {
 export function conductPlugin(
   settings: ConductSettings,
   pool: PartitionPool,
-  ladder: Ladder,
-  rosters: Rosters,
-  expulsions: Expulsions,
+  ladder: PenaltyLadder,
+  playedMatches: PlayedMatches,
+  evictions: QueueEvictions,
 ): Plugin {
   // Those who were just blamed for something. Only they pay a round trip to wait for their penalty.
   const suspects = new Set<string>();
@@ -55,8 +55,8 @@ export function conductPlugin(
 
   function work(outcome: Outcome, context: OutcomeContext): Promise<void>[] {
     const { type, at, match, playerIds } = outcome;
-    if (type === 'result') return [rosters.keep(match), ...credit(match, context)];
-    if (type === 'cancel') return hasBegun(match) ? [rosters.keep(match)] : [];
+    if (type === 'result') return [playedMatches.keep(match), ...credit(match, context)];
+    if (type === 'cancel') return hasBegun(match) ? [playedMatches.keep(match)] : [];
     if (isInformal(match) || !hasStrangers(match)) return [];
     const { cost, ceiling } = OFFENCES[type];
     const offence = { matchId: match.id, reason: type, cost: settings.costs[cost], ceiling };
@@ -69,7 +69,7 @@ export function conductPlugin(
 
   function keepLeavers({ lobby, report }: PluginContext): void {
     lobby.on('player:abandoned', ({ matchId, playerId }) => {
-      rosters.keepLeaver(matchId, playerId).catch((error: LobbyError) => {
+      playedMatches.keepLeaver(matchId, playerId).catch((error: LobbyError) => {
         if (error.code !== 'CLOSED') report(error);
       });
     });
@@ -86,14 +86,14 @@ export function conductPlugin(
         .then(() => {
           lobby.on('ticket:removed', suspect);
           if (context.openModes.length > 0) keepLeavers(context);
-          rosters.lobbies.add(lobby);
-          return expulsions.guard(context);
+          playedMatches.lobbies.add(lobby);
+          return evictions.guard(context);
         })
         .catch(() => {});
       return {
         async onClose() {
           (await opened)?.();
-          rosters.lobbies.delete(lobby);
+          playedMatches.lobbies.delete(lobby);
         },
       };
     },
@@ -101,7 +101,7 @@ export function conductPlugin(
     async admit({ players }, context) {
       if (players.some(({ id }) => suspects.has(id))) {
         await context.settleOutcomes();
-        // Not before, or asking again after a failure would get past the penalty.
+        // Only after the wait, or a player could retry after a failure and skip the penalty.
         for (const { id } of players) suspects.delete(id);
       }
       const records = await Promise.all(players.map(({ id }) => pool.run(playerKey(id), recordOf)));

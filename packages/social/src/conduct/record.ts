@@ -31,7 +31,7 @@ export interface PlayerRecord {
   readonly entries: number;
 }
 
-const SPOTLESS: PlayerRecord = {
+const CLEAN_RECORD: PlayerRecord = {
   score: TOP_SCORE,
   strikes: 0,
   cleanSince: 0,
@@ -50,7 +50,7 @@ export const playerOf = (key: string): string => key.slice(key.indexOf('/') + 1)
 /** The record as of now. Ends are checked on reading, so an idle player costs no timer. */
 export function recordOf(tx: Transaction): PlayerRecord {
   const record = tx.get(records, '');
-  if (!record) return SPOTLESS;
+  if (!record) return CLEAN_RECORD;
   return {
     ...record,
     penalties: record.penalties.filter(({ penalty }) => (penalty.until ?? Infinity) > tx.now),

@@ -1,6 +1,6 @@
 import { quote, Refusal, type Player, type Room } from '@lobby-sdk/core';
 import { limits } from 'lobby-sdk';
-import type { Encounters } from './encounters.js';
+import type { RecentPlayers } from './recent-players.js';
 import type { Preferences } from './friends.js';
 import type { Relations } from './relations.js';
 
@@ -10,7 +10,7 @@ import type { Relations } from './relations.js';
  */
 export async function admitPlayers(
   relations: Relations,
-  encounters: Encounters,
+  recentPlayers: RecentPlayers,
   players: readonly Player[],
   room: Room | undefined,
 ): Promise<Partial<Player>[]> {
@@ -19,7 +19,7 @@ export async function admitPlayers(
   const occupants = new Set(room?.players.map(({ id }) => id).filter((id) => !party.has(id)));
   // An occupant's ticket does not say enough: they may have blocked somebody since they sat down.
   const [preferences, blocked, objections] = await Promise.all([
-    Promise.all(ids.map((id) => encounters.preferences(id))),
+    Promise.all(ids.map((id) => recentPlayers.preferences(id))),
     Promise.all(ids.map((id) => relations.blockedBy(id))),
     Promise.all(Array.from(occupants, (id) => relations.hasBlockedAny(id, ids))),
   ]);

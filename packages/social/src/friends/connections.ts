@@ -4,14 +4,14 @@ import type { Lobby } from 'lobby-sdk';
 import type { Followers, Source } from '../part/follow.js';
 import { activityAt, movesIn, type Activity } from '../part/lobby-activity.js';
 import {
-  boardOf,
+  shardOf,
   busiest,
-  endSession,
+  removeEntry,
   HOLDER_LENGTH,
-  sessionKeys,
-  sessions,
+  entryKeys,
+  presenceEntries,
   statuses,
-} from './board.js';
+} from './presence-shards.js';
 import type { PresenceStatus } from './friends.js';
 
 /** In a player's profile, while they have chosen to be invisible. */
@@ -22,10 +22,10 @@ interface Connection {
   stopTracking?: () => void;
 }
 
-/** The players who are connected to this process, and their sessions on the presence boards. */
+/** The players who are connected to this process, and their entries in the presence shards. */
 export class Connections {
   private readonly holder = randomBytes(HOLDER_LENGTH / 2).toString('hex');
-  private readonly boards = new Map<string, { here: Map<string, Connection>; stop(): void }>();
+  private readonly shards = new Map<string, { here: Map<string, Connection>; stop(): void }>();
   private readonly lobbies: { lobby: Lobby; moves: Source }[] = [];
 
   constructor(
@@ -35,10 +35,10 @@ export class Connections {
   ) {}
 
   async connect(playerId: string): Promise<void> {
-    const key = boardOf(playerId);
-    const board = this.boards.get(key) ?? this.openBoard(key);
-    if (!board.here.has(playerId)) {
-      board.here.set(playerId, {});
+    const key = shardOf(playerId);
+    const shard = this.shards.get(key) ?? this.openShard(key);
+    if (!shard.here.has(playerId)) {
+      shard.here.set(playerId, {});
       this.track(playerId);
     }
     await this.publish(playerId);
@@ -54,54 +54,54 @@ export class Connections {
       if (status === 'invisible') tx.put(invisibility, '', true);
       else tx.delete(invisibility, '');
     });
-    await this.pool.run(boardOf(playerId), (tx) => {
-      if (sessionKeys(tx, playerId).length > 0) tx.put(statuses, playerId, status);
+    await this.pool.run(shardOf(playerId), (tx) => {
+      if (entryKeys(tx, playerId).length > 0) tx.put(statuses, playerId, status);
     });
   }
 
-  /** Ends a player's sessions on every process. */
+  /** Ends a player's presence entries on every process. */
   async erase(playerId: string): Promise<void> {
-    await this.pool.run(boardOf(playerId), (tx) => {
-      const keys = sessionKeys(tx, playerId);
+    await this.pool.run(shardOf(playerId), (tx) => {
+      const keys = entryKeys(tx, playerId);
       if (keys.length > 0) tx.emit(playerId);
-      for (const key of keys) endSession(tx, key);
+      for (const key of keys) removeEntry(tx, key);
     });
     await this.profiles.run(playerId, (tx) => tx.delete(invisibility, ''));
   }
 
   addLobby(lobby: Lobby): void {
     this.lobbies.push({ lobby, moves: movesIn(lobby) });
-    for (const { here } of this.boards.values()) for (const id of here.keys()) this.track(id);
+    for (const { here } of this.shards.values()) for (const id of here.keys()) this.track(id);
   }
 
-  /** Closing the pool then gives up its leases, and with them the sessions. */
+  /** Closing the pool then gives up its leases, and with them the presence entries. */
   close(): void {
-    for (const { here } of this.boards.values()) for (const id of here.keys()) this.forget(id);
+    for (const { here } of this.shards.values()) for (const id of here.keys()) this.forget(id);
   }
 
   private connectionOf(playerId: string): Connection | undefined {
-    return this.boards.get(boardOf(playerId))?.here.get(playerId);
+    return this.shards.get(shardOf(playerId))?.here.get(playerId);
   }
 
-  /** Makes the board agree with this process, and keeps trying if the store fails. */
+  /** Makes the shard agree with this process, and keeps trying if the store fails. */
   private async publish(playerId: string): Promise<void> {
-    const [board, key] = [boardOf(playerId), this.holder + playerId];
+    const [shard, key] = [shardOf(playerId), this.holder + playerId];
     try {
-      const needsStatus = await this.pool.run(board, (tx) => {
+      const needsStatus = await this.pool.run(shard, (tx) => {
         const connection = this.connectionOf(playerId);
-        if (!connection) return void endSession(tx, key);
+        if (!connection) return void removeEntry(tx, key);
         const { activity } = connection;
-        const stored = tx.get(sessions, key);
+        const stored = tx.get(presenceEntries, key);
         if (!stored || stored.activity !== activity) {
-          tx.put(sessions, key, { owner: tx.lease(), activity });
+          tx.put(presenceEntries, key, { owner: tx.lease(), activity });
         }
         return !tx.get(statuses, playerId);
       });
       if (!needsStatus) return;
-      // Read only once the session exists, so that a `setStatus` in between is never missed.
+      // Read only once the presence entry exists, so that a `setStatus` in between is never missed.
       const isInvisible = await this.profiles.run(playerId, (tx) => tx.get(invisibility, ''));
-      await this.pool.run(board, (tx) => {
-        if (!tx.get(sessions, key) || tx.get(statuses, playerId)) return;
+      await this.pool.run(shard, (tx) => {
+        if (!tx.get(presenceEntries, key) || tx.get(statuses, playerId)) return;
         tx.put(statuses, playerId, isInvisible ? 'invisible' : 'online');
       });
     } catch (error) {
@@ -139,22 +139,22 @@ export class Connections {
   }
 
   private forget(playerId: string): void {
-    const key = boardOf(playerId);
-    const board = this.boards.get(key);
-    board?.here.get(playerId)?.stopTracking?.();
-    if (!board?.here.delete(playerId) || board.here.size > 0) return;
-    board.stop();
-    this.boards.delete(key);
+    const key = shardOf(playerId);
+    const shard = this.shards.get(key);
+    shard?.here.get(playerId)?.stopTracking?.();
+    if (!shard?.here.delete(playerId) || shard.here.size > 0) return;
+    shard.stop();
+    this.shards.delete(key);
   }
 
-  // A process that stalled past its lease finds its sessions gone, and puts them back.
-  private openBoard(key: string): { here: Map<string, Connection>; stop(): void } {
+  // A process that stalled past its lease finds its presence entries gone, and puts them back.
+  private openShard(key: string): { here: Map<string, Connection>; stop(): void } {
     const here = new Map<string, Connection>();
     const stop = this.pool.subscribe(key, {
       onEvent: (erasedId) => this.forget(erasedId as string),
       onCommit: ({ changes }) => {
         for (const { table, key, value } of changes) {
-          if (table !== sessions.name || value || !key.startsWith(this.holder)) continue;
+          if (table !== presenceEntries.name || value || !key.startsWith(this.holder)) continue;
           if (here.has(key.slice(HOLDER_LENGTH))) this.republish(key.slice(HOLDER_LENGTH));
         }
       },
@@ -162,7 +162,7 @@ export class Connections {
         if (reason) for (const playerId of here.keys()) this.republish(playerId);
       },
     });
-    this.boards.set(key, { here, stop });
+    this.shards.set(key, { here, stop });
     return { here, stop };
   }
 }

@@ -6,23 +6,23 @@ import { changesOf, Followers } from '../part/follow.js';
 import { checkIds, requireAnother } from '../part/ids.js';
 import { openPool, partShape } from '../part/options.js';
 import { admitPlayers } from './admission.js';
-import { sessions } from './board.js';
+import { presenceEntries } from './presence-shards.js';
 import { Connections, invisibility } from './connections.js';
-import { Encounters } from './encounters.js';
+import { RecentPlayers } from './recent-players.js';
 import type { FriendList, Friends, FriendsOptions } from './friends.js';
-import { listOf } from './links.js';
-import { Onlookers } from './onlookers.js';
+import { listOf } from './friendships.js';
+import { PresenceWatchers } from './presence-watchers.js';
 import { Relations } from './relations.js';
 
 const countSchema = z.int().min(0).max(5000);
-const wishesSchema = z.int().min(0).max(limits.listLength);
+const preferenceLimitSchema = z.int().min(0).max(limits.listLength);
 const optionsSchema = z.strictObject({
   ...partShape,
   maxFriends: countSchema.default(1000),
   maxRequests: countSchema.default(200),
   maxBlocked: countSchema.default(1000),
-  maxAvoided: wishesSchema.default(3),
-  maxPreferred: wishesSchema.default(20),
+  maxAvoided: preferenceLimitSchema.default(3),
+  maxPreferred: preferenceLimitSchema.default(20),
   avoidTtlMs: durationSchema.default(7 * DAY_MS),
 });
 const statusSchema = z.enum(['online', 'away', 'in-queue', 'in-match', 'invisible']);
@@ -51,22 +51,22 @@ export function createFriends(options: FriendsOptions = {}): Friends {
   const relations = new Relations(settings);
   const { profiles } = relations;
   const profileChanges = changesOf(profiles);
-  const encounters = new Encounters(settings);
-  const boards = openPool(settings, 'presence', {
+  const recentPlayers = new RecentPlayers(settings);
+  const shards = openPool(settings, 'presence', {
     format: 1,
-    tables: [sessions as Table<unknown>],
+    tables: [presenceEntries as Table<unknown>],
   });
-  const connections = new Connections(boards, profiles, followers);
-  const onlookers = new Onlookers(boards, followers);
+  const connections = new Connections(shards, profiles, followers);
+  const watchers = new PresenceWatchers(shards, followers);
   const list = (playerId: string): Promise<FriendList> => profiles.run(playerId, listOf);
 
   const friends: Friends = {
     name: 'friends',
     independent: true,
     admit: async ({ players }, { room }) => ({
-      players: await admitPlayers(relations, encounters, players, room),
+      players: await admitPlayers(relations, recentPlayers, players, room),
     }),
-    onOutcome: ({ type, match, at }) => type === 'result' && encounters.record(match, at),
+    onOutcome: ({ type, match, at }) => type === 'result' && recentPlayers.record(match, at),
     setup: ({ lobby }) => connections.addLobby(lobby),
 
     request: between((a, b) => relations.request(a, b)),
@@ -97,39 +97,39 @@ export function createFriends(options: FriendsOptions = {}): Friends {
       checkIds({ playerId });
       return connections.setStatus(playerId, parseInput(statusSchema, status, 'status'));
     },
-    presence: about(async (playerId) => onlookers.read((await list(playerId)).friends)),
+    presence: about(async (playerId) => watchers.read((await list(playerId)).friends)),
     watchPresence(playerId, listener) {
       followers.check(listener);
-      const hearOf = onlookers.add(listener);
+      const hearOf = watchers.add(listener);
       const stop = friends.watch(playerId, (current) => hearOf(current.friends));
       return () => {
         stop();
         hearOf([], true);
       };
     },
-    recent: about((playerId) => encounters.recent(playerId)),
+    recent: about((playerId) => recentPlayers.recent(playerId)),
     prefer: between(async (a, b) =>
-      encounters.wish(a, b, 'prefer', await relations.areFriends(a, b)),
+      recentPlayers.wish(a, b, 'prefer', await relations.areFriends(a, b)),
     ),
-    avoid: between((a, b) => encounters.wish(a, b, 'avoid', false)),
-    clearPreference: between((a, b) => encounters.clear(a, b)),
-    preferences: about((playerId) => encounters.preferences(playerId)),
+    avoid: between((a, b) => recentPlayers.wish(a, b, 'avoid', false)),
+    clearPreference: between((a, b) => recentPlayers.clear(a, b)),
+    preferences: about((playerId) => recentPlayers.preferences(playerId)),
     exportPlayer: about(async (playerId) => {
       const [profile, recent, preferences] = await Promise.all([
         profiles.run(playerId, (tx) => ({ ...listOf(tx), invisible: !!tx.get(invisibility, '') })),
-        encounters.recent(playerId),
-        encounters.preferences(playerId),
+        recentPlayers.recent(playerId),
+        recentPlayers.preferences(playerId),
       ]);
       return { ...profile, recent, ...preferences };
     }),
     erasePlayer: about(async (playerId) => {
       await connections.erase(playerId);
-      await Promise.all([relations.erase(playerId), encounters.erase(playerId)]);
+      await Promise.all([relations.erase(playerId), recentPlayers.erase(playerId)]);
     }),
     async close() {
       followers.close();
       connections.close();
-      await Promise.all([boards.close(), profiles.close(), encounters.pool.close()]);
+      await Promise.all([shards.close(), profiles.close(), recentPlayers.pool.close()]);
     },
   };
   return friends;

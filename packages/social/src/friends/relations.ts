@@ -5,89 +5,95 @@ import {
   type Table,
   type Transaction,
 } from '@lobby-sdk/core';
-import { Errands, type StartErrand } from '../part/errands.js';
+import { AwaitedJobs, type StartJob } from '../part/awaited-jobs.js';
 import { openPool, type PartSettings } from '../part/options.js';
 import {
   blocks,
   holds,
   IN_TRANSIT_MS,
-  links,
-  liveLink,
+  friendships,
+  liveFriendship,
   oldestFirst,
   requireSpace,
   slotOf,
-  type Link,
-  type LinkLimits,
+  type Friendship,
+  type FriendshipLimits,
   type Slot,
-} from './links.js';
+} from './friendships.js';
 
-type Change = Omit<Link, 'at'>;
-/** What a link should become, or `undefined` to leave it. */
-type Rule = (link: Link | undefined) => Change | undefined;
+type Change = Omit<Friendship, 'at'>;
+/** What a friendship should become, or `undefined` to leave it. */
+type Rule = (friendship: Friendship | undefined) => Change | undefined;
 
 const ENDED: Change = { state: 'ended' };
 const FRIENDS: Change = { state: 'friends' };
 
 /**
- * Friendships and blocks. Of two players, the profile with the lower id decides on their link in one
- * commit, and an errand copies the result to the other. So two changes can never half-win each.
+ * Friendships and blocks. Of two players, the profile with the lower id decides on their friendship in one
+ * commit, and a job copies the result to the other. So when two changes race, both profiles end
+ * up with the same winner.
  */
 export class Relations {
   readonly profiles: PartitionPool;
-  private readonly errands = new Errands();
-  private readonly copy: StartErrand<{ otherId: string; link: Link }>;
-  private readonly sever: StartErrand<{ otherId: string }>;
+  private readonly awaitedJobs = new AwaitedJobs();
+  /** Its payload is stored, so the friendship's field keeps the name `link`. */
+  private readonly copy: StartJob<{ otherId: string; link: Friendship }>;
+  private readonly sever: StartJob<{ otherId: string }>;
 
-  constructor(private readonly settings: PartSettings & LinkLimits) {
-    this.copy = this.errands.define('copy', ({ otherId, link }, deciderId) =>
-      this.deliver(deciderId, otherId, link),
+  constructor(private readonly settings: PartSettings & FriendshipLimits) {
+    this.copy = this.awaitedJobs.define('copy', ({ otherId, link: friendship }, deciderId) =>
+      this.deliver(deciderId, otherId, friendship),
     );
-    this.sever = this.errands.define('sever', async ({ otherId }, blockerId) => {
+    this.sever = this.awaitedJobs.define('sever', async ({ otherId }, blockerId) => {
       if (await this.hasBlocked(blockerId, otherId)) await this.remove(blockerId, otherId);
     });
     this.profiles = openPool(settings, 'friends', {
       format: 1,
-      tables: [links as Table<unknown>],
-      jobs: this.errands.jobs,
+      tables: [friendships as Table<unknown>],
+      jobs: this.awaitedJobs.jobs,
     });
   }
 
   async request(playerId: string, otherId: string): Promise<'requested' | 'friends'> {
-    const rule: Rule = (link) =>
-      !link ? { state: 'requested', by: playerId } : link.by === otherId ? FRIENDS : undefined;
+    const rule: Rule = (friendship) =>
+      !friendship
+        ? { state: 'requested', by: playerId }
+        : friendship.by === otherId
+          ? FRIENDS
+          : undefined;
     const slot = playerId > otherId ? 'friends' : 'incoming';
-    const { link } = await this.change(playerId, otherId, rule, slot);
-    return link!.state as 'requested' | 'friends';
+    const { friendship } = await this.change(playerId, otherId, rule, slot);
+    return friendship!.state as 'requested' | 'friends';
   }
 
   async accept(playerId: string, otherId: string): Promise<void> {
-    const rule: Rule = (link) => (link?.by === otherId ? FRIENDS : undefined);
+    const rule: Rule = (friendship) => (friendship?.by === otherId ? FRIENDS : undefined);
     const slot = playerId > otherId ? 'friends' : undefined;
-    const { link } = await this.change(playerId, otherId, rule, slot);
-    if (link?.state === 'friends') return;
+    const { friendship } = await this.change(playerId, otherId, rule, slot);
+    if (friendship?.state === 'friends') return;
     const message = `${quote(otherId)} has not asked ${quote(playerId)} to be friends. Send a request instead.`;
     throw new LobbyError('NO_REQUEST', message);
   }
 
   async decline(playerId: string, otherId: string): Promise<boolean> {
-    const rule: Rule = (link) => (link?.by === otherId ? ENDED : undefined);
+    const rule: Rule = (friendship) => (friendship?.by === otherId ? ENDED : undefined);
     return (await this.change(playerId, otherId, rule)).changed;
   }
 
   async remove(playerId: string, otherId: string): Promise<boolean> {
-    return (await this.change(playerId, otherId, (link) => link && ENDED)).changed;
+    return (await this.change(playerId, otherId, (friendship) => friendship && ENDED)).changed;
   }
 
   block(playerId: string, otherId: string): Promise<void> {
     const { maxBlocked } = this.settings;
-    return this.errands.run(this.profiles, playerId, (tx) => {
+    return this.awaitedJobs.run(this.profiles, playerId, (tx) => {
       if (tx.get(blocks, otherId) !== undefined) return;
       if (tx.count(blocks) >= maxBlocked) {
         const message = `${quote(playerId)} has already blocked ${maxBlocked} players. Unblock one first.`;
         throw new LobbyError('TOO_MANY_BLOCKED', message);
       }
       tx.put(blocks, otherId, tx.now);
-      if (liveLink(tx, otherId)) this.sever(tx, otherId, { otherId });
+      if (liveFriendship(tx, otherId)) this.sever(tx, otherId, { otherId });
     });
   }
 
@@ -104,7 +110,8 @@ export class Relations {
     return this.profiles.run(
       deciderId,
       (tx) =>
-        tx.get(links, followerId)?.state === 'friends' && tx.get(blocks, followerId) === undefined,
+        tx.get(friendships, followerId)?.state === 'friends' &&
+        tx.get(blocks, followerId) === undefined,
     );
   }
 
@@ -129,7 +136,7 @@ export class Relations {
 
   async erase(playerId: string): Promise<void> {
     const others = await this.profiles.run(playerId, (tx) =>
-      [...tx.entries(links), ...tx.entries(holds)].map(([id]) => id),
+      [...tx.entries(friendships), ...tx.entries(holds)].map(([id]) => id),
     );
     await Promise.all(others.map((otherId) => this.remove(playerId, otherId)));
     await this.profiles.run(playerId, (tx) => {
@@ -144,17 +151,17 @@ export class Relations {
     otherId: string,
     rule: Rule,
     slot?: Slot,
-  ): Promise<{ link: Change | undefined; changed: boolean }> {
+  ): Promise<{ friendship: Change | undefined; changed: boolean }> {
     const [deciderId, followerId] = [playerId, otherId].sort() as [string, string];
     const dropHold = (): Promise<void> =>
       this.profiles.run(followerId, (tx) => tx.delete(holds, deciderId)).catch(() => {});
     if (slot) await this.profiles.run(followerId, (tx) => this.hold(tx, deciderId, slot));
     try {
-      const outcome = await this.errands.run(this.profiles, deciderId, (tx) => {
-        const before = liveLink(tx, followerId);
+      const outcome = await this.awaitedJobs.run(this.profiles, deciderId, (tx) => {
+        const before = liveFriendship(tx, followerId);
         const change = rule(before);
         if (change) this.decide(tx, followerId, change);
-        return { link: change ?? before, changed: change !== undefined };
+        return { friendship: change ?? before, changed: change !== undefined };
       });
       if (slot && !outcome.changed) await dropHold();
       return outcome;
@@ -171,20 +178,23 @@ export class Relations {
   }
 
   private decide(tx: Transaction, otherId: string, change: Change): void {
-    const link = { ...change, at: Math.max(tx.now, (tx.get(links, otherId)?.at ?? 0) + 1) };
-    const slot = slotOf(link, tx.key);
+    const friendship = {
+      ...change,
+      at: Math.max(tx.now, (tx.get(friendships, otherId)?.at ?? 0) + 1),
+    };
+    const slot = slotOf(friendship, tx.key);
     if (slot) requireSpace(tx, otherId, slot, this.settings);
-    tx.put(links, otherId, link);
-    this.copy(tx, otherId, { otherId, link });
+    tx.put(friendships, otherId, friendship);
+    this.copy(tx, otherId, { otherId, link: friendship });
   }
 
-  private async deliver(deciderId: string, followerId: string, sent: Link): Promise<void> {
-    for (let [link, readAt] = [sent, sent.at]; ;) {
-      const arrived = await this.errands.run(this.profiles, followerId, (tx) => {
+  private async deliver(deciderId: string, followerId: string, sent: Friendship): Promise<void> {
+    for (let [friendship, readAt] = [sent, sent.at]; ;) {
+      const arrived = await this.awaitedJobs.run(this.profiles, followerId, (tx) => {
         if (tx.now - readAt > IN_TRANSIT_MS) return false;
-        if (link.at <= (tx.get(links, deciderId)?.at ?? -Infinity)) return true;
-        tx.put(links, deciderId, link);
-        if (link.state === 'ended') return true;
+        if (friendship.at <= (tx.get(friendships, deciderId)?.at ?? -Infinity)) return true;
+        tx.put(friendships, deciderId, friendship);
+        if (friendship.state === 'ended') return true;
         tx.delete(holds, deciderId);
         // The block came while the other profile was deciding.
         if (tx.get(blocks, deciderId) !== undefined) {
@@ -193,8 +203,8 @@ export class Relations {
         return true;
       });
       if (arrived) return;
-      [link, readAt] = await this.profiles.run(deciderId, (tx) => [
-        tx.get(links, followerId) ?? { ...ENDED, at: tx.now - IN_TRANSIT_MS },
+      [friendship, readAt] = await this.profiles.run(deciderId, (tx) => [
+        tx.get(friendships, followerId) ?? { ...ENDED, at: tx.now - IN_TRANSIT_MS },
         tx.now,
       ]);
     }

@@ -7,8 +7,15 @@ import { keysOf } from '../part/keys.js';
 import type { PartSettings } from '../part/options.js';
 import { parsePlayer } from '../part/player.js';
 import type { GroupPart, Invite } from './group.js';
-import { invites, members, openInvite, rosterOf, type GroupInfo, type Member } from './records.js';
-import type { Roster } from './roster.js';
+import {
+  invites,
+  members,
+  openInvite,
+  membersInOrder,
+  type GroupInfo,
+  type Member,
+} from './records.js';
+import type { GroupRegistry } from './group-registry.js';
 
 /** A group's stored records at one instant. */
 export interface Snapshot<Info> {
@@ -44,17 +51,17 @@ export function requireOther(tx: Transaction, actor: Member, memberId: string): 
 /** The calls that parties and clans share, and `found`, on which each builds its `create`. */
 export function groupPart<Info extends GroupInfo, Group>(
   settings: PartSettings & { friends?: BlockList },
-  roster: Roster<Info>,
+  registry: GroupRegistry<Info>,
   rules: GroupRules<Info, Group>,
 ): { part: GroupPart<Group>; found(player: Player, info: Info): Promise<Group> } {
-  const { groups, players, entrance, invitations } = roster;
+  const { groups, players, joins, invitations } = registry;
   const followers = new Followers(settings);
   const [groupChanges, playerChanges] = [changesOf(groups), changesOf(players)];
 
   function snapshot(tx: Transaction): Snapshot<Info> | undefined {
-    const info = tx.get(roster.rules.info, '');
+    const info = tx.get(registry.rules.info, '');
     const invited = keysOf(tx, invites).filter((to) => openInvite(tx, to));
-    return info && { id: tx.key, info, members: rosterOf(tx), invited: invited.sort() };
+    return info && { id: tx.key, info, members: membersInOrder(tx), invited: invited.sort() };
   }
 
   async function read(id: string, depend?: Depend, memberId?: string): Promise<Group | undefined> {
@@ -67,7 +74,7 @@ export function groupPart<Info extends GroupInfo, Group>(
 
   async function readOf(playerId: string, depend?: Depend): Promise<Group | undefined> {
     depend?.(playerChanges, playerId);
-    const claim = await roster.claimOf(playerId);
+    const claim = await registry.claimOf(playerId);
     return claim && read(claim.groupId, depend, playerId);
   }
 
@@ -77,7 +84,7 @@ export function groupPart<Info extends GroupInfo, Group>(
   }
 
   async function enter(groupId: string, player: Player, founding?: Info): Promise<Group> {
-    return rules.view((await entrance.enter(groupId, { player, founding }, snapshot))!);
+    return rules.view((await joins.enter(groupId, { player, founding }, snapshot))!);
   }
 
   const part: GroupPart<Group> = {
@@ -92,14 +99,14 @@ export function groupPart<Info extends GroupInfo, Group>(
     async invite(playerId, inviteeId) {
       checkIds({ playerId, inviteeId });
       await requireUnblocked(settings.friends, playerId, inviteeId);
-      return roster.act(playerId, (tx, info, actor) => {
+      return registry.act(playerId, (tx, info, actor) => {
         rules.authorise(info, actor, 'invite');
         return invitations.send(tx, playerId, inviteeId);
       });
     },
     async revoke(playerId, inviteeId) {
       checkIds({ playerId, inviteeId });
-      return roster.act(playerId, (tx, info, actor) => {
+      return registry.act(playerId, (tx, info, actor) => {
         rules.authorise(info, actor, 'invite');
         return invitations.withdraw(tx, inviteeId);
       });
@@ -119,33 +126,33 @@ export function groupPart<Info extends GroupInfo, Group>(
     },
     async decline(playerId, groupId) {
       checkIds({ playerId, groupId });
-      return roster.change(groupId, (tx) => invitations.withdraw(tx, playerId));
+      return registry.change(groupId, (tx) => invitations.withdraw(tx, playerId));
     },
     async kick(playerId, memberId) {
       checkIds({ playerId, memberId });
-      await roster.act(playerId, (tx, info, actor) => {
+      await registry.act(playerId, (tx, info, actor) => {
         rules.authorise(info, actor, 'kick', requireOther(tx, actor, memberId));
-        roster.remove(tx, [memberId], playerId);
+        registry.remove(tx, [memberId], playerId);
       });
     },
     async leave(playerId) {
       checkIds({ playerId });
-      return entrance.exit(playerId);
+      return joins.exit(playerId);
     },
     async promote(playerId, memberId) {
       checkIds({ playerId, memberId });
-      await roster.act(playerId, (tx, info, actor) => {
+      await registry.act(playerId, (tx, info, actor) => {
         requireLeader(info, actor, 'hand over the lead');
         requireOther(tx, actor, memberId);
-        tx.put(roster.rules.info, '', { ...info, leaderId: memberId });
+        tx.put(registry.rules.info, '', { ...info, leaderId: memberId });
         rules.onPromote?.(tx, actor);
       });
     },
     async disband(playerId) {
       checkIds({ playerId });
-      await roster.act(playerId, (tx, info, actor) => {
+      await registry.act(playerId, (tx, info, actor) => {
         requireLeader(info, actor, 'disband');
-        roster.disband(tx, playerId);
+        registry.disband(tx, playerId);
       });
     },
     watch(groupId, listener) {
@@ -162,14 +169,14 @@ export function groupPart<Info extends GroupInfo, Group>(
     },
     async exportPlayer(playerId) {
       checkIds({ playerId });
-      const claim = await roster.claimOf(playerId);
+      const claim = await registry.claimOf(playerId);
       const membership =
         claim &&
         (await groups.run(claim.groupId, (tx) => {
           const member = tx.get(members, playerId);
           if (!member) return undefined;
           const { token, order, needsConnection, ...details } = copyJson(member);
-          const { leaderId, name } = tx.get(roster.rules.info, '')!;
+          const { leaderId, name } = tx.get(registry.rules.info, '')!;
           return { groupId: tx.key, name, isLeader: leaderId === playerId, ...details };
         }));
       return { membership: membership ?? null, invites: await readInvites(playerId) };
@@ -180,7 +187,7 @@ export function groupPart<Info extends GroupInfo, Group>(
     },
     close() {
       followers.close();
-      return roster.close();
+      return registry.close();
     },
   };
   return { part, found: (player, info) => enter(randomUUID(), player, info) };

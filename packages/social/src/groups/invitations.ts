@@ -1,32 +1,32 @@
 import { randomUUID } from 'node:crypto';
 import { LobbyError, quote, type Transaction } from '@lobby-sdk/core';
-import type { StartErrand } from '../part/errands.js';
+import type { StartJob } from '../part/awaited-jobs.js';
+import type { GroupAccess } from './group-access.js';
 import type { Invite } from './group.js';
 import { dropLapsed, invites, members, notices, openInvite } from './records.js';
 import type { GroupInfo, Notice, StoredInvite } from './records.js';
-import type { Roster } from './roster.js';
 
 /** The most open invites that a group may have sent, and that a player's list shows. */
 const MAX_INVITES = 100;
 
 /** An invite is kept by its group, and a notice in the invitee's partition says where to look. */
 export class Invitations<Info extends GroupInfo> {
-  private readonly notify: StartErrand<{ playerId: string; token: string; notice?: Notice }>;
+  private readonly notify: StartJob<{ playerId: string; token: string; notice?: Notice }>;
 
-  constructor(private readonly roster: Roster<Info>) {
-    this.notify = roster.rules.errands.define('notify', ({ playerId, token, notice }) =>
-      roster.players.run(playerId, (tx) => putNotice(tx, token, notice)),
+  constructor(private readonly registry: GroupAccess<Info>) {
+    this.notify = registry.rules.awaitedJobs.define('notify', ({ playerId, token, notice }) =>
+      registry.players.run(playerId, (tx) => putNotice(tx, token, notice)),
     );
   }
 
   send(tx: Transaction, from: string, to: string): Invite {
-    const { noun, inviteTtlMs } = this.roster.rules;
+    const { noun, inviteTtlMs } = this.registry.rules;
     const open = openInvite(tx, to);
     if (open) return this.show(tx, to, open);
     if (tx.get(members, to)) {
-      throw this.roster.error('ALREADY_IN_*', `${quote(to)} is already in this ${noun}.`);
+      throw this.registry.error('ALREADY_IN_*', `${quote(to)} is already in this ${noun}.`);
     }
-    const full = this.roster.fullness(tx);
+    const full = this.registry.refusalIfFull(tx);
     if (full) throw full;
     dropLapsed(tx, invites);
     if (tx.count(invites) >= MAX_INVITES) {
@@ -52,7 +52,7 @@ export class Invitations<Info extends GroupInfo> {
   // A notice may be late or stale, so the group has the last word.
   async of(playerId: string): Promise<Invite[]> {
     const asked = (await this.invitersOf(playerId)).map((groupId) =>
-      this.roster.groups.run(groupId, (tx) => {
+      this.registry.groups.run(groupId, (tx) => {
         const invite = openInvite(tx, playerId);
         return invite ? [this.show(tx, playerId, invite)] : [];
       }),
@@ -62,22 +62,22 @@ export class Invitations<Info extends GroupInfo> {
 
   async erase(playerId: string): Promise<void> {
     const declined = (await this.invitersOf(playerId)).map((groupId) =>
-      this.roster.change(groupId, (tx) => this.withdraw(tx, playerId)),
+      this.registry.change(groupId, (tx) => this.withdraw(tx, playerId)),
     );
     await Promise.all(declined);
-    await this.roster.players.run(playerId, (tx) => {
+    await this.registry.players.run(playerId, (tx) => {
       for (const [token] of tx.entries(notices)) tx.delete(notices, token);
     });
   }
 
   private invitersOf(playerId: string): Promise<string[]> {
-    return this.roster.players.run(playerId, (tx) => [
+    return this.registry.players.run(playerId, (tx) => [
       ...new Set(Array.from(tx.entries(notices), ([, { groupId }]) => groupId)),
     ]);
   }
 
   private show(tx: Transaction, to: string, { from, expiresAt }: StoredInvite): Invite {
-    const { name } = tx.get(this.roster.rules.info, '')!;
+    const { name } = tx.get(this.registry.rules.info, '')!;
     return { groupId: tx.key, ...(name !== undefined && { name }), from, to, expiresAt };
   }
 }

@@ -2,7 +2,7 @@ import type { Player, RecordReader, Table, Transaction } from '@lobby-sdk/core';
 import { HOUR_MS } from '../part/durations.js';
 import { Memo } from '../part/memo.js';
 
-/** Every process keeps a line for each deadline, so invites that last longer lapse on reading. */
+/** Each deadline costs every process memory, so longer invites have none and lapse when read. */
 const LONGEST_TIMED_INVITE_MS = HOUR_MS;
 
 /** What every group stores about itself. */
@@ -13,7 +13,7 @@ export interface GroupInfo {
 
 export interface Member {
   readonly player: Player;
-  /** Names this stay in the group. The player's claim holds the same. */
+  /** Identifies this membership, and is new each time they join. Their claim holds it too. */
   readonly token: string;
   readonly joinedAt: number;
   /** Rises with each arrival. */
@@ -90,7 +90,7 @@ export function openInvite(tx: Transaction, playerId: string): StoredInvite | un
 }
 
 /** The members, longest-serving first. */
-export function rosterOf(records: RecordReader): readonly Member[] {
+export function membersInOrder(records: RecordReader): readonly Member[] {
   return records
     .index(members)
     .get(() =>

@@ -4,16 +4,16 @@ import { z } from 'zod';
 import { approachShape } from '../groups/group.js';
 import { groupPart, requireLeader, type Snapshot } from '../groups/group-part.js';
 import { members } from '../groups/records.js';
-import { Roster } from '../groups/roster.js';
+import { GroupRegistry } from '../groups/group-registry.js';
 import { byName } from '../part/by-name.js';
 import { durationSchema, HOUR_MS } from '../part/durations.js';
-import { Errands } from '../part/errands.js';
+import { AwaitedJobs } from '../part/awaited-jobs.js';
 import type { Depend } from '../part/follow.js';
 import { movesIn } from '../part/lobby-activity.js';
 import { checkIds } from '../part/ids.js';
 import { parsePlayer } from '../part/player.js';
 import type { Parties, PartiesOptions, Party } from './party.js';
-import { Queueing } from './queueing.js';
+import { PartyQueue } from './party-queue.js';
 import { findAbsent } from './readiness.js';
 import { partyInfos, touch, type PartyInfo, type PartyLobby } from './records.js';
 import { maxSizeIn, requireFit } from './sizes.js';
@@ -49,20 +49,20 @@ export function createParties(options: PartiesOptions = {}): Parties {
   const settings = parseOptions(optionsSchema, options, 'createParties options');
   const { lobby } = settings;
   const moves = lobby && movesIn(lobby);
-  const errands = new Errands();
+  const awaitedJobs = new AwaitedJobs();
   const infos: Table<PartyInfo> = {
     ...partyInfos,
     deadline: {
       dueAt: ({ activeAt }) => activeAt + settings.idleMs,
-      onDue: (tx) => roster.disband(tx, undefined),
+      onDue: (tx) => registry.disband(tx, undefined),
     },
   };
-  const cancellations: Cancellations = new Cancellations(lobby, () => roster.groups, errands);
-  const roster = new Roster<PartyInfo>(settings, {
+  const cancellations: Cancellations = new Cancellations(lobby, () => registry.groups, awaitedJobs);
+  const registry = new GroupRegistry<PartyInfo>(settings, {
     noun: 'party',
     info: infos,
     tables: [cancellations.table as Table<unknown>],
-    errands,
+    awaitedJobs,
     inviteTtlMs: settings.inviteTtlMs,
     capacity: ({ mode }) => maxSizeIn(settings, mode),
     successor: (remaining) => remaining[0]!,
@@ -71,17 +71,18 @@ export function createParties(options: PartiesOptions = {}): Parties {
       if (!ticket) return touch(tx);
       const { playerIds, left = [] } = ticket;
       const gone = playerIds.filter((id) => !left.includes(id) && !tx.get(members, id));
-      // A newcomer leaves a stage undisturbed, so an outdated ticket may still have one to dodge.
+      // A member's arrival outdates the ticket but does not interrupt a stage. So if somebody then
+      // leaves, the ticket must be cancelled again, this time as their dodge.
       if (!ticket.outdated || (ticket.id && gone.length > 0))
         cancellations.add(tx, ticket, { by, changedAt: tx.now, gone });
       touch(tx, { ticket: { ...ticket, outdated: true, left: [...left, ...gone] } });
     },
   });
-  const { part, found } = groupPart<PartyInfo, Party>(settings, roster, {
+  const { part, found } = groupPart<PartyInfo, Party>(settings, registry, {
     authorise: requireLeader,
     view,
   });
-  const queueing = new Queueing(settings, roster, cancellations);
+  const partyQueue = new PartyQueue(settings, registry, cancellations);
 
   // The state is read from the lobby rather than stored, so the two can never disagree.
   async function view(snapshot: Snapshot<PartyInfo>, depend?: Depend): Promise<Party> {
@@ -91,9 +92,10 @@ export function createParties(options: PartiesOptions = {}): Parties {
       lobby && ticket && findTicket(lobby, ticket),
       findAbsent(lobby, snapshot.members),
     ]);
-    // An outdated ticket is on its way out of the lobby, but its heir is not.
-    const isHeir = ticket?.id !== undefined && ticket.id !== location?.ticket!.id;
-    const isQueueing = location && (!ticket!.outdated || isHeir);
+    // An outdated ticket is about to be removed, so it does not count as queueing. A ticket that
+    // replaced it, after a rematch or a requeue, stays and does count.
+    const isSuccessor = ticket?.id !== undefined && ticket.id !== location?.ticket!.id;
+    const isQueueing = location && (!ticket!.outdated || isSuccessor);
     return {
       id: snapshot.id,
       leaderId,
@@ -120,7 +122,7 @@ export function createParties(options: PartiesOptions = {}): Parties {
     },
     async update(who) {
       const player = parsePlayer(who);
-      await roster.act(player.id, (tx, _info, member) =>
+      await registry.act(player.id, (tx, _info, member) =>
         tx.put(members, player.id, { ...member, player }),
       );
     },
@@ -128,7 +130,7 @@ export function createParties(options: PartiesOptions = {}): Parties {
       checkIds({ playerId });
       parseInput(readySchema, ready, 'ready');
       const needsConnection = (ready && (await lobby?.isConnected(playerId))) || undefined;
-      await roster.act(playerId, (tx, { ticket }, member) => {
+      await registry.act(playerId, (tx, { ticket }, member) => {
         tx.put(members, playerId, { ...member, ready, readySince: ticket?.token, needsConnection });
         touch(tx);
       });
@@ -136,7 +138,7 @@ export function createParties(options: PartiesOptions = {}): Parties {
     async setMode(playerId, mode) {
       checkIds({ playerId });
       parseInput(modeSchema, mode, 'mode');
-      await roster.act(playerId, (tx, info, actor) => {
+      await registry.act(playerId, (tx, info, actor) => {
         requireLeader(info, actor, 'set the mode');
         requireFit(tx, settings, mode);
         touch(tx, { mode });
@@ -145,11 +147,11 @@ export function createParties(options: PartiesOptions = {}): Parties {
     async queue(playerId, given = {}) {
       checkIds({ playerId });
       const wanted = parseInput(queueSchema, given, 'options');
-      return queueing.queue(playerId, wanted);
+      return partyQueue.queue(playerId, wanted);
     },
     async unqueue(playerId) {
       checkIds({ playerId });
-      return queueing.unqueue(playerId);
+      return partyQueue.unqueue(playerId);
     },
   };
 }

@@ -2,7 +2,10 @@ import { LobbyError, quote, type Transaction } from '@lobby-sdk/core';
 import { members, type Member } from '../groups/records.js';
 import type { PartyLobby, PartyTicket } from './records.js';
 
-/** The ids of members whose flag is set but whose socket is gone. A killed process clears nothing. */
+/**
+ * The ids of members who are marked ready but are no longer connected. The lobby is asked, because a
+ * process that is killed cannot clear its players' marks.
+ */
 export async function findAbsent(
   lobby: PartyLobby | undefined,
   everyone: readonly Member[],

@@ -1,6 +1,6 @@
 import type { PartitionPool, Table, Transaction } from '@lobby-sdk/core';
 import type { LeaveOptions, Location } from 'lobby-sdk';
-import type { Errands, StartErrand } from '../part/errands.js';
+import type { AwaitedJobs, StartJob } from '../part/awaited-jobs.js';
 import { partyInfos, type PartyLobby, type PartyTicket } from './records.js';
 
 /** How long after `queue` began its ticket may still reach the lobby. */
@@ -22,8 +22,9 @@ function isSameSet(a: readonly string[], b: readonly string[]): boolean {
 }
 
 /**
- * Where the lobby has a party's ticket, if it still does. A rematch or a team's requeue makes an heir
- * to it: a new ticket with two of its players who are still members, or with its only one.
+ * Where the lobby has a party's ticket, if it still does. A rematch or a team's requeue replaces the
+ * ticket. The new one counts as the party's if it holds two of the old one's players who are still
+ * members, or the only player of a party of one.
  */
 export async function findTicket(
   lobby: PartyLobby,
@@ -36,8 +37,8 @@ export async function findTicket(
     const holders = location.ticket.players.map((player) => player.id);
     if (id === undefined ? isSameSet(holders, playerIds) : location.ticket.id === id) return true;
     const held = playerIds.filter((player) => holders.includes(player) && !left.includes(player));
-    const isHeir = held.length >= Math.min(2, playerIds.length);
-    return isHeir && takesHeir(holders, location.ticket.enqueuedAt);
+    const isSuccessor = held.length >= Math.min(2, playerIds.length);
+    return isSuccessor && takesHeir(holders, location.ticket.enqueuedAt);
   });
 }
 
@@ -47,12 +48,12 @@ export async function findTicket(
  */
 export class Cancellations {
   readonly table: Table<Cancellation & { readonly checkAt: number }>;
-  private readonly start: StartErrand<Cancellation>;
+  private readonly start: StartJob<Cancellation>;
 
   constructor(
     private readonly lobby: PartyLobby | undefined,
     private readonly parties: () => PartitionPool,
-    errands: Errands,
+    awaitedJobs: AwaitedJobs,
   ) {
     this.table = {
       name: 'cancellations',
@@ -61,7 +62,7 @@ export class Cancellations {
         onDue: (tx, { ticket }) => this.add(tx, ticket),
       },
     };
-    this.start = errands.define<Cancellation, PartyTicket | undefined>(
+    this.start = awaitedJobs.define<Cancellation, PartyTicket | undefined>(
       'cancel-ticket',
       (cancellation, partyId) => this.cancel(cancellation, partyId),
       (tx, ticket, _cancellation, token) => {

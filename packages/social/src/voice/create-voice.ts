@@ -9,7 +9,7 @@ import {
 } from '@lobby-sdk/core';
 import type { Json, Table } from '@lobby-sdk/core';
 import { z } from 'zod';
-import { Membership, sourcesShape, type Roster } from '../channels/membership.js';
+import { Membership, sourcesShape, type ChannelMembers } from '../channels/membership.js';
 import { addressOf, channelSchema, isInbox } from '../channels/names.js';
 import { byName } from '../part/by-name.js';
 import { durationSchema, HOUR_MS } from '../part/durations.js';
@@ -78,7 +78,11 @@ export function createVoice<Credentials = Json>(
       .digest('base64url');
 
   /** Rejects with `BANNED` for a player who may not even listen. */
-  async function maySpeak(channel: string, playerId: string, { mode }: Roster): Promise<boolean> {
+  async function maySpeak(
+    channel: string,
+    playerId: string,
+    { mode }: ChannelMembers,
+  ): Promise<boolean> {
     const [isMuted, isSilenced] = await Promise.all([
       players.run(playerId, (tx) => tx.get(mutes, channel) !== undefined),
       isRestricted(conduct, playerId),
@@ -91,11 +95,11 @@ export function createVoice<Credentials = Json>(
     const room = roomOf(channel);
     const present = await ask(() => provider.participants(room));
     if (present.length === 0) return false;
-    const roster = await membership.rosterOf(channel);
+    const admitted = await membership.membersOf(channel);
     await Promise.all(
       present.map(async ({ playerId, canSpeak: can }) => {
-        const canSpeak = roster.has(playerId)
-          ? await maySpeak(channel, playerId, roster).catch(unlessBanned)
+        const canSpeak = admitted.has(playerId)
+          ? await maySpeak(channel, playerId, admitted).catch(unlessBanned)
           : undefined;
         if (canSpeak === undefined) await ask(() => provider.remove(room, playerId));
         else if (canSpeak !== can) await ask(() => provider.update(room, { playerId, canSpeak }));
@@ -116,8 +120,8 @@ export function createVoice<Credentials = Json>(
   return {
     async join(channel, playerId) {
       check(channel, playerId);
-      const roster = await membership.require(channel, playerId);
-      const canSpeak = await maySpeak(channel, playerId, roster);
+      const admitted = await membership.require(channel, playerId);
+      const canSpeak = await maySpeak(channel, playerId, admitted);
       await rooms.use(channel);
       const permission = { playerId, canSpeak };
       const credentials = await ask(() => provider.authorize(roomOf(channel), permission));

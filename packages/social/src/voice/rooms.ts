@@ -19,7 +19,7 @@ export class Rooms {
   constructor(
     settings: PartSettings,
     private readonly timing: { recheckMs: number; reentryMs: number },
-    /** Puts a room right, and says whether anyone was in it. */
+    /** Makes a room agree with who may be in it, and says whether anyone was in it. */
     enforce: (channel: string) => Promise<boolean>,
   ) {
     const { recheckMs, reentryMs } = timing;

@@ -8,7 +8,7 @@ import type { FriendList } from './friends.js';
 export const IN_TRANSIT_MS = 5 * MINUTE_MS;
 
 /** What is between two players. Both profiles hold it, under the other's id. */
-export interface Link {
+export interface Friendship {
   /** When it last changed. It rises with every change, so it also orders the copies. */
   readonly at: number;
   readonly state: 'requested' | 'friends' | 'ended';
@@ -16,59 +16,61 @@ export interface Link {
   readonly by?: string;
 }
 
-/** The limit that a link counts against, for one of its two players. */
+/** The limit that a friendship counts against, for one of its two players. */
 export type Slot = 'friends' | 'incoming';
 
-export interface LinkLimits {
+export interface FriendshipLimits {
   readonly maxFriends: number;
   readonly maxRequests: number;
   readonly maxBlocked: number;
 }
 
-// An ended link outlives any copy in transit, which could otherwise bring a friendship back.
-export const links: Table<Link, Memo<Link, [string, Link][]>> = {
+// An ended friendship outlives any copy in transit, which could otherwise bring a friendship back.
+export const friendships: Table<Friendship, Memo<Friendship, [string, Friendship][]>> = {
   name: 'links',
   index: () => new Memo(),
   deadline: {
     dueAt: ({ state, at }) => (state === 'ended' ? at + 2 * IN_TRANSIT_MS : undefined),
-    onDue: (tx, _link, otherId) => tx.delete(links, otherId),
+    onDue: (tx, _friendship, otherId) => tx.delete(friendships, otherId),
   },
 };
 
 /** When each was blocked. Only the blocker's profile knows. */
 export const blocks: Table<number> = { name: 'blocks' };
 
-/** Space kept for a link that the other profile is deciding on, so that limits hold in a race. */
+/** Space kept for a friendship that the other profile is deciding on, so that limits hold in a race. */
 export const holds: Table<{ readonly slot: Slot; readonly until: number }> = { name: 'holds' };
 
-export function liveLink(tx: Transaction, otherId: string): Link | undefined {
-  const link = tx.get(links, otherId);
-  return link?.state === 'ended' ? undefined : link;
+export function liveFriendship(tx: Transaction, otherId: string): Friendship | undefined {
+  const friendship = tx.get(friendships, otherId);
+  return friendship?.state === 'ended' ? undefined : friendship;
 }
 
-export function slotOf(link: Link | undefined, playerId: string): Slot | undefined {
-  if (!link || link.state === 'ended') return undefined;
-  return link.state === 'requested' && link.by !== playerId ? 'incoming' : 'friends';
+export function slotOf(friendship: Friendship | undefined, playerId: string): Slot | undefined {
+  if (!friendship || friendship.state === 'ended') return undefined;
+  return friendship.state === 'requested' && friendship.by !== playerId ? 'incoming' : 'friends';
 }
 
-/** Throws unless this profile can take a link to `otherId` in `slot`. */
+/** Throws unless this profile can take a friendship to `otherId` in `slot`. */
 export function requireSpace(
   tx: Transaction,
   otherId: string,
   slot: Slot,
-  limits: LinkLimits,
+  limits: FriendshipLimits,
 ): void {
   if (tx.get(blocks, otherId) !== undefined) {
     throw slot === 'incoming' ? blockedError(otherId, tx.key) : blockedError(tx.key, otherId);
   }
-  const held = slotOf(tx.get(links, otherId), tx.key);
+  const held = slotOf(tx.get(friendships, otherId), tx.key);
   const limit = slot === 'friends' ? limits.maxFriends : limits.maxRequests;
-  if (held === slot || held === 'friends' || tx.count(links) + tx.count(holds) < limit) return;
+  if (held === slot || held === 'friends' || tx.count(friendships) + tx.count(holds) < limit)
+    return;
 
   let taken = 0;
-  for (const [, link] of tx.entries(links)) if (slotOf(link, tx.key) === slot) taken++;
+  for (const [, friendship] of tx.entries(friendships))
+    if (slotOf(friendship, tx.key) === slot) taken++;
   for (const [id, hold] of tx.entries(holds)) {
-    const isCounted = id === otherId || slotOf(tx.get(links, id), tx.key) === slot;
+    const isCounted = id === otherId || slotOf(tx.get(friendships, id), tx.key) === slot;
     if (hold.slot === slot && hold.until > tx.now && !isCounted) taken++;
   }
   if (taken < limit) return;
@@ -83,16 +85,16 @@ export function requireSpace(
       );
 }
 
-function liveLinks(tx: Transaction): [string, Link][] {
-  return tx.index(links).get(() => {
-    const live = [...tx.entries(links)].filter(([, { state }]) => state !== 'ended');
+function liveFriendships(tx: Transaction): [string, Friendship][] {
+  return tx.index(friendships).get(() => {
+    const live = [...tx.entries(friendships)].filter(([, { state }]) => state !== 'ended');
     return oldestFirst(live, ({ at }) => at);
   });
 }
 
 export function listOf(tx: Transaction): FriendList {
   const list: FriendList = { friends: [], incoming: [], outgoing: [], blocked: [] };
-  for (const [id, { state, by }] of liveLinks(tx)) {
+  for (const [id, { state, by }] of liveFriendships(tx)) {
     if (tx.get(blocks, id) !== undefined) continue;
     list[state === 'friends' ? 'friends' : by === id ? 'incoming' : 'outgoing'].push(id);
   }

@@ -1,44 +1,30 @@
 import { LobbyError, quote } from '@lobby-sdk/core';
 import type { Command, PartitionPool, Table, Transaction } from '@lobby-sdk/core';
-import type { Errands } from '../part/errands.js';
 import { openPool, type PartSettings } from '../part/options.js';
-import { Entrance } from './entrance.js';
+import { JoinProtocol } from './join-protocol.js';
+import type { GroupAccess, RegistryRules } from './group-access.js';
 import { Invitations } from './invitations.js';
-import { claims, invites, members, notices, rosterOf } from './records.js';
+import { claims, invites, members, notices, membersInOrder } from './records.js';
 import type { Claim, GroupInfo, Member } from './records.js';
 
-/** How parties and clans differ in what they store. */
-export interface RosterRules<Info extends GroupInfo> {
-  readonly noun: 'party' | 'clan';
-  readonly info: Table<Info>;
-  readonly tables?: readonly Table<unknown>[];
-  readonly errands: Errands;
-  readonly inviteTtlMs: number;
-  capacity(info: Info): number;
-  /** Who leads next, of the remaining members in order of arrival. */
-  successor(remaining: readonly Member[]): Member;
-  /** Runs in the commit that changes the members. `by` is the player who did it. */
-  onChange?(tx: Transaction, by: string | undefined): void;
-}
-
 /** The members of every party, or of every clan. A group and a player each have a partition. */
-export class Roster<Info extends GroupInfo> {
+export class GroupRegistry<Info extends GroupInfo> implements GroupAccess<Info> {
   readonly groups: PartitionPool;
   readonly players: PartitionPool;
-  readonly entrance: Entrance<Info>;
+  readonly joins: JoinProtocol<Info>;
   readonly invitations: Invitations<Info>;
 
   constructor(
     settings: PartSettings,
-    readonly rules: RosterRules<Info>,
+    readonly rules: RegistryRules<Info>,
   ) {
-    const { noun, errands, info, tables = [] } = rules;
-    this.entrance = new Entrance(this);
+    const { noun, awaitedJobs, info, tables = [] } = rules;
     this.invitations = new Invitations(this);
+    this.joins = new JoinProtocol(this, this.invitations);
     this.groups = openPool(settings, noun, {
       format: 1,
-      tables: [info, members, invites, this.entrance.entries, ...tables] as Table<unknown>[],
-      jobs: errands.jobs,
+      tables: [info, members, invites, this.joins.entries, ...tables] as Table<unknown>[],
+      jobs: awaitedJobs.jobs,
     });
     this.players = openPool(settings, `${noun}-player`, {
       format: 1,
@@ -46,13 +32,12 @@ export class Roster<Info extends GroupInfo> {
     });
   }
 
-  /** An error whose code names the kind of group in place of the `*`. */
   error(code: string, message: string, details?: Record<string, unknown>): LobbyError {
     return new LobbyError(code.replace('*', this.rules.noun.toUpperCase()), message, { details });
   }
 
   change<Result>(groupId: string, command: Command<Result>): Promise<Result> {
-    return this.rules.errands.run(this.groups, groupId, command);
+    return this.rules.awaitedJobs.run(this.groups, groupId, command);
   }
 
   claimOf(playerId: string): Promise<Claim | undefined> {
@@ -76,13 +61,12 @@ export class Roster<Info extends GroupInfo> {
     });
   }
 
-  /** Removes members with the invites that they sent, and passes the lead on or ends the group. */
   remove(tx: Transaction, playerIds: readonly string[], by: string | undefined): void {
     const { rules } = this;
     for (const playerId of playerIds) {
       const { token } = tx.get(members, playerId)!;
       tx.delete(members, playerId);
-      this.entrance.release(tx, token, { playerId, token });
+      this.joins.release(tx, token, { playerId, token });
     }
     for (const [to, { from }] of tx.entries(invites)) {
       if (!tx.get(members, from)) this.invitations.withdraw(tx, to);
@@ -91,12 +75,12 @@ export class Roster<Info extends GroupInfo> {
     const info = tx.get(rules.info, '')!;
     if (tx.count(members) === 0) tx.delete(rules.info, '');
     else if (!tx.get(members, info.leaderId)) {
-      tx.put(rules.info, '', { ...info, leaderId: rules.successor(rosterOf(tx)).player.id });
+      tx.put(rules.info, '', { ...info, leaderId: rules.successor(membersInOrder(tx)).player.id });
     }
   }
 
   disband(tx: Transaction, by: string | undefined): void {
-    const everyone = rosterOf(tx).map(({ player }) => player.id);
+    const everyone = membersInOrder(tx).map(({ player }) => player.id);
     this.remove(tx, everyone, by);
   }
 
@@ -105,8 +89,7 @@ export class Roster<Info extends GroupInfo> {
     await this.players.close();
   }
 
-  /** The refusal for one more member, if there is no space. */
-  fullness(tx: Transaction): LobbyError | undefined {
+  refusalIfFull(tx: Transaction): LobbyError | undefined {
     const { noun, info } = this.rules;
     const capacity = this.rules.capacity(tx.get(info, '')!);
     if (tx.count(members) < capacity) return undefined;

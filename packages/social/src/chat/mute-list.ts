@@ -1,7 +1,7 @@
 const NOBODY: readonly string[] = [];
 
 /** Whom a player does not hear: chat's own mutes and blocks, and the friend list's blocks. */
-export class Ears {
+export class MuteList {
   /** Absent for most players, which spares each delivery a lookup. */
   hidden: ReadonlySet<string> | undefined;
   knowsBlocked = false;

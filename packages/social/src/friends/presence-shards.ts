@@ -6,21 +6,25 @@ import type { Presence, PresenceStatus } from './friends.js';
  * Who is online is kept in a few shared partitions, rather than in each profile. Any number of friends
  * then costs one read of each, and a process needs a lease in each instead of one for every player.
  */
-const BOARDS: readonly string[] = ['0', '1', '2', '3', '4', '5', '6', '7'];
+const SHARDS: readonly string[] = ['0', '1', '2', '3', '4', '5', '6', '7'];
 
-/** A session's key is the id of the part that holds it, of this length, and then the player's. */
+/** A presence entry's key is the id of the part that holds it, of this length, and then the player's. */
 export const HOLDER_LENGTH = 12;
 
 /** One process's connection to a player. */
-export interface Session {
+export interface PresenceEntry {
   readonly owner: string;
   readonly activity?: Activity;
 }
 
-class SessionIndex implements TableIndex<Session> {
+class PresenceIndex implements TableIndex<PresenceEntry> {
   readonly byPlayer = new Map<string, string[]>();
 
-  update(before: Session | undefined, after: Session | undefined, { key }: { key: string }): void {
+  update(
+    before: PresenceEntry | undefined,
+    after: PresenceEntry | undefined,
+    { key }: { key: string },
+  ): void {
     if (before && after) return;
     const playerId = key.slice(HOLDER_LENGTH);
     const keys = (this.byPlayer.get(playerId) ?? []).filter((other) => other !== key);
@@ -30,31 +34,31 @@ class SessionIndex implements TableIndex<Session> {
   }
 }
 
-export const sessions: Table<Session, SessionIndex> = {
+export const presenceEntries: Table<PresenceEntry, PresenceIndex> = {
   name: 'sessions',
-  index: () => new SessionIndex(),
-  owner: { of: ({ owner }) => owner, graceMs: 0, onLost: (tx, _s, key) => endSession(tx, key) },
+  index: () => new PresenceIndex(),
+  owner: { of: ({ owner }) => owner, graceMs: 0, onLost: (tx, _s, key) => removeEntry(tx, key) },
 };
 
-/** By player, while they have a session. Without one they are not shown yet. */
+/** By player, while they have a presence entry. Without one they are not shown yet. */
 export const statuses: Table<PresenceStatus> = { name: 'statuses' };
 
-export function boardOf(playerId: string): string {
+export function shardOf(playerId: string): string {
   let hash = 0;
   for (let i = 0; i < playerId.length; i++) {
     hash = Math.imul(hash ^ playerId.charCodeAt(i), 0x9e3779b1);
   }
-  return BOARDS[hash >>> 29]!;
+  return SHARDS[hash >>> 29]!;
 }
 
-export function sessionKeys(records: RecordReader, playerId: string): readonly string[] {
-  return records.index(sessions).byPlayer.get(playerId) ?? [];
+export function entryKeys(records: RecordReader, playerId: string): readonly string[] {
+  return records.index(presenceEntries).byPlayer.get(playerId) ?? [];
 }
 
-export function endSession(tx: Transaction, key: string): void {
+export function removeEntry(tx: Transaction, key: string): void {
   const playerId = key.slice(HOLDER_LENGTH);
-  tx.delete(sessions, key);
-  if (sessionKeys(tx, playerId).length === 0) tx.delete(statuses, playerId);
+  tx.delete(presenceEntries, key);
+  if (entryKeys(tx, playerId).length === 0) tx.delete(statuses, playerId);
 }
 
 export function busiest(activities: readonly (Activity | undefined)[]): Activity | undefined {
@@ -65,6 +69,6 @@ export function busiest(activities: readonly (Activity | undefined)[]): Activity
 export function shownStatus(records: RecordReader, playerId: string): Presence['status'] {
   const status = records.get(statuses, playerId);
   if (!status || status === 'invisible') return 'offline';
-  const keys = sessionKeys(records, playerId);
-  return busiest(keys.map((key) => records.get(sessions, key)!.activity)) ?? status;
+  const keys = entryKeys(records, playerId);
+  return busiest(keys.map((key) => records.get(presenceEntries, key)!.activity)) ?? status;
 }

@@ -7,14 +7,14 @@ import {
   type Transaction,
 } from '@lobby-sdk/core';
 
-/** Stores an errand with the command's other writes. It replaces one with the same key. */
-export type StartErrand<Payload> = (tx: Transaction, key: string, payload: Payload) => void;
+/** Stores a job with the command's other writes. It replaces one with the same key. */
+export type StartJob<Payload> = (tx: Transaction, key: string, payload: Payload) => void;
 
 /**
  * The second half of a change that spans two partitions. It is a durable job, so a crash only delays
  * it; the call that started it also waits for it, so that callers read their own writes.
  */
-export class Errands {
+export class AwaitedJobs {
   readonly jobs: Job<unknown>[] = [];
   private started: (() => Promise<unknown>)[] | undefined;
 
@@ -23,7 +23,7 @@ export class Errands {
     name: string,
     run: (payload: Payload, partition: string) => Promise<Result>,
     onDone?: JobOptions<Payload, Result>['onDone'],
-  ): StartErrand<Payload> {
+  ): StartJob<Payload> {
     // The job and the waiting call share one run.
     const running = new WeakMap<Payload, Promise<Result>>();
     const share = (payload: Payload, partition: string): Promise<Result> => {
@@ -45,7 +45,7 @@ export class Errands {
     };
   }
 
-  /** Runs a command, and then its errands. One that fails is left to its job. */
+  /** Runs a command, and then the jobs that it started. One that fails is retried in the background. */
   async run<Result>(pool: PartitionPool, key: string, command: Command<Result>): Promise<Result> {
     const { result, started } = await pool.run(key, (tx) => {
       const started = (this.started = [] as (() => Promise<unknown>)[]);
@@ -55,7 +55,7 @@ export class Errands {
         this.started = undefined;
       }
     });
-    if (started.length > 0) await Promise.allSettled(started.map((errand) => errand()));
+    if (started.length > 0) await Promise.allSettled(started.map((job) => job()));
     return result;
   }
 }

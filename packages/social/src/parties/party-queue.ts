@@ -2,18 +2,18 @@ import { randomUUID } from 'node:crypto';
 import { invalidOption, LobbyError, type Ticket } from '@lobby-sdk/core';
 import type { TicketOptions } from 'lobby-sdk';
 import { requireLeader } from '../groups/group-part.js';
-import { rosterOf } from '../groups/records.js';
-import type { Roster } from '../groups/roster.js';
+import { membersInOrder } from '../groups/records.js';
+import type { GroupRegistry } from '../groups/group-registry.js';
 import { clearReady, findAbsent, findIdle, requireReady } from './readiness.js';
 import { partyInfos, touch, type PartyInfo, type PartyLobby, type PartyTicket } from './records.js';
 import { requireFit, type Sizes } from './sizes.js';
 import { findTicket, type Cancellations } from './tickets.js';
 
 /** Puts a party's ticket in the lobby, and takes it out again. */
-export class Queueing {
+export class PartyQueue {
   constructor(
     private readonly settings: Sizes & { lobby?: PartyLobby; requireReady: boolean },
-    private readonly roster: Roster<PartyInfo>,
+    private readonly registry: GroupRegistry<PartyInfo>,
     private readonly cancellations: Cancellations,
   ) {}
 
@@ -23,16 +23,16 @@ export class Queueing {
   }
 
   async queue(playerId: string, wanted: TicketOptions): Promise<Ticket> {
-    const { lobby, roster, settings } = this;
+    const { lobby, registry, settings } = this;
     if (settings.requireReady) await this.clearAbsent(playerId);
     const fresh = randomUUID();
-    const { partyId, players, mode, asked, earlier } = await roster.act(
+    const { partyId, players, mode, asked, earlier } = await registry.act(
       playerId,
       (tx, info, actor) => {
         requireLeader(info, actor, 'queue');
         const mode = wanted.mode ?? info.mode;
         for (const name of [mode].flat()) requireFit(tx, settings, name);
-        const everyone = rosterOf(tx);
+        const everyone = membersInOrder(tx);
         if (settings.requireReady) requireReady(everyone, actor);
         const players = everyone.map(({ player }) => player);
         const token = info.ticket && !info.ticket.outdated ? info.ticket.token : fresh;
@@ -48,7 +48,7 @@ export class Queueing {
         if (error.code === 'ALREADY_JOINED') await this.restore(partyId, asked.token, earlier);
         throw error;
       });
-    const stands = await roster.change(partyId, (tx) => {
+    const stands = await registry.change(partyId, (tx) => {
       const current = tx.get(partyInfos, '')?.ticket;
       const stands = current?.token === asked.token && !current.outdated;
       if (stands) touch(tx, { ticket: { ...asked, id: ticket.id } });
@@ -61,7 +61,7 @@ export class Queueing {
 
   async unqueue(playerId: string): Promise<boolean> {
     const { lobby } = this;
-    const ticket = await this.roster.act(playerId, (_tx, info) => info.ticket);
+    const ticket = await this.registry.act(playerId, (_tx, info) => info.ticket);
     const location = ticket && (await findTicket(lobby, ticket));
     if (!location) return false;
     const { id: ticketId, players } = location.ticket!;
@@ -71,9 +71,9 @@ export class Queueing {
     return lobby.leave(isOnIt ? playerId : players[0]!.id, { ticketId, ifWaiting: !isOnIt });
   }
 
-  /** The earlier ticket may be what was in the way, so the party must not lose track of it. */
+  /** Goes back to the earlier ticket, which may still be in the lobby and have caused the refusal. */
   private restore(partyId: string, token: string, earlier: PartyTicket | undefined): Promise<void> {
-    return this.roster.change(partyId, (tx) => {
+    return this.registry.change(partyId, (tx) => {
       const current = tx.get(partyInfos, '')?.ticket;
       const isUnanswered =
         current?.token === token && !current.outdated && current.id === undefined;
@@ -81,16 +81,17 @@ export class Queueing {
     });
   }
 
-  // A commit of its own, since the refusal that follows would undo it, and watchers should hear.
+  // Readiness is cleared in a commit of its own. Otherwise the refusal that follows would undo it,
+  // and watchers would not hear of it.
   private async clearAbsent(playerId: string): Promise<void> {
-    const { partyId, everyone, last } = await this.roster.act(playerId, (tx, info, actor) => {
+    const { partyId, everyone, last } = await this.registry.act(playerId, (tx, info, actor) => {
       requireLeader(info, actor, 'queue');
-      return { partyId: tx.key, everyone: rosterOf(tx), last: info.ticket };
+      return { partyId: tx.key, everyone: membersInOrder(tx), last: info.ticket };
     });
     const { lobby } = this;
     const found = await Promise.all([findAbsent(lobby, everyone), findIdle(lobby, everyone, last)]);
     const absent = found.flat();
     if (absent.length === 0) return;
-    await this.roster.change(partyId, (tx) => absent.forEach((id) => clearReady(tx, id)));
+    await this.registry.change(partyId, (tx) => absent.forEach((id) => clearReady(tx, id)));
   }
 }

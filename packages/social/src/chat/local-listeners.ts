@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { LobbyError, messageOf, quote, systemClock } from '@lobby-sdk/core';
 import type { PartitionPool, Transaction } from '@lobby-sdk/core';
-import type { Membership, Roster } from '../channels/membership.js';
-import { hasRoster } from '../channels/names.js';
+import type { Membership, ChannelMembers } from '../channels/membership.js';
+import { hasMembership } from '../channels/names.js';
 import { RETRY_MS } from '../part/durations.js';
 import { openPool } from '../part/options.js';
 import type { ChatEndReason, ChatJoinOptions, ChatListener, ChatSubscription } from './chat.js';
-import { Feed } from './feed.js';
-import { Hearing } from './hearing.js';
+import { ChannelFeed } from './channel-feed.js';
+import { MuteSync } from './mute-sync.js';
 import { hasWritten, logOf, logs, readHistory } from './log.js';
 import type { ChatSettings } from './options.js';
 import { Profiles } from './profiles.js';
@@ -19,12 +19,12 @@ import { SharedWatches } from './shared-watches.js';
 const POLL_MS = 60_000;
 
 /** This process's listeners, and the stored seats that stand for them. */
-export class Listening {
+export class LocalListeners {
   readonly pool: PartitionPool;
   readonly profiles: Profiles;
-  readonly hearing: Hearing;
+  readonly muteSync: MuteSync;
   readonly seating: Seating;
-  private readonly feeds: SharedWatches<Feed>;
+  private readonly feeds: SharedWatches<ChannelFeed>;
   private joins = 0;
 
   constructor(
@@ -47,14 +47,14 @@ export class Listening {
     this.profiles = new Profiles(settings, (channel, playerId) =>
       this.pool.run(channel, (tx) => !!tx.get(seats, playerId) || hasWritten(tx, playerId)),
     );
-    this.hearing = new Hearing(settings, this.profiles);
-    // Nothing can come from another process to a store that keeps objects.
+    this.muteSync = new MuteSync(settings, this.profiles);
+    // A store that keeps objects is private to this process, so listeners need not hold it open.
     const holds = settings.store.keepsObjects
       ? undefined
       : new SharedWatches(holdProcess, clearInterval);
     this.feeds = new SharedWatches(
       (channel) => {
-        const feed = new Feed(channel, this);
+        const feed = new ChannelFeed(channel, this);
         feed.unsubscribe = this.pool.subscribe(channel, feed);
         holds?.acquire('');
         return feed;
@@ -75,7 +75,7 @@ export class Listening {
     await this.membership.require(channel, playerId);
     const receiver = this.open(channel, playerId, listener, onEnd);
     try {
-      await Promise.all([this.profiles.visit(playerId, channel), this.hearing.ready(playerId)]);
+      await Promise.all([this.profiles.visit(playerId, channel), this.muteSync.ready(playerId)]);
       return await this.pool.run(
         channel,
         (tx) => {
@@ -108,7 +108,7 @@ export class Listening {
 
   /** Stores what a player has sent if they have no listener here, since they may turn up elsewhere. */
   handOver(playerId: string): void {
-    if (!this.hearing.ears.get(playerId)) this.profiles.allowance?.save(playerId);
+    if (!this.muteSync.lists.get(playerId)) this.profiles.sendLimit?.save(playerId);
   }
 
   /** Resolves once this process's listeners have been given what a channel has stored. */
@@ -116,9 +116,9 @@ export class Listening {
     return this.feeds.get(channel)?.flushed();
   }
 
-  async rosterOf(channel: string): Promise<Roster | undefined> {
+  async membersOf(channel: string): Promise<ChannelMembers | undefined> {
     try {
-      return await this.membership.rosterOf(channel);
+      return await this.membership.membersOf(channel);
     } catch (cause) {
       this.report(`read the members of ${quote(channel)}`, cause);
       await new Promise<void>((resolve) => this.later(resolve));
@@ -145,7 +145,7 @@ export class Listening {
         return this.pool.run(channel, (tx) => seating.vacateHost(tx, seating.hostId));
       }),
     );
-    await this.hearing.close();
+    await this.muteSync.close();
     await this.profiles.close();
     await this.pool.close();
   }
@@ -156,20 +156,20 @@ export class Listening {
     listener: ChatListener,
     onEnd: ChatJoinOptions['onEnd'],
   ): Receiver {
-    const { settings, feeds, hearing } = this;
-    const unwatch = hasRoster(channel)
+    const { settings, feeds, muteSync } = this;
+    const unwatch = hasMembership(channel)
       ? this.membership.watch(playerId, () => feeds.get(channel)?.review())
       : undefined;
-    const ears = hearing.ears.acquire(playerId);
+    const muteList = muteSync.lists.acquire(playerId);
     const feed = feeds.acquire(channel);
     const seat = { host: this.seating.hostId, join: ++this.joins };
-    const receiver = new Receiver(playerId, seat, listener, ears, settings, (reason) => {
+    const receiver = new Receiver(playerId, seat, listener, muteList, settings, (reason) => {
       const wasHeard = reason === 'replaced' || feed.receivers.get(playerId) === receiver;
       if (feed.receivers.get(playerId) === receiver) feed.receivers.delete(playerId);
       unwatch?.();
       feeds.release(channel);
-      hearing.ears.release(playerId);
-      // Whoever took them out sees to this, and an erasure must not be followed by a write.
+      muteSync.lists.release(playerId);
+      // After a leave its caller does this, because nothing may be written after an erasure.
       if (reason !== 'left') this.handOver(playerId);
       if (wasHeard) this.ended(channel, receiver, reason, onEnd);
     });

@@ -1,32 +1,32 @@
 import { idSchema, invalidInput, LobbyError, parseInput, quote } from '@lobby-sdk/core';
 import { z } from 'zod';
 import type { Membership } from '../channels/membership.js';
-import { channels, channelSchema, hasRoster, isInbox } from '../channels/names.js';
+import { channels, channelSchema, hasMembership, isInbox } from '../channels/names.js';
 import { checkIds } from '../part/ids.js';
 import { applyFilter } from '../speech/filter.js';
 import type { ChatMessage, ChatSendOptions } from './chat.js';
-import type { Following } from './following.js';
-import type { Listening } from './listening.js';
+import type { AutoJoin } from './auto-join.js';
+import type { LocalListeners } from './local-listeners.js';
 import type { Line } from './log.js';
 import type { ChatSettings } from './options.js';
 import type { Outbox } from './outbox.js';
-import { Turns } from './turns.js';
+import { CallQueue } from './call-queue.js';
 
 const textSchema = z.string().min(1);
 const sendSchema = z.strictObject({ id: idSchema.optional() });
 
 /** Takes a message through every check, cheapest first, and into the outbox. */
-export class Sending {
-  /** Sends that wait for a join. They cannot hold the player's own turn, which the join needs. */
-  private readonly early = new Turns();
+export class MessageSender {
+  /** Sends that wait for a join. They have a queue of their own, since the join needs the player's. */
+  private readonly early = new CallQueue();
 
   constructor(
     private readonly settings: ChatSettings,
     private readonly outbox: Outbox,
-    private readonly turns: Turns,
+    private readonly callQueue: CallQueue,
     private readonly membership: Membership,
-    private readonly listening: Pick<Listening, 'profiles' | 'flushed' | 'handOver'>,
-    private readonly connected: ReadonlyMap<string, Following>,
+    private readonly localListeners: Pick<LocalListeners, 'profiles' | 'flushed' | 'handOver'>,
+    private readonly connected: ReadonlyMap<string, AutoJoin>,
   ) {}
 
   send(
@@ -40,9 +40,9 @@ export class Sending {
       throw invalidInput('channel', 'It is an inbox. Write to it with sendDirect');
     }
     const line = this.lineOf(from, text, options);
-    if (hasRoster(channel)) return this.sendAsMember(channel, line);
+    if (hasMembership(channel)) return this.sendAsMember(channel, line);
     const { filter, conduct } = this.settings;
-    const isPlain = !filter && !conduct && this.turns.isFree(from);
+    const isPlain = !filter && !conduct && this.callQueue.isFree(from);
     return isPlain ? this.outbox.add(channel, line) : this.vet(channel, line);
   }
 
@@ -56,8 +56,8 @@ export class Sending {
     const line = this.lineOf(from, text, options);
     const inbox = channels.inbox(to);
     return this.vet(inbox, line, this.requireWelcome(from, to), () => {
-      this.listening.handOver(from);
-      return this.listening.profiles.visit(from, inbox);
+      this.localListeners.handOver(from);
+      return this.localListeners.profiles.visit(from, inbox);
     });
   }
 
@@ -78,7 +78,7 @@ export class Sending {
     parseInput(idSchema, from, 'playerId');
     this.checkText(text, 'text');
     const id = options === undefined ? undefined : parseInput(sendSchema, options, 'options').id;
-    this.listening.profiles.allowance?.take(from);
+    this.localListeners.profiles.sendLimit?.take(from);
     return id === undefined ? [from, text] : [from, text, id];
   }
 
@@ -90,7 +90,7 @@ export class Sending {
     throw new LobbyError('MESSAGE_TOO_LONG', message, { details: { maxLength } });
   }
 
-  // The checks of a player's messages run side by side, and only their entry takes turns.
+  // The checks of a player's messages run side by side, and the messages then enter the outbox in order.
   private async vet(
     channel: string,
     [from, text, id]: Line,
@@ -104,14 +104,14 @@ export class Sending {
       return filtered;
     });
     vetted.catch(() => {});
-    const [sent] = await this.turns.take(from, async () => {
+    const [sent] = await this.callQueue.take(from, async () => {
       const final = await vetted;
       return [
         this.outbox.add(channel, id === undefined ? [from, final] : [from, final, id]),
       ] as const;
     });
     const message = await sent;
-    await this.listening.flushed(channel);
+    await this.localListeners.flushed(channel);
     return message;
   }
 
@@ -119,7 +119,7 @@ export class Sending {
     const { friends, directMessages } = this.settings;
     const [isWelcome, ...blocks] = await Promise.all([
       directMessages === 'anyone' || friends!.areFriends(to, from),
-      ...[this.listening.profiles, friends].flatMap((list) => [
+      ...[this.localListeners.profiles, friends].flatMap((list) => [
         list?.hasBlocked(to, from),
         list?.hasBlocked(from, to),
       ]),

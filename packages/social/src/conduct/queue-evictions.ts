@@ -1,7 +1,7 @@
 import type { LobbyError, PartitionPool, Table } from '@lobby-sdk/core';
 import type { PluginContext } from 'lobby-sdk';
 import { DAY_MS } from '../part/durations.js';
-import type { Errands, StartErrand } from '../part/errands.js';
+import type { AwaitedJobs, StartJob } from '../part/awaited-jobs.js';
 import type { Followers } from '../part/follow.js';
 import { keysOf } from '../part/keys.js';
 import { obstacleIn, playerKey, playerOf, recordOf } from './record.js';
@@ -22,17 +22,17 @@ export const barred: Table<number> = {
  * Ends the waiting tickets of players who may no longer queue. The process that gives a penalty may
  * not have their lobby, so it lists them where every process that has one is watching.
  */
-export class Expulsions {
+export class QueueEvictions {
   /** Starts in the player's partition, with the penalty. */
-  readonly bar: StartErrand<{ until?: number }>;
+  readonly bar: StartJob<{ until?: number }>;
   private readonly lobbies = new Set<PluginContext>();
 
   constructor(
-    errands: Errands,
+    awaitedJobs: AwaitedJobs,
     private readonly pool: () => PartitionPool,
     private readonly followers: Followers,
   ) {
-    this.bar = errands.define('bar', async ({ until = Infinity }, partition) => {
+    this.bar = awaitedJobs.define('bar', async ({ until = Infinity }, partition) => {
       const playerId = playerOf(partition);
       await pool().run(KEY, (tx) => {
         const listedUntil = Math.max(until, tx.get(barred, playerId) ?? 0);

@@ -12,7 +12,7 @@ export interface Participant {
   readonly claimedMs?: number;
 }
 
-export interface MatchRoster {
+export interface PlayedMatch {
   readonly mode: string;
   readonly region?: string;
   readonly isFinished: boolean;
@@ -25,9 +25,9 @@ export interface MatchRoster {
   readonly participants: readonly Participant[];
 }
 
-export const rosters: Table<MatchRoster> = {
+export const playedMatchTable: Table<PlayedMatch> = {
   name: 'roster',
-  deadline: { dueAt: (roster) => roster.closesAt, onDue: (tx) => tx.erase() },
+  deadline: { dueAt: (played) => played.closesAt, onDue: (tx) => tx.erase() },
 };
 
 /** Until when each leaver still counts as a player of the match, by alias. */
@@ -37,7 +37,7 @@ export const leavers: Table<number> = {
 };
 
 /** Knows who played in which match, for longer than a busy lobby does. */
-export class Rosters {
+export class PlayedMatches {
   readonly lobbies = new Set<Pick<Lobby, 'getMatch'>>();
 
   constructor(
@@ -46,8 +46,8 @@ export class Rosters {
   ) {}
 
   keep(match: Match): Promise<void> {
-    const roster = this.rosterOf(match);
-    return this.pool.run(keyOf(match.id), (tx) => tx.put(rosters, '', roster));
+    const played = this.toPlayedMatch(match);
+    return this.pool.run(keyOf(match.id), (tx) => tx.put(playedMatchTable, '', played));
   }
 
   /** A drop-in match forgets its leavers, who could otherwise escape a report by leaving. */
@@ -64,35 +64,35 @@ export class Rosters {
   async require<Ids extends string[]>(
     matchId: string,
     ...playerIds: Ids
-  ): Promise<[MatchRoster, ...{ [At in keyof Ids]: Participant }]> {
+  ): Promise<[PlayedMatch, ...{ [At in keyof Ids]: Participant }]> {
     const aliases = playerIds.map((playerId) => digest(matchId, playerId));
     const [{ kept, gone, now }, ...live] = await Promise.all([
       this.pool.run(keyOf(matchId), (tx) => ({
-        kept: tx.get(rosters, ''),
+        kept: tx.get(playedMatchTable, ''),
         gone: aliases.filter((alias) => (tx.get(leavers, alias) ?? -Infinity) > tx.now),
         now: tx.now,
       })),
       ...Array.from(this.lobbies, (lobby) => lobby.getMatch(matchId)),
     ]);
     const match = live.find((found) => found && hasBegun(found));
-    const roster = kept ?? (match && this.rosterOf(match));
-    if (!roster || (roster.closesAt ?? Infinity) <= now) {
+    const played = kept ?? (match && this.toPlayedMatch(match));
+    if (!played || (played.closesAt ?? Infinity) <= now) {
       const message = `no match ${quote(matchId)} is running or ended in the last ${this.windowMs} ms. Pass match.id, from a lobby that has conduct in its plugins.`;
       throw new LobbyError('MATCH_NOT_FOUND', message);
     }
     const participants = playerIds.map((playerId, at): Participant => {
       const alias = aliases[at]!;
-      const participant = roster.participants.find((one) => one.alias === alias);
+      const participant = played.participants.find((one) => one.alias === alias);
       if (participant) return participant;
       // Their parties are no longer known, so all of the leavers count as one.
       if (gone.includes(alias)) return { alias, group: digest(matchId) };
       const message = `${quote(playerId)} did not play in the match ${quote(matchId)}. Name a match that they were in.`;
       throw new LobbyError('NOT_IN_MATCH', message);
     });
-    return [roster, ...participants] as never;
+    return [played, ...participants] as never;
   }
 
-  private rosterOf(match: Match): MatchRoster {
+  private toPlayedMatch(match: Match): PlayedMatch {
     const { id, mode, region, state, endedAt, players, parties, hosted } = match;
     const leaders = new Map(parties.flatMap((ids) => ids.map((one) => [one, ids.toSorted()[0]!])));
     return {

@@ -1,7 +1,7 @@
 import { systemClock, type PartitionPool, type Table } from '@lobby-sdk/core';
 import { RETRY_MS } from '../part/durations.js';
 import { openPool } from '../part/options.js';
-import { Ears } from './ears.js';
+import { MuteList } from './mute-list.js';
 import type { ChatSettings } from './options.js';
 import type { Profiles } from './profiles.js';
 import { SharedWatches } from './shared-watches.js';
@@ -10,11 +10,12 @@ import { SharedWatches } from './shared-watches.js';
 const anchor: Table<true> = { name: 'anchor' };
 
 /**
- * Keeps the ears of this process's listeners current. Mutes change seldom, so all processes share one
- * stream of whose did: watching each listener's own partition would double the memory of a channel.
+ * Keeps the mute lists of this process's listeners current. Mutes change seldom, so all processes share
+ * one stream of the ids of players whose mutes changed. Watching each listener's own partition
+ * would double the memory of a channel.
  */
-export class Hearing {
-  readonly ears: SharedWatches<Ears>;
+export class MuteSync {
+  readonly lists: SharedWatches<MuteList>;
   private readonly news: PartitionPool;
   private readonly streams = new SharedWatches(
     () => this.watch(),
@@ -26,30 +27,32 @@ export class Hearing {
     private readonly profiles: Profiles,
   ) {
     this.news = openPool(settings, 'chat-mutes', { format: 1 });
-    this.ears = new SharedWatches(
+    this.lists = new SharedWatches(
       (playerId) => {
-        const ears = new Ears();
-        ears.unwatch = settings.friends?.watch(playerId, ({ blocked }) => ears.setBlocked(blocked));
+        const muteList = new MuteList();
+        muteList.unwatch = settings.friends?.watch(playerId, ({ blocked }) =>
+          muteList.setBlocked(blocked),
+        );
         this.streams.acquire('');
-        return ears;
+        return muteList;
       },
-      (ears) => {
-        ears.unwatch?.();
+      (muteList) => {
+        muteList.unwatch?.();
         this.streams.release('');
       },
     );
   }
 
-  /** Resolves once the ears that were acquired for a player are up to date. */
+  /** Resolves once the mute list that was acquired for a player is up to date. */
   async ready(playerId: string): Promise<void> {
-    const ears = this.ears.get(playerId)!;
-    if (ears.isLoaded) return;
-    // Ears are read only once the stream is loaded, so that no change can fall between the two.
+    const muteList = this.lists.get(playerId)!;
+    if (muteList.isLoaded) return;
+    // A list is read only once the stream is loaded, so that no change can fall between the two.
     const stream = this.streams.get('')!;
     if (!stream.isLoaded) stream.isLoaded = await this.news.run('', () => true);
     const [list] = await Promise.all([this.settings.friends?.list(playerId), this.load(playerId)]);
-    if (list && !ears.knowsBlocked) ears.setBlocked(list.blocked);
-    ears.isLoaded = true;
+    if (list && !muteList.knowsBlocked) muteList.setBlocked(list.blocked);
+    muteList.isLoaded = true;
   }
 
   /** Tells every process that a player's mutes have changed. Here they apply once it resolves. */
@@ -78,14 +81,14 @@ export class Hearing {
   private watch(): { isLoaded: boolean; stop: () => void } {
     const stop = this.news.subscribe('', {
       onEvent: (playerId) => this.reload(playerId as string),
-      onLoad: (reason) => reason && this.ears.entries().forEach(([id]) => this.reload(id)),
+      onLoad: (reason) => reason && this.lists.entries().forEach(([id]) => this.reload(id)),
     });
     return { isLoaded: false, stop };
   }
 
   private async load(playerId: string): Promise<void> {
-    const ears = this.ears.get(playerId);
-    ears?.setOwn(await this.profiles.hiddenFrom(playerId));
+    const muteList = this.lists.get(playerId);
+    muteList?.setOwn(await this.profiles.hiddenFrom(playerId));
   }
 
   // The pool reports a store that fails, and the retries end when the player stops listening.

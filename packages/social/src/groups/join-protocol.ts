@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { LobbyError, quote } from '@lobby-sdk/core';
 import type { Command, Player, Table, Transaction } from '@lobby-sdk/core';
-import type { StartErrand } from '../part/errands.js';
-import { claims, members, openInvite, rosterOf } from './records.js';
+import type { StartJob } from '../part/awaited-jobs.js';
+import type { GroupAccess } from './group-access.js';
+import type { Invitations } from './invitations.js';
+import { claims, members, openInvite, membersInOrder } from './records.js';
 import type { Claim, Entry, GroupInfo } from './records.js';
-import type { Roster } from './roster.js';
 
 const ENTRY_MS = 30_000;
 
@@ -14,7 +15,7 @@ const ENTRY_MS = 30_000;
  * claim is replaced only once its group has confirmed that its token is neither an entry nor a
  * member, and tokens never come back, so no crash or race can put a player in two.
  */
-export class Entrance<Info extends GroupInfo> {
+export class JoinProtocol<Info extends GroupInfo> {
   readonly entries: Table<Entry> = {
     name: 'entries',
     deadline: {
@@ -23,10 +24,13 @@ export class Entrance<Info extends GroupInfo> {
     },
   };
   /** Frees a player's claim, if it still has this token. */
-  readonly release: StartErrand<{ playerId: string; token: string }>;
+  readonly release: StartJob<{ playerId: string; token: string }>;
 
-  constructor(private readonly roster: Roster<Info>) {
-    this.release = roster.rules.errands.define('release', ({ playerId, token }) =>
+  constructor(
+    private readonly registry: GroupAccess<Info>,
+    private readonly invitations: Invitations<Info>,
+  ) {
+    this.release = registry.rules.awaitedJobs.define('release', ({ playerId, token }) =>
       this.dropClaim(playerId, token),
     );
   }
@@ -38,9 +42,9 @@ export class Entrance<Info extends GroupInfo> {
     read: Command<Result>,
   ): Promise<Result> {
     const { id } = arrival.player;
-    const { noun } = this.roster.rules;
+    const { noun } = this.registry.rules;
     const fresh = randomUUID();
-    const token = await this.roster.change(groupId, (tx) => {
+    const token = await this.registry.change(groupId, (tx) => {
       const member = tx.get(members, id);
       if (member) return member.token;
       const refusal = this.refusalOf(tx, arrival);
@@ -51,16 +55,16 @@ export class Entrance<Info extends GroupInfo> {
     });
 
     const rival = await this.claim(id, { groupId, token });
-    const outcome = await this.roster.change(groupId, (tx) => {
+    const outcome = await this.registry.change(groupId, (tx) => {
       if (rival) this.dropEntry(tx, id, token);
-      else this.settle(tx, id, token);
+      else this.completeJoin(tx, id, token);
       if (tx.get(members, id)) return { result: read(tx) };
       return { refusal: this.refusalOf(tx, arrival) };
     });
     if ('result' in outcome) return outcome.result as Result;
     if (rival) {
       const message = `${quote(id)} is already in a ${noun}. Leave it first.`;
-      throw this.roster.error('ALREADY_IN_*', message, { groupId: rival.groupId });
+      throw this.registry.error('ALREADY_IN_*', message, { groupId: rival.groupId });
     }
     await this.dropClaim(id, token);
     const message = `${quote(id)} was stopped on the way into the ${noun}. Try again.`;
@@ -69,12 +73,12 @@ export class Entrance<Info extends GroupInfo> {
 
   /** Takes a player out of their group, or off their way into one. */
   async exit(playerId: string): Promise<boolean> {
-    const claim = await this.roster.claimOf(playerId);
+    const claim = await this.registry.claimOf(playerId);
     if (!claim) return false;
-    const wasMember = await this.roster.change(claim.groupId, (tx) => {
+    const wasMember = await this.registry.change(claim.groupId, (tx) => {
       this.dropEntry(tx, playerId, claim.token);
       if (!tx.get(members, playerId)) return false;
-      this.roster.remove(tx, [playerId], playerId);
+      this.registry.remove(tx, [playerId], playerId);
       return true;
     });
     if (!wasMember) await this.dropClaim(playerId, claim.token);
@@ -84,7 +88,7 @@ export class Entrance<Info extends GroupInfo> {
   /** @returns The claim of another group that holds the player, if there is one. */
   private async claim(playerId: string, wanted: Claim): Promise<Claim | undefined> {
     for (let dead: string | undefined; ;) {
-      const rival = await this.roster.players.run(playerId, (tx) => {
+      const rival = await this.registry.players.run(playerId, (tx) => {
         const held = tx.get(claims, '');
         if (held?.token === wanted.token) return undefined;
         if (held && held.token !== dead) return held;
@@ -92,8 +96,8 @@ export class Entrance<Info extends GroupInfo> {
       });
       if (!rival) return undefined;
       // Finishing the earlier join, rather than waiting for it, works when its process has died.
-      const holds = await this.roster.change(rival.groupId, (tx) => {
-        this.settle(tx, playerId, rival.token);
+      const holds = await this.registry.change(rival.groupId, (tx) => {
+        this.completeJoin(tx, playerId, rival.token);
         return tx.get(members, playerId)?.token === rival.token;
       });
       if (holds) return rival;
@@ -102,22 +106,22 @@ export class Entrance<Info extends GroupInfo> {
   }
 
   private dropClaim(playerId: string, token: string): Promise<void> {
-    return this.roster.players.run(playerId, (tx) => {
+    return this.registry.players.run(playerId, (tx) => {
       if (tx.get(claims, '')?.token === token) tx.delete(claims, '');
     });
   }
 
   /** Turns an entry whose claim is in place into a member, or drops it. */
-  private settle(tx: Transaction, playerId: string, token: string): void {
+  private completeJoin(tx: Transaction, playerId: string, token: string): void {
     const entry = tx.get(this.entries, playerId);
     if (entry?.token !== token) return;
     if (this.refusalOf(tx, entry)) return this.dropEntry(tx, playerId, token);
     tx.delete(this.entries, playerId);
-    if (entry.founding) tx.put(this.roster.rules.info, '', entry.founding as Info);
-    const order = (rosterOf(tx).at(-1)?.order ?? 0) + 1;
+    if (entry.founding) tx.put(this.registry.rules.info, '', entry.founding as Info);
+    const order = (membersInOrder(tx).at(-1)?.order ?? 0) + 1;
     tx.put(members, playerId, { player: entry.player, token, joinedAt: tx.now, order });
-    this.roster.invitations.withdraw(tx, playerId);
-    this.roster.rules.onChange?.(tx, playerId);
+    this.invitations.withdraw(tx, playerId);
+    this.registry.rules.onChange?.(tx, playerId);
   }
 
   private dropEntry(tx: Transaction, playerId: string, token: string): void {
@@ -131,8 +135,8 @@ export class Entrance<Info extends GroupInfo> {
     { player, founding }: { player: Player; founding?: GroupInfo },
   ): LobbyError | undefined {
     if (founding) return undefined;
-    if (openInvite(tx, player.id)) return this.roster.fullness(tx);
-    const message = `${quote(player.id)} has no open invite to this ${this.roster.rules.noun}. It may have lapsed: ask for another.`;
+    if (openInvite(tx, player.id)) return this.registry.refusalIfFull(tx);
+    const message = `${quote(player.id)} has no open invite to this ${this.registry.rules.noun}. It may have lapsed: ask for another.`;
     return new LobbyError('NOT_INVITED', message);
   }
 }

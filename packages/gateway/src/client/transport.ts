@@ -15,7 +15,7 @@ import type { ClientOptions, ClientSocket, ClientStatus } from './options.js';
 /** Doing these twice is the same as once, so they are sent again after a lost connection. */
 const REPEATABLE = /^(ping|join|leave|abandon|explain|listRooms)$/;
 
-const FAREWELLS: Record<number, [code: string, message: string]> = {
+const CLOSE_ERRORS: Record<number, [code: string, message: string]> = {
   [CLOSE_CODES.REPLACED]: ['REPLACED', 'this player connected again somewhere else.'],
   [CLOSE_CODES.KICKED]: ['KICKED', 'the server ended this session.'],
 };
@@ -24,11 +24,11 @@ interface Pending {
   readonly text: string;
   readonly method: string;
   isSent: boolean;
-  settle(error: GatewayError | undefined, result?: unknown): void;
+  finish(error: GatewayError | undefined, result?: unknown): void;
 }
 
 /** Requests and pushes over a socket that is replaced whenever it fails. */
-export class Link {
+export class Transport {
   status: ClientStatus = 'reconnecting';
   welcome!: Welcome;
   /** Why it is closed. */
@@ -59,14 +59,14 @@ export class Link {
       const id = ++this.lastId;
       const text = JSON.stringify({ id, method, params });
       const timer = setTimeout(
-        () => request.settle(request.isSent ? unanswered() : unreachable()),
+        () => request.finish(request.isSent ? unanswered() : unreachable()),
         this.options.timeoutMs,
       );
       const request: Pending = {
         text,
         method,
         isSent: this.status === 'online',
-        settle: (error, result) => {
+        finish: (error, result) => {
           clearTimeout(timer);
           this.pending.delete(id);
           if (error) reject(error);
@@ -122,8 +122,8 @@ export class Link {
   close(error: GatewayError): void {
     if (this.error) return;
     this.error = error;
-    this.hangUp();
-    for (const request of this.pending.values()) request.settle(error);
+    this.closeSocket();
+    for (const request of this.pending.values()) request.finish(error);
     this.setStatus('closed');
   }
 
@@ -145,7 +145,7 @@ export class Link {
     }
     const { id, result, error: wire } = frame;
     const error = wire && new GatewayError(wire.code, wire.message, wire.details);
-    if (id !== 0) this.pending.get(id)?.settle(error, result);
+    if (id !== 0) this.pending.get(id)?.finish(error, result);
     else if (error) this.lose(error, !RETRY_HELLO.test(error.code));
     else this.resume(result as Welcome);
   }
@@ -158,9 +158,9 @@ export class Link {
   private hearClose(code: number): void {
     if (code === 1009) this.refuseLargest();
     if (this.error) return;
-    const farewell = FAREWELLS[code];
+    const closeError = CLOSE_ERRORS[code];
     this.lose(
-      farewell ? new GatewayError(...farewell) : unreachable(),
+      closeError ? new GatewayError(...closeError) : unreachable(),
       code >= 4000 && code < 4100,
     );
   }
@@ -169,7 +169,7 @@ export class Link {
     this.welcome = welcome;
     this.skewMs = welcome.now - Date.now();
     this.failures = 0;
-    this.beat();
+    this.scheduleHeartbeat();
     for (const request of this.pending.values()) {
       request.isSent = true;
       this.socket!.send(request.text);
@@ -181,13 +181,13 @@ export class Link {
   }
 
   // Browsers hide WebSocket pings, so a dead connection has to be found with a request.
-  private beat(wasAsked = false): void {
+  private scheduleHeartbeat(wasAsked = false): void {
     this.wasHeard = false;
     this.setTimer(this.welcome.heartbeatMs, () => {
-      if (this.wasHeard) return this.beat();
+      if (this.wasHeard) return this.scheduleHeartbeat();
       if (wasAsked) return this.lose(unreachable());
       this.socket!.send('{"id":-1,"method":"ping"}');
-      this.beat(true);
+      this.scheduleHeartbeat(true);
     });
   }
 
@@ -198,9 +198,9 @@ export class Link {
     const tries = this.urls.length + (retryAfterMs > 0 ? 3 : 0);
     const hasTriedAll = !this.welcome && this.failures + 1 >= tries;
     if (isFinal || hasTriedAll) return this.close(error);
-    this.hangUp();
+    this.closeSocket();
     for (const request of this.pending.values()) {
-      if (request.isSent && !REPEATABLE.test(request.method)) request.settle(unanswered());
+      if (request.isSent && !REPEATABLE.test(request.method)) request.finish(unanswered());
     }
     const { retryMs, maxRetryMs } = this.options;
     const waitMs = Math.min(maxRetryMs, retryMs * 2 ** this.failures++);
@@ -208,17 +208,17 @@ export class Link {
     this.setStatus('reconnecting');
   }
 
-  // Or it would be sent again after every reconnection.
+  // The request that was too large must fail, or it would be sent again after every reconnection.
   private refuseLargest(): void {
     const [largest] = [...this.pending.values()].sort((a, b) => b.text.length - a.text.length);
     const message = 'the request or token is over the gateway’s maxFrameBytes. Send less.';
     const error = new GatewayError('FRAME_TOO_LARGE', message);
     // Before the welcome, only the hello has been sent.
-    if (this.status === 'online') largest?.settle(error);
+    if (this.status === 'online') largest?.finish(error);
     else this.close(error);
   }
 
-  private hangUp(): void {
+  private closeSocket(): void {
     this.turn++;
     clearTimeout(this.timer);
     this.socket?.close(1000);

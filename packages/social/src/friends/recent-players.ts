@@ -10,17 +10,19 @@ import {
 import { DAY_MS } from '../part/durations.js';
 import { openPool, type PartSettings } from '../part/options.js';
 import type { Preferences, RecentPlayer } from './friends.js';
-import { oldestFirst } from './links.js';
+import { oldestFirst } from './friendships.js';
 
 const MAX_RECENT = 50;
 const RECENT_MS = 30 * DAY_MS;
 
-type Wish = keyof Preferences;
+type Preference = keyof Preferences;
 
 const recents: Table<readonly RecentPlayer[]> = { name: 'recent' };
-const wishes: Table<{ readonly wish: Wish; readonly at: number }> = { name: 'wishes' };
+const preferenceTable: Table<{ readonly wish: Preference; readonly at: number }> = {
+  name: 'wishes',
+};
 
-export interface EncounterLimits {
+export interface RecentPlayerLimits {
   readonly maxAvoided: number;
   readonly maxPreferred: number;
   readonly avoidTtlMs: number;
@@ -36,10 +38,10 @@ function putRecent(tx: Transaction, recent: readonly RecentPlayer[]): void {
 }
 
 /** Recent players, prefers and avoids. */
-export class Encounters {
+export class RecentPlayers {
   readonly pool: PartitionPool;
 
-  constructor(private readonly settings: PartSettings & EncounterLimits) {
+  constructor(private readonly settings: PartSettings & RecentPlayerLimits) {
     this.pool = openPool(settings, 'encounters', { format: 1 });
   }
 
@@ -71,7 +73,7 @@ export class Encounters {
     await Promise.all(writes);
   }
 
-  wish(playerId: string, otherId: string, wish: Wish, isFriend: boolean): Promise<void> {
+  wish(playerId: string, otherId: string, wish: Preference, isFriend: boolean): Promise<void> {
     const limit = wish === 'avoid' ? this.settings.maxAvoided : this.settings.maxPreferred;
     return this.pool.run(playerId, (tx) => {
       const current = this.preferencesOf(tx);
@@ -84,17 +86,17 @@ export class Encounters {
         const message = `${quote(playerId)} may ${wish} ${limit} players at most. Clear one first.`;
         throw new LobbyError(wish === 'avoid' ? 'TOO_MANY_AVOIDED' : 'TOO_MANY_PREFERRED', message);
       }
-      for (const [id, stored] of tx.entries(wishes)) {
-        if (!current[stored.wish].includes(id)) tx.delete(wishes, id);
+      for (const [id, stored] of tx.entries(preferenceTable)) {
+        if (!current[stored.wish].includes(id)) tx.delete(preferenceTable, id);
       }
-      tx.put(wishes, otherId, { wish, at: tx.now });
+      tx.put(preferenceTable, otherId, { wish, at: tx.now });
     });
   }
 
   clear(playerId: string, otherId: string): Promise<boolean> {
     return this.pool.run(playerId, (tx) => {
       const { prefer, avoid } = this.preferencesOf(tx);
-      tx.delete(wishes, otherId);
+      tx.delete(preferenceTable, otherId);
       return prefer.includes(otherId) || avoid.includes(otherId);
     });
   }
@@ -112,7 +114,7 @@ export class Encounters {
 
   private preferencesOf(tx: Transaction): Preferences {
     const found: Preferences = { prefer: [], avoid: [] };
-    for (const [id, { wish, at }] of oldestFirst(tx.entries(wishes), ({ at }) => at)) {
+    for (const [id, { wish, at }] of oldestFirst(tx.entries(preferenceTable), ({ at }) => at)) {
       if (wish === 'prefer' || at + this.settings.avoidTtlMs > tx.now) found[wish].push(id);
     }
     return found;

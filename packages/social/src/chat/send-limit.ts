@@ -1,7 +1,7 @@
 import { quote, RateLimit, rateLimited, systemClock, type Clock } from '@lobby-sdk/core';
 
 /** How many messages each player may still send, shared with other processes through their profile. */
-export class Allowance {
+export class SendLimit {
   private readonly limit: RateLimit;
   private readonly wording: string;
 

@@ -2,7 +2,7 @@ import { copyJson, defineJob, LobbyError, type Job, type Transaction } from '@lo
 import { DAY_MS } from '../part/durations.js';
 import type { AuditEntry, CheatFlag, ConductEvent, ConductReport, Penalty } from './conduct.js';
 import type { PenaltyKind, PenaltyStep, Ruling, Standing } from './conduct.js';
-import type { Expulsions } from './expulsions.js';
+import type { QueueEvictions } from './queue-evictions.js';
 import { digest, isMarked, mark } from './marks.js';
 import { severityOf, type ConductSettings } from './options.js';
 import {
@@ -14,7 +14,7 @@ import {
   update,
   type Refund,
 } from './record.js';
-import type { MatchRoster, Participant } from './rosters.js';
+import type { PlayedMatch, Participant } from './played-matches.js';
 import { Rungs } from './rungs.js';
 
 const MEMORY_MS = 30 * DAY_MS;
@@ -41,13 +41,13 @@ export interface Offence {
 }
 
 /** The commands that move a player up and down the ladder. Each runs in that player's partition. */
-export class Ladder {
+export class PenaltyLadder {
   readonly announcement: Job<Penalty>;
   private readonly rungs: Rungs;
 
   constructor(
     private readonly settings: ConductSettings,
-    private readonly bar: Expulsions['bar'],
+    private readonly bar: QueueEvictions['bar'],
   ) {
     this.rungs = new Rungs(settings.ladder);
     this.announcement = defineJob<Penalty, unknown>({
@@ -71,7 +71,7 @@ export class Ladder {
     const key = offenceIn(matchId);
     if (!mark(tx, key, MATCH_MEMORY_MS)) return;
     const { credits, cleanSince, struckAt = -Infinity } = recordOf(tx);
-    // A signal may come after the result, which then passed for a clean match.
+    // An offence may be signalled after the result, when the match was already credited as clean.
     const credited = credits?.find(([match]) => match === key)?.[1] ?? 0;
     const score = moveScore(tx, -cost - credited);
     note(tx, { type: 'offence', reason, matchId, detail });
@@ -104,7 +104,7 @@ export class Ladder {
     update(tx, { credits: [...credits, [key, points, tx.now + this.settings.reportWindowMs]] });
   }
 
-  report(tx: Transaction, report: ConductReport, match: MatchRoster, reporter: Participant): void {
+  report(tx: Transaction, report: ConductReport, match: PlayedMatch, reporter: Participant): void {
     const { matchId, reporterId, category, comment } = report;
     // Every join loads these marks, so they are kept for less time once the end is known.
     const keptMs = match.closesAt === undefined ? MATCH_MEMORY_MS : ENDED_MATCH_MEMORY_MS;

@@ -1,6 +1,6 @@
 import type { Commit, RecordReader, ResyncReason, Subscriber } from '@lobby-sdk/core';
-import type { Roster } from '../channels/membership.js';
-import { hasRoster } from '../channels/names.js';
+import type { ChannelMembers } from '../channels/membership.js';
+import { hasMembership } from '../channels/names.js';
 import type { ChatMessage } from './chat.js';
 import { logs, readAfter, type Log } from './log.js';
 import type { Receiver } from './receiver.js';
@@ -8,12 +8,12 @@ import { isSameSeat, seats } from './seats.js';
 
 const MAX_HELD = 10_000;
 
-export interface Doorman {
+export interface MemberSource {
   /** Reads who is admitted. It waits, and resolves with nothing, if that failed. */
-  rosterOf(channel: string): Promise<Roster | undefined>;
+  membersOf(channel: string): Promise<ChannelMembers | undefined>;
 }
 
-interface Parcel {
+interface MessageBatch {
   readonly messages: readonly ChatMessage[];
   /** Set for history, which is for one receiver. */
   readonly to?: Receiver;
@@ -22,18 +22,18 @@ interface Parcel {
 }
 
 /** Passes one channel's commits on to this process's listeners. */
-export class Feed implements Subscriber {
+export class ChannelFeed implements Subscriber {
   readonly receivers = new Map<string, Receiver>();
   unsubscribe: (() => void) | undefined;
   private seq = 0;
   private epoch: string | undefined;
-  /** What waits for the next reading of the roster, while one is under way or wanted. */
-  private held: Parcel[] | undefined;
+  /** What waits for the next reading of the members, while one is under way or wanted. */
+  private held: MessageBatch[] | undefined;
   private isReviewDue = false;
 
   constructor(
     private readonly channel: string,
-    private readonly doorman: Doorman,
+    private readonly memberSource: MemberSource,
   ) {}
 
   /** Call at the instant of the commit that seated it, with the log as the join saw it. */
@@ -47,7 +47,7 @@ export class Feed implements Subscriber {
     this.dispatch({ messages: history, to: receiver });
   }
 
-  /** Resolves once what has been heard so far is passed on, or one reading of the roster has failed. */
+  /** Resolves once what has been heard so far is passed on, or one reading of the members has failed. */
   flushed(): Promise<void> | undefined {
     const last = this.held?.at(-1);
     return last && new Promise((resolve) => (last.waiters ??= []).push(resolve));
@@ -89,36 +89,36 @@ export class Feed implements Subscriber {
     if (!isSameSeat(seat, receiver.seat)) receiver.end(seat ? 'replaced' : 'left');
   }
 
-  private dispatch(parcel: Parcel): void {
-    if (!hasRoster(this.channel)) return this.deliver(parcel);
+  private dispatch(batch: MessageBatch): void {
+    if (!hasMembership(this.channel)) return this.deliver(batch);
     if (this.held?.length === MAX_HELD) return this.endAll();
-    if (this.held) this.held.push(parcel);
-    else void this.release((this.held = [parcel]));
+    if (this.held) this.held.push(batch);
+    else void this.release((this.held = [batch]));
   }
 
-  // The roster is read after the messages were stored, so one sent after a kick cannot reach the
+  // The members are read after the messages were stored, so one sent after a kick cannot reach the
   // kicked player, however late the news of the kick is.
-  private async release(held: Parcel[]): Promise<void> {
+  private async release(held: MessageBatch[]): Promise<void> {
     while ((held.length > 0 || this.isReviewDue) && this.receivers.size > 0) {
       const count = held.length;
       const judged = [...this.receivers.values()];
       this.isReviewDue = false;
-      const roster = await this.doorman.rosterOf(this.channel);
-      if (!roster) {
+      const admitted = await this.memberSource.membersOf(this.channel);
+      if (!admitted) {
         this.isReviewDue = true;
         wake(held);
         continue;
       }
-      for (const receiver of judged) if (!roster.has(receiver.playerId)) receiver.end('removed');
-      const parcels = held.splice(0, count);
-      for (const parcel of parcels) this.deliver(parcel);
-      wake(parcels);
+      for (const receiver of judged) if (!admitted.has(receiver.playerId)) receiver.end('removed');
+      const batches = held.splice(0, count);
+      for (const batch of batches) this.deliver(batch);
+      wake(batches);
     }
     wake(held);
     this.held = undefined;
   }
 
-  private deliver({ messages, to }: Parcel): void {
+  private deliver({ messages, to }: MessageBatch): void {
     if (to) return to.hear(messages);
     const { seq } = messages[0]!;
     for (const receiver of this.receivers.values()) {
@@ -131,6 +131,6 @@ export class Feed implements Subscriber {
   }
 }
 
-function wake(parcels: readonly Parcel[]): void {
-  for (const { waiters } of parcels) waiters?.splice(0).forEach((resolve) => resolve());
+function wake(batches: readonly MessageBatch[]): void {
+  for (const { waiters } of batches) waiters?.splice(0).forEach((resolve) => resolve());
 }

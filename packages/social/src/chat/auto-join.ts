@@ -3,12 +3,12 @@ import type { Membership } from '../channels/membership.js';
 import { channels } from '../channels/names.js';
 import type { Chat, ChatConnectOptions, ChatListener } from './chat.js';
 import type { ChatPosition, ChatSubscription } from './chat.js';
-import type { Listening } from './listening.js';
+import type { LocalListeners } from './local-listeners.js';
 
 type Options = Omit<ChatConnectOptions, 'resume'> & { resume: Map<string, ChatPosition> };
 
 /** Keeps one player in the channels that they belong to. */
-export class Following {
+export class AutoJoin {
   /** A channel that they left, or that another join took over, stays here without a subscription. */
   private readonly joined = new Map<string, ChatSubscription | undefined>();
   private readonly unwatch: () => void;
@@ -19,7 +19,7 @@ export class Following {
 
   constructor(
     private readonly chat: Pick<Chat, 'join'>,
-    private readonly listening: Listening,
+    private readonly localListeners: LocalListeners,
     private readonly membership: Membership,
     private readonly playerId: string,
     private readonly listener: ChatListener,
@@ -37,7 +37,7 @@ export class Following {
     return this.joined.has(channel) ? undefined : this.sync().catch(() => {});
   }
 
-  /** Resolves once it is level with a reading that began after this call. */
+  /** Resolves once the joined channels match a reading that began after this call. */
   sync(): Promise<void> {
     this.isStale = true;
     return (this.running ??= this.catchUp());
@@ -58,8 +58,8 @@ export class Following {
   private readonly refresh = (): void => {
     this.sync().catch((cause) => {
       if (this.isStopped || this.cancelRetry) return;
-      this.listening.report(`follow the channels of ${quote(this.playerId)}`, cause);
-      this.cancelRetry = this.listening.later(() => {
+      this.localListeners.report(`follow the channels of ${quote(this.playerId)}`, cause);
+      this.cancelRetry = this.localListeners.later(() => {
         this.cancelRetry = undefined;
         this.refresh();
       });

@@ -1,12 +1,12 @@
 import { channels } from '../channels/names.js';
 import type { Chat } from './chat.js';
-import type { Listening } from './listening.js';
+import type { LocalListeners } from './local-listeners.js';
 import { eraseLines, readAfter } from './log.js';
 import { seats } from './seats.js';
 
 /** A player's mutes, seats, inbox, and messages in every channel that they have been in. */
-export async function exportTraces(
-  { pool, profiles }: Listening,
+export async function exportPlayerData(
+  { pool, profiles }: LocalListeners,
   playerId: string,
 ): ReturnType<Chat['exportPlayer']> {
   const { visited, ...mutes } = await profiles.read(playerId);
@@ -28,12 +28,12 @@ export async function exportTraces(
   };
 }
 
-export async function eraseTraces(
-  { pool, profiles, seating }: Listening,
+export async function erasePlayerData(
+  { pool, profiles, seating }: LocalListeners,
   playerId: string,
 ): Promise<void> {
-  // Or the end of their listeners would store it again.
-  profiles.allowance?.forget(playerId);
+  // Otherwise their rate limit would be stored again when their listeners end.
+  profiles.sendLimit?.forget(playerId);
   const { visited } = await profiles.read(playerId);
   await Promise.all(
     visited.map((channel) =>

@@ -1,5 +1,5 @@
 /** Keeps each player's calls in the order made, although some of them first wait for a reading. */
-export class Turns {
+export class CallQueue {
   private readonly tails = new Map<string, Promise<void>>();
 
   isFree(playerId: string): boolean {
@@ -16,7 +16,7 @@ export class Turns {
     return result;
   }
 
-  settled(): Promise<unknown> {
+  drained(): Promise<unknown> {
     return Promise.all(this.tails.values());
   }
 }

@@ -1,0 +1,12 @@
+import type { TicketOptions } from 'lobby-sdk';
+
+/** What a player may choose for themselves. Whatever `authenticate` set comes first. */
+export interface Preferences {
+  /** Round trips in milliseconds, by region. */
+  pings?: Record<string, number>;
+  /** The roles they will play, favourite first. */
+  roles?: readonly string[];
+}
+
+/** Where a client asks to play. Priority and lifetime are not a client's to choose. */
+export type Destination = Pick<TicketOptions, 'mode' | 'roomId' | 'code' | 'regions'>;

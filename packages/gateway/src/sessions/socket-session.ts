@@ -1,0 +1,249 @@
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { copyJson, idSchema, parseInput, Refusal } from '@lobby-sdk/core';
+import type { DebtLedger, Player } from '@lobby-sdk/core';
+import { publicError, type Connection, type PublicPlayer } from 'lobby-sdk';
+import type { WebSocket } from 'ws';
+import { z } from 'zod';
+import type { Settings } from '../gateway/options.js';
+import type { Handler, Part } from '../parts/part.js';
+import { RETRY_HELLO, type CloseReason } from '../protocol/frames.js';
+import { identify } from '../protocol/identify.js';
+import type { Pushes, Welcome } from '../protocol/messages.js';
+import { parseFrame, parseHello, unknownMethod, type Frame } from '../protocol/requests.js';
+import type { ChatPlace } from '../protocol/social.js';
+import { Peer, type PeerListener } from '../sockets/peer.js';
+import { Backlog } from './backlog.js';
+import { LocationPusher } from './location-pusher.js';
+import type { RequestLimits } from './request-limits.js';
+import type { Session } from './session.js';
+
+/** How many frames of the largest size may wait for their turn. */
+const BACKLOG_FRAMES = 4;
+
+/** What the sessions of one gateway share. */
+export interface Services {
+  readonly settings: Settings;
+  readonly report: (cause: unknown) => void;
+  readonly parts: readonly Part[];
+  readonly handlers: ReadonlyMap<string, Handler>;
+  readonly requestLimits: RequestLimits;
+  /** Every session, until its socket has ended and the lobby has been told. */
+  readonly sessions: Set<SocketSession>;
+  /** The session of each connected player. */
+  readonly players: Map<string, SocketSession>;
+  /** Each player's newest session that the lobby has yet to let in. */
+  readonly arriving: Map<string, SocketSession>;
+}
+
+const identitySchema = z.object({
+  id: idSchema,
+  name: idSchema.optional(),
+  platform: idSchema.optional(),
+});
+
+let opened = 0;
+
+/** One client, from its `hello` until its socket ends. */
+export class SocketSession implements Session, PeerListener {
+  /** Both are set before any request is handled. */
+  player!: Player;
+  location!: LocationPusher;
+  chatPlaces: readonly ChatPlace[] = [];
+  isReplaced = false;
+  private readonly stops: (() => unknown)[] = [];
+  private readonly peer: Peer;
+  private readonly serial = opened++;
+  /** Set once the client is welcomed. From then on its frames count against its player. */
+  private ledger: DebtLedger | undefined;
+  private framesBeforeWelcome = 0;
+  /** Whether requests have to wait: for the reply to `hello`, or for a lookup that came before. */
+  private isPaused = false;
+  private backlog: Backlog | undefined;
+  private connecting: Promise<Connection> | undefined;
+  private ended: Promise<unknown> | undefined;
+
+  constructor(
+    private readonly services: Services,
+    socket: WebSocket,
+    stream: Duplex,
+    /** Kept only until `hello`. */
+    private request: IncomingMessage | undefined,
+  ) {
+    this.peer = new Peer(services.settings, socket, stream, this);
+  }
+
+  push<Event extends keyof Pushes>(event: Event, data: Pushes[Event]): void {
+    if (this.peer.isOpen) this.peer.send(JSON.stringify({ event, data }));
+  }
+
+  async close(reason: CloseReason): Promise<void> {
+    this.peer.close(reason);
+    await Promise.all([this.ended, this.peer.gone()]);
+  }
+
+  async after<Found, Result>(
+    lookup: Promise<Found>,
+    act: (found: Found) => Promise<Result>,
+  ): Promise<Result> {
+    this.isPaused = true;
+    try {
+      const found = await lookup;
+      if (!this.peer.isOpen) throw new Refusal('the socket has closed.');
+      return act(found);
+    } finally {
+      this.resume();
+    }
+  }
+
+  count(): number {
+    const { requestLimits, settings } = this.services;
+    if (!this.ledger) {
+      if (this.framesBeforeWelcome++ > settings.limits.requestBurst)
+        this.peer.close('RATE_LIMITED');
+      return 0;
+    }
+    const waitMs = requestLimits.take(this.player.id, this.ledger);
+    if (waitMs > 0 && requestLimits.isFlooding(this.player.id)) this.peer.close('RATE_LIMITED');
+    return waitMs;
+  }
+
+  onText(text: string, waitMs: number): void {
+    const frame = parseFrame(text);
+    const { requestLimits, settings } = this.services;
+    if (!frame) this.peer.close('BAD_FRAME');
+    else if (waitMs > 0) this.fail(frame, requestLimits.refusal(waitMs));
+    else if (this.request) void this.handleHello(frame, this.request);
+    else if (!this.isPaused) void this.answer(frame);
+    else {
+      this.backlog ??= new Backlog(BACKLOG_FRAMES * settings.limits.maxFrameBytes);
+      if (!this.backlog.add(text)) this.fail(frame, requestLimits.refusal());
+    }
+  }
+
+  onEnd(reason: CloseReason | undefined): void {
+    const { players, sessions, requestLimits, report } = this.services;
+    if (this.player && players.get(this.player.id) === this) players.delete(this.player.id);
+    this.location?.stop();
+    // A failed `connecting` was answered as a failed hello, and left nothing to close.
+    const left = this.connecting?.then(
+      (connection) => connection.close({ excused: reason === 'GOING_AWAY' }),
+      () => {},
+    );
+    const saved = this.ledger && requestLimits.depart(this.player.id, this.ledger);
+    const stopped = this.stops.map((stop) => Promise.resolve().then(stop).catch(report));
+    this.ended = Promise.all([left, saved, ...stopped]).then(() => sessions.delete(this));
+  }
+
+  private async handleHello(frame: Frame, request: IncomingMessage): Promise<void> {
+    const { settings, requestLimits, parts } = this.services;
+    this.request = undefined;
+    this.isPaused = true;
+    try {
+      const { token, chat, keepsLists } = parseHello(frame);
+      const found = await identify(settings.authenticate, token, request);
+      const player = parseInput(identitySchema, found, 'authenticate()', 'AUTHENTICATE_FAILED');
+      this.player = copyJson(found);
+      this.chatPlaces = chat;
+      const connection = await this.connect();
+      if (!connection || !this.peer.isOpen) return;
+
+      requestLimits.arrive(player.id, connection.debtMs);
+      this.ledger = connection.addDebt;
+      this.welcome(frame, player, keepsLists);
+      if (!this.peer.isOpen) return;
+      for (const part of parts) this.stops.push(...(part.follow?.(this) ?? []));
+      this.countEarly();
+      this.resume();
+    } catch (error) {
+      this.peer.close(closeReasonFor(this.fail(frame, error)));
+    }
+  }
+
+  /** Takes the player over from their older socket, but only once the lobby has let this one in. */
+  private async connect(): Promise<Connection | undefined> {
+    const { settings, report, players, arriving } = this.services;
+    const { id } = this.player;
+    // A slow `authenticate` must not let an older socket push out a newer one.
+    if (this.serial < ((arriving.get(id) ?? players.get(id))?.serial ?? 0)) this.replace();
+    if (!this.peer.isOpen) return undefined;
+
+    const { connectBurst, connectsPerSecond } = settings.limits;
+    this.connecting = settings.lobby.connect(id, {
+      graceMs: settings.graceMs,
+      abandon: settings.abandonOnDisconnect,
+      rateLimit: { burst: connectBurst, perSecond: connectsPerSecond },
+      onReplaced: () => this.replace(),
+    });
+    arriving.set(id, this);
+    // Begun now, so that the first reading shares a round trip with the connection.
+    this.location = new LocationPusher(settings, id, report);
+    const connection = await this.connecting.finally(() => {
+      if (arriving.get(id) === this) arriving.delete(id);
+    });
+    if (!this.peer.isOpen) return undefined;
+
+    players.get(id)?.replace();
+    players.set(id, this);
+    await this.location.ready();
+    return connection;
+  }
+
+  private welcome({ id }: Frame, player: PublicPlayer, keepsLists: boolean): void {
+    const { heartbeatMs, regions = {}, clock } = this.services.settings;
+    const location = this.location.start({ send: (text) => this.peer.send(text), keepsLists });
+    const welcome: Welcome = { player, location, now: clock.now(), heartbeatMs, regions };
+    this.peer.send(JSON.stringify({ id, result: welcome }));
+    this.peer.admit();
+  }
+
+  /** Requests that were sent behind `hello` count like any others, now that their player is known. */
+  private countEarly(): void {
+    const early = this.backlog;
+    this.backlog = undefined;
+    for (let text; this.peer.isOpen && (text = early?.next());) this.onText(text, this.count());
+  }
+
+  private resume(): void {
+    this.isPaused = false;
+    for (let text; !this.isPaused && (text = this.backlog?.next());)
+      void this.answer(parseFrame(text)!);
+  }
+
+  private replace(): void {
+    this.isReplaced = true;
+    this.peer.close('REPLACED');
+  }
+
+  private async answer(frame: Frame): Promise<void> {
+    if (!this.peer.isOpen) return;
+    const { handlers, requestLimits } = this.services;
+    try {
+      if (!requestLimits.begin(this.player.id, frame)) throw requestLimits.refusal();
+      const handler = handlers.get(frame.method as string);
+      if (!handler) throw unknownMethod(frame.method);
+      const result = (await handler(this, frame.params ?? {})) ?? null;
+      if (this.peer.isOpen) this.peer.send(JSON.stringify({ id: frame.id, result }));
+    } catch (error) {
+      this.fail(frame, error);
+    } finally {
+      requestLimits.end(this.player.id, frame);
+    }
+  }
+
+  private fail(frame: Frame, thrown: unknown): string {
+    try {
+      const error = publicError(thrown, this.player?.id, this.services.report);
+      this.peer.send(JSON.stringify({ id: frame.id, error }));
+      return error.code;
+    } catch (cause) {
+      // A refusal's details are the game's own, and may not be JSON.
+      return this.fail(frame, new Error('a refusal could not be sent as JSON', { cause }));
+    }
+  }
+}
+
+function closeReasonFor(code: string): CloseReason {
+  if (code === 'RATE_LIMITED' || code === 'UNSUPPORTED_VERSION') return code;
+  return RETRY_HELLO.test(code) ? 'UNAVAILABLE' : 'UNAUTHENTICATED';
+}
