@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ERROR_KINDS, LobbyError } from '@lobby-sdk/core';
+import { LobbyError } from '@lobby-sdk/core';
+import { ERROR_KINDS } from '@lobby-sdk/core/internal';
 import { GatewayError } from '@lobby-sdk/gateway/client';
 import { publicError } from 'lobby-sdk';
 import { expect, it } from 'vitest';

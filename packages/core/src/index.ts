@@ -3,28 +3,19 @@
  * @module @lobby-sdk/core
  */
 export * from './contracts/clock.js';
-export * from './contracts/error-codes.js';
-export * from './contracts/error.js';
-export * from './contracts/lists.js';
+export type { ErrorCode, ErrorKind } from './contracts/error-codes.js';
+export { LobbyError, Refusal } from './contracts/error.js';
 export * from './contracts/model.js';
 export type * from './contracts/rating.js';
 export type * from './contracts/store.js';
 export * from './contracts/strategy.js';
-export * from './input/json.js';
-export * from './input/parse.js';
-export * from './input/schemas.js';
-export * from './input/thenable.js';
 export type { ResyncReason } from './partition/follower.js';
 export type { HostOptions, StoreTiming } from './partition/host.js';
-export type { Packing, Packings } from './partition/packing.js';
 export { openPartition } from './partition/open-partition.js';
 export type { Partition, PendingJob } from './partition/partition.js';
 export type { Subscriber } from './partition/subscribers.js';
 export { openPartitions, type PartitionPool, type PoolOptions } from './pool/pool.js';
-export * from './rate-limits/debt.js';
-export * from './rate-limits/rate-limit.js';
 export type * from './records/job-record.js';
 export type * from './records/table-index.js';
 export type * from './records/transaction.js';
 export { defineJob } from './work/job.js';
-export { LEASE_TABLE } from './work/leases.js';

@@ -41,8 +41,6 @@ export type {
   OpenRoom,
   Opening,
   Ownership,
-  Packing,
-  Packings,
   PartitionPool,
   PlaceView,
   Placement,

@@ -1,4 +1,4 @@
-import { seededRandom } from '../../../packages/lobby-sdk/src/ordering/seeded-random.js';
+import { seededRandom } from '@lobby-sdk/core/internal';
 
 /** One actor's own stream of chance, so that what it draws does not depend on the others. */
 export function chanceOf(seed: number, stream: number) {

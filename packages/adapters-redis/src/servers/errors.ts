@@ -1,4 +1,5 @@
-import { LobbyError, messageOf } from '@lobby-sdk/core';
+import { LobbyError } from '@lobby-sdk/core';
+import { messageOf } from '@lobby-sdk/core/internal';
 
 /** Answers that prove a command was not applied, and that a retry would only get again. */
 const REFUSALS: readonly [pattern: RegExp, code: string, remedy: string][] = [

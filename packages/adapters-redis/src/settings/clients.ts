@@ -1,5 +1,5 @@
 import type { ConnectionOptions } from 'node:tls';
-import { invalidOption } from '@lobby-sdk/core';
+import { invalidOption } from '@lobby-sdk/core/internal';
 import type { ClusterNode, ClusterOptions, RedisOptions } from 'ioredis';
 import type { Address, AddressMap, Endpoint } from './endpoint.js';
 import { endpointOfUrl } from './url.js';

@@ -1,5 +1,5 @@
 import type { ConnectionOptions } from 'node:tls';
-import { contractSchema, parseOptions } from '@lobby-sdk/core';
+import { contractSchema, parseOptions } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { endpointOfClient, type RedisClient } from './clients.js';
 import type { Endpoint } from './endpoint.js';

@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import type { ConnectionOptions } from 'node:tls';
-import { invalidOption, type LobbyError } from '@lobby-sdk/core';
+import type { LobbyError } from '@lobby-sdk/core';
+import { invalidOption } from '@lobby-sdk/core/internal';
 import { REDIS_PORT, type Address, type Endpoint } from './endpoint.js';
 
 const SENTINEL_PORT = 26379;

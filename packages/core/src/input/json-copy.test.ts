@@ -1,4 +1,4 @@
-import { jsonSchema } from '@lobby-sdk/core';
+import { jsonSchema } from '@lobby-sdk/core/internal';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 

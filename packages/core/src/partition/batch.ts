@@ -104,13 +104,13 @@ export class Batch extends Replica implements Transaction, JobTransaction, Lease
     return wasInterrupted(this, since);
   }
 
-  startJob<Payload>(job: Job<Payload>, key: string, payload: Payload): void {
+  startJob<Payload>(job: Pick<Job<Payload>, 'table'>, key: string, payload: Payload): void {
     const owner =
       this.working && this.host.jobTables.has(job.table.name) ? this.lease() : undefined;
     this.put(job.table, key, { payload, createdAt: this.now, seq: this.seq, failures: 0, owner });
   }
 
-  cancelJob<Payload>(job: Job<Payload>, key: string): void {
+  cancelJob<Payload>(job: Pick<Job<Payload>, 'table'>, key: string): void {
     this.delete(job.table, key);
   }
 

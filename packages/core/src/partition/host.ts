@@ -43,7 +43,10 @@ export interface HostOptions {
   format: number;
   /** Every table that has an index, a deadline or an owner. */
   tables?: readonly Table<unknown>[];
-  /** Shorter forms for records and events that are written often. */
+  /**
+   * Shorter forms for records and events that are written often.
+   * @internal
+   */
   packings?: Packings;
   /** The jobs that this process can run. */
   jobs?: readonly Job<unknown>[];

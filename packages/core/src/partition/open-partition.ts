@@ -109,6 +109,10 @@ export class OpenPartition implements Partition {
     return this.records.isAlive(processId);
   }
 
+  postponed(dueAt: number, setAt: number): number {
+    return this.records.postponed(dueAt, setAt);
+  }
+
   run<Result, Mapped = Result>(
     command: (tx: Batch) => Result,
     then?: (result: Result) => Mapped | Promise<Mapped>,

@@ -14,6 +14,8 @@ export interface Partition {
   now(): number;
   /** Whether a process's lease is in force, as far as the replica knows. */
   isAlive(processId: string): boolean;
+  /** {@link Transaction.postponed}, as far as the replica knows. */
+  postponed(dueAt: number, setAt: number): number;
   /**
    * Runs a command, and resolves once its writes are stored. A command that writes nothing or
    * throws is confirmed against the store too, so it is also the way to read.

@@ -1,4 +1,4 @@
-import { RateLimit } from '@lobby-sdk/core';
+import { RateLimit } from '@lobby-sdk/core/internal';
 import { manualClock } from 'lobby-sdk/testing';
 import { expect, it } from 'vitest';
 

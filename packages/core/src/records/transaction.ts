@@ -37,11 +37,13 @@ export interface Transaction extends RecordReader {
    */
   wasInterrupted(since: number): boolean;
   /** Stores work to run after the commit, at least once. It replaces a job with the same key. */
-  startJob<Payload>(job: Job<Payload>, key: string, payload: Payload): void;
+  startJob<Payload>(job: Pick<Job<Payload>, 'table'>, key: string, payload: Payload): void;
   /** Deletes a job, and aborts its signal if it is running. */
-  cancelJob<Payload>(job: Job<Payload>, key: string): void;
+  cancelJob<Payload>(job: Pick<Job<Payload>, 'table'>, key: string): void;
   /** Records a delivery from another partition's job. `false` means that it was applied before. */
   once(delivery: Delivery): boolean;
+  /** Runs part of a command. If it throws, only that part's writes and events are undone. */
+  attempt<Result>(part: (tx: Transaction) => Result): Result;
   /** Deletes every record, and with them the partition's head and log. */
   erase(): void;
 }

@@ -61,6 +61,11 @@ export function defineJob<Payload, Result = void>(
   return { table, options, limit: pLimit(options.concurrency ?? 100) };
 }
 
+/** Stands for a job where it is only started, counted or cancelled, and never run. */
+export function jobNamed<Payload>(name: string): Pick<Job<Payload>, 'table'> {
+  return { table: { name: JOB_PREFIX + name } };
+}
+
 /**
  * Describes a table that this process does not know. It may be the one that finds a lease lapsed, so
  * it must hand on the dead process's jobs even when it cannot run them.

@@ -1,4 +1,5 @@
-import { idSchema, LobbyError, parseInput, quote } from '@lobby-sdk/core';
+import { LobbyError } from '@lobby-sdk/core';
+import { idSchema, parseInput, quote } from '@lobby-sdk/core/internal';
 import type { Lobby } from 'lobby-sdk';
 import type { ServerPool, ServerRegistration } from 'lobby-sdk/stages';
 import { z } from 'zod';

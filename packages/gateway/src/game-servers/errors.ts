@@ -1,4 +1,5 @@
-import { LobbyError, wordingOf } from '@lobby-sdk/core';
+import { LobbyError } from '@lobby-sdk/core';
+import { wordingOf } from '@lobby-sdk/core/internal';
 import { publicError } from 'lobby-sdk';
 import type { WireError } from '../protocol/frames.js';
 

@@ -1,14 +1,14 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { LobbyError } from '@lobby-sdk/core';
 import {
   contractSchema,
   functionSchema,
   idSchema,
   invalidInput,
-  LobbyError,
   messageOf,
   parseInput,
   parseOptions,
-} from '@lobby-sdk/core';
+} from '@lobby-sdk/core/internal';
 import type { Lobby } from 'lobby-sdk';
 import type { ServerPool } from 'lobby-sdk/stages';
 import { z } from 'zod';

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { idSchema, jsonSchema, parseInput, parseOptions, type Json } from '@lobby-sdk/core';
+import type { Json } from '@lobby-sdk/core';
+import { idSchema, jsonSchema, parseInput, parseOptions } from '@lobby-sdk/core/internal';
 import { WebSocketServer } from 'ws';
 import { partsOf } from '../parts/all.js';
 import type { Handler } from '../parts/part.js';

@@ -1,16 +1,7 @@
 import type { IncomingMessage, Server } from 'node:http';
 import type { Server as SecureServer } from 'node:https';
-import {
-  clockSchema,
-  contractSchema,
-  functionSchema,
-  idSchema,
-  systemClock,
-  type Clock,
-  type Json,
-  type LobbyError,
-  type Player,
-} from '@lobby-sdk/core';
+import { systemClock, type Clock, type Json, type LobbyError, type Player } from '@lobby-sdk/core';
+import { clockSchema, contractSchema, functionSchema, idSchema } from '@lobby-sdk/core/internal';
 import type { Chat, Clans, Conduct, Finder, Friends, Parties, Voice } from '@lobby-sdk/social';
 import type { Lobby } from 'lobby-sdk';
 import type { Ladder } from 'lobby-sdk/ratings';

@@ -1,4 +1,5 @@
-import { isOutageCode, LobbyError, systemClock } from '@lobby-sdk/core';
+import { LobbyError, systemClock } from '@lobby-sdk/core';
+import { isOutageCode } from '@lobby-sdk/core/internal';
 import type { Chat, ChatConnection, ChatEndReason } from '@lobby-sdk/social';
 import type { ChatMessage, ChatSubscription } from '@lobby-sdk/social';
 import { publicError } from 'lobby-sdk';

@@ -1,4 +1,4 @@
-import { idSchema } from '@lobby-sdk/core';
+import { idSchema } from '@lobby-sdk/core/internal';
 import type { Chat } from '@lobby-sdk/social';
 import { z } from 'zod';
 import type { ChannelGate } from '../gateway/options.js';

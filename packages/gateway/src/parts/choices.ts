@@ -1,4 +1,5 @@
-import { idSchema, LobbyError, quote, type Player } from '@lobby-sdk/core';
+import { LobbyError, type Player } from '@lobby-sdk/core';
+import { idSchema, quote } from '@lobby-sdk/core/internal';
 import { limits } from 'lobby-sdk';
 import { z } from 'zod';
 import type { Settings } from '../gateway/options.js';

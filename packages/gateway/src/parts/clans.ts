@@ -1,4 +1,4 @@
-import { idSchema } from '@lobby-sdk/core';
+import { idSchema } from '@lobby-sdk/core/internal';
 import type { Clans } from '@lobby-sdk/social';
 import { publicView } from 'lobby-sdk';
 import { z } from 'zod';

@@ -1,4 +1,4 @@
-import { idSchema } from '@lobby-sdk/core';
+import { idSchema } from '@lobby-sdk/core/internal';
 import type { Finder, PostDetails, PostQuery } from '@lobby-sdk/social';
 import { z } from 'zod';
 import { asSelf, handle, toOther, type Part, type Under } from './part.js';

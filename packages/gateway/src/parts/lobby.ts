@@ -1,4 +1,5 @@
-import { copyJson, idSchema, jsonSchema, LobbyError, quote, type Json } from '@lobby-sdk/core';
+import { LobbyError, type Json } from '@lobby-sdk/core';
+import { copyJson, idSchema, jsonSchema, quote } from '@lobby-sdk/core/internal';
 import { publicView, type RoomQuery } from 'lobby-sdk';
 import { z } from 'zod';
 import { callFailure } from '../protocol/errors.js';

@@ -1,4 +1,5 @@
-import { copyJson, LobbyError, messageOf, quote, Refusal, type Player } from '@lobby-sdk/core';
+import { LobbyError, Refusal, type Player } from '@lobby-sdk/core';
+import { copyJson, messageOf, quote } from '@lobby-sdk/core/internal';
 import type { ChannelGate } from '../gateway/options.js';
 import { withCode } from '../protocol/errors.js';
 

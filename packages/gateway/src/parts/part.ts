@@ -1,4 +1,4 @@
-import { parseInput } from '@lobby-sdk/core';
+import { parseInput } from '@lobby-sdk/core/internal';
 import type { z } from 'zod';
 import type { Settings } from '../gateway/options.js';
 import type { Requests, ResultOf } from '../protocol/messages.js';

@@ -1,4 +1,4 @@
-import { idSchema } from '@lobby-sdk/core';
+import { idSchema } from '@lobby-sdk/core/internal';
 import type { PostMatchChoice, Rematch, ServerPool, Summaries } from 'lobby-sdk/stages';
 import { z } from 'zod';
 import { aMatch } from '../protocol/params.js';

@@ -1,4 +1,4 @@
-import { RateLimit, rateLimited } from '@lobby-sdk/core';
+import { RateLimit, rateLimited } from '@lobby-sdk/core/internal';
 import type { Voice } from '@lobby-sdk/social';
 import type { Settings } from '../gateway/options.js';
 import { aChannel } from '../protocol/params.js';

@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
-import { LobbyError, messageOf, Refusal } from '@lobby-sdk/core';
+import { LobbyError, Refusal } from '@lobby-sdk/core';
+import { messageOf } from '@lobby-sdk/core/internal';
 import { withCode } from './errors.js';
 
 /** Calls the game's `authenticate`. What it throws may quote the token, so that is blanked. */

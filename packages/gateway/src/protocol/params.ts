@@ -1,4 +1,4 @@
-import { idSchema } from '@lobby-sdk/core';
+import { idSchema } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 
 /** A bounded list. Its length is checked first, so that a long one is refused without being read. */

@@ -1,4 +1,5 @@
-import { idSchema, LobbyError, parseInput, quote } from '@lobby-sdk/core';
+import { LobbyError } from '@lobby-sdk/core';
+import { idSchema, parseInput, quote } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { PROTOCOL_VERSION } from './frames.js';
 import { listOf } from './params.js';

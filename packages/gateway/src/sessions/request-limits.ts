@@ -1,4 +1,5 @@
-import { RateLimit, rateLimited, type DebtLedger, type LobbyError } from '@lobby-sdk/core';
+import type { LobbyError } from '@lobby-sdk/core';
+import { RateLimit, rateLimited, type DebtLedger } from '@lobby-sdk/core/internal';
 import type { Settings } from '../gateway/options.js';
 
 /** How long requests that are never answered count against a player whose socket has ended. */

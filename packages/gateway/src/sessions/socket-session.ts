@@ -1,7 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { copyJson, idSchema, parseInput, Refusal } from '@lobby-sdk/core';
-import type { DebtLedger, Player } from '@lobby-sdk/core';
+import { Refusal } from '@lobby-sdk/core';
+import { copyJson, idSchema, parseInput, type DebtLedger } from '@lobby-sdk/core/internal';
+import type { Player } from '@lobby-sdk/core';
 import { publicError, type Connection, type PublicPlayer } from 'lobby-sdk';
 import type { WebSocket } from 'ws';
 import { z } from 'zod';

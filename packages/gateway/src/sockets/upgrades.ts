@@ -1,7 +1,8 @@
 import type { IncomingMessage, Server } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
-import { invalidOption, quote, systemClock, type Clock } from '@lobby-sdk/core';
+import { systemClock, type Clock } from '@lobby-sdk/core';
+import { invalidOption, quote } from '@lobby-sdk/core/internal';
 
 const CLOSE_TIMEOUT_MS = 1000;
 

@@ -1,4 +1,5 @@
-import { copyJson, isThenable, LobbyError, messageOf, quote } from '@lobby-sdk/core';
+import { LobbyError } from '@lobby-sdk/core';
+import { copyJson, isThenable, messageOf, quote } from '@lobby-sdk/core/internal';
 import mitt from 'mitt';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { toMatch } from '../matches/match.js';

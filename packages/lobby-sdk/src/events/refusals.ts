@@ -1,4 +1,5 @@
-import { kindOf, LobbyError, messageOf, Refusal, wordingOf } from '@lobby-sdk/core';
+import { LobbyError, Refusal } from '@lobby-sdk/core';
+import { kindOf, messageOf, wordingOf } from '@lobby-sdk/core/internal';
 
 /** Whether an error says only that the lobby could not answer just now. */
 export function isPassing(error: unknown): boolean {

@@ -1,4 +1,5 @@
-import { idSchema, jsonSchema, LobbyError, parseInput } from '@lobby-sdk/core';
+import { LobbyError } from '@lobby-sdk/core';
+import { idSchema, jsonSchema, parseInput } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { Emitter } from '../events/emitter.js';
 import type { LobbyEvent } from '../events/stored.js';

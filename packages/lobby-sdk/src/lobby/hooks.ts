@@ -1,4 +1,5 @@
-import { LobbyError, quote, type Table } from '@lobby-sdk/core';
+import { LobbyError, type Table } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import { freeMatchesOf } from '../matches/launch.js';
 import { refill } from '../rooms/refill.js';
 import type { LobbyTransaction } from './transaction.js';

@@ -1,4 +1,4 @@
-import { idSchema, MAX_ID_LENGTH, recordFrom } from '@lobby-sdk/core';
+import { idSchema, MAX_ID_LENGTH, recordFrom } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 
 /** The fixed limits on input. Past one, a call fails at once and changes nothing. */

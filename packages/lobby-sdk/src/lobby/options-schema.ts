@@ -1,3 +1,4 @@
+import type { RoomData, Strategy } from '@lobby-sdk/core';
 import {
   clockSchema,
   contractSchema,
@@ -6,9 +7,7 @@ import {
   jsonSchema,
   storeSchema,
   storeTimingSchema,
-  type RoomData,
-  type Strategy,
-} from '@lobby-sdk/core';
+} from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import type { Plugin } from '../plugins/plugin.js';
 import type { Stage } from '../stage-runner/stage.js';

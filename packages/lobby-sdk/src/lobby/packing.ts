@@ -1,6 +1,7 @@
 // Tickets, rooms and the events of a join as arrays: well under half the JSON of the objects, which
 // is most of what a join costs on Redis. This is part of the stored format.
-import type { Packing, Packings, Player } from '@lobby-sdk/core';
+import type { Player } from '@lobby-sdk/core';
+import type { Packing, Packings } from '@lobby-sdk/core/internal';
 import type { LobbyEvent } from '../events/stored.js';
 import type { MatchRecord } from '../matches/match.js';
 import { occupied, type RoomRecord } from '../rooms/room.js';

@@ -1,4 +1,5 @@
-import { isOutageCode, kindOf, LobbyError, quote, Refusal, wordingOf } from '@lobby-sdk/core';
+import { LobbyError, Refusal } from '@lobby-sdk/core';
+import { isOutageCode, kindOf, quote, wordingOf } from '@lobby-sdk/core/internal';
 
 /** A failure as a client may see it. */
 export interface PublicError {

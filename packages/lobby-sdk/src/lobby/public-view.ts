@@ -1,4 +1,5 @@
-import { copyJson, type Match, type Player, type Room, type Ticket } from '@lobby-sdk/core';
+import type { Match, Player, Room, Ticket } from '@lobby-sdk/core';
+import { copyJson } from '@lobby-sdk/core/internal';
 import type { Location } from '../tickets/locate.js';
 
 /** What anyone may know of a player. */

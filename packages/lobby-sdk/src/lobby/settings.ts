@@ -1,11 +1,5 @@
-import {
-  freezeJson,
-  invalidOption,
-  parseOptions,
-  quote,
-  type ModeShape,
-  type Strategy,
-} from '@lobby-sdk/core';
+import type { ModeShape, Strategy } from '@lobby-sdk/core';
+import { freezeJson, invalidOption, parseOptions, quote } from '@lobby-sdk/core/internal';
 import { priorityFirst } from '@lobby-sdk/strategies';
 import type { z } from 'zod';
 import type { RoomLayout } from '../rooms/room.js';

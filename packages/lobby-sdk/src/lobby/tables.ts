@@ -1,4 +1,5 @@
-import { debtTable, type Debt, type Job, type Json, type Table } from '@lobby-sdk/core';
+import type { Job, Json, Table } from '@lobby-sdk/core';
+import { debtTable, type Debt } from '@lobby-sdk/core/internal';
 import { endedTable, releasedTable, type PastPlayers } from '../matches/history.js';
 import { launchJob, strandedLaunchTable } from '../matches/launch.js';
 import type { MatchedRoom } from '../matches/match.js';

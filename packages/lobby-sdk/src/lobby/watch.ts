@@ -1,4 +1,5 @@
-import { isThenable, LobbyError, messageOf, quote } from '@lobby-sdk/core';
+import { LobbyError } from '@lobby-sdk/core';
+import { isThenable, messageOf, quote } from '@lobby-sdk/core/internal';
 import type { Commit, Json } from '@lobby-sdk/core';
 import type { LobbyEvent } from '../events/stored.js';
 import { isRoom, type RoomRecord } from '../rooms/room.js';

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { inBoth, LobbyError, quote, type MatchResult } from '@lobby-sdk/core';
+import { LobbyError, type MatchResult } from '@lobby-sdk/core';
+import { inBoth, quote } from '@lobby-sdk/core/internal';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { callMatchHooks } from '../plugins/match-hooks.js';
 import { refill } from '../rooms/refill.js';

@@ -1,14 +1,12 @@
 import {
   defineJob,
-  jsonSchema,
   LobbyError,
-  messageOf,
-  quote,
   type Job,
   type JobRecord,
   type Json,
   type Table,
 } from '@lobby-sdk/core';
+import { jsonSchema, messageOf, quote } from '@lobby-sdk/core/internal';
 import { askAfter, foreignLaunchers, LAUNCH_HOOK } from '../lobby/hooks.js';
 import { limits } from '../lobby/limits.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';

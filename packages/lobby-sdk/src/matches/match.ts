@@ -1,11 +1,5 @@
-import {
-  copyJson,
-  type Json,
-  type Match,
-  type MatchQuality,
-  type MatchResult,
-  type Player,
-} from '@lobby-sdk/core';
+import type { Json, Match, MatchQuality, MatchResult, Player } from '@lobby-sdk/core';
+import { copyJson } from '@lobby-sdk/core/internal';
 import { occupied, type RoomRecord } from '../rooms/room.js';
 import { playerIdsOf, playersOf } from '../tickets/ticket.js';
 

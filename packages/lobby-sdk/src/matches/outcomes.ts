@@ -1,12 +1,5 @@
-import {
-  defineJob,
-  LobbyError,
-  messageOf,
-  quote,
-  type Delivery,
-  type Job,
-  type Table,
-} from '@lobby-sdk/core';
+import { defineJob, LobbyError, type Delivery, type Job, type Table } from '@lobby-sdk/core';
+import { messageOf, quote } from '@lobby-sdk/core/internal';
 import { LAUNCH_HOOK } from '../lobby/hooks.js';
 import type { Session } from '../lobby/session.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';

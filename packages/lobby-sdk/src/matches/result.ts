@@ -1,14 +1,5 @@
-import {
-  idSchema,
-  invalidInput,
-  jsonSchema,
-  parseInput,
-  quote,
-  type Highlight,
-  type Json,
-  type LobbyError,
-  type MatchResult,
-} from '@lobby-sdk/core';
+import type { Highlight, Json, LobbyError, MatchResult } from '@lobby-sdk/core';
+import { idSchema, invalidInput, jsonSchema, parseInput, quote } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { limits, recordOf } from '../lobby/limits.js';
 import { rosterOf, teamIdsOf, type MatchedRoom } from './match.js';

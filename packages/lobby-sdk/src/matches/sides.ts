@@ -1,4 +1,4 @@
-import { seededRandom } from '../ordering/seeded-random.js';
+import { seededRandom } from '@lobby-sdk/core/internal';
 import { occupied } from '../rooms/room.js';
 import { withMatch, type MatchedRoom } from './match.js';
 

@@ -1,4 +1,5 @@
-import { LobbyError, quote } from '@lobby-sdk/core';
+import { LobbyError } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import type { Measurement } from './metrics.js';
 
 const MAX_SERIES = 500;

@@ -1,4 +1,4 @@
-import { contractSchema, parseInput, parseOptions } from '@lobby-sdk/core';
+import { contractSchema, parseInput, parseOptions } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import type { Lobby } from '../lobby/lobby.js';
 import type { Distribution, LobbyMetrics, ModeCounts } from './metrics.js';

@@ -1,4 +1,5 @@
-import { LobbyError, parseInput, type Commit } from '@lobby-sdk/core';
+import { LobbyError, type Commit } from '@lobby-sdk/core';
+import { parseInput } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import type { LobbyEvent } from '../events/stored.js';
 import type { Session } from '../lobby/session.js';

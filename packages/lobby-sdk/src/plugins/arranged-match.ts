@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { copyJson, invalidInput, LobbyError, quote } from '@lobby-sdk/core';
+import { LobbyError } from '@lobby-sdk/core';
+import { copyJson, invalidInput, quote } from '@lobby-sdk/core/internal';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import type { RoomRecord } from '../rooms/room.js';
 import { seatTogether, takeEmptyRoom } from '../rooms/seats.js';

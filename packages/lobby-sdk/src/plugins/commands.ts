@@ -1,4 +1,5 @@
-import { copyJson, LobbyError, quote } from '@lobby-sdk/core';
+import { LobbyError } from '@lobby-sdk/core';
+import { copyJson, quote } from '@lobby-sdk/core/internal';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { blameUnjudged } from '../matches/blame.js';
 import { cancel, requireMatch } from '../matches/end.js';

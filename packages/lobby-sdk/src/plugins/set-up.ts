@@ -1,5 +1,6 @@
 import { memoryStore } from '@lobby-sdk/adapters-memory';
-import { invalidOption, LobbyError, quote, type Command } from '@lobby-sdk/core';
+import { LobbyError, type Command } from '@lobby-sdk/core';
+import { invalidOption, quote } from '@lobby-sdk/core/internal';
 import type { Lobby } from '../lobby/lobby.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import type { Measurements } from '../metrics/measurements.js';

@@ -1,4 +1,5 @@
-import { idSchema, LobbyError, quote, Refusal, type RoomData } from '@lobby-sdk/core';
+import { LobbyError, Refusal, type RoomData } from '@lobby-sdk/core';
+import { idSchema, quote } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { roomDataSchema } from '../lobby/options-schema.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';

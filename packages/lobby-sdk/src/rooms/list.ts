@@ -1,4 +1,5 @@
-import { idSchema, type Room, type RoomPosition } from '@lobby-sdk/core';
+import type { Room, RoomPosition } from '@lobby-sdk/core';
+import { idSchema } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { limits, recordOf } from '../lobby/limits.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';

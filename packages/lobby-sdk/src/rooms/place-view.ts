@@ -1,13 +1,13 @@
-import {
-  freezeJson,
-  type Json,
-  type ModeShape,
-  type OpenRoom,
-  type PlaceView,
-  type RoomData,
-  type RoomPosition,
-  type Ticket,
+import type {
+  Json,
+  ModeShape,
+  OpenRoom,
+  PlaceView,
+  RoomData,
+  RoomPosition,
+  Ticket,
 } from '@lobby-sdk/core';
+import { freezeJson } from '@lobby-sdk/core/internal';
 import type { ModeIndex } from '../lobby/indexes.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { hasLeft } from '../matches/backfill.js';

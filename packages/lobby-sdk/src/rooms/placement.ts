@@ -1,4 +1,5 @@
-import { jsonSchema, LobbyError, messageOf, parseInput, quote, type Json } from '@lobby-sdk/core';
+import { LobbyError, type Json } from '@lobby-sdk/core';
+import { jsonSchema, messageOf, parseInput, quote } from '@lobby-sdk/core/internal';
 import type { ModeIndex } from '../lobby/indexes.js';
 import { limits } from '../lobby/limits.js';
 import type { Mode } from '../lobby/settings.js';

@@ -1,5 +1,5 @@
 import type { RecordRef, RoomPosition, Ticket } from '@lobby-sdk/core';
-import { sortedMap } from '../ordering/sorted-map.js';
+import { sortedMap } from '@lobby-sdk/core/internal';
 import { regionsOf } from '../tickets/clashes.js';
 import { playersOf } from '../tickets/ticket.js';
 import type { RoomRecord } from './room.js';

@@ -1,4 +1,5 @@
-import { copyJson, type Room, type RoomData } from '@lobby-sdk/core';
+import type { Room, RoomData } from '@lobby-sdk/core';
+import { copyJson } from '@lobby-sdk/core/internal';
 import type { MatchRecord } from '../matches/match.js';
 import { hasPlayer, playersOf, type TicketRecord } from '../tickets/ticket.js';
 

@@ -1,5 +1,5 @@
 import type { RecordRef, RoomPosition } from '@lobby-sdk/core';
-import { sortedMap, type SortedMap } from '../ordering/sorted-map.js';
+import { sortedMap, type SortedMap } from '@lobby-sdk/core/internal';
 import { RoomGroups } from './room-groups.js';
 import type { RoomRecord } from './room.js';
 import { takes } from './teams.js';

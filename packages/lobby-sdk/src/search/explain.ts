@@ -1,10 +1,5 @@
-import {
-  freezeJson,
-  queuedMs,
-  shortStartInMs,
-  type ModeShape,
-  type WaitReasons,
-} from '@lobby-sdk/core';
+import { queuedMs, shortStartInMs, type ModeShape, type WaitReasons } from '@lobby-sdk/core';
+import { freezeJson } from '@lobby-sdk/core/internal';
 import type { ModeIndex } from '../lobby/indexes.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { isBacklogged } from '../matches/launch.js';

@@ -1,4 +1,5 @@
-import { freezeJson, type ModeShape, type Ticket } from '@lobby-sdk/core';
+import type { ModeShape, Ticket } from '@lobby-sdk/core';
+import { freezeJson } from '@lobby-sdk/core/internal';
 import type { Mode } from '../lobby/settings.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import type { Lineup } from '../matches/start.js';

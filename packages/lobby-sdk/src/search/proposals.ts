@@ -1,7 +1,4 @@
 import {
-  idSchema,
-  parseInput,
-  quote,
   sharedRegion,
   type ModeShape,
   type Opening,
@@ -9,6 +6,7 @@ import {
   type SearchView,
   type Ticket,
 } from '@lobby-sdk/core';
+import { idSchema, parseInput, quote } from '@lobby-sdk/core/internal';
 import { isEven } from '@lobby-sdk/strategies/teams';
 import { z } from 'zod';
 import type { ModeIndex } from '../lobby/indexes.js';

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { LEASE_TABLE, shortStartInMs, type Commit } from '@lobby-sdk/core';
+import { shortStartInMs, type Commit } from '@lobby-sdk/core';
+import { LEASE_TABLE } from '@lobby-sdk/core/internal';
 import { settleDuty } from '../lobby/duties.js';
 import type { ModeIndex } from '../lobby/indexes.js';
 import type { Session } from '../lobby/session.js';

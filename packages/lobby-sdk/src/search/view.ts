@@ -1,10 +1,5 @@
-import {
-  freezeJson,
-  type ModeShape,
-  type Opening,
-  type SearchView,
-  type Ticket,
-} from '@lobby-sdk/core';
+import type { ModeShape, Opening, SearchView, Ticket } from '@lobby-sdk/core';
+import { freezeJson } from '@lobby-sdk/core/internal';
 import type { ModeIndex } from '../lobby/indexes.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { roomHeldFor } from '../rooms/held-room.js';

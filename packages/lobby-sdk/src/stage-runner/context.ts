@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { freezeJson, type Match } from '@lobby-sdk/core';
+import type { Match } from '@lobby-sdk/core';
+import { freezeJson } from '@lobby-sdk/core/internal';
 import { teamIdsOf, toMatch, type MatchedRoom } from '../matches/match.js';
 import type { StageContext } from './stage.js';
 

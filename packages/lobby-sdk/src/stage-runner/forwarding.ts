@@ -1,4 +1,5 @@
-import { LobbyError, quote, type Table } from '@lobby-sdk/core';
+import { LobbyError, type Table } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import type { MatchedRoom } from '../matches/match.js';
 import { act, findStage } from './runner.js';

@@ -1,14 +1,5 @@
-import {
-  copyJson,
-  defineJob,
-  freezeJson,
-  LobbyError,
-  messageOf,
-  quote,
-  type Job,
-  type Json,
-  type Table,
-} from '@lobby-sdk/core';
+import { defineJob, LobbyError, type Job, type Json, type Table } from '@lobby-sdk/core';
+import { copyJson, freezeJson, messageOf, quote } from '@lobby-sdk/core/internal';
 import { refusalFor, unexpectedThrow } from '../events/refusals.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { cancelMatch } from '../matches/end.js';

@@ -1,4 +1,5 @@
-import { jsonSchema, parseInput, type Json } from '@lobby-sdk/core';
+import type { Json } from '@lobby-sdk/core';
+import { jsonSchema, parseInput } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { limits } from '../lobby/limits.js';
 import type { Stage, StageStep } from './stage.js';

@@ -1,5 +1,5 @@
-import { invalidInput, type Clock } from '@lobby-sdk/core';
-import { sortedMap } from '../ordering/sorted-map.js';
+import type { Clock } from '@lobby-sdk/core';
+import { invalidInput, sortedMap } from '@lobby-sdk/core/internal';
 
 /** A clock that stands still until a test moves it. */
 export interface ManualClock extends Clock {

@@ -1,4 +1,5 @@
-import { copyJson, LobbyError, parseInput, quote, type Player } from '@lobby-sdk/core';
+import { LobbyError, type Player } from '@lobby-sdk/core';
+import { copyJson, parseInput, quote } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { refusalFor, unexpectedThrow } from '../events/refusals.js';
 import type { Session } from '../lobby/session.js';

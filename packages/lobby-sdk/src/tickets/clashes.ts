@@ -1,5 +1,6 @@
 // Avoid lists, cross-play opt-outs and a ticket's regions hold under every strategy.
-import { quote, type Player, type Ticket } from '@lobby-sdk/core';
+import type { Player, Ticket } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import type { RoomRecord } from '../rooms/room.js';
 
 /** Why a party's own members cannot share a match, if they cannot. */

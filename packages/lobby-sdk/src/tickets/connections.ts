@@ -5,8 +5,9 @@ import {
   quote,
   rateLimited,
   waitForToken,
-} from '@lobby-sdk/core';
-import type { Commit, LobbyError, Rate, Table } from '@lobby-sdk/core';
+  type Rate,
+} from '@lobby-sdk/core/internal';
+import type { Commit, LobbyError, Table } from '@lobby-sdk/core';
 import { z } from 'zod';
 import type { Session } from '../lobby/session.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';

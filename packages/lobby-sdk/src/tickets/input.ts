@@ -1,13 +1,12 @@
+import { LobbyError, type Player } from '@lobby-sdk/core';
 import {
   idSchema,
   invalidInput,
   jsonSchema,
-  LobbyError,
   MAX_ID_LENGTH,
   parseInput,
   quote,
-  type Player,
-} from '@lobby-sdk/core';
+} from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { limits, recordOf } from '../lobby/limits.js';
 import type { Mode, Settings } from '../lobby/settings.js';

@@ -1,4 +1,5 @@
-import { freezeJson, LobbyError, quote, Refusal } from '@lobby-sdk/core';
+import { LobbyError, Refusal } from '@lobby-sdk/core';
+import { freezeJson, quote } from '@lobby-sdk/core/internal';
 import { refusalFor } from '../events/refusals.js';
 import type { Mode } from '../lobby/settings.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';

@@ -1,4 +1,5 @@
-import { LobbyError, quote } from '@lobby-sdk/core';
+import { LobbyError } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import type { LeaveOptions } from '../lobby/lobby.js';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { leaveMatch, leaveReleased } from '../matches/abandon.js';

@@ -1,4 +1,5 @@
-import { copyJson, type Json, type Match, type Room, type Ticket } from '@lobby-sdk/core';
+import type { Json, Match, Room, Ticket } from '@lobby-sdk/core';
+import { copyJson } from '@lobby-sdk/core/internal';
 import type { LobbyTransaction } from '../lobby/transaction.js';
 import { isLater } from '../matches/history.js';
 import { awaitsLaunch } from '../matches/launch.js';

@@ -1,6 +1,6 @@
-import { freezeJson, type RecordRef } from '@lobby-sdk/core';
+import type { RecordRef } from '@lobby-sdk/core';
+import { freezeJson, sortedMap, type SortedMap } from '@lobby-sdk/core/internal';
 import type { Mode } from '../lobby/settings.js';
-import { sortedMap, type SortedMap } from '../ordering/sorted-map.js';
 import { inMode, type TicketRecord } from './ticket.js';
 
 const SLACK = 1024;

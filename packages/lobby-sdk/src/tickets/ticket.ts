@@ -1,4 +1,5 @@
-import { copyJson, DEFAULT_RATING, type Player, type Ticket } from '@lobby-sdk/core';
+import { DEFAULT_RATING, type Player, type Ticket } from '@lobby-sdk/core';
+import { copyJson } from '@lobby-sdk/core/internal';
 import { patched, type PlayerPatch } from './patches.js';
 
 /** A ticket as it is stored, in the queue or inside a room. */

@@ -1,4 +1,5 @@
-import { LEASE_TABLE, LobbyError, type Commit } from '@lobby-sdk/core';
+import { LobbyError, type Commit } from '@lobby-sdk/core';
+import { LEASE_TABLE } from '@lobby-sdk/core/internal';
 import type { LobbyEvent } from '../events/stored.js';
 import type { Seat } from '../lobby/lobby.js';
 import { isFinal, type Session } from '../lobby/session.js';

@@ -1,6 +1,6 @@
 import { access } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { messageOf } from '@lobby-sdk/core';
+import { messageOf } from '@lobby-sdk/core/internal';
 import type { SimulationConfig } from '../config/config.js';
 import { configSchema } from '../config/schema.js';
 import { invalidFile } from '../files/invalid-file.js';

@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, extname } from 'node:path';
-import { messageOf } from '@lobby-sdk/core';
+import { messageOf } from '@lobby-sdk/core/internal';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { RunOptions } from '../config/config.js';
 import { invalidFile } from '../files/invalid-file.js';

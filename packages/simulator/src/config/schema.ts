@@ -1,4 +1,5 @@
-import { contractSchema, functionSchema, idSchema, type RatingSystem } from '@lobby-sdk/core';
+import type { RatingSystem } from '@lobby-sdk/core';
+import { contractSchema, functionSchema, idSchema } from '@lobby-sdk/core/internal';
 import type { LobbyOptions } from 'lobby-sdk';
 import { z } from 'zod';
 import type { RunOptions, SimulationConfig } from './config.js';

@@ -1,4 +1,4 @@
-import { quote } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import type { PastMatch } from 'lobby-sdk/ratings';
 import { z } from 'zod';
 import type { FileOptions } from '../config/config.js';

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { messageOf, quote } from '@lobby-sdk/core';
+import { messageOf, quote } from '@lobby-sdk/core/internal';
 import Papa from 'papaparse';
 import { invalidFile } from './invalid-file.js';
 

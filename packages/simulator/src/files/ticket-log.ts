@@ -1,4 +1,4 @@
-import { MAX_ID_LENGTH, quote } from '@lobby-sdk/core';
+import { MAX_ID_LENGTH, quote } from '@lobby-sdk/core/internal';
 import { ascending, greatest, rollups } from 'd3-array';
 import { z } from 'zod';
 import type { FileOptions } from '../config/config.js';

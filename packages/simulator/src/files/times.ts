@@ -1,5 +1,5 @@
 import { utc } from '@date-fns/utc';
-import { quote } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import { extent } from 'd3-array';
 import { parse } from 'date-fns/parse';
 import { parseISO } from 'date-fns/parseISO';

@@ -1,4 +1,4 @@
-import { invalidOption } from '@lobby-sdk/core';
+import { invalidOption } from '@lobby-sdk/core/internal';
 import { bisectRight, cumsum, range } from 'd3-array';
 import { HOUR_MS } from './arrival.js';
 import type { RandomStream } from './random-stream.js';

@@ -1,4 +1,4 @@
-import { quote } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import { LobbyError, type Plugin } from 'lobby-sdk';
 import type { Person } from '../population/arrival.js';
 import type { Timeline } from './timeline.js';

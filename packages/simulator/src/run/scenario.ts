@@ -1,4 +1,5 @@
-import { LobbyError, parseOptions } from '@lobby-sdk/core';
+import { LobbyError } from '@lobby-sdk/core';
+import { parseOptions } from '@lobby-sdk/core/internal';
 import { createLobby, type LobbyOptions } from 'lobby-sdk';
 import type { SimulationConfig } from '../config/config.js';
 import { defaultLobby } from '../config/modes.js';

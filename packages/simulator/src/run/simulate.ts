@@ -1,4 +1,4 @@
-import { parseOptions } from '@lobby-sdk/core';
+import { parseOptions } from '@lobby-sdk/core/internal';
 import { createLobby, memoryStore } from 'lobby-sdk';
 import { openSkill } from 'lobby-sdk/ratings';
 import type { RunOptions, SimulationConfig } from '../config/config.js';

@@ -1,4 +1,4 @@
-import { invalidInput, parseInput, parseOptions, quote } from '@lobby-sdk/core';
+import { invalidInput, parseInput, parseOptions, quote } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import type { RunOptions, SimulationConfig } from '../config/config.js';
 import { runOptionsSchema } from '../config/schema.js';

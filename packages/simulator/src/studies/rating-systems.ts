@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { parseInput, parseOptions, type RatingSystem } from '@lobby-sdk/core';
+import type { RatingSystem } from '@lobby-sdk/core';
+import { parseInput, parseOptions } from '@lobby-sdk/core/internal';
 import {
   elo,
   evaluate,

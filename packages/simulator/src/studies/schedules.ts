@@ -1,4 +1,4 @@
-import { invalidOption } from '@lobby-sdk/core';
+import { invalidOption } from '@lobby-sdk/core/internal';
 import { allOf, skillWindow } from 'lobby-sdk';
 import type { LobbyOptions, ModeOptions, Rule, Strategy, Ticket } from 'lobby-sdk';
 import type { WindowStep } from '../config/config.js';

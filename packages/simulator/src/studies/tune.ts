@@ -1,4 +1,4 @@
-import { parseOptions } from '@lobby-sdk/core';
+import { parseOptions } from '@lobby-sdk/core/internal';
 import { cross, deviation, least, max } from 'd3-array';
 import { z } from 'zod';
 import type { RunOptions, SimulationConfig, WindowStep } from '../config/config.js';

@@ -1,4 +1,5 @@
-import { contractSchema, LobbyError, MAX_ID_LENGTH, quote, type Match } from '@lobby-sdk/core';
+import { LobbyError, type Match } from '@lobby-sdk/core';
+import { contractSchema, MAX_ID_LENGTH, quote } from '@lobby-sdk/core/internal';
 import type { Lobby } from 'lobby-sdk';
 import { z } from 'zod';
 import type { Source } from '../part/follow.js';

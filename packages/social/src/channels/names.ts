@@ -1,4 +1,4 @@
-import { MAX_ID_LENGTH } from '@lobby-sdk/core';
+import { MAX_ID_LENGTH } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 
 /** Decides who is admitted. Anyone may join an `open` channel, and only its owner an `inbox`. */

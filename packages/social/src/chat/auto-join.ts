@@ -1,4 +1,4 @@
-import { quote } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import type { Membership } from '../channels/membership.js';
 import { channels } from '../channels/names.js';
 import type { Chat, ChatConnectOptions, ChatListener } from './chat.js';

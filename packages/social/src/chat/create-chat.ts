@@ -1,4 +1,5 @@
-import { functionSchema, idSchema, LobbyError, parseInput, parseOptions } from '@lobby-sdk/core';
+import { LobbyError } from '@lobby-sdk/core';
+import { functionSchema, idSchema, parseInput, parseOptions } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { Membership } from '../channels/membership.js';
 import { channelSchema } from '../channels/names.js';

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { LobbyError, messageOf, quote, systemClock } from '@lobby-sdk/core';
+import { LobbyError, systemClock } from '@lobby-sdk/core';
+import { messageOf, quote } from '@lobby-sdk/core/internal';
 import type { PartitionPool, Transaction } from '@lobby-sdk/core';
 import type { Membership, ChannelMembers } from '../channels/membership.js';
 import { hasMembership } from '../channels/names.js';

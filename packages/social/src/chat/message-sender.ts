@@ -1,4 +1,5 @@
-import { idSchema, invalidInput, LobbyError, parseInput, quote } from '@lobby-sdk/core';
+import { LobbyError } from '@lobby-sdk/core';
+import { idSchema, invalidInput, parseInput, quote } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import type { Membership } from '../channels/membership.js';
 import { channels, channelSchema, hasMembership, isInbox } from '../channels/names.js';

@@ -1,4 +1,4 @@
-import { contractSchema, functionSchema } from '@lobby-sdk/core';
+import { contractSchema, functionSchema } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { sourcesShape, type ChannelSources } from '../channels/membership.js';
 import { byName } from '../part/by-name.js';

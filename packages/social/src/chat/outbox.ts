@@ -1,4 +1,5 @@
-import { LobbyError, quote, type PartitionPool, type Transaction } from '@lobby-sdk/core';
+import { LobbyError, type PartitionPool, type Transaction } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import { isInbox } from '../channels/names.js';
 import type { ChatMessage } from './chat.js';
 import { append, logOf, sendKey, sentWithIds, toMessage, type Line } from './log.js';

@@ -1,4 +1,5 @@
-import { addDebt, debtTable, defineJob, LobbyError, quote } from '@lobby-sdk/core';
+import { defineJob, LobbyError } from '@lobby-sdk/core';
+import { addDebt, debtTable, quote } from '@lobby-sdk/core/internal';
 import type { PartitionPool, RecordReader, Table, Transaction } from '@lobby-sdk/core';
 import { HOUR_MS } from '../part/durations.js';
 import { keysOf } from '../part/keys.js';

@@ -1,4 +1,5 @@
-import { LobbyError, messageOf, quote } from '@lobby-sdk/core';
+import { LobbyError } from '@lobby-sdk/core';
+import { messageOf, quote } from '@lobby-sdk/core/internal';
 import type { ChatEndReason, ChatListener, ChatMessage } from './chat.js';
 import type { MuteList } from './mute-list.js';
 import type { Seat } from './seats.js';

@@ -1,4 +1,5 @@
-import { LobbyError, quote, type Table, type Transaction } from '@lobby-sdk/core';
+import { LobbyError, type Table, type Transaction } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import { addressOf, type ChannelKind } from '../channels/names.js';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../part/durations.js';
 import { logOf, logs } from './log.js';

@@ -1,4 +1,5 @@
-import { quote, RateLimit, rateLimited, systemClock, type Clock } from '@lobby-sdk/core';
+import { systemClock, type Clock } from '@lobby-sdk/core';
+import { quote, RateLimit, rateLimited } from '@lobby-sdk/core/internal';
 
 /** How many messages each player may still send, shared with other processes through their profile. */
 export class SendLimit {

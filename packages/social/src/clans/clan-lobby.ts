@@ -1,11 +1,5 @@
-import {
-  invalidOption,
-  LobbyError,
-  quote,
-  Refusal,
-  type Player,
-  type Ticket,
-} from '@lobby-sdk/core';
+import { LobbyError, Refusal, type Player, type Ticket } from '@lobby-sdk/core';
+import { invalidOption, quote } from '@lobby-sdk/core/internal';
 import type { GroupInfo } from '../groups/records.js';
 import type { GroupRegistry } from '../groups/group-registry.js';
 import type { ClanProfile, ClansOptions } from './clan.js';

@@ -1,4 +1,4 @@
-import { contractSchema, idSchema, parseInput, parseOptions } from '@lobby-sdk/core';
+import { contractSchema, idSchema, parseInput, parseOptions } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { approachShape } from '../groups/group.js';
 import { groupPart, requireOther } from '../groups/group-part.js';

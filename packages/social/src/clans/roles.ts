@@ -1,4 +1,5 @@
-import { idSchema, LobbyError, quote } from '@lobby-sdk/core';
+import { LobbyError } from '@lobby-sdk/core';
+import { idSchema, quote } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import type { GroupInfo, Member } from '../groups/records.js';
 import type { ClanPermission, ClanRole } from './clan.js';

@@ -1,5 +1,6 @@
-import { copyJson, invalidInput, LobbyError, quote } from '@lobby-sdk/core';
-import { parseInput, parseOptions, type Command } from '@lobby-sdk/core';
+import { LobbyError } from '@lobby-sdk/core';
+import { copyJson, invalidInput, parseInput, parseOptions, quote } from '@lobby-sdk/core/internal';
+import type { Command } from '@lobby-sdk/core';
 import { AwaitedJobs } from '../part/awaited-jobs.js';
 import { Followers } from '../part/follow.js';
 import { checkIds, requireAnother } from '../part/ids.js';

@@ -1,4 +1,4 @@
-import { idSchema } from '@lobby-sdk/core';
+import { idSchema } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { byName } from '../part/by-name.js';
 import { endlessStep, timedStep } from './options.js';

@@ -1,4 +1,4 @@
-import { contractSchema, functionSchema } from '@lobby-sdk/core';
+import { contractSchema, functionSchema } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { byName } from '../part/by-name.js';
 import { DAY_MS, durationSchema, HOUR_MS, MINUTE_MS } from '../part/durations.js';

@@ -1,4 +1,5 @@
-import { copyJson, defineJob, LobbyError, type Job, type Transaction } from '@lobby-sdk/core';
+import { defineJob, LobbyError, type Job, type Transaction } from '@lobby-sdk/core';
+import { copyJson } from '@lobby-sdk/core/internal';
 import { DAY_MS } from '../part/durations.js';
 import type { AuditEntry, CheatFlag, ConductEvent, ConductReport, Penalty } from './conduct.js';
 import type { PenaltyKind, PenaltyStep, Ruling, Standing } from './conduct.js';

@@ -1,4 +1,5 @@
-import { LobbyError, quote, type Match, type PartitionPool, type Table } from '@lobby-sdk/core';
+import { LobbyError, type Match, type PartitionPool, type Table } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import type { Lobby } from 'lobby-sdk';
 import { MINUTE_MS } from '../part/durations.js';
 import { digest } from './marks.js';

@@ -1,4 +1,5 @@
-import { quote, Refusal, type Table, type Transaction } from '@lobby-sdk/core';
+import { Refusal, type Table, type Transaction } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import type { AuditEntry, Penalty, PenaltyKind } from './conduct.js';
 import { severityOf } from './options.js';
 

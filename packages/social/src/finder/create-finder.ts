@@ -1,12 +1,5 @@
-import {
-  copyJson,
-  LobbyError,
-  parseInput,
-  parseOptions,
-  quote,
-  type Command,
-  type Table,
-} from '@lobby-sdk/core';
+import { LobbyError, type Command, type Table } from '@lobby-sdk/core';
+import { copyJson, parseInput, parseOptions, quote } from '@lobby-sdk/core/internal';
 import { requireUnblocked } from '../part/blocks.js';
 import { Followers, Signals } from '../part/follow.js';
 import { checkIds } from '../part/ids.js';

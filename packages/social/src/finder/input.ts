@@ -1,4 +1,4 @@
-import { contractSchema, idSchema } from '@lobby-sdk/core';
+import { contractSchema, idSchema } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { approachShape } from '../groups/group.js';
 import { durationSchema, MINUTE_MS } from '../part/durations.js';

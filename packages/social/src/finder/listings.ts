@@ -1,11 +1,5 @@
-import {
-  copyJson,
-  DEFAULT_RATING,
-  LobbyError,
-  quote,
-  type Table,
-  type Transaction,
-} from '@lobby-sdk/core';
+import { DEFAULT_RATING, LobbyError, type Table, type Transaction } from '@lobby-sdk/core';
+import { copyJson, quote } from '@lobby-sdk/core/internal';
 import type { FinderActivity, Post } from './finder.js';
 import { coversRating, PostIndex, type Listing, type StoredApplication } from './post-index.js';
 

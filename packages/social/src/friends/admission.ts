@@ -1,4 +1,5 @@
-import { quote, Refusal, type Player, type Room } from '@lobby-sdk/core';
+import { Refusal, type Player, type Room } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import { limits } from 'lobby-sdk';
 import type { RecentPlayers } from './recent-players.js';
 import type { Preferences } from './friends.js';

@@ -1,4 +1,5 @@
-import { parseInput, parseOptions, type Table } from '@lobby-sdk/core';
+import type { Table } from '@lobby-sdk/core';
+import { parseInput, parseOptions } from '@lobby-sdk/core/internal';
 import { limits } from 'lobby-sdk';
 import { z } from 'zod';
 import { DAY_MS, durationSchema } from '../part/durations.js';

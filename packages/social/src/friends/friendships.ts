@@ -1,4 +1,5 @@
-import { LobbyError, quote, type Table, type Transaction } from '@lobby-sdk/core';
+import { LobbyError, type Table, type Transaction } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import { blockedError } from '../part/blocks.js';
 import { MINUTE_MS } from '../part/durations.js';
 import { Memo } from '../part/memo.js';

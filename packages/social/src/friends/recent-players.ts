@@ -1,12 +1,11 @@
 import {
-  copyJson,
   LobbyError,
-  quote,
   type Match,
   type PartitionPool,
   type Table,
   type Transaction,
 } from '@lobby-sdk/core';
+import { copyJson, quote } from '@lobby-sdk/core/internal';
 import { DAY_MS } from '../part/durations.js';
 import { openPool, type PartSettings } from '../part/options.js';
 import type { Preferences, RecentPlayer } from './friends.js';

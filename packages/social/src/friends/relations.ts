@@ -1,10 +1,5 @@
-import {
-  LobbyError,
-  quote,
-  type PartitionPool,
-  type Table,
-  type Transaction,
-} from '@lobby-sdk/core';
+import { LobbyError, type PartitionPool, type Table, type Transaction } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import { AwaitedJobs, type StartJob } from '../part/awaited-jobs.js';
 import { openPool, type PartSettings } from '../part/options.js';
 import {

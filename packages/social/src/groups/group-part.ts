@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { copyJson, LobbyError, quote, type Player, type Transaction } from '@lobby-sdk/core';
+import { LobbyError, type Player, type Transaction } from '@lobby-sdk/core';
+import { copyJson, quote } from '@lobby-sdk/core/internal';
 import { requireUnblocked, type BlockList } from '../part/blocks.js';
 import { changesOf, Followers, type Depend } from '../part/follow.js';
 import { checkIds, requireAnother } from '../part/ids.js';

@@ -1,4 +1,5 @@
-import { LobbyError, quote } from '@lobby-sdk/core';
+import { LobbyError } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import type { Command, PartitionPool, Table, Transaction } from '@lobby-sdk/core';
 import { openPool, type PartSettings } from '../part/options.js';
 import { JoinProtocol } from './join-protocol.js';

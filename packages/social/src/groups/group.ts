@@ -1,4 +1,4 @@
-import { contractSchema } from '@lobby-sdk/core';
+import { contractSchema } from '@lobby-sdk/core/internal';
 import type { BlockList } from '../part/blocks.js';
 import { partShape, type PartOptions } from '../part/options.js';
 import type { Part } from '../part/part.js';

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { LobbyError, quote, type Transaction } from '@lobby-sdk/core';
+import { LobbyError, type Transaction } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import type { StartJob } from '../part/awaited-jobs.js';
 import type { GroupAccess } from './group-access.js';
 import type { Invite } from './group.js';

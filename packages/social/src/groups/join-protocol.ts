@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { LobbyError, quote } from '@lobby-sdk/core';
+import { LobbyError } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import type { Command, Player, Table, Transaction } from '@lobby-sdk/core';
 import type { StartJob } from '../part/awaited-jobs.js';
 import type { GroupAccess } from './group-access.js';

@@ -1,4 +1,5 @@
-import { LobbyError, quote } from '@lobby-sdk/core';
+import { LobbyError } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 
 /** Anything that knows who has blocked whom, such as the result of `createFriends`. */
 export interface BlockList {

@@ -1,11 +1,5 @@
-import {
-  functionSchema,
-  LobbyError,
-  messageOf,
-  parseInput,
-  systemClock,
-  type PartitionPool,
-} from '@lobby-sdk/core';
+import { LobbyError, systemClock, type PartitionPool } from '@lobby-sdk/core';
+import { functionSchema, messageOf, parseInput } from '@lobby-sdk/core/internal';
 import { RETRY_MS } from './durations.js';
 import type { PartSettings } from './options.js';
 

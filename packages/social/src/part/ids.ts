@@ -1,4 +1,4 @@
-import { idSchema, invalidInput, parseInput } from '@lobby-sdk/core';
+import { idSchema, invalidInput, parseInput } from '@lobby-sdk/core/internal';
 
 /** Checks arguments that are ids, given by name: `checkIds({ playerId, partyId })`. */
 export function checkIds(ids: Record<string, unknown>): void {

@@ -1,10 +1,5 @@
 import {
-  clockSchema,
-  functionSchema,
-  idSchema,
   openPartitions,
-  storeSchema,
-  storeTimingSchema,
   type Clock,
   type HostOptions,
   type LobbyError,
@@ -12,6 +7,13 @@ import {
   type Store,
   type StoreTiming,
 } from '@lobby-sdk/core';
+import {
+  clockSchema,
+  functionSchema,
+  idSchema,
+  storeSchema,
+  storeTimingSchema,
+} from '@lobby-sdk/core/internal';
 import { memoryStore } from 'lobby-sdk';
 import { z } from 'zod';
 

@@ -1,4 +1,5 @@
-import { idSchema, jsonSchema, parseInput, type Json, type Player } from '@lobby-sdk/core';
+import type { Json, Player } from '@lobby-sdk/core';
+import { idSchema, jsonSchema, parseInput } from '@lobby-sdk/core/internal';
 import { limits } from 'lobby-sdk';
 import { z } from 'zod';
 

@@ -1,4 +1,5 @@
-import { contractSchema, idSchema, parseInput, parseOptions, type Table } from '@lobby-sdk/core';
+import type { Table } from '@lobby-sdk/core';
+import { contractSchema, idSchema, parseInput, parseOptions } from '@lobby-sdk/core/internal';
 import { limits } from 'lobby-sdk';
 import { z } from 'zod';
 import { approachShape } from '../groups/group.js';

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { invalidOption, LobbyError, type Ticket } from '@lobby-sdk/core';
+import { LobbyError, type Ticket } from '@lobby-sdk/core';
+import { invalidOption } from '@lobby-sdk/core/internal';
 import type { TicketOptions } from 'lobby-sdk';
 import { requireLeader } from '../groups/group-part.js';
 import { membersInOrder } from '../groups/records.js';

@@ -1,4 +1,5 @@
-import { LobbyError, quote, type Transaction } from '@lobby-sdk/core';
+import { LobbyError, type Transaction } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import { members, type Member } from '../groups/records.js';
 import type { PartyLobby, PartyTicket } from './records.js';
 

@@ -1,4 +1,5 @@
-import { LobbyError, quote, type Transaction } from '@lobby-sdk/core';
+import { LobbyError, type Transaction } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import { members } from '../groups/records.js';
 
 export interface Sizes {

@@ -1,4 +1,5 @@
-import { contractSchema, LobbyError, messageOf, parseInput, quote } from '@lobby-sdk/core';
+import { LobbyError } from '@lobby-sdk/core';
+import { contractSchema, messageOf, parseInput, quote } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { checkIds } from '../part/ids.js';
 import type { PlayerDataHolder } from '../part/part.js';

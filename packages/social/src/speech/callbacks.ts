@@ -1,4 +1,5 @@
-import { LobbyError, messageOf, Refusal, wordingOf } from '@lobby-sdk/core';
+import { LobbyError, Refusal } from '@lobby-sdk/core';
+import { messageOf, wordingOf } from '@lobby-sdk/core/internal';
 import type { ChannelSources, GroupSource } from '../channels/membership.js';
 
 /**

@@ -1,4 +1,5 @@
-import { functionSchema, parseInput, type Clock } from '@lobby-sdk/core';
+import type { Clock } from '@lobby-sdk/core';
+import { functionSchema, parseInput } from '@lobby-sdk/core/internal';
 import type { z } from 'zod';
 import { applyFilter, type TextDraft, type TextFilter } from './filter.js';
 import { guardSchema, isRestricted, type SpeechGuard } from './guard.js';

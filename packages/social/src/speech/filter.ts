@@ -1,4 +1,5 @@
-import { LobbyError, Refusal, systemClock, wordingOf, type Clock } from '@lobby-sdk/core';
+import { LobbyError, Refusal, systemClock, type Clock } from '@lobby-sdk/core';
+import { wordingOf } from '@lobby-sdk/core/internal';
 import { callbackError } from './callbacks.js';
 
 const FILTER_TIMEOUT_MS = 5000;

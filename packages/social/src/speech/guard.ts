@@ -1,4 +1,5 @@
-import { contractSchema, LobbyError } from '@lobby-sdk/core';
+import { LobbyError } from '@lobby-sdk/core';
+import { contractSchema } from '@lobby-sdk/core/internal';
 
 /** What other parts use of conduct. */
 export interface SpeechGuard {

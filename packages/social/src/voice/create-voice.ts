@@ -1,12 +1,6 @@
 import { createHash } from 'node:crypto';
-import {
-  contractSchema,
-  LobbyError,
-  messageOf,
-  parseInput,
-  parseOptions,
-  Refusal,
-} from '@lobby-sdk/core';
+import { LobbyError, Refusal } from '@lobby-sdk/core';
+import { contractSchema, messageOf, parseInput, parseOptions } from '@lobby-sdk/core/internal';
 import type { Json, Table } from '@lobby-sdk/core';
 import { z } from 'zod';
 import { Membership, sourcesShape, type ChannelMembers } from '../channels/membership.js';

@@ -1,4 +1,4 @@
-import { parseOptions } from '@lobby-sdk/core';
+import { parseOptions } from '@lobby-sdk/core/internal';
 import { AccessToken, RoomServiceClient, TrackSource, TwirpError } from 'livekit-server-sdk';
 import { z } from 'zod';
 import { MINUTE_MS } from '../part/durations.js';

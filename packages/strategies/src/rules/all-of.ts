@@ -1,4 +1,5 @@
-import { functionSchema, idSchema, LobbyError, parseOptions, quote } from '@lobby-sdk/core';
+import { LobbyError } from '@lobby-sdk/core';
+import { functionSchema, idSchema, parseOptions, quote } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { explainer } from '../search/explain.js';
 import { searchPass } from '../search/pass.js';

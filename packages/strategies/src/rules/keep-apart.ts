@@ -1,4 +1,5 @@
-import { idSchema, parseOptions, quote, type Player } from '@lobby-sdk/core';
+import type { Player } from '@lobby-sdk/core';
+import { idSchema, parseOptions, quote } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { allOf } from './all-of.js';
 import { never } from './defaults.js';

@@ -1,4 +1,5 @@
-import { idSchema, parseOptions, quote, type Ticket } from '@lobby-sdk/core';
+import type { Ticket } from '@lobby-sdk/core';
+import { idSchema, parseOptions, quote } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { allOf } from './all-of.js';
 import type { SearchStrategy } from './rule.js';

@@ -1,4 +1,5 @@
-import { DEFAULT_RATING, parseOptions } from '@lobby-sdk/core';
+import { DEFAULT_RATING } from '@lobby-sdk/core';
+import { parseOptions } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { allOf } from './all-of.js';
 import { partyRule } from './defaults.js';

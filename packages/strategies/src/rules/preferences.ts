@@ -1,4 +1,4 @@
-import { parseOptions } from '@lobby-sdk/core';
+import { parseOptions } from '@lobby-sdk/core/internal';
 import { weightsSchema } from '../teams/quality.js';
 import { allOf } from './all-of.js';
 import type { QualityWeights, SearchStrategy } from './rule.js';

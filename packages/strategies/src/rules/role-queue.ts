@@ -1,4 +1,4 @@
-import { parseOptions } from '@lobby-sdk/core';
+import { parseOptions } from '@lobby-sdk/core/internal';
 import { rolesSchema } from '../teams/role-layout.js';
 import { allOf } from './all-of.js';
 import type { SearchStrategy } from './rule.js';

@@ -1,4 +1,5 @@
-import { parseOptions, type Ticket } from '@lobby-sdk/core';
+import type { Ticket } from '@lobby-sdk/core';
+import { parseOptions } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { allOf } from './all-of.js';
 import type { SearchStrategy } from './rule.js';

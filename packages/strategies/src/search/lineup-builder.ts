@@ -1,4 +1,5 @@
-import { inBoth, queuedMs, sharedRegion, type MatchQuality, type Ticket } from '@lobby-sdk/core';
+import { queuedMs, sharedRegion, type MatchQuality, type Ticket } from '@lobby-sdk/core';
+import { inBoth } from '@lobby-sdk/core/internal';
 import type { Lineup } from '../rules/rule.js';
 import { ExactSplit, isSmall, type ExtraCost } from '../teams/exact-split.js';
 import { greedySplit, teamsInUse } from '../teams/greedy-split.js';

@@ -1,4 +1,5 @@
-import { inBoth, LobbyError, quote, type ModeShape, type Ticket } from '@lobby-sdk/core';
+import { LobbyError, type ModeShape, type Ticket } from '@lobby-sdk/core';
+import { inBoth, quote } from '@lobby-sdk/core/internal';
 import type { Rule } from '../rules/rule.js';
 import { pricesOf, type Prices } from '../teams/quality.js';
 import { RoleLayout } from '../teams/role-layout.js';

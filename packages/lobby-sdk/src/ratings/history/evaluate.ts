@@ -1,12 +1,5 @@
-import {
-  contractSchema,
-  invalidInput,
-  parseInput,
-  parseOptions,
-  type MatchConditions,
-  type Rating,
-  type RatingSystem,
-} from '@lobby-sdk/core';
+import type { MatchConditions, Rating, RatingSystem } from '@lobby-sdk/core';
+import { contractSchema, invalidInput, parseInput, parseOptions } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { readHistory, type NumberedMatch, type PastMatch } from './history.js';
 

@@ -1,4 +1,5 @@
-import { functionSchema, parseInput, parseOptions, type RatingSystem } from '@lobby-sdk/core';
+import type { RatingSystem } from '@lobby-sdk/core';
+import { functionSchema, parseInput, parseOptions } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import {
   evaluateSchema,

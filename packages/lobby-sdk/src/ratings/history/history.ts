@@ -1,4 +1,4 @@
-import { parseInput } from '@lobby-sdk/core';
+import { parseInput } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { MAX_TEAMS } from '../systems/checks.js';
 

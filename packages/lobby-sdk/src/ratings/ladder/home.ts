@@ -1,14 +1,12 @@
 import {
-  invalidInput,
-  invalidOption,
   LobbyError,
   openPartitions,
-  quote,
   type Command,
   type ModeShape,
   type PartitionPool,
   type Table,
 } from '@lobby-sdk/core';
+import { invalidInput, invalidOption, quote } from '@lobby-sdk/core/internal';
 import type { PluginContext } from '../../plugins/plugin.js';
 import { erasure, profileKey } from './profile.js';
 import type { Rules } from './rules.js';

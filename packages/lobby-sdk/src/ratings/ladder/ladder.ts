@@ -1,4 +1,5 @@
-import { copyJson, idSchema, parseInput, type Command, type Match } from '@lobby-sdk/core';
+import type { Command, Match } from '@lobby-sdk/core';
+import { copyJson, idSchema, parseInput } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import type { Ladder } from './api.js';
 import { Home } from './home.js';

@@ -1,4 +1,5 @@
-import { invalidInput, quote, type Match, type Rating } from '@lobby-sdk/core';
+import type { Match, Rating } from '@lobby-sdk/core';
+import { invalidInput, quote } from '@lobby-sdk/core/internal';
 import { applyVerdict } from './change.js';
 import type { Preview, RatingChange } from './model.js';
 import type { ModeRecord } from './record.js';

@@ -1,13 +1,12 @@
+import { DEFAULT_RATING, type Rating } from '@lobby-sdk/core';
 import {
   clockSchema,
-  DEFAULT_RATING,
   functionSchema,
   idSchema,
   parseOptions,
   storeSchema,
   storeTimingSchema,
-  type Rating,
-} from '@lobby-sdk/core';
+} from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { systemSchema } from '../history/evaluate.js';
 import { glicko2 } from '../systems/glicko2.js';

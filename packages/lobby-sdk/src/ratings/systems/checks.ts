@@ -1,10 +1,5 @@
-import {
-  invalidInput,
-  quote,
-  type LobbyError,
-  type MatchConditions,
-  type Rating,
-} from '@lobby-sdk/core';
+import type { LobbyError, MatchConditions, Rating } from '@lobby-sdk/core';
+import { invalidInput, quote } from '@lobby-sdk/core/internal';
 
 // A schema would cost several times as much as the rating itself, so these checks are plain code.
 

@@ -1,4 +1,5 @@
-import { parseOptions, type RatingSystem } from '@lobby-sdk/core';
+import type { RatingSystem } from '@lobby-sdk/core';
+import { parseOptions } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { propagate } from './chain.js';
 import { centralHalfWidth, normalCdf } from './normal.js';

@@ -1,4 +1,5 @@
-import { parseOptions, type Rating, type RatingSystem } from '@lobby-sdk/core';
+import type { Rating, RatingSystem } from '@lobby-sdk/core';
+import { parseOptions } from '@lobby-sdk/core/internal';
 import { invalid, invalidRating, isRating, isShare } from './checks.js';
 import {
   logistic,

@@ -1,4 +1,5 @@
-import { parseOptions, type RatingSystem } from '@lobby-sdk/core';
+import type { RatingSystem } from '@lobby-sdk/core';
+import { parseOptions } from '@lobby-sdk/core/internal';
 import { softmax } from './logistic.js';
 import { PerformanceScale, performanceSchema, type PerformanceOptions } from './performance.js';
 import {

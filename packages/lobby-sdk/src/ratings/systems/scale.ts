@@ -1,4 +1,5 @@
-import { DEFAULT_RATING, invalidOption, type Rating } from '@lobby-sdk/core';
+import { DEFAULT_RATING, type Rating } from '@lobby-sdk/core';
+import { invalidOption } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { invalid, invalidRating, isAmount, isRating } from './checks.js';
 import { varianceOf } from './side.js';

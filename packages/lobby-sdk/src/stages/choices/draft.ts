@@ -1,4 +1,4 @@
-import { idSchema, invalidOption, parseOptions, quote } from '@lobby-sdk/core';
+import { idSchema, invalidOption, parseOptions, quote } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import type { Stage, StageContext } from '../../stage-runner/stage.js';
 import { Board, type DraftRules, type DraftState } from './draft-board.js';

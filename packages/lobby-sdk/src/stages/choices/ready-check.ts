@@ -1,4 +1,4 @@
-import { parseOptions } from '@lobby-sdk/core';
+import { parseOptions } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import type { Stage } from '../../stage-runner/stage.js';
 import { alreadyActed, parseAction, seatsOf, stageOptions, type StageOptions } from './rules.js';

@@ -1,4 +1,5 @@
-import { idSchema, parseInput, quote, Refusal, wordingOf, type LobbyError } from '@lobby-sdk/core';
+import { Refusal, type LobbyError } from '@lobby-sdk/core';
+import { idSchema, parseInput, quote, wordingOf } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 
 const MAX_OPTIONS = 1000;

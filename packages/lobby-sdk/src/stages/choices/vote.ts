@@ -1,4 +1,4 @@
-import { idSchema, parseOptions } from '@lobby-sdk/core';
+import { idSchema, parseOptions } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import type { Stage, StageContext } from '../../stage-runner/stage.js';
 import {

@@ -1,11 +1,5 @@
-import {
-  LobbyError,
-  quote,
-  type Job,
-  type Match,
-  type Table,
-  type Transaction,
-} from '@lobby-sdk/core';
+import { LobbyError, type Job, type Match, type Table, type Transaction } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import type { PluginContext } from '../../plugins/plugin.js';
 import {
   entryJob,

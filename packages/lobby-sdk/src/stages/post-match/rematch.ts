@@ -1,4 +1,4 @@
-import { idSchema, parseInput, parseOptions } from '@lobby-sdk/core';
+import { idSchema, parseInput, parseOptions } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { Binding } from '../binding.js';
 import { Polls } from './polls.js';

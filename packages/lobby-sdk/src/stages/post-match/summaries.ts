@@ -1,3 +1,4 @@
+import type { Table } from '@lobby-sdk/core';
 import {
   contractSchema,
   copyJson,
@@ -5,8 +6,7 @@ import {
   idSchema,
   parseInput,
   parseOptions,
-  type Table,
-} from '@lobby-sdk/core';
+} from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import type { PluginContext } from '../../plugins/plugin.js';
 import { Binding } from '../binding.js';

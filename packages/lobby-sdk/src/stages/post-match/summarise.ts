@@ -1,4 +1,5 @@
-import { copyJson, LobbyError, messageOf, parseInput, quote, type Match } from '@lobby-sdk/core';
+import { LobbyError, type Match } from '@lobby-sdk/core';
+import { copyJson, messageOf, parseInput, quote } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { publicView } from '../../lobby/public-view.js';
 import type { PluginContext } from '../../plugins/plugin.js';

@@ -1,14 +1,12 @@
+import { defineJob, LobbyError, type Job } from '@lobby-sdk/core';
 import {
   copyJson,
-  defineJob,
   idSchema,
   jsonSchema,
-  LobbyError,
   messageOf,
   parseInput,
   quote,
-  type Job,
-} from '@lobby-sdk/core';
+} from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { limits } from '../../lobby/limits.js';
 import { isPassing } from '../../events/refusals.js';

@@ -1,4 +1,5 @@
-import { LobbyError, quote, type Match, type Transaction } from '@lobby-sdk/core';
+import { LobbyError, type Match, type Transaction } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import type { Arrival, Attendance, JoinToken } from './api.js';
 import type { Pool } from './pool.js';
 import type { Handoff, Pass } from './records.js';

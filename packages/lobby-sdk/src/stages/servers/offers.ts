@@ -1,4 +1,5 @@
-import { LobbyError, quote, type Json, type Match, type Transaction } from '@lobby-sdk/core';
+import { LobbyError, type Json, type Match, type Transaction } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import { newPasses } from './arrivals.js';
 import type { Pool } from './pool.js';
 import { isFree, type Handoff, type ServerRecord } from './records.js';

@@ -1,4 +1,10 @@
-import { contractSchema, idSchema, invalidOption, parseOptions, quote } from '@lobby-sdk/core';
+import {
+  contractSchema,
+  idSchema,
+  invalidOption,
+  parseOptions,
+  quote,
+} from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import type { PluginContext } from '../../plugins/plugin.js';
 import type { Allocator, NoShowPolicy } from './api.js';

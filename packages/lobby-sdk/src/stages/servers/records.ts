@@ -1,5 +1,5 @@
 import type { TableIndex } from '@lobby-sdk/core';
-import { sortedMap, type SortedMap } from '../../ordering/sorted-map.js';
+import { sortedMap, type SortedMap } from '@lobby-sdk/core/internal';
 import type { ServerRegistration, ServerStatus } from './api.js';
 
 export interface ServerRecord extends ServerStatus {

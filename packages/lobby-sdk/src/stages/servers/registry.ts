@@ -1,4 +1,5 @@
-import { LobbyError, quote, type Transaction } from '@lobby-sdk/core';
+import { LobbyError, type Transaction } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import type { ServerOrders, ServerRegistration } from './api.js';
 import { attendanceOf } from './arrivals.js';
 import { isOverdue, orphan, readopt } from './idle.js';

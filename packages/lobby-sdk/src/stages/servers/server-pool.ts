@@ -1,11 +1,5 @@
-import {
-  copyJson,
-  idSchema,
-  jsonSchema,
-  parseInput,
-  parseOptions,
-  type Transaction,
-} from '@lobby-sdk/core';
+import type { Transaction } from '@lobby-sdk/core';
+import { copyJson, idSchema, jsonSchema, parseInput, parseOptions } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { limits } from '../../lobby/limits.js';
 import { Binding } from '../binding.js';

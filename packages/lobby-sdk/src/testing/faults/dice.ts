@@ -1,4 +1,4 @@
-import { seededRandom } from '../../ordering/seeded-random.js';
+import { seededRandom } from '@lobby-sdk/core/internal';
 
 /** How often each fault strikes, as a multiple of the `rate` option. */
 export const FAULT_WEIGHTS: Readonly<Record<Fault, number>> = {

@@ -1,4 +1,5 @@
-import { clockSchema, parseInput, parseOptions, storeSchema, systemClock } from '@lobby-sdk/core';
+import { systemClock } from '@lobby-sdk/core';
+import { clockSchema, parseInput, parseOptions, storeSchema } from '@lobby-sdk/core/internal';
 import type { Clock, Store } from '@lobby-sdk/core';
 import { z } from 'zod';
 import { Dice, FAULT_WEIGHTS, type Fault } from './dice.js';

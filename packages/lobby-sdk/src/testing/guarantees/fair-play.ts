@@ -1,6 +1,7 @@
 // Guarantees 8, 9, 10 and 12. They are worked out from calls, events and outcomes, and not from what
 // the lobby says of a match in `forfeited` or `excused`, which is the very thing under test.
-import { quote, type Match } from '@lobby-sdk/core';
+import type { Match } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import type { Outcome } from '../../plugins/plugin.js';
 import type { CallRecord, EventRecord } from './history.js';
 import type { Report } from './state.js';

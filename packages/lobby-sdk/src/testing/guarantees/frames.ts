@@ -1,4 +1,4 @@
-import { quote } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import type { Report } from './state.js';
 
 /** Something that a client was sent. */

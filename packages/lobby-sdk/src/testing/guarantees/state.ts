@@ -1,4 +1,5 @@
-import { quote, type Match, type Room } from '@lobby-sdk/core';
+import type { Match, Room } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import type { Lobby } from '../../lobby/lobby.js';
 import type { Location } from '../../tickets/locate.js';
 

@@ -1,4 +1,5 @@
-import { quote, type Match } from '@lobby-sdk/core';
+import type { Match } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import type { CallRecord, EventRecord } from './history.js';
 import type { Places, Report } from './state.js';
 

@@ -1,7 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { functionSchema, LobbyError, messageOf, parseInput, parseOptions } from '@lobby-sdk/core';
-import { storeSchema, type Store } from '@lobby-sdk/core';
+import { LobbyError } from '@lobby-sdk/core';
+import {
+  functionSchema,
+  messageOf,
+  parseInput,
+  parseOptions,
+  storeSchema,
+} from '@lobby-sdk/core/internal';
+import type { Store } from '@lobby-sdk/core';
 import { z } from 'zod';
 import { commitChecks } from './commit-checks.js';
 import { dataChecks } from './data-checks.js';

@@ -1,13 +1,5 @@
-import {
-  functionSchema,
-  LobbyError,
-  messageOf,
-  parseOptions,
-  quote,
-  type ModeShape,
-  type Player,
-  type Strategy,
-} from '@lobby-sdk/core';
+import { LobbyError, type ModeShape, type Player, type Strategy } from '@lobby-sdk/core';
+import { functionSchema, messageOf, parseOptions, quote } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { checkPlace } from './place.js';
 import { demand, Scene } from './scene.js';

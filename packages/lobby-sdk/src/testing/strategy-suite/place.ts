@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { quote, type Json, type OpenRoom, type RoomPosition, type Strategy } from '@lobby-sdk/core';
+import type { Json, OpenRoom, RoomPosition, Strategy } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import { demand, frozen, repeatably, type Scene } from './scene.js';
 
 /** Seats a stream of tickets as the strategy says. Returns how many it placed. */

@@ -1,4 +1,5 @@
-import { quote, type Player, type Proposal, type SearchView, type Ticket } from '@lobby-sdk/core';
+import type { Player, Proposal, SearchView, Ticket } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
 import { planOf } from '../../search/proposals.js';
 import { demand, playersIn } from './scene.js';
 

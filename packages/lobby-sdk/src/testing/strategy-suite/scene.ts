@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { ModeShape, Player, Strategy, Ticket } from '@lobby-sdk/core';
-import { seededRandom } from '../../ordering/seeded-random.js';
+import { seededRandom } from '@lobby-sdk/core/internal';
 
 const NOW = 1_000_000;
 const ROLES = ['tank', 'damage', 'support'];
