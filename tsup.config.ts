@@ -1,12 +1,13 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { defineConfig } from 'tsup';
 
-// Runs in each package's folder. The subpath "./name" is built from src/name/index.ts, and the
-// command "name" from src/bin/name.ts.
+// Runs in each package's folder. The subpath "./name" is built from name/index.ts, in src/features
+// if there is one and otherwise in src. The command "name" is built from src/bin/name.ts.
 const manifest = JSON.parse(readFileSync('package.json', 'utf8')) as {
   exports: object;
   bin?: object;
 };
+const home = existsSync('src/features') ? 'src/features' : 'src';
 const commands = Object.keys(manifest.bin ?? {});
 const subpaths = Object.keys(manifest.exports)
   .filter((path) => path !== '.' && path !== './package.json')
@@ -15,7 +16,7 @@ const subpaths = Object.keys(manifest.exports)
 export default defineConfig({
   entry: {
     index: 'src/index.ts',
-    ...Object.fromEntries(subpaths.map((name) => [name, `src/${name}/index.ts`])),
+    ...Object.fromEntries(subpaths.map((name) => [name, `${home}/${name}/index.ts`])),
     ...Object.fromEntries(commands.map((name) => [name, `src/bin/${name}.ts`])),
   },
   format: ['esm', 'cjs'],

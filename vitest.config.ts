@@ -10,7 +10,7 @@ export default defineConfig({
   resolve: {
     alias: [
       { find: /^lobby-sdk$/, replacement: `${packages}/lobby-sdk/src/index.ts` },
-      { find: /^lobby-sdk\/(.+)$/, replacement: `${packages}/lobby-sdk/src/$1/index.ts` },
+      { find: /^lobby-sdk\/(.+)$/, replacement: `${packages}/lobby-sdk/src/features/$1/index.ts` },
       { find: /^@lobby-sdk\/([^/]+)$/, replacement: `${packages}/$1/src/index.ts` },
       { find: /^@lobby-sdk\/([^/]+)\/(.+)$/, replacement: `${packages}/$1/src/$2/index.ts` },
     ],

@@ -12,49 +12,49 @@ const root = fileURLToPath(new URL('../../..', import.meta.url));
 /** By name: the file, the text of the fix, what it is replaced with, and what must then be found. */
 const FAULTS = {
   'a match that everyone left is cancelled': [
-    'lobby-sdk/src/matches/abandon.ts',
+    'lobby-sdk/src/commands/matches/abandon.ts',
     'else if (wasPlayed)',
     'else if (false)',
     /was played and reported/,
   ],
   'the last to leave is a leaver too': [
-    'lobby-sdk/src/matches/abandon.ts',
+    'lobby-sdk/src/commands/matches/abandon.ts',
     'isUnopposed(before, playerId)',
     'false',
     /after all their opponents/,
   ],
   'a no-show keeps their rating': [
-    'lobby-sdk/src/ratings/ladder/hooks.ts',
+    'lobby-sdk/src/features/ratings/ladder/hooks.ts',
     'judgeForfeit(rules, match, id, at)',
     '[]',
     /left the rated match/,
   ],
   'a silent server’s result is refused': [
-    'lobby-sdk/src/stages/servers/registry.ts',
+    'lobby-sdk/src/features/stages/servers/registry.ts',
     'else if (mayReport)',
     'else if (false)',
     /server-lost/,
   ],
   'a hopeless forced match is rated': [
-    'lobby-sdk/src/matches/rated.ts',
+    'lobby-sdk/src/model/matches/rated.ts',
     'CHANCE = 0.9',
     'CHANCE = 1',
     /forced match/,
   ],
   'uneven teams are rated': [
-    'lobby-sdk/src/matches/rated.ts',
+    'lobby-sdk/src/model/matches/rated.ts',
     '!hasEqualSides(room)',
     'false',
     /rated match .* has teams of/,
   ],
   'a picked room is rated': [
-    'lobby-sdk/src/tickets/join.ts',
+    'lobby-sdk/src/commands/tickets/join.ts',
     'picked: true',
     'picked: undefined',
     /a player picked/,
   ],
   'a party requeues against itself, rated': [
-    'lobby-sdk/src/matches/self-play.ts',
+    'lobby-sdk/src/commands/matches/self-play.ts',
     'if (!match.selfPlay) return;',
     'return;',
     /played itself/,
@@ -66,13 +66,13 @@ const FAULTS = {
     /Guarantee 12/,
   ],
   'a hook’s error reaches the client': [
-    'lobby-sdk/src/events/refusals.ts',
+    'lobby-sdk/src/model/refusals.ts',
     "kind: 'internal'",
     'kind: undefined',
     /Guarantee 13/,
   ],
   'a ready check shows the opponents': [
-    'lobby-sdk/src/stages/choices/ready-check.ts',
+    'lobby-sdk/src/features/stages/choices/ready-check.ts',
     'anonymous: true',
     'anonymous: false',
     /in a ready check/,

@@ -105,3 +105,8 @@ export function messageOf(thrown: unknown): string {
 export function quote(text: string): string {
   return JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}…` : text);
 }
+
+/** Whether an error says only that the lobby could not answer just now. */
+export function isTransient(error: unknown): boolean {
+  return error instanceof LobbyError && kindOf(error.code) === 'transient';
+}

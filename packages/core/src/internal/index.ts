@@ -3,7 +3,7 @@
  * @module @lobby-sdk/core/internal
  */
 export { ERROR_KINDS, isOutageCode, kindOf } from '../contracts/error-codes.js';
-export { messageOf, quote, wordingOf } from '../contracts/error.js';
+export { isTransient, messageOf, quote, wordingOf } from '../contracts/error.js';
 export * from '../contracts/lists.js';
 export * from '../input/json.js';
 export * from '../input/parse.js';

@@ -66,7 +66,7 @@ describe('a hosted room', () => {
     await checked.leave('ada');
     for (const offend of [
       () => lobby.abandon('ada'),
-      () => context.run((tx) => context.commands.noShow(tx, 'ada')),
+      () => context.run((tx) => context.commands.remove(tx, 'ada', { reason: 'no-show' })),
       async (id) => expect(await conduct.signal(id, 'ada', IDLE)).toEqual(['idleMs']),
     ]) {
       const { id } = await host(['ada', 'bob']);

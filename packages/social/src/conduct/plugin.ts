@@ -85,7 +85,8 @@ export function conductPlugin(
       const opened = Promise.resolve()
         .then(() => {
           lobby.on('ticket:removed', suspect);
-          if (context.openModes.length > 0) keepLeavers(context);
+          if (context.modes.some(({ backfill, dropIn }) => backfill || dropIn))
+            keepLeavers(context);
           playedMatches.lobbies.add(lobby);
           return evictions.guard(context);
         })

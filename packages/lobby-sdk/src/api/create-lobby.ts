@@ -1,0 +1,224 @@
+import { LobbyError } from '@lobby-sdk/core';
+import { idSchema, jsonSchema, parseInput } from '@lobby-sdk/core/internal';
+import { z } from 'zod';
+import { closeBackfill } from '../commands/matches/backfill.js';
+import { cancel } from '../commands/matches/cancel.js';
+import { finish } from '../commands/matches/finish.js';
+import { release } from '../commands/matches/release.js';
+import { hostedRegions } from '../commands/regions.js';
+import { closeRoom, createRoom, createRoomSchema, startRoom } from '../commands/rooms/hosted.js';
+import { act } from '../commands/stages/act.js';
+import { disconnect, reconnect } from '../commands/tickets/disconnect.js';
+import { aborted } from '../commands/tickets/join.js';
+import { abandon, leave } from '../commands/tickets/leave.js';
+import { locate } from '../commands/tickets/locate.js';
+import { limits, parseId } from '../model/limits.js';
+import { toMatch } from '../model/matches/match.js';
+import { parseReport } from '../model/matches/result.js';
+import { toRoom } from '../model/rooms/room.js';
+import type { Stage, StageAction } from '../model/stages/stage.js';
+import { LobbyState } from '../model/state.js';
+import type { LobbyEvent } from '../model/stored-events.js';
+import { tables } from '../model/tables.js';
+import { parseRequest } from '../model/tickets/request.js';
+import { toTicket } from '../model/tickets/ticket.js';
+import type { LobbyTransaction } from '../model/transaction.js';
+import { listRooms, roomQuerySchema } from '../model/views/room-list.js';
+import { Connections, connectOptionsSchema } from '../runtime/connections.js';
+import { Emitter } from '../runtime/events/emitter.js';
+import { IdleWatch } from '../runtime/idle.js';
+import { Admission } from '../runtime/joins/admission.js';
+import { PendingJoins, seatIn } from '../runtime/joins/pending-joins.js';
+import { Recorder } from '../runtime/metrics/recorder.js';
+import { LobbyRuntime } from '../runtime/runtime.js';
+import { explain } from '../runtime/search/explain.js';
+import { RecentViews } from '../runtime/search/recent-views.js';
+import { RecentWaits } from '../runtime/search/recent-waits.js';
+import { Ticker } from '../runtime/search/ticker.js';
+import { statusOf } from '../runtime/status.js';
+import { LocationWatches } from '../runtime/watch.js';
+import type { ActionOf, ModesOf } from './inferred-types.js';
+import type { Lobby } from './lobby.js';
+import type { LobbyOptions } from './options.js';
+import { setUpPlugins } from './plugins/set-up.js';
+import { resolveSettings } from './resolve-settings.js';
+
+const graceSchema = z.strictObject({ graceMs: z.number().min(0).optional() }).default({});
+const leaveSchema = z.strictObject({
+  ticketId: idSchema.optional(),
+  ifWaiting: z.boolean().optional(),
+});
+const abandonSchema = z.strictObject({ matchId: idSchema.optional() });
+const cancelSchema = z
+  .strictObject({ requeue: z.boolean().optional(), reason: idSchema.default('cancelled') })
+  .prefault({});
+const actionSchema = jsonSchema(limits.dataLength).pipe(z.looseObject({ type: idSchema }) as never);
+
+/**
+ * Opens a lobby. It returns at once; the first call waits for the stored state to load.
+ *
+ * @example
+ * ```ts
+ * import { createLobby } from 'lobby-sdk';
+ *
+ * const lobby = createLobby({ capacity: 2, onMatch: (match) => console.log(match.players) });
+ * await Promise.all([lobby.join({ id: 'ada' }), lobby.join({ id: 'bo' })]);
+ * ```
+ * @throws `INVALID_OPTION`, naming the option that is wrong.
+ */
+export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<string, Stage>>(
+  options: LobbyOptions<Data, Stages, ByMode>,
+): Lobby<Data, NoInfer<ActionOf<Stages, ByMode>>, NoInfer<ModesOf<ByMode>>> {
+  const settings = resolveSettings(options);
+  const emitter = new Emitter(settings.plugins.map(({ name }) => name));
+  const state = new LobbyState(settings, emitter.report);
+  const recorder = new Recorder(state);
+  const watches: LocationWatches = new LocationWatches(state, () => runtime);
+  let closing: Promise<void> | undefined;
+
+  type Command<Result> = (tx: LobbyTransaction, id: string) => Result;
+  const forId =
+    (subject: string) =>
+    <Result>(id: string, command: Command<Result>): Promise<Result> => {
+      parseId(id, subject);
+      return runtime.run((tx) => command(tx, id));
+    };
+  const forMatch = forId('matchId');
+  // Reads do not wait for an admission, whose hook may be the one that is reading.
+  const aboutPlayer = forId('playerId');
+  const forPlayer = <Result>(playerId: string, command: Command<Result>): Promise<Result> =>
+    admission.after(parseId(playerId, 'playerId'), () =>
+      runtime.run((tx) => command(tx, playerId)),
+    );
+
+  const calls: Omit<Lobby, 'on' | 'watch'> = {
+    join(who, given) {
+      const request = parseRequest(settings, who, given, true);
+      const { signal } = request.options;
+      if (signal?.aborted) throw aborted(signal);
+      if (closing)
+        throw new LobbyError('CLOSED', 'the lobby is closed on this process. Join on another.');
+      return admission.enter(request, ({ ticket, room }) =>
+        room ? seatIn(room, ticket.id) : pendingJoins.wait(ticket, signal),
+      );
+    },
+    enqueue: (who, given) =>
+      admission.enter(parseRequest(settings, who, given, false), ({ ticket }) => toTicket(ticket)),
+    leave(playerId, given) {
+      const conditions = given && parseInput(leaveSchema, given, 'options');
+      return forPlayer(playerId, (tx) => leave(tx, playerId, conditions));
+    },
+    abandon(playerId, given) {
+      const matchId = given && parseInput(abandonSchema, given, 'options').matchId;
+      return forPlayer(playerId, (tx) => abandon(tx, playerId, matchId));
+    },
+    connect: (playerId, given) =>
+      connections.open(
+        parseId(playerId, 'playerId'),
+        parseInput(connectOptionsSchema, given, 'options'),
+      ),
+    isConnected: (playerId) =>
+      aboutPlayer(playerId, (tx) => tx.get(tables.connections, playerId) !== undefined),
+    disconnect(playerId, given) {
+      const { graceMs = settings.reconnectMs } = parseInput(graceSchema, given, 'options');
+      return forPlayer(playerId, (tx) => disconnect(tx, playerId, graceMs));
+    },
+    reconnect: (playerId) => forPlayer(playerId, reconnect),
+    act(playerId, given) {
+      const action = parseInput(actionSchema, given, 'action') as StageAction;
+      return forPlayer(playerId, (tx) => act(tx, playerId, action));
+    },
+    finish(matchId, given) {
+      const report = parseReport(given);
+      return forMatch(matchId, (tx) => void finish(tx, matchId, report));
+    },
+    cancel(matchId, given) {
+      const cancellation = parseInput(cancelSchema, given, 'options');
+      return forMatch(matchId, (tx) => cancel(tx, matchId, cancellation));
+    },
+    release: (matchId) => forMatch(matchId, release),
+    closeBackfill: (matchId) => forMatch(matchId, closeBackfill),
+    getMatch: (matchId) =>
+      forMatch(matchId, (tx) => tx.match(matchId)).then((room) => room && toMatch(room)),
+    locate: (playerId) => aboutPlayer(playerId, locate),
+    explain: (playerId) => aboutPlayer(playerId, (tx) => explain(tx, recent, playerId)),
+    createRoom(given) {
+      const room = parseInput(createRoomSchema, given, 'options');
+      return runtime.run((tx) => createRoom(tx, room), toRoom);
+    },
+    startRoom(roomId) {
+      parseInput(z.string(), roomId, 'roomId');
+      return runtime.run((tx) => startRoom(tx, roomId));
+    },
+    closeRoom(roomId) {
+      parseInput(z.string(), roomId, 'roomId');
+      return runtime.run((tx) => closeRoom(tx, roomId));
+    },
+    listRooms(given) {
+      const query = parseInput(roomQuerySchema, given, 'query');
+      return runtime.run((tx) => listRooms(tx, query));
+    },
+    regions: () => runtime.run(hostedRegions),
+    status: () => statusOf(runtime),
+    metrics: (given) => recorder.read(runtime, given),
+    tick: () => ticker.tick(),
+    idle: () => idleWatch.wait(),
+    close: () => (closing ??= close()),
+  };
+  const lobby: Lobby = {
+    ...rejectingInsteadOfThrowing(calls),
+    watch: (playerId, listener) => watches.add(playerId, listener),
+    on(event: string, listener: (payload: never) => unknown) {
+      const unsubscribe = emitter.on(event, listener);
+      // Plugins may listen from `setup`, before the partition is open.
+      if (event !== 'error') queueMicrotask(() => state.partition?.watch());
+      return unsubscribe;
+    },
+  };
+
+  const { admitHooks, outcomeJobs } = setUpPlugins(settings.plugins, {
+    state,
+    lobby,
+    measurements: recorder.measurements,
+    runtime: () => runtime,
+    admission: () => admission,
+  });
+  const runtime: LobbyRuntime = new LobbyRuntime(state, outcomeJobs);
+  const admission: Admission = new Admission(runtime, admitHooks);
+  const connections = new Connections(runtime, admission);
+  const pendingJoins = new PendingJoins(runtime);
+  const recent = { views: new RecentViews(runtime), waits: new RecentWaits(runtime) };
+  const ticker = new Ticker(runtime, (mode, ms) => recorder.tallyOf(mode).passes.add(ms));
+  runtime.partition.subscribe({
+    onEvent: (event) => emitter.hear(state, event as LobbyEvent),
+    onCommit: settings.metrics ? (commit) => recorder.hear(commit) : undefined,
+    onLoad: (reason) => reason && emitter.emit('resync', () => ({ reason })),
+  });
+  const idleWatch = new IdleWatch(runtime);
+
+  async function close(): Promise<void> {
+    await Promise.all([ticker.stop(), admission.drain()]);
+    await runtime.partition.close();
+    pendingJoins.close();
+    idleWatch.close();
+    await Promise.all(state.parts.all.map((parts) => parts.onClose?.()));
+  }
+  return lobby as Lobby<Data>;
+}
+
+/** Bad input rejects like any other failure. `async` would do the same at three more microtasks. */
+function rejectingInsteadOfThrowing<Calls extends object>(calls: Calls): Calls {
+  type Call = (first: unknown, second: unknown) => Promise<unknown>;
+  const guard =
+    (call: Call): Call =>
+    (first, second) => {
+      try {
+        return call(first, second);
+      } catch (error) {
+        return Promise.reject(error);
+      }
+    };
+  return Object.fromEntries(
+    Object.entries(calls).map(([name, call]) => [name, guard(call)]),
+  ) as Calls;
+}

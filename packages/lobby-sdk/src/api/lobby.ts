@@ -1,0 +1,187 @@
+import type { Json, Match, Player, Room, Ticket } from '@lobby-sdk/core';
+import type { CreateRoomOptions } from '../commands/rooms/hosted.js';
+import type { LeaveOptions } from '../commands/tickets/leave.js';
+import type { MatchReport } from '../model/matches/result.js';
+import type { StageAction } from '../model/stages/stage.js';
+import type { Location } from '../model/views/location.js';
+import type { RoomPage, RoomQuery } from '../model/views/room-list.js';
+import type { Connection, ConnectOptions } from '../runtime/connections.js';
+import type { LobbyEvents, PluginEventName, PluginEvents } from '../runtime/events/events.js';
+import type { Seat } from '../runtime/joins/pending-joins.js';
+import type { LobbyMetrics, MetricsRequest } from '../runtime/metrics/metrics.js';
+import type { Explanation } from '../runtime/search/explain.js';
+import type { LobbyStatus } from '../runtime/status.js';
+
+/**
+ * What a call takes as a mode's name, given the lobby's modes: one of them, or a plain `string`, which
+ * is checked when the call runs.
+ */
+export type ModeName<Given extends string, Mode extends string> =
+  Mode | (string extends Given ? Given : never);
+
+/** What a ticket asks for. */
+export interface TicketOptions<Mode extends string = string> {
+  /** The mode, or several with the favourite first. Needed when the lobby has more than one. */
+  mode?: Mode | readonly Mode[];
+  /** A room from `listRooms`. The call fails with `ROOM_FULL` rather than wait, and its match is unrated. */
+  roomId?: string;
+  /** A private room's join code, in either letter case. */
+  code?: string;
+  /** The only regions to play in. `match.region` is then one that all its tickets allow. */
+  regions?: readonly string[];
+  /** Milliseconds that count as already waited. */
+  priority?: number;
+  /**
+   * How long the ticket may wait.
+   * @defaultValue the lobby's `ticketTtlMs`
+   */
+  ttlMs?: number;
+}
+
+/** Where a {@link Lobby.join} wants a seat, and how to call the wait off. */
+export interface JoinOptions<Mode extends string = string> extends TicketOptions<Mode> {
+  /**
+   * Aborting it rejects with `ABORTED`, unless a seat came first. That removes the ticket, unless a
+   * repeated `join` or `enqueue` has taken it up.
+   */
+  signal?: AbortSignal;
+}
+
+/**
+ * A matchmaker. Every call may be made on any process that has opened the lobby, resolves only once
+ * its effect is stored, and rejects with a `LobbyError`. After `OUTCOME_UNKNOWN`, repeat the call.
+ */
+export interface Lobby<
+  Data = unknown,
+  Action extends StageAction = StageAction,
+  Mode extends string = string,
+> {
+  /**
+   * Finds a player or a party a seat, and resolves once they have it. Repeating it gives the same
+   * ticket or seat and ends a `disconnect`; with another mode or party it throws `ALREADY_JOINED`.
+   * If the ticket is removed first it rejects with `TICKET_REMOVED` or `TICKET_EXPIRED`.
+   */
+  join<Given extends string = Mode>(
+    who: Player<Data> | readonly Player<Data>[],
+    options?: JoinOptions<ModeName<Given, Mode>>,
+  ): Promise<Seat>;
+  /**
+   * Like `join`, but resolves as soon as the ticket is stored. The ticket belongs to no process, and
+   * repeating the call renews it: this is the call for a stateless HTTP API.
+   */
+  enqueue<Given extends string = Mode>(
+    who: Player<Data> | readonly Player<Data>[],
+    options?: TicketOptions<ModeName<Given, Mode>>,
+  ): Promise<Ticket<Data>>;
+  /**
+   * Removes a player's ticket, with their whole party. During a stage that is a dodge. In a running
+   * match it throws `MATCH_IN_PROGRESS`, unless the match is a drop-in.
+   * @returns `true` if the player will not be matched, `false` if they were not there.
+   */
+  leave(playerId: string, options?: LeaveOptions): Promise<boolean>;
+  /**
+   * Takes one player out of a running match, which they lose unless all their opponents left first. A
+   * match that everyone has left is released. Before a match it is the same as `leave`. Given a
+   * `matchId`, it touches no other match, and works on one that was released too.
+   * @returns Whether they were there.
+   */
+  abandon(playerId: string, options?: { matchId?: string }): Promise<boolean>;
+  /**
+   * Ties a player to a socket on this process, and ends their grace time. They are disconnected when
+   * the connection is closed or this process is lost, unless they have connected again by then.
+   */
+  connect(playerId: string, options?: ConnectOptions): Promise<Connection>;
+  /** Whether a player has an open connection from `connect`, on any living process. */
+  isConnected(playerId: string): Promise<boolean>;
+  /**
+   * Leaves or abandons after `graceMs` (by default the lobby's `reconnectMs`), unless the player
+   * joins again or reconnects. Meanwhile a queued ticket keeps its place but is not matched.
+   * @returns Whether they were there.
+   */
+  disconnect(playerId: string, options?: { graceMs?: number }): Promise<boolean>;
+  /**
+   * Ends one player's grace time, without knowing their party or mode as `join` must.
+   * @returns Whether they are still in the lobby.
+   */
+  reconnect(playerId: string): Promise<boolean>;
+  /** Takes a player's action in the stage that their match is in. */
+  act<Given extends Action>(playerId: string, action: Given): Promise<void>;
+  /**
+   * Ends a match and frees its players. Repeating it changes nothing; another result, or a cancelled
+   * or unknown match, throws.
+   */
+  finish(matchId: string, report?: MatchReport): Promise<void>;
+  /** Calls a match off, unrated. With `requeue` its tickets wait again with their age, except in a hosted room. */
+  cancel(matchId: string, options?: { requeue?: boolean; reason?: string }): Promise<void>;
+  /** Frees a match's players and room. It can still be finished and rated for 30 days, or until `matchTtlMs` if that is set. */
+  release(matchId: string): Promise<void>;
+  /** Stops a match from taking more players, by backfill or drop-in. */
+  closeBackfill(matchId: string): Promise<void>;
+  /** A match in any state, until `historyMs` after it ends. */
+  getMatch(matchId: string): Promise<Match<Data> | undefined>;
+  /** Where a player is, or lately was. `undefined` if the lobby knows nothing of them. */
+  locate(playerId: string): Promise<Location<Data> | undefined>;
+  /**
+   * Calls `listener` with what `locate` answers, soon after this call and then after each change on
+   * any process. Locations come in order and never twice in a row, but one that lasts only a moment
+   * may be skipped. A listener that throws harms nothing else.
+   * @returns The function that stops it.
+   */
+  watch(playerId: string, listener: (location: Location<Data> | undefined) => unknown): () => void;
+  /** Why a player still waits, and for how much longer. `undefined` if they are not waiting. */
+  explain(playerId: string): Promise<Explanation | undefined>;
+  /**
+   * Makes an empty room for players to pick by id or, if private, by code; no strategy fills it. Its
+   * matches are unrated.
+   * It is destroyed like any dynamic room, or after `ticketTtlMs` if nobody comes.
+   */
+  createRoom<Given extends string = Mode>(
+    options?: CreateRoomOptions & { mode?: ModeName<Given, Mode> },
+  ): Promise<Room<Data>>;
+  /**
+   * Starts a waiting room with whoever is in it, as a host would.
+   * @returns The match's id.
+   */
+  startRoom(roomId: string): Promise<string>;
+  /**
+   * Destroys a room from `createRoom` that has not started. Its players are removed as `cancelled`.
+   * @returns Whether there was such a room.
+   */
+  closeRoom(roomId: string): Promise<boolean>;
+  /** A page of the public rooms that can be joined by id. */
+  listRooms<Given extends string = Mode>(
+    query?: RoomQuery & { mode?: ModeName<Given, Mode> },
+  ): Promise<RoomPage<Data>>;
+  /**
+   * The regions that the server has, sorted: those that a strategy lists, such as `latencyRegion`,
+   * and those where a server pool has a server now. Let clients name no others.
+   */
+  regions(): Promise<string[]>;
+
+  /** Copies every room, so its cost grows with the lobby. */
+  status(): Promise<LobbyStatus<Data>>;
+  /** Waits, quality and rates as this process has counted them, and the whole lobby's gauges. */
+  metrics(options?: MetricsRequest): Promise<LobbyMetrics>;
+  /** Runs due deadlines and one search pass now, and resolves when they are committed. */
+  tick(): Promise<void>;
+  /** Resolves once no match is running or in its stages. */
+  idle(): Promise<void>;
+  /**
+   * Stops this process's part: running hooks get two seconds, and pending joins reject with `CLOSED`.
+   * Seats, matches and tickets stay for the other processes, and the store stays open.
+   */
+  close(): Promise<void>;
+  /**
+   * Listens to an event. A listener that throws harms nothing else.
+   * @returns The function that unsubscribes.
+   */
+  on<Name extends keyof LobbyEvents | keyof PluginEvents>(
+    event: Name,
+    listener: (payload: (LobbyEvents<Data> & PluginEvents)[Name]) => unknown,
+  ): () => void;
+  /** Listens to any other plugin's event, whose name starts with the plugin's. */
+  on<Name extends `${string}:${string}`>(
+    event: PluginEventName<Name>,
+    listener: (payload: Json) => unknown,
+  ): () => void;
+}

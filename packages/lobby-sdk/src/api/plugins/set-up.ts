@@ -1,0 +1,104 @@
+import { LobbyError, type Job } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
+import type { ClearedTicket } from '../../commands/matches/arranged-match.js';
+import type { LobbyState } from '../../model/state.js';
+import { parseRequest, type TicketRequest } from '../../model/tickets/request.js';
+import { OutcomeDelivery } from '../../runtime/jobs/outcomes.js';
+import type { Admission } from '../../runtime/joins/admission.js';
+import type { AdmitHook } from '../../runtime/joins/admit-hook.js';
+import type { Measurements } from '../../runtime/metrics/measurements.js';
+import type { LobbyRuntime } from '../../runtime/runtime.js';
+import type { Lobby } from '../lobby.js';
+import { commandsOf, requireOwnName } from './commands.js';
+import type { Plugin, PluginContext } from './plugin.js';
+
+/** The parts of a lobby that plugins reach. Those given as functions exist only after the set-up. */
+interface PluginHost {
+  readonly state: LobbyState;
+  readonly lobby: Lobby;
+  readonly measurements: Measurements;
+  runtime(): LobbyRuntime;
+  admission(): Admission;
+}
+
+/** Calls each plugin's `setup`, adds its parts to the lobby, and returns its hooks that do I/O. */
+export function setUpPlugins(
+  plugins: readonly Plugin[],
+  host: PluginHost,
+): { admitHooks: AdmitHook[]; outcomeJobs: Job<unknown>[] } {
+  const { parts: installed } = host.state;
+  const admitHooks: AdmitHook[] = [];
+  const outcomeJobs: Job<unknown>[] = [];
+  for (const plugin of plugins) {
+    const outcomes: OutcomeDelivery | undefined =
+      plugin.onOutcome &&
+      new OutcomeDelivery(plugin.name, (outcome, job) =>
+        plugin.onOutcome!(outcome, {
+          delivery: job.delivery,
+          get signal() {
+            return job.signal;
+          },
+          plugin: context,
+        }),
+      );
+    const context = contextOf(plugin, host, outcomes);
+    const parts = plugin.setup?.(context);
+    if (parts) {
+      for (const table of parts.tables ?? []) requireOwnName(plugin, table.name);
+      for (const job of parts.jobs ?? []) requireOwnName(plugin, job.options.name);
+      installed.add(plugin.name, parts);
+    }
+    if (outcomes) {
+      outcomeJobs.push(outcomes.job);
+      installed.outcomeJobs.push(outcomes.job.options.name);
+    }
+    if (plugin.admit) {
+      const { name, independent = false } = plugin;
+      admitHooks.push({
+        name,
+        independent,
+        admit: plugin.admit.bind(plugin),
+        settleOutcomes: context.settleOutcomes,
+      });
+    }
+  }
+  warnOfUnusedOnMatch(host.state);
+  return { admitHooks, outcomeJobs };
+}
+
+function contextOf(
+  plugin: Plugin,
+  host: PluginHost,
+  outcomes: OutcomeDelivery | undefined,
+): PluginContext {
+  const { state, lobby, measurements } = host;
+  const { name, modes, store, clock, storeTiming } = state.settings;
+  return {
+    name,
+    lobby,
+    modes: [...modes.values()].map(({ shape, backfill }) => ({ ...shape, backfill })),
+    clock,
+    store,
+    storeTiming,
+    run: (command) => host.runtime().run(command),
+    now: () => state.partition.now(),
+    report: state.report,
+    async admit(players, options) {
+      const request = parseRequest(state.settings, players, options, false);
+      return (await host.admission().runHooks(request)) as ClearedTicket & TicketRequest;
+    },
+    settleOutcomes: async (playerIds) => outcomes?.deliverNow(host.runtime(), playerIds),
+    commands: commandsOf(state, plugin),
+    measure(name, value, labels) {
+      requireOwnName(plugin, name);
+      measurements.add(name, value, labels);
+    },
+  };
+}
+
+function warnOfUnusedOnMatch({ settings, parts }: LobbyState): void {
+  const launchers = [...settings.modes.keys()].map((mode) => parts.launchers.get(mode));
+  if (!settings.onMatch || launchers.includes(undefined)) return;
+  const message = `onMatch will never be called, because the plugin ${quote(launchers[0]!)} launches every mode. Give that plugin the "modes" that it serves, or listen to "match:launched" instead.`;
+  process.emitWarning(new LobbyError('UNUSED_OPTION', message));
+}

@@ -1,0 +1,106 @@
+import { withoutAddedLists } from '../../model/matches/history.js';
+import { isGameUp, mayHaveLaunched } from '../../model/matches/launching.js';
+import type { MatchRecord } from '../../model/matches/match-record.js';
+import {
+  partiesOf,
+  rosterOf,
+  teamIdsOf,
+  withMatch,
+  type MatchedRoom,
+} from '../../model/matches/match.js';
+import { occupied, ticketIn } from '../../model/rooms/room.js';
+import {
+  hasPlayer,
+  onlyPlayers,
+  playerIdsOf,
+  type RemovalReason,
+} from '../../model/tickets/ticket.js';
+import type { LobbyTransaction } from '../../model/transaction.js';
+import { announceRemoval } from '../tickets/removal.js';
+import { blame } from './blame.js';
+import { cancelMatch } from './cancel.js';
+import { finishMatch } from './finish.js';
+import { releaseDeserted } from './release.js';
+import { rememberSelfPlay } from './self-play.js';
+
+/** Takes one player out of a running match. The rest of their party plays on. */
+export function leaveMatch(
+  tx: LobbyTransaction,
+  before: MatchedRoom,
+  playerId: string,
+  reason: RemovalReason,
+  isHindered = false,
+): void {
+  // Of two opponents who both stay away, neither has outlasted the other.
+  const stayedAway = reason === 'no-show' && before.match.hasNoShows;
+  const isExcused = isHindered || (!stayedAway && isUnopposed(before, playerId));
+  const room = withoutPlayer(tx, before, playerId, reason, isExcused);
+  tx.putRoom(room);
+  rememberSelfPlay(tx, before, playerId);
+  const alone = onlyPlayers(ticketIn(before, playerId), (id) => id === playerId);
+  announceRemoval(tx, alone, isHindered ? 'disconnected' : isExcused ? 'left' : reason);
+  tx.emit({ type: 'abandoned', playerId, matchId: room.match.id });
+
+  const wasPlayed = mayHaveLaunched(tx, room) && (reason !== 'no-show' || !!room.match.backfilled);
+  if (room.seated > 0) tx.noteSeatFreed(room.mode);
+  else if (room.match.dropIn) finishMatch(tx, room);
+  else if (wasPlayed) releaseDeserted(tx, room);
+  else cancelMatch(tx, room, { reason: 'abandoned' });
+}
+
+/** Notes that a player quit a match that was released. They may be in another by now, which goes on. */
+export function leaveReleased(
+  tx: LobbyTransaction,
+  before: MatchedRoom,
+  playerId: string,
+): boolean {
+  if (!before.tickets.some((ticket) => hasPlayer(ticket, playerId))) return false;
+  const room = withoutPlayer(tx, before, playerId, 'abandoned', isUnopposed(before, playerId));
+  tx.putMatch(room);
+  tx.emit({ type: 'abandoned', playerId, matchId: room.match.id });
+  if (room.seated === 0) tx.note({ type: 'matchReleased', matchId: room.match.id });
+  return true;
+}
+
+/** Whether all of a player's opponents have gone or, in a match without sides, everyone else. */
+function isUnopposed(room: MatchedRoom, playerId: string): boolean {
+  if (!room.match.roster) return false;
+  const teams = teamIdsOf(room).filter((ids) => ids.length > 0);
+  const own = new Set(teams.length > 1 ? teams.find((ids) => ids.includes(playerId)) : [playerId]);
+  return playerIdsOf(room.tickets).every((id) => own.has(id));
+}
+
+function withoutPlayer(
+  tx: LobbyTransaction,
+  room: MatchedRoom,
+  playerId: string,
+  reason: RemovalReason,
+  isExcused: boolean,
+): MatchedRoom {
+  const ticket = ticketIn(room, playerId);
+  const rest = ticket.players.length > 1 ? [onlyPlayers(ticket, (id) => id !== playerId)] : [];
+  const tickets = room.tickets.flatMap((other) => (other === ticket ? rest : other));
+  const smaller = occupied(room, tickets, room.seated - 1, room.match);
+  if (room.match.dropIn) return withMatch(smaller, forget(room.match, playerId));
+
+  // A leaver keeps their place in the teams, so that ranks line up.
+  const { abandoned = [], excused = [], unjudged = [] } = room.match;
+  const kept = withMatch(smaller, {
+    roster: rosterOf(withoutAddedLists(room)),
+    parties: partiesOf(room),
+  });
+  if (isExcused) return withMatch(kept, { excused: [...excused, playerId] });
+  const left = withMatch(kept, { abandoned: [...abandoned, playerId] });
+  if (reason === 'no-show')
+    return blame(tx, withMatch(left, { hasNoShows: true }), playerId, reason);
+  if (isGameUp(tx, room)) return blame(tx, left, playerId, 'abandon');
+  return withMatch(left, { unjudged: [...unjudged, [playerId, tx.now]] });
+}
+
+// A drop-in match can run for ever, so it keeps nothing of those who have gone.
+function forget({ teams, roles }: MatchRecord, playerId: string): Partial<MatchRecord> {
+  return {
+    teams: teams?.map((ids) => ids.filter((id) => id !== playerId)),
+    roles: roles?.filter(([id]) => id !== playerId),
+  };
+}

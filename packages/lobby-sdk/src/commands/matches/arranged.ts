@@ -1,0 +1,99 @@
+import { isDeepStrictEqual } from 'node:util';
+import { LobbyError } from '@lobby-sdk/core';
+import { copyJson, invalidInput, quote } from '@lobby-sdk/core/internal';
+import type { RoomRecord } from '../../model/rooms/room.js';
+import { isSpare } from '../../model/rooms/vacancies.js';
+import { modeNamed } from '../../model/settings.js';
+import type { TicketRequest } from '../../model/tickets/request.js';
+import type { LobbyTransaction } from '../../model/transaction.js';
+import { takeEmptyRoom } from '../rooms/empty-rooms.js';
+import { seatTogether } from '../rooms/seats.js';
+import { awaitAbsent } from '../tickets/absence.js';
+import { forgetPast, newTicket } from '../tickets/join.js';
+import type { ArrangedMatch, ClearedTicket } from './arranged-match.js';
+
+/** Checks everything before its first write, so that a plugin may catch a refusal and go on. */
+export function startArrangedMatch(tx: LobbyTransaction, match: ArrangedMatch): string {
+  const { teams, region, roles, roomData, rated = false } = match;
+  const ids = teams.flat();
+  const place = new Map(ids.map((id, i) => [id, i]));
+  const requests = (match.tickets as readonly (ClearedTicket & TicketRequest)[]).toSorted(
+    (a, b) => place.get(a.players[0]!.id)! - place.get(b.players[0]!.id)!,
+  );
+  const mode = modeNamed(tx.settings, requests[0]?.modes?.[0]);
+  const holders = requests.flatMap(({ players }) => players.map(({ id }) => id));
+  if (
+    holders.length !== ids.length ||
+    new Set(holders).size !== ids.length ||
+    !holders.every((id) => place.has(id))
+  )
+    throw invalidInput('match', 'Its teams must list each player of its tickets once');
+  if (requests.some(({ modes }) => modes?.[0] !== mode.name))
+    throw invalidInput('match', 'Its tickets must be cleared for one mode');
+  const layout = mode.layouts.find(
+    ({ capacity, teams: sizes }) =>
+      ids.length <= capacity &&
+      ids.length > 0 &&
+      (!sizes ||
+        (sizes.length === teams.length && teams.every((team, i) => team.length <= sizes[i]!))),
+  );
+  if (!layout)
+    throw invalidInput(
+      'match',
+      `Teams of ${teams.map((team) => team.length).join(', ')} do not make a match of ${quote(mode.name)}`,
+    );
+
+  const busy = ids.find((id) => tx.placeOf(id));
+  if (busy !== undefined) {
+    const message = `the player ${quote(busy)} has already joined elsewhere. Call leave first.`;
+    throw new LobbyError('ALREADY_JOINED', message, { details: { playerId: busy } });
+  }
+  const empty = roomFor(tx, mode.name, match);
+  if (!empty) {
+    const message = `all rooms of ${quote(mode.name)} are in use. Join the queue instead, or raise maxRooms.`;
+    throw new LobbyError('TOO_MANY_ROOMS', message);
+  }
+
+  const room = {
+    ...empty,
+    capacity: layout.capacity,
+    teams: layout.teams,
+    data: (empty.kind === 'dynamic' && copyJson(roomData)) || empty.data,
+    // It counts as a room that its players chose.
+    hostedUntil: tx.now,
+    // A permanent room takes its own layout back afterwards.
+    ...(empty.kind === 'permanent' && {
+      next: {
+        priority: empty.priority,
+        capacity: empty.capacity,
+        teams: empty.teams,
+        name: empty.name,
+        data: empty.data,
+      },
+    }),
+  };
+  const tickets = requests.map((request) => newTicket(tx, request, mode.alone));
+  for (const ticket of tickets) {
+    forgetPast(tx, ticket);
+    awaitAbsent(tx, ticket.players);
+  }
+  return seatTogether(tx, room, tickets, {
+    teams: layout.teams && copyJson(teams),
+    roles: roles && Object.entries(roles).filter(([id]) => place.has(id)),
+    region,
+    rated,
+    open: false,
+  }).match!.id;
+}
+
+function roomFor(
+  tx: LobbyTransaction,
+  mode: string,
+  { roomId, roomData }: ArrangedMatch,
+): RoomRecord | undefined {
+  const wanted = roomId === undefined ? undefined : tx.room(roomId);
+  if (wanted && isSpare(wanted) && wanted.mode === mode) return wanted;
+  const anyWillDo = roomId === undefined && roomData === undefined;
+  const suits = ({ data }: RoomRecord): boolean => anyWillDo || isDeepStrictEqual(data, roomData);
+  return takeEmptyRoom(tx, tx.indexes.modes.get(mode)!, 1, suits);
+}

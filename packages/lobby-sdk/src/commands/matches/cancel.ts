@@ -1,0 +1,127 @@
+import { inBoth } from '@lobby-sdk/core/internal';
+import { awaitsLaunch } from '../../model/matches/launching.js';
+import { requireMatch } from '../../model/matches/lookup.js';
+import type { MatchRecord } from '../../model/matches/match-record.js';
+import { withMatch, type MatchedRoom } from '../../model/matches/match.js';
+import { layoutTakes, type RoomLayout } from '../../model/rooms/layout.js';
+import { jobs } from '../../model/tables.js';
+import { onlyPlayers, type RemovalReason, type TicketRecord } from '../../model/tickets/ticket.js';
+import type { LobbyTransaction } from '../../model/transaction.js';
+import { dropStages } from '../stages/drop.js';
+import { isTakenBy } from '../tickets/check.js';
+import { announceRemoval } from '../tickets/removal.js';
+import { waitAgain } from '../tickets/requeue.js';
+import { judgeCancelled } from './blame.js';
+import { endMatch } from './end.js';
+
+const FALSE_START_MS = 1000;
+const FREE_FALSE_STARTS = 3;
+
+/** Without a rest, a match that was called off with nobody removed would form again at once. */
+export const REST_AFTER_FAULT_MS = 5000;
+
+/** How a match is called off. */
+export interface Cancellation {
+  readonly reason: string;
+  /** Whether its tickets wait again, with their age. */
+  readonly requeue?: boolean;
+  /** How long they rest first. */
+  readonly restMs?: number;
+  /** Where there are servers. A ticket that can play in one of these is limited to them. */
+  readonly regions?: readonly string[];
+  /** Players who are removed even so, each with their reason. It lists whole tickets. */
+  readonly except?: ReadonlyMap<string, RemovalReason>;
+}
+
+export function cancel(tx: LobbyTransaction, matchId: string, cancellation: Cancellation): void {
+  const room = requireMatch(tx, matchId, 'cancel', 'preparing', 'running', 'released', 'cancelled');
+  if (room.match.state !== 'cancelled') cancelMatch(tx, room, cancellation);
+}
+
+export function cancelMatch(
+  tx: LobbyTransaction,
+  before: MatchedRoom,
+  cancellation: Cancellation,
+): void {
+  const { reason, requeue, restMs, except, regions } = cancellation;
+  const room = judgeCancelled(tx, before, reason);
+  const { id, state } = room.match;
+  const isLaunched = state !== 'preparing' && reason !== 'launch-failed' && !awaitsLaunch(tx, room);
+  const launched = isLaunched && { wasLaunched: true as const };
+  tx.cancelJob(jobs.launches, id);
+  if (state === 'preparing') dropStages(tx, id);
+  tx.emit({ type: 'cancelled', matchId: id });
+  endMatch(
+    tx,
+    room,
+    withMatch(room, { state: 'cancelled', rated: false, reason, endedAt: tx.now, ...launched }),
+    'cancel',
+  );
+  if (state === 'released') return;
+
+  // Players who chose their room never asked to be matched with strangers.
+  const waitsAgain = requeue && room.hostedUntil === undefined;
+  const modes = new Set([room.mode]);
+  for (const ticket of room.tickets) {
+    if (except?.has(ticket.players[0]!.id)) removeTicket(tx, ticket, except);
+    else if (!waitsAgain || isBroken(room.match, ticket) || !fitsAnyMode(tx, ticket))
+      announceRemoval(tx, ticket, 'cancelled');
+    else {
+      requeueTicket(tx, regions ? limitedTo(tx, ticket, regions) : ticket, room.match, restMs);
+      for (const mode of ticket.modes) modes.add(mode);
+    }
+  }
+  for (const mode of modes) tx.noteSeatFreed(mode);
+}
+
+/** One event for each reason, since a party's members may go for different ones. */
+function removeTicket(
+  tx: LobbyTransaction,
+  ticket: TicketRecord,
+  reasons: ReadonlyMap<string, RemovalReason>,
+): void {
+  for (const reason of new Set(ticket.players.map(({ id }) => reasons.get(id)!))) {
+    const part = onlyPlayers(ticket, (id) => reasons.get(id) === reason);
+    announceRemoval(tx, part, reason);
+  }
+}
+
+function limitedTo(
+  tx: LobbyTransaction,
+  ticket: TicketRecord,
+  allowed: readonly string[],
+): TicketRecord {
+  const regions = inBoth(ticket.regions ?? allowed, allowed);
+  const limited = { ...ticket, regions };
+  const canPlay = regions.length > 0 && ticket.modes.every((mode) => isTakenBy(tx, mode, limited));
+  return canPlay ? limited : ticket;
+}
+
+// A party is never split, so what is left of one does not wait again.
+function isBroken({ parties }: MatchRecord, { players }: TicketRecord): boolean {
+  const party = parties?.find((ids) => ids.includes(players[0]!.id));
+  return party !== undefined && party.length > players.length;
+}
+
+// A drop-in match forgets its parties, and what is left of one that played itself may be too large for a team.
+function fitsAnyMode({ settings }: LobbyTransaction, { modes, players }: TicketRecord): boolean {
+  const takesIt = (layout: RoomLayout): boolean => layoutTakes(layout, players.length);
+  return modes.some((name) => settings.modes.get(name)?.layouts.some(takesIt) ?? true);
+}
+
+// Time in the match was not time spent waiting for one, so it does not run the ticket out.
+function requeueTicket(
+  tx: LobbyTransaction,
+  { enteredAt, ...old }: TicketRecord,
+  { formedAt, startedAt, state }: MatchRecord,
+  restMs?: number,
+): void {
+  const isFalseStart = state === 'running' && tx.now - startedAt < FALSE_START_MS;
+  const falseStarts = isFalseStart ? (old.falseStarts ?? 0) + 1 : 0;
+  const spentMs = tx.now - (enteredAt ?? formedAt ?? startedAt);
+  const playedMs = (old.playedMs ?? 0) + spentMs || undefined;
+  const ticket = { ...old, expiresAt: old.expiresAt + spentMs, playedMs, falseStarts };
+  // A game that requeues every match at once would otherwise never give the event loop back.
+  const pauseMs = restMs ?? (falseStarts > FREE_FALSE_STARTS ? FALSE_START_MS : undefined);
+  waitAgain(tx, ticket, pauseMs);
+}

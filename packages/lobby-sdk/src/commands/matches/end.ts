@@ -1,0 +1,28 @@
+import { withoutAddedLists } from '../../model/matches/history.js';
+import type { MatchedRoom } from '../../model/matches/match.js';
+import { tables } from '../../model/tables.js';
+import type { LobbyTransaction } from '../../model/transaction.js';
+import { trimHistory } from '../history.js';
+import { emptyRoom } from '../rooms/empty-rooms.js';
+import { reportOutcome } from './outcomes.js';
+import { rememberSelfPlay } from './self-play.js';
+
+/** Moves a match that has finished or been cancelled into the history, and frees its room. */
+export function endMatch(
+  tx: LobbyTransaction,
+  room: MatchedRoom,
+  final: MatchedRoom,
+  outcome: 'result' | 'cancel',
+): void {
+  const ended = withoutAddedLists(final);
+  const { id, state } = room.match;
+  if (state === 'released') tx.delete(tables.released, id);
+  else {
+    emptyRoom(tx, room);
+    rememberSelfPlay(tx, room);
+  }
+  trimHistory(tx, tables.ended);
+  tx.put(tables.ended, id, ended);
+  reportOutcome(tx, outcome, ended);
+  tx.note({ type: 'matchEnded', matchId: id });
+}

@@ -1,0 +1,39 @@
+import { isDeepStrictEqual } from 'node:util';
+import { LobbyError, type MatchResult } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
+import { requireMatch } from '../../model/matches/lookup.js';
+import { withMatch, type MatchedRoom } from '../../model/matches/match.js';
+import { hasEqualSides } from '../../model/matches/rated.js';
+import { resolveResult, type ParsedReport } from '../../model/matches/result.js';
+import { jobs } from '../../model/tables.js';
+import type { LobbyTransaction } from '../../model/transaction.js';
+import { blameUnjudged } from './blame.js';
+import { endMatch } from './end.js';
+
+export function finish(tx: LobbyTransaction, matchId: string, report: ParsedReport): MatchedRoom {
+  const room = requireMatch(tx, matchId, 'finish', 'running', 'released', 'finished');
+  const result = resolveResult(report, room);
+  if (room.match.state !== 'finished') return finishMatch(tx, room, result);
+  if (isDeepStrictEqual(result, room.match.result)) return room;
+  const message = `the match ${quote(matchId)} already finished with another result, which stands.`;
+  throw new LobbyError('RESULT_CONFLICT', message);
+}
+
+export function finishMatch(
+  tx: LobbyTransaction,
+  played: MatchedRoom,
+  result?: MatchResult,
+): MatchedRoom {
+  const room = blameUnjudged(tx, played);
+  const { id, rated, backfilled } = room.match;
+  // Backfill can make a short match uneven after it began.
+  const isRated = rated && result?.ranks !== undefined && (!backfilled || hasEqualSides(room));
+  const ended = withMatch(room, { state: 'finished', rated: isRated, result, endedAt: tx.now });
+  // This process's own launch is let be, so that onMatch runs even if a listener finished first.
+  const launch = tx.get(jobs.launches.table, id);
+  if (launch && launch.owner !== tx.partition.processId) tx.cancelJob(jobs.launches, id);
+  tx.emit({ type: 'finished', matchId: id });
+  endMatch(tx, room, ended, 'result');
+  tx.noteSeatFreed(room.mode);
+  return ended;
+}

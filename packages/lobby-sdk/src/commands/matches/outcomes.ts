@@ -1,0 +1,19 @@
+import { jobNamed } from '@lobby-sdk/core/internal';
+import type { MatchedRoom } from '../../model/matches/match.js';
+import type { Outcome } from '../../model/plugins/outcome.js';
+import { LAUNCH_HOOK, type StoredOutcome } from '../../model/plugins/records.js';
+import { tables } from '../../model/tables.js';
+import type { LobbyTransaction } from '../../model/transaction.js';
+
+/** Stores an outcome for the `onOutcome` of every plugin that any process has. */
+export function reportOutcome(
+  tx: LobbyTransaction,
+  type: Outcome['type'],
+  room: MatchedRoom,
+  culprits?: readonly string[],
+): void {
+  if (tx.count(tables.hooks) === (tx.get(tables.hooks, LAUNCH_HOOK) ? 1 : 0)) return;
+  const outcome = { id: tx.newId(), type, at: tx.now, room, culprits };
+  for (const [hook] of tx.entries(tables.hooks))
+    if (hook !== LAUNCH_HOOK) tx.startJob(jobNamed<StoredOutcome>(hook), outcome.id, outcome);
+}

@@ -1,0 +1,61 @@
+import { LobbyError, Refusal } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
+import { hasLeft } from '../../model/matches/match-record.js';
+import { mayBePicked } from '../../model/matches/rated.js';
+import type { RoomRecord } from '../../model/rooms/room.js';
+import { takes } from '../../model/rooms/teams.js';
+import { clashes, isAvoided, suitsRegions } from '../../model/tickets/clashes.js';
+import type { TicketRequest } from '../../model/tickets/request.js';
+import type { TicketRecord } from '../../model/tickets/ticket.js';
+import type { LobbyTransaction } from '../../model/transaction.js';
+import { checkPartySize } from '../tickets/check.js';
+
+export const normaliseCode = (code: string): string => code.trim().toUpperCase();
+
+/** Whether players may pick this room. Under a searching strategy that would pick their opponents. */
+function isListed(tx: LobbyTransaction, room: RoomRecord): boolean {
+  const isPlaced = tx.settings.modes.get(room.mode)?.strategy.place !== undefined;
+  return room.code === undefined && (isPlaced || room.hostedUntil !== undefined);
+}
+
+/** The room that a request names by id or code, if it names one. Throws unless it can be joined. */
+export function requestedRoom(
+  tx: LobbyTransaction,
+  request: TicketRequest,
+): RoomRecord | undefined {
+  const { roomId, code } = request.options;
+  if (roomId === undefined && code === undefined) return undefined;
+  const room =
+    code === undefined ? tx.room(roomId!) : tx.indexes.codes.get(normaliseCode(code))?.value;
+  const isOfMode = room && (!request.modes || request.modes.includes(room.mode));
+  if (!isOfMode || (code === undefined && !isListed(tx, room))) throw roomNotFound(roomId);
+
+  const size = request.players.length;
+  const mode = tx.settings.modes.get(room.mode);
+  if (mode) checkPartySize({ ...mode, layouts: [room] }, size);
+  const isOpen = takes(room, size) && mayBePicked(tx, room);
+  if (isOpen && !(room.match && hasLeft(room.match, request))) return room;
+  throw new LobbyError('ROOM_FULL', noSpace(room, size));
+}
+
+/**
+ * Throws if a ticket may not share the room that it picked. The code and words are those of a full room,
+ * since nobody should learn who avoids them. In a hosted room, platforms and regions are the host's affair.
+ */
+export function requireWelcome(room: RoomRecord, ticket: TicketRecord): void {
+  const isUnwelcome =
+    room.hostedUntil === undefined
+      ? clashes(room.tickets, ticket) || !suitsRegions(room, ticket)
+      : isAvoided(room.tickets, ticket);
+  if (isUnwelcome) throw new Refusal(noSpace(room, ticket.players.length), { code: 'ROOM_FULL' });
+}
+
+function noSpace({ id }: RoomRecord, size: number): string {
+  return `the room ${quote(id)} has no space for ${size === 1 ? 'the player' : `a party of ${size}`}, or has started. Choose another room.`;
+}
+
+export function roomNotFound(roomId: string | undefined): LobbyError {
+  const what =
+    roomId === undefined ? 'no room has that code' : `there is no open room ${quote(roomId)}`;
+  return new LobbyError('ROOM_NOT_FOUND', `${what}. Check it, or choose another room.`);
+}

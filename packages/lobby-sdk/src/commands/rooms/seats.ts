@@ -1,0 +1,81 @@
+import type { Lineup } from '../../model/matches/match-record.js';
+import type { MatchedRoom } from '../../model/matches/match.js';
+import { occupied, type RoomRecord } from '../../model/rooms/room.js';
+import { shortStartAt } from '../../model/rooms/short-start.js';
+import {
+  headcount,
+  inMode,
+  type RemovalReason,
+  type TicketRecord,
+} from '../../model/tickets/ticket.js';
+import type { LobbyTransaction } from '../../model/transaction.js';
+import { joinRunningMatch } from '../matches/backfill.js';
+import { formMatch } from '../matches/start.js';
+import { announceRemoval } from '../tickets/removal.js';
+import { emptyRoom } from './empty-rooms.js';
+
+/** Seats a ticket in a room that takes it, and starts the match if that is what it waited for. */
+export function seat(tx: LobbyTransaction, room: RoomRecord, ticket: TicketRecord): RoomRecord {
+  const tickets = [forSeat(ticket, room.mode)];
+  announceSeats(tx, room, tickets);
+  if (room.match) return joinRunningMatch(tx, room as MatchedRoom, tickets, {});
+
+  const seated = room.seated + ticket.players.length;
+  const filled = occupied(
+    room,
+    room.tickets.toSpliced(room.tickets.length, 0, tickets[0]!),
+    seated,
+  );
+  if (seated === room.capacity || startsShortNow(tx, filled)) formMatch(tx, filled);
+  else tx.putRoom(filled);
+  return filled;
+}
+
+// Queued tickets may yet fill it in this command. If they do not, its deadline starts it next.
+function startsShortNow(tx: LobbyTransaction, room: RoomRecord): boolean {
+  if (shortStartAt(tx, room) > tx.now) return false;
+  const { mode, queue } = tx.indexes.modes.get(room.mode)!;
+  return mode.dropIn || queue.size === 0;
+}
+
+/** Seats tickets that were matched as a whole, in an empty room or a running match. */
+export function seatTogether(
+  tx: LobbyTransaction,
+  room: RoomRecord,
+  matched: readonly TicketRecord[],
+  lineup: Lineup,
+): RoomRecord {
+  const tickets = matched.map((ticket) => forSeat(ticket, room.mode));
+  announceSeats(tx, room, tickets);
+  if (room.match) return joinRunningMatch(tx, room as MatchedRoom, tickets, lineup);
+  return formMatch(tx, occupied(room, tickets, headcount(tickets)), lineup);
+}
+
+// A seat belongs to no process.
+function forSeat(ticket: TicketRecord, mode: string): TicketRecord {
+  if (ticket.owner === undefined) return inMode(ticket, mode);
+  const { owner, ...free } = ticket;
+  return inMode(free, mode);
+}
+
+function announceSeats(
+  tx: LobbyTransaction,
+  room: RoomRecord,
+  tickets: readonly TicketRecord[],
+): void {
+  tx.emit({ type: 'seated', roomId: room.id, mode: room.mode, tickets });
+}
+
+/** Frees seats in a room that has not started. */
+export function vacateSeats(
+  tx: LobbyTransaction,
+  room: RoomRecord,
+  leaving: readonly TicketRecord[],
+  reason: RemovalReason,
+): void {
+  for (const ticket of leaving) announceRemoval(tx, ticket, reason, room.id);
+  const tickets = room.tickets.filter((ticket) => !leaving.includes(ticket));
+  if (tickets.length === 0) emptyRoom(tx, room);
+  else tx.putRoom(occupied(room, tickets, headcount(tickets)));
+  tx.noteSeatFreed(room.mode);
+}

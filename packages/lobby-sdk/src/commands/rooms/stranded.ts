@@ -1,0 +1,21 @@
+import type { ModeIndex } from '../../model/indexes.js';
+import { roomsIn } from '../../model/rooms/room-set.js';
+import type { RoomRecord } from '../../model/rooms/room.js';
+import type { LobbyTransaction } from '../../model/transaction.js';
+import { waitAgain } from '../tickets/requeue.js';
+import { emptyRoom } from './empty-rooms.js';
+
+const MAX_AT_ONCE = 200;
+
+/** Half-full rooms that an earlier deploy's strategy left, and that no search would ever fill. */
+export function strandedRooms({ mode, vacancies: { forSolos, spare } }: ModeIndex): RoomRecord[] {
+  if (mode.strategy.place || forSolos.size === spare.size) return [];
+  return [...roomsIn(forSolos)].filter((room) => !room.match && room.seated > 0);
+}
+
+export function requeueStranded(tx: LobbyTransaction, index: ModeIndex): void {
+  for (const room of strandedRooms(index).slice(0, MAX_AT_ONCE)) {
+    emptyRoom(tx, room);
+    for (const ticket of room.tickets) waitAgain(tx, ticket);
+  }
+}

@@ -1,0 +1,84 @@
+import { LobbyError } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
+import { isRoom, ticketIn, type RoomRecord } from '../../model/rooms/room.js';
+import { tables } from '../../model/tables.js';
+import type { TicketRequest } from '../../model/tickets/request.js';
+import { hasPlayer, type TicketRecord } from '../../model/tickets/ticket.js';
+import type { LobbyTransaction } from '../../model/transaction.js';
+import { normaliseCode } from '../rooms/picked.js';
+import { reconnect } from './disconnect.js';
+
+/** Where a request ended up: in a room, or without one in the queue. */
+export interface Joined {
+  readonly ticket: TicketRecord;
+  readonly room: RoomRecord | undefined;
+}
+
+/** If any of the players is here already, the request must be the same one again. */
+export function rejoin(tx: LobbyTransaction, request: TicketRequest): Joined | undefined {
+  for (const { id } of request.players) {
+    const holder = tx.placeOf(id);
+    if (!holder) continue;
+    const room = isRoom(holder) ? holder : undefined;
+    const ticket = room ? ticketIn(room, id) : (holder as TicketRecord);
+    requireSame(request, ticket, room, id);
+    const renewed = renew(tx, request, ticket, room);
+    for (const player of ticket.players) reconnect(tx, player.id);
+    if (room) return { ticket: renewed, room };
+    // It may have been passed over while it was away.
+    const wasAway = ticket.owner !== undefined && !tx.isAlive(ticket.owner);
+    if (wasAway) for (const mode of ticket.modes) tx.noteSeatFreed(mode);
+    return { ticket: renewed, room: undefined };
+  }
+  return undefined;
+}
+
+function requireSame(
+  { players, modes, options }: TicketRequest,
+  ticket: TicketRecord,
+  room: RoomRecord | undefined,
+  playerId: string,
+): void {
+  const isSameParty =
+    players.length === ticket.players.length && players.every(({ id }) => hasPlayer(ticket, id));
+  const isSameModes =
+    !modes ||
+    (modes.length === ticket.modes.length && modes.every((mode) => ticket.modes.includes(mode))) ||
+    (modes.length === 1 && modes[0] === room?.mode);
+  const isSameRoom =
+    (options.roomId ?? room?.id) === room?.id &&
+    (options.code === undefined || normaliseCode(options.code) === room?.code);
+  if (isSameParty && isSameModes && isSameRoom) return;
+
+  const difference = !isSameParty
+    ? 'with another party'
+    : isSameModes
+      ? 'elsewhere'
+      : 'for another mode';
+  const remedy = room?.state === 'in-progress' ? 'abandon' : 'leave';
+  throw new LobbyError(
+    'ALREADY_JOINED',
+    `the player ${quote(playerId)} has already joined ${difference}. Call ${remedy} first.`,
+    { details: { playerId, ticketId: ticket.id } },
+  );
+}
+
+/** A repeated `join` moves the ticket to this process; a repeated `enqueue` frees and extends it. */
+function renew(
+  tx: LobbyTransaction,
+  { awaited, options }: TicketRequest,
+  ticket: TicketRecord,
+  room: RoomRecord | undefined,
+): TicketRecord {
+  if (room?.match || (awaited && (room || ticket.owner === undefined))) return ticket;
+  const renewed = awaited
+    ? { ...ticket, owner: tx.lease() }
+    : {
+        ...ticket,
+        owner: undefined,
+        expiresAt: tx.now + (options.ttlMs ?? tx.settings.ticketTtlMs),
+      };
+  if (!room) tx.put(tables.queue, ticket.id, renewed);
+  else tx.putRoom({ ...room, tickets: room.tickets.map((t) => (t === ticket ? renewed : t)) });
+  return renewed;
+}

@@ -1,0 +1,16 @@
+import { tables } from '../../model/tables.js';
+import type { TicketRecord } from '../../model/tickets/ticket.js';
+import type { LobbyTransaction } from '../../model/transaction.js';
+import { awaitAbsent } from './absence.js';
+
+/** Puts a ticket that had a seat back in the queue with its age, to be matched after any rest. */
+export function waitAgain(
+  tx: LobbyTransaction,
+  { picked, ...ticket }: TicketRecord,
+  restMs?: number,
+): void {
+  const resting = restMs === undefined ? ticket : { ...ticket, restUntil: tx.now + restMs };
+  tx.put(tables.queue, ticket.id, resting);
+  tx.emit({ type: 'queued', ticket, again: true });
+  awaitAbsent(tx, ticket.players);
+}

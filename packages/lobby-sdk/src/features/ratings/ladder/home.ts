@@ -1,0 +1,112 @@
+import {
+  LobbyError,
+  openPartitions,
+  type Command,
+  type ModeShape,
+  type PartitionPool,
+  type Table,
+} from '@lobby-sdk/core';
+import { invalidInput, invalidOption, quote } from '@lobby-sdk/core/internal';
+import type { PluginContext } from '../../../index.js';
+import { erasure, profileKey } from './profile.js';
+import type { Rules } from './rules.js';
+
+const FORMAT = 1;
+// What a lobby calls its mode when it has only one.
+const ONLY_MODE = 'default';
+
+/** A ladder's place in this process: the lobbies that it serves, and its profiles. */
+export class Home {
+  /** The open lobbies. */
+  readonly lobbies = new Set<PluginContext>();
+  private readonly shapes = new Map<string, ModeShape>();
+  private first: PluginContext | undefined;
+  private opened: PartitionPool | undefined;
+
+  constructor(private readonly rules: Rules) {}
+
+  get pool(): PartitionPool {
+    return (this.opened ??= this.open());
+  }
+
+  inProfile<Result>(playerId: string, command: Command<Result>): Promise<Result> {
+    return this.pool.run(profileKey(playerId), command);
+  }
+
+  /** Applies the results that this process's lobbies still hold for these players. */
+  async settle(playerIds: readonly string[]): Promise<void> {
+    await Promise.all(Array.from(this.lobbies, (lobby) => lobby.settleOutcomes(playerIds)));
+  }
+
+  isRanked(mode: string): boolean {
+    return this.rules.modes?.includes(mode) ?? true;
+  }
+
+  join(lobby: PluginContext): void {
+    const ranked = lobby.modes.filter(({ name }) => this.isRanked(name));
+    if (ranked.length === 0) {
+      const names = lobby.modes.map(({ name }) => quote(name)).join(', ');
+      throw invalidOption(
+        'ladder options.modes',
+        `It names none of the lobby's, which are ${names}`,
+      );
+    }
+    for (const shape of ranked) this.shapes.set(shape.name, shape);
+    // A pool that was opened for an import did not yet know the lobby's clock.
+    if (!this.first && lobby.clock) void this.close();
+    this.first ??= lobby;
+    this.lobbies.add(lobby);
+  }
+
+  async leave(lobby: PluginContext): Promise<void> {
+    this.lobbies.delete(lobby);
+    if (this.lobbies.size === 0) await this.close();
+  }
+
+  /** The mode that a call means. Without a lobby or a list of modes, any name will do. */
+  modeNamed(given: string | undefined): string {
+    const known = this.rules.modes ?? [...this.shapes.keys()];
+    if (known.length === 0) return given ?? ONLY_MODE;
+    if (given === undefined ? known.length === 1 : known.includes(given)) return given ?? known[0]!;
+    const choices = `Set "mode" to one of ${known.map(quote).join(', ')}.`;
+    throw given === undefined
+      ? new LobbyError('MODE_REQUIRED', `this ladder ranks several modes. ${choices}`)
+      : new LobbyError('UNKNOWN_MODE', `this ladder ranks no mode ${quote(given)}. ${choices}`);
+  }
+
+  /** The sizes of a mode's teams; a duel if no lobby here has it. */
+  teamsOf(mode: string): readonly number[] {
+    const shape = this.shapes.get(mode);
+    const teams = shape?.teams ?? new Array<number>(shape?.capacity ?? 2).fill(1);
+    if (teams.length > 1) return teams;
+    throw invalidInput(
+      'options.mode',
+      `${quote(mode)} has one side, so no result moves a rating. Preview a mode with opponents`,
+    );
+  }
+
+  async close(): Promise<void> {
+    const { opened } = this;
+    this.opened = undefined;
+    await opened?.close();
+  }
+
+  private open(): PartitionPool {
+    const { first, rules } = this;
+    const store = rules.store ?? first?.store;
+    if (!store) {
+      const message = `this ladder has no store yet. Give it a "store", or first pass it to createLobby in "plugins".`;
+      throw new LobbyError('NOT_SET_UP', message);
+    }
+    return openPartitions({
+      kind: `ladder:${rules.name}`,
+      format: FORMAT,
+      store,
+      tables: [erasure as Table<unknown>],
+      maxIdle: rules.maxIdle,
+      clock: rules.clock ?? first?.clock,
+      storeTiming: rules.storeTiming ?? first?.storeTiming,
+      onError: (error) => (first ? first.report(error) : process.emitWarning(error)),
+    });
+  }
+}

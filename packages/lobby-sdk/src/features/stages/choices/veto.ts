@@ -1,0 +1,113 @@
+import { idSchema, parseOptions } from '@lobby-sdk/core/internal';
+import { z } from 'zod';
+import type { Stage, StageContext, StageStep } from '../../../index.js';
+import {
+  notYourTurn,
+  optionList,
+  optionTaken,
+  parseAction,
+  requireOffered,
+  stageOptions,
+  type StageOptions,
+} from './rules.js';
+
+/** What the teams ban from in a {@link veto}, and when they stop. */
+export interface VetoOptions<
+  Option extends string = string,
+  Name extends string = string,
+> extends StageOptions<Name> {
+  /** What can be banned, such as maps: at most 1,000. */
+  options: readonly Option[];
+  /**
+   * How many are left at the end, such as 3 for a best of three.
+   * @defaultValue 1
+   */
+  keep?: number;
+  /**
+   * How long each turn lasts. Then the match's seed bans for the team.
+   * @defaultValue 20000
+   */
+  timeoutMs?: number;
+}
+
+/** A ban, from any player of the team whose turn it is. */
+export type VetoAction<Option extends string = string> = { type: 'ban'; option: Option };
+
+/** What survived a veto. It is in `match.stages`, under the name of the stage. */
+export type VetoResult<Option extends string = string> = {
+  /** The first of `remaining`. */
+  choice: Option;
+  /** What nobody banned, in the order of the options. */
+  remaining: Option[];
+  /** What was banned, in order. */
+  bans: Option[];
+};
+
+/** What every player sees of a veto. */
+export type VetoView = {
+  /** What can still be banned. */
+  remaining: string[];
+  /** What was banned, in order. */
+  bans: readonly string[];
+  /** The place in `match.teams` of the team whose turn it is. */
+  team: number;
+  /** Whether that is this player's team. */
+  isMyTurn: boolean;
+};
+
+type Bans = readonly string[];
+
+const optionsSchema = stageOptions('veto', 20_000)
+  .extend({ options: optionList, keep: z.int().positive().default(1) })
+  .refine(({ keep, options }) => keep <= options.length, {
+    path: ['keep'],
+    message: 'It exceeds the number of options',
+  });
+const actionSchema = z.strictObject({ type: z.literal('ban'), option: idSchema });
+
+/** Lets the teams ban one option each in turn, the first team first, until `keep` are left. */
+export function veto<const Option extends string, const Name extends string = 'veto'>(
+  given: VetoOptions<Option, Name>,
+): NoInfer<Stage<unknown, VetoAction<Option>, VetoResult<Option>, Name>> {
+  const { name, timeoutMs, options, keep } = parseOptions(optionsSchema, given, 'veto options');
+  const offered = new Set(options);
+
+  function remainingAfter(bans: Bans): string[] {
+    const banned = new Set(bans);
+    return options.filter((option) => !banned.has(option));
+  }
+
+  function stepAfter(bans: Bans): StageStep<Bans, VetoResult<Option>> {
+    const remaining = remainingAfter(bans);
+    if (remaining.length > keep) return { state: bans, timeoutMs };
+    return { result: { choice: remaining[0], remaining, bans } as VetoResult<Option> };
+  }
+
+  const stage: Stage<Bans, VetoAction<Option>, VetoResult<Option>, Name> = {
+    name: name as Name,
+    start: () => stepAfter([]),
+    act(bans, playerId, action, { teams }) {
+      const { option } = parseAction(actionSchema, action);
+      requireOffered(offered, option);
+      if (!teams[teamToBan(bans, teams)]!.includes(playerId)) throw notYourTurn(playerId, 'ban');
+      if (bans.includes(option)) throw optionTaken(option, 'banned');
+      return stepAfter([...bans, option]);
+    },
+    onTimeout(bans, { draw }) {
+      const remaining = remainingAfter(bans);
+      return stepAfter([...bans, remaining[draw(remaining.length, `${bans.length}`)]!]);
+    },
+    view(bans, playerId, { teams }): VetoView {
+      const team = teamToBan(bans, teams);
+      const isMyTurn = teams[team]!.includes(playerId);
+      return { remaining: remainingAfter(bans), bans, team, isMyTurn };
+    },
+  };
+  return stage;
+}
+
+// A room that started short may have an empty team.
+function teamToBan(bans: Bans, teams: StageContext['teams']): number {
+  const manned = [...teams.keys()].filter((team) => teams[team]!.length > 0);
+  return manned[bans.length % manned.length]!;
+}

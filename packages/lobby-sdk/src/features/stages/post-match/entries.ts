@@ -1,0 +1,116 @@
+import {
+  defineJob,
+  LobbyError,
+  type Job,
+  type Match,
+  type Player,
+  type Ticket,
+  type Transaction,
+} from '@lobby-sdk/core';
+import { isTransient } from '@lobby-sdk/core/internal';
+import type { ArrangedMatch, ClearedTicket, PluginContext } from '../../../index.js';
+
+/** A ticket to be asked for. */
+export interface Request {
+  readonly players: readonly Player[];
+  readonly mode: string;
+  readonly regions: readonly string[] | undefined;
+}
+
+/** Players on their way back into the lobby: as a match if there is a `lineup`, or else to queue. */
+export interface Entry {
+  readonly matchId: string;
+  readonly requests: readonly Request[];
+  readonly lineup?: Omit<ArrangedMatch, 'tickets'>;
+}
+
+/** Why an entry failed. */
+export interface Failure {
+  readonly code: string;
+  /** Whom it is about, if not everyone. */
+  readonly playerIds?: readonly string[];
+}
+
+/** One ticket for some players of a match, limited to the regions that all of them were. */
+export function partyOf(
+  mode: string,
+  tickets: readonly Ticket[],
+  playerIds: readonly string[],
+): Request {
+  const wanted = new Set(playerIds);
+  const own = tickets.filter(({ players }) => players.some(({ id }) => wanted.has(id)));
+  const limits = own.flatMap(({ regions }) => (regions ? [regions] : []));
+  return {
+    mode,
+    players: own.flatMap(({ players }) => players.filter(({ id }) => wanted.has(id))),
+    regions: limits[0]?.filter((region) => limits.every((list) => list.includes(region))),
+  };
+}
+
+/** Those who did not play a match to its end, with or without blame. */
+export function goneFrom({ abandoned, excused = [] }: Match): string[] {
+  return [...abandoned, ...excused];
+}
+
+/** The same match again, between those who played it to the end. */
+export function rematchOf(
+  match: Match,
+  tickets: readonly Ticket[],
+  shift: boolean,
+  rated: boolean,
+): Entry {
+  const { id: matchId, mode, region, roles, roomId, roomData } = match;
+  const gone = goneFrom(match);
+  const teams = match.teams.map((team) =>
+    team.map(({ id }) => id).filter((id) => !gone.includes(id)),
+  );
+  return {
+    matchId,
+    requests: tickets.map(({ players, regions }) => ({ players, regions, mode })),
+    lineup: {
+      teams: shift ? [teams.at(-1)!, ...teams.slice(0, -1)] : teams,
+      region,
+      roles,
+      roomId,
+      roomData,
+      rated,
+    },
+  };
+}
+
+/** The job that takes an entry through the `admit` hooks, and then stores it exactly once. */
+export function entryJob(
+  { admit, commands }: PluginContext,
+  onFailure: (tx: Transaction, entry: Entry, refusals: readonly Failure[]) => void,
+): Job<Entry> {
+  return defineJob<Entry, (ClearedTicket | Failure)[]>({
+    name: 'rematch:enter.v1',
+    attempts: 3,
+    run: ({ requests }) =>
+      Promise.all(
+        requests.map(({ players, ...options }) =>
+          admit(players, options).catch((error: unknown) => refusalOf(error, players)),
+        ),
+      ),
+    onDone(tx, answers, entry) {
+      const refusals = answers.filter((answer) => 'code' in answer);
+      if (refusals.length > 0) return onFailure(tx, entry, refusals);
+      const tickets = answers as ClearedTicket[];
+      try {
+        if (entry.lineup) commands.startMatch(tx, { ...entry.lineup, tickets });
+        else commands.enqueue(tx, tickets[0]!);
+      } catch (error) {
+        onFailure(tx, entry, [refusalOf(error)]);
+      }
+    },
+    onFail: (tx, { code }, entry) => onFailure(tx, entry, [{ code }]),
+  });
+}
+
+/** A refusal is an answer. Anything else is thrown on, to be tried again. */
+function refusalOf(error: unknown, players?: readonly Player[]): Failure {
+  if (!(error instanceof LobbyError) || isTransient(error)) throw error;
+  const blamed = error.details?.playerId;
+  const playerIds = typeof blamed === 'string' ? [blamed] : players?.map(({ id }) => id);
+  return { code: error.code, playerIds };
+}

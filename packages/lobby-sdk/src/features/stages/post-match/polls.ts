@@ -1,0 +1,208 @@
+import { LobbyError, type Job, type Match, type Table, type Transaction } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
+import type { PluginContext } from '../../../index.js';
+import {
+  entryJob,
+  goneFrom,
+  partyOf,
+  rematchOf,
+  type Entry,
+  type Failure,
+  type Request,
+} from './entries.js';
+import type { PostMatchChoice, PostMatchView, RematchOptions } from './rematch-api.js';
+
+// Long enough for the last entries to be tried, and their failures to be seen.
+const KEPT_AFTER_CLOSE_MS = 120_000;
+
+/** `entering` waits for the admit hooks, with their team. */
+type Wish = 'rematch' | 'swap' | 'stay' | 'entering' | 'decline';
+
+/** What a finished match's players have chosen. It is first stored with the first choice. */
+interface Poll {
+  readonly endedAt: number;
+  readonly closedAt?: number;
+  readonly rematch: PostMatchView['rematch'];
+  readonly wishes: readonly (readonly [playerId: string, wish: Wish])[];
+  readonly failures: readonly (readonly [playerId: string, code: string])[];
+}
+
+const idsOf = (players: readonly { id: string }[]): string[] => players.map(({ id }) => id);
+const wantsRematch = (wish: Wish | undefined): boolean => wish === 'rematch' || wish === 'swap';
+
+/** The polls of one lobby, by match id. */
+export class Polls {
+  readonly table: Table<Poll>;
+  readonly entries: Job<Entry>;
+
+  constructor(
+    readonly context: PluginContext,
+    private readonly settings: Required<RematchOptions>,
+  ) {
+    this.entries = entryJob(context, (tx, entry, refusals) => this.fail(tx, entry, refusals));
+    this.table = {
+      name: 'rematch:polls.v1',
+      deadline: {
+        dueAt: ({ endedAt, closedAt }) =>
+          closedAt === undefined ? endedAt + settings.timeoutMs : closedAt + KEPT_AFTER_CLOSE_MS,
+        setAt: ({ endedAt, closedAt }) => closedAt ?? endedAt,
+        onDue: (tx, poll, matchId) => {
+          const match = poll.closedAt === undefined && context.commands.getMatch(tx, matchId);
+          if (match) this.advance(tx, match, { ...poll, closedAt: tx.now });
+          else tx.delete(this.table, matchId);
+        },
+      },
+    };
+  }
+
+  choose(tx: Transaction, playerId: string, choice: PostMatchChoice): void {
+    const match = this.lastMatchOf(tx, playerId);
+    const poll = this.pollOf(tx, match);
+    const wishes = new Map(poll.wishes);
+    const wish =
+      choice.type === 'rematch'
+        ? choice.swapSides
+          ? 'swap'
+          : 'rematch'
+        : choice.type === 'requeue'
+          ? 'stay'
+          : 'decline';
+    if (poll.rematch === 'starting' || wishes.get(playerId) === 'entering') {
+      const isRepeat = poll.rematch === 'starting' ? wantsRematch(wish) : wish === 'stay';
+      if (isRepeat) return;
+      throw closed('their earlier choice is being carried out. Leave once it has been');
+    }
+    if (wantsRematch(wish) && poll.rematch === 'off')
+      throw closed('there will be no rematch. Requeue instead');
+    if (poll.closedAt !== undefined) {
+      if (wish === 'stay')
+        throw closed('the time to requeue together is up. Requeue alone instead');
+      return;
+    }
+    const failures = poll.failures.filter(([id]) => id !== playerId);
+    this.advance(tx, match, { ...poll, wishes: [...wishes.set(playerId, wish)], failures });
+  }
+
+  ticketAlone(tx: Transaction, playerId: string): Request {
+    const { id, mode } = this.lastMatchOf(tx, playerId);
+    return partyOf(mode, this.context.commands.ticketsOf(tx, id), [playerId]);
+  }
+
+  viewOf(tx: Transaction, match: Match, playerId: string): PostMatchView {
+    const poll = this.pollOf(tx, match);
+    const team = new Set(
+      idsOf(match.teams.find((players) => idsOf(players).includes(playerId)) ?? []),
+    );
+    const who = (test: (wish: Wish) => boolean): string[] =>
+      poll.wishes.filter(([, wish]) => test(wish)).map(([id]) => id);
+    return {
+      rematch: poll.rematch,
+      deadline: poll.endedAt + this.settings.timeoutMs,
+      accepted: who(wantsRematch),
+      swapSides: who((wish) => wish === 'swap').length > 0,
+      staying: who((wish) => wish === 'stay' || wish === 'entering').filter((id) => team.has(id)),
+      failure: poll.failures.find(([id]) => id === playerId)?.[1],
+    };
+  }
+
+  /** Starts whatever has been agreed, and stores the poll. */
+  private advance(tx: Transaction, match: Match, poll: Poll): void {
+    const { commands } = this.context;
+    // Nothing starts on the word of someone who has since gone offline.
+    const wishes = new Map(
+      poll.wishes.filter(
+        ([id, wish]) =>
+          wish === 'entering' || wish === 'decline' || !commands.playerStatus(tx, id).isOffline,
+      ),
+    );
+    const isClosed = poll.closedAt !== undefined;
+    const gone = goneFrom(match);
+    const teams = match.teams.map((team) => idsOf(team).filter((id) => !gone.includes(id)));
+    const playerIds = teams.flat();
+    const tickets = () => commands.ticketsOf(tx, match.id);
+
+    let { rematch } = poll;
+    const isAgainst = (id: string): boolean =>
+      commands.has(tx, id) || (wishes.has(id) && !wantsRematch(wishes.get(id)));
+    if (rematch === 'open' && (isClosed || playerIds.some(isAgainst))) rematch = 'off';
+    // A choice lapses if its player has been back to the lobby since.
+    const isStillHere = (id: string): boolean => commands.playerStatus(tx, id).matchId === match.id;
+    const isAgreed = rematch === 'open' && wishes.size === playerIds.length;
+    if (isAgreed && !playerIds.every(isStillHere)) rematch = 'off';
+    else if (isAgreed) {
+      rematch = 'starting';
+      const sizes = this.context.modes.find(({ name }) => name === match.mode)?.teams;
+      const shift = [...wishes.values()].includes('swap') && new Set(sizes).size <= 1;
+      const entry = rematchOf(match, tickets(), shift, match.rated && this.settings.rated);
+      tx.startJob(this.entries, match.id, entry);
+    }
+    for (const team of teams) {
+      const free = team.filter((id) => !commands.has(tx, id));
+      const isUndecided = (id: string): boolean => !wishes.has(id) || wantsRematch(wishes.get(id));
+      if (!isClosed && free.some(isUndecided)) continue;
+      const staying = free.filter((id) => wishes.get(id) === 'stay' && isStillHere(id));
+      if (staying.length === 0) continue;
+      for (const id of staying) wishes.set(id, 'entering');
+      const requests = [partyOf(match.mode, tickets(), staying)];
+      tx.startJob(this.entries, tx.newId(), { matchId: match.id, requests });
+    }
+    tx.put(this.table, match.id, { ...poll, rematch, wishes: [...wishes] });
+    commands.emit(tx, 'rematch:changed', { matchId: match.id, playerIds });
+  }
+
+  /** Tells an entry's players why it failed, and lets them choose again. */
+  private fail(
+    tx: Transaction,
+    { matchId, requests, lineup }: Entry,
+    refusals: readonly Failure[],
+  ): void {
+    const poll = tx.get(this.table, matchId);
+    if (!poll) return;
+    const playerIds = requests.flatMap(({ players }) => idsOf(players));
+    // One player's ban is neither the others' fault nor their business.
+    const codes = new Map(
+      refusals.flatMap((refusal) =>
+        (refusal.playerIds ?? playerIds).map((id) => [id, refusal.code]),
+      ),
+    );
+    const codeFor = (id: string): string => codes.get(id) ?? 'OTHER_PLAYER_REFUSED';
+    tx.put(this.table, matchId, {
+      ...poll,
+      rematch: lineup ? 'off' : poll.rematch,
+      wishes: poll.wishes.filter(([id]) => !playerIds.includes(id)),
+      failures: [...poll.failures, ...playerIds.map((id) => [id, codeFor(id)] as const)],
+    });
+    this.context.commands.emit(tx, 'rematch:changed', { matchId, playerIds });
+  }
+
+  private pollOf(tx: Transaction, match: Match): Poll {
+    const stored = tx.get(this.table, match.id);
+    if (stored) return stored;
+    const endedAt = match.endedAt!;
+    const poll = { endedAt, wishes: [], failures: [] };
+    if (tx.hasPassed(endedAt + this.settings.timeoutMs, endedAt))
+      return { ...poll, rematch: 'off', closedAt: tx.now };
+    const { minPlayers = Infinity } =
+      this.context.modes.find(({ name }) => name === match.mode) ?? {};
+    const { players, teams } = match;
+    const gone = goneFrom(match);
+    const manned = teams.filter((team) => team.some(({ id }) => !gone.includes(id)));
+    const isShort =
+      gone.length > 0 &&
+      (players.length - gone.length < minPlayers || manned.length < Math.min(2, teams.length));
+    return { ...poll, rematch: isShort ? 'off' : 'open' };
+  }
+
+  private lastMatchOf(tx: Transaction, playerId: string): Match {
+    const { commands } = this.context;
+    const { matchId } = commands.playerStatus(tx, playerId);
+    const match = matchId === undefined ? undefined : commands.getMatch(tx, matchId);
+    if (match?.state === 'finished') return match;
+    const message = `the player ${quote(playerId)} has not just finished a match. locate tells where they are.`;
+    throw new LobbyError('NOT_POST_MATCH', message);
+  }
+}
+
+function closed(reason: string): LobbyError {
+  return new LobbyError('REMATCH_CLOSED', `it is too late for that choice: ${reason}.`);
+}

@@ -1,0 +1,173 @@
+import { LobbyError, type Match, type Transaction } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
+import type { Arrival, Attendance, JoinToken } from './api.js';
+import type { Pool } from './pool.js';
+import type { Handoff, Pass } from './records.js';
+import type { Claims } from './tokens.js';
+
+export function newPasses(tx: Transaction, playerIds: readonly string[]): Pass[] {
+  const serial = tx.newId();
+  return playerIds.map((playerId) => ({ playerId, serial, expectedAt: tx.now }));
+}
+
+/** Expects players who entered by backfill or drop-in. Each takes over from a bot, if there is one. */
+export function expectLatecomers(
+  pool: Pool,
+  tx: Transaction,
+  match: Match,
+  playerIds: readonly string[],
+): void {
+  const handoff = tx.get(pool.handoffs, match.id);
+  if (handoff?.state !== 'running') return;
+  const earlier = livePasses(pool, tx, handoff).filter(
+    ({ playerId }) => !playerIds.includes(playerId),
+  );
+  const bots = [...handoff.bots];
+  for (const playerId of bots.length > 0 ? playerIds : []) {
+    const team = match.teams.find((players) => players.some(({ id }) => id === playerId))!;
+    const replaced = bots.findIndex(
+      (bot) => team.length === 1 || team.some(({ id }) => id === bot),
+    );
+    if (replaced >= 0) bots.splice(replaced, 1);
+  }
+  tx.put(pool.handoffs, match.id, {
+    ...handoff,
+    bots,
+    passes: [...earlier, ...newPasses(tx, playerIds)],
+  });
+}
+
+export function attendanceOf(pool: Pool, tx: Transaction, handoff: Handoff): Attendance {
+  const awaited = handoff.passes.some(isExpected)
+    ? livePasses(pool, tx, handoff).filter(isExpected)
+    : [];
+  return {
+    matchId: handoff.matchId,
+    expected: awaited.map(({ playerId }) => playerId),
+    bots: [...handoff.bots],
+  };
+}
+
+/** What a new token for a player should say, and where they should take it. */
+export function claimsFor(
+  pool: Pool,
+  tx: Transaction,
+  playerId: string,
+  named: string | undefined,
+): Claims & Pick<JoinToken, 'connection'> {
+  const { commands } = pool.context;
+  const match =
+    named === undefined ? commands.locate(tx, playerId)?.match : commands.getMatch(tx, named);
+  const handoff = match && isIn(match, playerId) && tx.get(pool.handoffs, match.id);
+  if (!handoff) throw notInMatch(playerId);
+  if (handoff.state !== 'running') {
+    const message = `the match ${quote(match.id)} has no server yet. Ask again after match:launched.`;
+    throw new LobbyError('SERVER_NOT_READY', message);
+  }
+  const pass = handoff.passes.find((each) => each.playerId === playerId)!;
+  const { serial } = pass;
+  if (!handoff.attended && isExpected(pass) && !pass.hasTried) {
+    const passes = handoff.passes.map((each) =>
+      each === pass ? { ...pass, hasTried: true as const } : each,
+    );
+    tx.put(pool.handoffs, match.id, { ...handoff, passes });
+  }
+  return {
+    playerId,
+    matchId: match.id,
+    serverId: handoff.serverId!,
+    serial,
+    connection: match.connection ?? null,
+  };
+}
+
+export function redeem(
+  pool: Pool,
+  tx: Transaction,
+  { playerId, matchId, serverId, serial }: Claims,
+): Arrival {
+  const { commands } = pool.context;
+  const handoff = tx.get(pool.handoffs, matchId);
+  const match = handoff?.serverId === serverId && commands.getMatch(tx, matchId);
+  if (!match || !isIn(match, playerId)) throw notInMatch(playerId);
+  const pass = handoff.passes.find((each) => each.playerId === playerId);
+  if (pass?.serial !== serial) {
+    const message = `this token of ${quote(playerId)} is spent. They must ask for a new one.`;
+    throw new LobbyError('TOKEN_USED', message);
+  }
+  const passes = handoff.passes.map((each) =>
+    each === pass ? { playerId, serial: tx.newId() } : each,
+  );
+  tx.put(pool.handoffs, matchId, { ...handoff, passes, attended: true });
+  if (isExpected(pass)) commands.emit(tx, 'servers:arrived', { serverId, matchId, playerId });
+  return { playerId, match, isReconnect: !isExpected(pass) };
+}
+
+export function handleNoShows(pool: Pool, tx: Transaction, handoff: Handoff): void {
+  const { commands } = pool.context;
+  const { matchId, serverId } = handoff;
+  const match = commands.getMatch(tx, matchId)!;
+  const live = livePasses(pool, tx, handoff);
+  if (match.state === 'released') {
+    const passes = live.map(({ playerId, serial }) => ({ playerId, serial }));
+    return tx.put(pool.handoffs, matchId, { ...handoff, passes });
+  }
+
+  const { arrivalTimeoutMs, heartbeatTimeoutMs } = pool.settings;
+  const isLate = ({ expectedAt }: Pass): boolean =>
+    expectedAt !== undefined && tx.hasPassed(expectedAt + arrivalTimeoutMs, expectedAt);
+  const server = handoff.external ? undefined : tx.get(pool.servers, serverId!);
+  // Nobody can arrive at a dead server. Within this long again it is heard from, or it is lost.
+  const doubtMs = heartbeatTimeoutMs / 2;
+  if (server && tx.now - server.seenAt > doubtMs) {
+    const expectedAt = tx.now - Math.max(0, arrivalTimeoutMs - doubtMs);
+    const passes = live.map((pass) => (isLate(pass) ? { ...pass, expectedAt } : pass));
+    return tx.put(pool.handoffs, matchId, { ...handoff, passes });
+  }
+
+  const late = live.filter(isLate);
+  const playerIds = late.map(({ playerId }) => playerId);
+  let policy = pool.policies.get(match.mode) ?? 'cancel';
+  // A game that is under way is not called off because a replacement failed to come.
+  if (policy === 'cancel' && playerIds.every((id) => match.backfilled.includes(id)))
+    policy = 'backfill';
+  const bots = policy === 'bot' ? [...handoff.bots, ...playerIds] : handoff.bots;
+  tx.put(pool.handoffs, matchId, {
+    ...handoff,
+    bots,
+    passes: live.filter((pass) => !isLate(pass)),
+  });
+  if (playerIds.length === 0) return;
+
+  commands.emit(tx, 'servers:no-show', { serverId: serverId!, matchId, playerIds, policy });
+  // If nobody at all got in, those who tried have met a server that cannot be reached.
+  for (const { playerId, expectedAt, hasTried } of late)
+    commands.remove(tx, playerId, {
+      reason: 'no-show',
+      since: expectedAt,
+      excused: hasTried && !handoff.attended,
+    });
+  // The match has ended by itself if nobody is left.
+  if (policy === 'cancel' && commands.getMatch(tx, matchId)!.endedAt === undefined)
+    commands.cancel(tx, matchId, { reason: 'no-show', requeue: true });
+}
+
+const isExpected = (pass: Pass): boolean => pass.expectedAt !== undefined;
+
+function isIn({ players, abandoned, excused = [] }: Match, playerId: string): boolean {
+  return (
+    players.some(({ id }) => id === playerId) && ![...abandoned, ...excused].includes(playerId)
+  );
+}
+
+/** The passes of those who have not left the match. */
+function livePasses(pool: Pool, tx: Transaction, { matchId, passes }: Handoff): Pass[] {
+  const tickets = pool.context.commands.ticketsOf(tx, matchId);
+  const present = new Set(tickets.flatMap(({ players }) => players.map(({ id }) => id)));
+  return passes.filter(({ playerId }) => present.has(playerId));
+}
+
+function notInMatch(playerId: string): LobbyError {
+  const message = `the player ${quote(playerId)} is not in a match that has started, or it is over for them. locate tells where they are.`;
+  return new LobbyError('NOT_IN_MATCH', message);
+}

@@ -1,0 +1,161 @@
+import type { RecordRef } from '@lobby-sdk/core';
+import type { RoomRecord } from './rooms/room.js';
+import { Vacancies } from './rooms/vacancies.js';
+import type { Mode } from './settings.js';
+import { TicketQueue } from './tickets/queue.js';
+import type { TicketRecord } from './tickets/ticket.js';
+
+type Holder = RecordRef<TicketRecord> | RecordRef<RoomRecord>;
+
+const NO_TICKETS: readonly TicketRecord[] = [];
+
+/** What is derived from one mode's records. */
+export class ModeIndex {
+  readonly vacancies = new Vacancies();
+  readonly queue: TicketQueue;
+  rooms = 0;
+  /** How many of the rooms are in a match's stages, and how many play one. */
+  staging = 0;
+  playing = 0;
+  /** Whether a search could now give another answer than the last. */
+  changed = false;
+  /** Tickets up to this `order` were searched while a room was free. */
+  searchedThrough = 0;
+  /** Where this process goes on with a refill that it broke off. Another would start from the front. */
+  refilledThrough: TicketRecord | undefined;
+
+  constructor(readonly mode: Mode) {
+    this.queue = new TicketQueue(mode);
+  }
+}
+
+/** Everything that is derived from rooms and queued tickets. */
+export class LobbyIndexes {
+  readonly players = new Map<string, Holder>();
+  readonly matches = new Map<string, RecordRef<RoomRecord>>();
+  readonly codes = new Map<string, RecordRef<RoomRecord>>();
+  /** Only the modes that this process knows; the rest are left to processes that do. */
+  readonly modes: ReadonlyMap<string, ModeIndex>;
+  private lastOrder = 0;
+
+  constructor(modes: ReadonlyMap<string, Mode>) {
+    this.modes = new Map([...modes].map(([name, mode]) => [name, new ModeIndex(mode)]));
+  }
+
+  /** A number above that of every room and ticket, to order those made in one millisecond. */
+  nextOrder(): number {
+    return ++this.lastOrder;
+  }
+
+  /** For changes that affect who can be matched, without touching any ticket. */
+  touchAll(): void {
+    for (const mode of this.modes.values()) mode.changed = true;
+  }
+
+  /** A player's grace time is over, one way or the other. */
+  resume(playerId: string): void {
+    const holder = this.players.get(playerId)?.value;
+    if (holder) for (const { queue } of this.modes.values()) queue.unpark(holder.id);
+    this.touchAll();
+  }
+
+  updateTicket(
+    before: TicketRecord | undefined,
+    after: TicketRecord | undefined,
+    ref: RecordRef<TicketRecord>,
+  ): void {
+    if (before) {
+      this.release(before, ref);
+      for (let i = 0; i < before.modes.length; i++) {
+        const mode = this.modes.get(before.modes[i]!);
+        mode?.queue.delete(before);
+        // Seats may have been held for a party.
+        if (mode?.mode.dropIn && before.players.length > 1) mode.changed = true;
+      }
+    }
+    if (!after) return;
+    this.claim(after, ref);
+    for (const name of after.modes) {
+      const mode = this.modes.get(name);
+      if (!mode) continue;
+      mode.queue.add(after, ref);
+      mode.changed = true;
+    }
+  }
+
+  updateRoom(
+    before: RoomRecord | undefined,
+    after: RoomRecord | undefined,
+    ref: RecordRef<RoomRecord>,
+  ): void {
+    const old = before?.tickets ?? NO_TICKETS;
+    const current = after?.tickets ?? NO_TICKETS;
+    // A join appends, so skipping the common start makes it cost one ticket, not a roomful.
+    let same = 0;
+    const shared = Math.min(old.length, current.length);
+    while (same < shared && isSameTicket(old[same]!, current[same]!)) same++;
+    for (let i = same; i < old.length; i++) this.release(old[i]!, ref);
+    for (let i = same; i < current.length; i++) this.claim(current[i]!, ref);
+
+    rekey(this.matches, before?.match?.id, after?.match?.id, ref);
+    rekey(this.codes, before?.code, after?.code, ref);
+    if (after && after.order > this.lastOrder) this.lastOrder = after.order;
+
+    if (before?.mode === after?.mode) this.updateMode(before!.mode, before, after, ref);
+    else {
+      if (before) this.updateMode(before.mode, before, undefined, ref);
+      if (after) this.updateMode(after.mode, undefined, after, ref);
+    }
+  }
+
+  private updateMode(
+    name: string,
+    before: RoomRecord | undefined,
+    after: RoomRecord | undefined,
+    ref: RecordRef<RoomRecord>,
+  ): void {
+    const mode = this.modes.get(name);
+    if (!mode) return;
+    if (!before) mode.rooms++;
+    const freesRoom = !after && mode.rooms-- === mode.mode.maxRooms;
+    mode.staging += Number(after?.state === 'full') - Number(before?.state === 'full');
+    mode.playing +=
+      Number(after?.state === 'in-progress') - Number(before?.state === 'in-progress');
+    const hasSpace = mode.vacancies.update(before, after, ref);
+    if (freesRoom || hasSpace) mode.changed = true;
+  }
+
+  private claim(ticket: TicketRecord, ref: Holder): void {
+    const { players, order } = ticket;
+    for (let i = 0; i < players.length; i++) this.players.set(players[i]!.id, ref);
+    if (order > this.lastOrder) this.lastOrder = order;
+  }
+
+  // The player's next holder may have been applied first.
+  private release({ players }: TicketRecord, ref: Holder): void {
+    for (let i = 0; i < players.length; i++) {
+      const { id } = players[i]!;
+      if (this.players.get(id) === ref) this.players.delete(id);
+    }
+  }
+}
+
+function isSameTicket(a: TicketRecord, b: TicketRecord): boolean {
+  return a === b || (a.id === b.id && a.players.length === b.players.length);
+}
+
+function rekey<Ref>(
+  index: Map<string, Ref>,
+  old: string | undefined,
+  key: string | undefined,
+  ref: Ref,
+) {
+  if (old === key) return;
+  if (old !== undefined && index.get(old) === ref) index.delete(old);
+  if (key !== undefined) index.set(key, ref);
+}
+
+/** How many more matches could start now. */
+export function roomsAvailable({ mode, rooms, vacancies }: ModeIndex): number {
+  return vacancies.spare.size + Math.max(0, mode.maxRooms - rooms);
+}

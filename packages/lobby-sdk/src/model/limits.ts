@@ -1,0 +1,51 @@
+import type { RoomData } from '@lobby-sdk/core';
+import {
+  idSchema,
+  jsonSchema,
+  MAX_ID_LENGTH,
+  parseInput,
+  recordFrom,
+} from '@lobby-sdk/core/internal';
+import { z } from 'zod';
+
+/** The fixed limits on input. Past one, a call fails at once and changes nothing. */
+export const limits = Object.freeze({
+  /** Characters in an id or a name. */
+  idLength: MAX_ID_LENGTH,
+  /** Characters of JSON in a player's or a room's `data`, in connection details or in an action. */
+  dataLength: 16_384,
+  /** Characters of JSON in a match's result. */
+  resultLength: 262_144,
+  /** Players in a room. */
+  capacity: 1000,
+  /** Permanent rooms in a mode. */
+  permanentRooms: 20_000,
+  /** Entries in any list or record of a player or a ticket, such as `avoid` or `pings`. */
+  listLength: 256,
+});
+
+/** A bounded record. It goes by way of a map, since zod's record schema would drop the key "__proto__". */
+export function recordOf<Value>(
+  value: z.ZodType<Value>,
+  max: number = limits.listLength,
+): z.ZodType<Record<string, Value>> {
+  const isRecord = (given: unknown): boolean =>
+    Object.prototype.toString.call(given) === '[object Object]';
+  return z
+    .custom<object>(isRecord, 'Expected an object')
+    .transform((record) => new Map(Object.entries(record)))
+    .refine((entries) => entries.size <= max, `It has over ${max} entries`)
+    .pipe(z.map(idSchema, value))
+    .transform(recordFrom);
+}
+
+/** Checks an argument that names a player or a match. */
+export function parseId(value: unknown, subject: string): string {
+  const isValid = typeof value === 'string' && value.length <= MAX_ID_LENGTH;
+  return isValid ? value : parseInput(idSchema, value, subject);
+}
+
+export const roomDataSchema = jsonSchema(limits.dataLength).refine(
+  (data) => typeof data === 'object' && data !== null && !Array.isArray(data),
+  'Expected an object',
+) as z.ZodType<RoomData>;

@@ -1,0 +1,44 @@
+import { LobbyError } from '@lobby-sdk/core';
+import { quote } from '@lobby-sdk/core/internal';
+import type { LobbyState } from '../state.js';
+import { tables } from '../tables.js';
+import { isLater } from './history.js';
+import type { MatchedRoom } from './match.js';
+
+/** The last match of a player who is not in the lobby, unless they have been removed since. */
+export function lastPlayed(lobby: LobbyState, playerId: string): MatchedRoom | undefined {
+  // A new ticket clears a removal, so one that is still here is the later of the two.
+  if (lobby.get(tables.removals, playerId)) return undefined;
+  const ended = lobby.index(tables.ended).lastMatchOf(playerId);
+  const released = lobby.index(tables.released).lastMatchOf(playerId);
+  return released && (!ended || isLater(released, ended)) ? released : ended;
+}
+
+const WRONG_STATE = {
+  preparing: ['MATCH_NOT_STARTED', 'it is still in its stages'],
+  running: ['MATCH_IN_PROGRESS', 'it is running'],
+  released: ['MATCH_RELEASED', 'its players were released'],
+  finished: ['MATCH_FINISHED', 'it has finished'],
+  cancelled: ['MATCH_CANCELLED', 'it was cancelled'],
+} as const;
+
+/** The match, if it is in one of the states in which `verb` makes sense. */
+export function requireMatch(
+  lobby: LobbyState,
+  matchId: string,
+  verb: string,
+  ...states: (keyof typeof WRONG_STATE)[]
+): MatchedRoom {
+  const room = lobby.match(matchId);
+  if (!room) {
+    const message = `there is no match ${quote(matchId)} to ${verb}. Pass match.id; an ended match is kept only for historyMs and historySize.`;
+    throw new LobbyError('MATCH_NOT_FOUND', message);
+  }
+  const { state, reason } = room.match;
+  if (states.includes(state)) return room;
+  const [code, why] = WRONG_STATE[state];
+  throw new LobbyError(
+    code,
+    `cannot ${verb} the match ${quote(matchId)}: ${why}${reason ? ` (${reason})` : ''}.`,
+  );
+}

@@ -1,0 +1,24 @@
+import { shortStartInMs } from '@lobby-sdk/core';
+import type { LobbyState } from '../state.js';
+import type { RoomRecord } from './room.js';
+import { makeEvenTeams, splitIntoSeats } from './teams.js';
+
+/** When a waiting room starts without being full; `Infinity` while it has too few players. */
+export function shortStartAt(lobby: LobbyState, room: RoomRecord): number {
+  const mode = lobby.settings.modes.get(room.mode);
+  if (mode?.shape.startAfterMs === undefined || room.seated < mode.shape.minPlayers)
+    return Infinity;
+  // A host starts their own room, unless it is one that players drop in to.
+  if (!mode.dropIn && (room.hostedUntil !== undefined || lacksEvenTeams(room))) return Infinity;
+  // With `now` as 0, the time left until a short start is the time at which it is due.
+  return Math.min(...room.tickets.map((ticket) => shortStartInMs(ticket, mode.shape, 0)));
+}
+
+export function lacksOpponents({ teams, tickets }: RoomRecord): boolean {
+  if (!teams || teams.length === 1) return false;
+  return splitIntoSeats(tickets, teams)!.filter((team) => team.length > 0).length < 2;
+}
+
+export function lacksEvenTeams({ teams, tickets }: RoomRecord): boolean {
+  return teams !== undefined && teams.length > 1 && !makeEvenTeams(tickets, teams);
+}

@@ -1,0 +1,78 @@
+import type { Json, Table, TableIndex } from '@lobby-sdk/core';
+import { debtTable, jobNamed } from '@lobby-sdk/core/internal';
+import type { PastPlayers } from './matches/history.js';
+import type { SelfPlayer } from './matches/match-record.js';
+import type { MatchedRoom } from './matches/match.js';
+import { LAUNCH_HOOK, type Announcement, type MissedHooks } from './plugins/records.js';
+import type { Review } from './review.js';
+import type { RoomRecord } from './rooms/room.js';
+import {
+  STAGE_JOB,
+  type ForwardedActions,
+  type StageRecord,
+  type StageWork,
+} from './stages/records.js';
+import type { Absence, ConnectionRecord, Disconnect, Removal } from './tickets/presence.js';
+import type { TicketRecord } from './tickets/ticket.js';
+
+/** The version of the layout of every record below. */
+export const FORMAT = 1;
+
+const table = <T, Index extends TableIndex<T> = TableIndex<T>>(name: string): Table<T, Index> => ({
+  name,
+});
+
+/** Every kind of record in a lobby's partition. What happens when one falls due is in `reactions/deadlines`. */
+export const tables = {
+  /** By room id. A seated ticket lives inside its room, so a seat is one write. */
+  rooms: table<RoomRecord>('rooms'),
+  /** Tickets without a seat, by ticket id. */
+  queue: table<TicketRecord>('queue'),
+
+  // By match id.
+  released: table<MatchedRoom, PastPlayers>('released'),
+  ended: table<MatchedRoom, PastPlayers>('ended'),
+  stages: table<StageRecord>('stages'),
+  forwarded: table<ForwardedActions>('forwardedActions'),
+
+  // By player id.
+  selfPlayers: table<SelfPlayer>('selfPlayers'),
+  connections: table<ConnectionRecord>('connections'),
+  connectDebts: debtTable('connectDebts'),
+  requestDebts: debtTable('requestDebts'),
+  disconnects: table<Disconnect>('disconnects'),
+  absences: table<Absence>('absences'),
+  /** When they got back after losing their gateway to a crash or a deploy. */
+  returns: table<number>('returns'),
+  removals: table<Removal>('removals'),
+
+  // By mode.
+  /** What its strategy asked to remember. */
+  memory: table<Json>('memory'),
+  /** When to go on with a refill that was broken off. Until then, new tickets queue behind it. */
+  refills: table<number>('refills'),
+  /** The process whose timer searches it. This only saves duplicate effort. */
+  searchers: table<string>('searchers'),
+
+  /** `onMatch` and plugins' `onOutcome`, by the name of their job. */
+  hooks: table<Announcement>('hooks'),
+  /** By the name of a job, when its outcomes are deleted unless a process has it again by then. */
+  abandonedHooks: table<number>('abandonedHooks'),
+  /** The plugins that have match hooks, by name. */
+  plugins: table<Announcement>('plugins'),
+  /** By plugin and match. */
+  missedHooks: table<MissedHooks>('missedHooks'),
+
+  // One record each, under the empty key.
+  review: table<Review>('review'),
+  /** A digest of the options of the process that opened the lobby last. */
+  shape: table<string>('shape'),
+  /** The process that reports the lobby's gauges. */
+  reporter: table<string>('reporter'),
+} as const;
+
+/** The lobby's durable work, by match id. It is run by `runtime/jobs`. */
+export const jobs = {
+  launches: jobNamed<null>(LAUNCH_HOOK),
+  stageWork: jobNamed<StageWork>(STAGE_JOB),
+} as const;

@@ -1,0 +1,35 @@
+import type { RemovalReason } from './ticket.js';
+
+/**
+ * A player whose connection closed in a match or just after it. That costs them nothing, but if the
+ * lobby then puts them back to wait, they are disconnected like anyone else.
+ */
+export interface Absence {
+  readonly at: number;
+  readonly graceMs: number;
+  /** Set when it was a process that went, and not the player. */
+  readonly excused?: true;
+}
+
+/** A player whose connection dropped, and who may still come back. */
+export interface Disconnect {
+  readonly at: number;
+  readonly until: number;
+  /** Set when it was a process that went, by a crash or a deploy, and not the player. */
+  readonly excused?: true;
+}
+
+/** A player's newest connection. */
+export interface ConnectionRecord {
+  readonly owner: string;
+  /** Unique within the owner. */
+  readonly serial: number;
+  readonly graceMs: number;
+  readonly abandon?: boolean;
+}
+
+/** Why a player is no longer here, kept for `locate`. */
+export interface Removal {
+  readonly reason: RemovalReason;
+  readonly at: number;
+}

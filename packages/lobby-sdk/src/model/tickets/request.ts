@@ -1,0 +1,108 @@
+import { LobbyError, type Player } from '@lobby-sdk/core';
+import { idSchema, invalidInput, jsonSchema, parseInput, quote } from '@lobby-sdk/core/internal';
+import { z } from 'zod';
+import { limits, recordOf } from '../limits.js';
+import { modeNamed, type Settings } from '../settings.js';
+import type { PlayerPatch } from './patches.js';
+
+const MAX_MAGNITUDE = 1e9;
+const amount = z.number().min(0).max(MAX_MAGNITUDE);
+
+// Lengths are checked first, so that a huge list is refused without being read.
+const listOf = <Item extends z.ZodType>(item: Item, max: number) =>
+  z
+    .custom((list) => !Array.isArray(list) || list.length <= max, `It has over ${max} entries`)
+    .pipe(z.array(item));
+
+const names = listOf(idSchema, limits.listLength);
+
+export const playerSchema = z.strictObject({
+  id: idSchema,
+  name: idSchema.optional(),
+  rating: z.number().min(-MAX_MAGNITUDE).max(MAX_MAGNITUDE).optional(),
+  deviation: amount.optional(),
+  volatility: amount.optional(),
+  pings: recordOf(amount).optional(),
+  roles: names.optional(),
+  platform: idSchema.optional(),
+  crossPlay: z.boolean().optional(),
+  avoid: names.optional(),
+  prefer: names.optional(),
+  attributes: recordOf(z.union([idSchema, z.number(), z.boolean()])).optional(),
+  data: jsonSchema(limits.dataLength).optional(),
+});
+
+// Compiled, since checking a player is otherwise the largest part of a join.
+const soloSchema = z.compile(playerSchema);
+const partySchema = z.compile(z.array(playerSchema).min(1, 'A party needs at least one player'));
+
+export const enqueueOptionsSchema = z.strictObject({
+  mode: z
+    .union([idSchema, names.refine((list) => list.length > 0, 'List at least one mode')])
+    .optional(),
+  roomId: z.string().optional(),
+  code: idSchema.optional(),
+  regions: names.refine((list) => list.length > 0, 'List at least one region').optional(),
+  priority: z.number().min(-MAX_MAGNITUDE).max(MAX_MAGNITUDE).optional(),
+  ttlMs: z.number().positive().optional(),
+});
+const joinOptionsSchema = z.compile(
+  enqueueOptionsSchema.extend({ signal: z.instanceof(AbortSignal).optional() }),
+);
+
+export type ParsedOptions = z.output<typeof joinOptionsSchema>;
+
+/** A checked request for a ticket. */
+export interface TicketRequest {
+  readonly players: readonly Player[];
+  /** Absent when the request leaves the mode to a room, or to the ticket that it repeats. */
+  readonly modes: readonly string[] | undefined;
+  readonly options: ParsedOptions;
+  /** Whether the caller waits for a seat, which ties a queued ticket to this process. */
+  readonly awaited: boolean;
+  readonly variants?: readonly (readonly Player[])[];
+  readonly overwritten?: readonly PlayerPatch[];
+}
+
+const NO_OPTIONS: ParsedOptions = {};
+
+export function parseRequest(
+  settings: Settings,
+  who: unknown,
+  given: unknown,
+  awaited: boolean,
+): TicketRequest {
+  const players = parsePlayers(who);
+  const schema = awaited ? joinOptionsSchema : enqueueOptionsSchema;
+  const options: ParsedOptions =
+    given === undefined ? NO_OPTIONS : parseInput(schema, given, 'options');
+  if (options.roomId !== undefined && options.code !== undefined) {
+    throw new LobbyError('INVALID_ARGUMENT', 'options has both roomId and code. Give only one.');
+  }
+  return { players, modes: parseModes(settings, options.mode), options, awaited };
+}
+
+function parsePlayers(who: unknown): Player[] {
+  if (!Array.isArray(who)) return [parseInput(soloSchema, who, 'player')];
+  if (who.length > limits.capacity) {
+    const message = `a party of ${who.length} is larger than any room can be. Queue with fewer players.`;
+    throw new LobbyError('PARTY_TOO_LARGE', message);
+  }
+  const players = parseInput(partySchema, who, 'party');
+  const seen = new Set<string>();
+  for (const [i, { id }] of players.entries()) {
+    if (seen.has(id))
+      throw invalidInput(`party[${i}].id`, `The party lists the player ${quote(id)} twice`);
+    seen.add(id);
+  }
+  return players;
+}
+
+function parseModes(
+  settings: Settings,
+  given: ParsedOptions['mode'],
+): readonly string[] | undefined {
+  if (given === undefined) return undefined;
+  if (typeof given === 'string') return modeNamed(settings, given).alone;
+  return [...new Set(given)].map((name) => modeNamed(settings, name).name);
+}

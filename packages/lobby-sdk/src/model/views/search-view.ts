@@ -1,0 +1,106 @@
+import type { ModeShape, Opening, SearchView, Ticket } from '@lobby-sdk/core';
+import { freezeJson } from '@lobby-sdk/core/internal';
+import { roomsAvailable, type ModeIndex } from '../indexes.js';
+import { roomHeldFor } from '../rooms/held-room.js';
+import type { RoomRecord } from '../rooms/room.js';
+import { freeSeats, takes } from '../rooms/teams.js';
+import type { LobbyState } from '../state.js';
+import { isHeld } from '../tickets/holds.js';
+import { isCurrent, type Arrival } from '../tickets/queue.js';
+import type { TicketRecord } from '../tickets/ticket.js';
+
+const TICKETS_BETWEEN_PAUSES = 4096;
+
+/** Limits a view to tickets that list its mode early enough, and notes what it left out. */
+export interface Scope {
+  readonly choices: number;
+  /** Tickets that another mode's search has just matched, although that is not committed yet. */
+  readonly taken?: ReadonlySet<string>;
+  /** The fewest `choices` that would let another ticket in; `Infinity` if none was left out. */
+  nextChoices: number;
+}
+
+/** Makes a snapshot of one mode for its strategy, with pauses in which the lobby may change. */
+export function* gatherView(
+  lobby: LobbyState,
+  index: ModeIndex,
+  now: number,
+  scope: Scope,
+): Generator<undefined, SearchView> {
+  const arrivals = index.queue.inOrder();
+  const tickets: TicketRecord[] = [];
+  for (let start = 0, { length } = arrivals; start < length; start += TICKETS_BETWEEN_PAUSES) {
+    if (start > 0) yield;
+    const some = arrivals.slice(start, Math.min(length, start + TICKETS_BETWEEN_PAUSES));
+    collect(lobby, some, index.mode.name, scope, tickets);
+  }
+  const draining = drainingRoom(index, tickets, now);
+  const running = [...index.vacancies.running()].filter(
+    (room) => room !== draining && hasShape(room, index.mode.shape),
+  );
+  return {
+    now,
+    mode: index.mode.shape,
+    tickets,
+    openings: running.map(openingOf),
+    roomsAvailable: roomsAvailable(index),
+  };
+}
+
+function collect(
+  lobby: LobbyState,
+  arrivals: Arrival[],
+  mode: string,
+  scope: Scope,
+  tickets: TicketRecord[],
+): void {
+  for (const arrival of arrivals) {
+    const { ticket } = arrival;
+    if (!isCurrent(arrival) || isHeld(lobby, ticket)) continue;
+    const choice = ticket.modes.length > 1 ? ticket.modes.indexOf(mode) + 1 : 1;
+    if (ticket.modes.length > 1 && scope.taken?.has(ticket.id)) continue;
+    if (choice > scope.choices) scope.nextChoices = Math.min(scope.nextChoices, choice);
+    else tickets.push(ticket);
+  }
+}
+
+// A room made under other options is left to empty, since the rules are for this shape.
+function hasShape({ capacity, teams }: RoomRecord, shape: ModeShape): boolean {
+  return capacity === shape.capacity && String(teams) === String(shape.teams);
+}
+
+/** The drop-in room that is kept back until the oldest party, or an older ticket, fits it. */
+function drainingRoom(
+  index: ModeIndex,
+  tickets: readonly Ticket[],
+  now: number,
+): RoomRecord | undefined {
+  if (!index.mode.dropIn || roomsAvailable(index) > 0) return undefined;
+  const party = tickets.findIndex(({ players }) => players.length > 1);
+  const room = party < 0 ? undefined : roomHeldFor(tickets[party]!, index, now);
+  const isTaken = (ticket: Ticket): boolean => takes(room!, ticket.players.length);
+  return room && !tickets.slice(0, party + 1).some(isTaken) ? room : undefined;
+}
+
+/** A ticket's players on one team. Only a party that played itself is on several. */
+function partOn(team: number, ids: readonly string[], ticket: Ticket): Ticket[] {
+  const players = ticket.players.filter(({ id }) => ids.includes(id));
+  if (players.length === ticket.players.length) return [ticket];
+  return players.length > 0 ? [freezeJson({ ...ticket, id: `${ticket.id}/${team}`, players })] : [];
+}
+
+function openingOf(room: RoomRecord): Opening {
+  const { teams, region, roles, abandoned = [], excused = [] } = room.match!;
+  const gone = [...abandoned, ...excused];
+  const tickets = room.tickets.map(freezeJson);
+  return {
+    roomId: room.id,
+    teams: teams?.map((ids, team) => tickets.flatMap((ticket) => partOn(team, ids, ticket))) ?? [
+      tickets,
+    ],
+    free: teams ? freeSeats(room) : [room.capacity - room.seated],
+    region,
+    roles: roles && new Map(roles.filter(([id]) => !gone.includes(id))),
+    abandoned: gone,
+  };
+}

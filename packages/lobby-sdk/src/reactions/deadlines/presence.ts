@@ -1,0 +1,58 @@
+import { dropConnection } from '../../commands/tickets/connections.js';
+import { depart } from '../../commands/tickets/leave.js';
+import type { LobbyState } from '../../model/state.js';
+import { tables } from '../../model/tables.js';
+import type { Absence, ConnectionRecord, Disconnect } from '../../model/tickets/presence.js';
+import type { LobbyTable } from '../../model/transaction.js';
+
+const LEAST_KEPT_MS = 60_000;
+
+export const connectionTable: LobbyTable<ConnectionRecord> = {
+  ...tables.connections,
+  owner: {
+    of: (record) => record.owner,
+    graceMs: 0,
+    onLost: (tx, record, playerId) => dropConnection(tx, playerId, record, true),
+  },
+};
+
+export function disconnectTable(lobby: LobbyState): LobbyTable<Disconnect> {
+  return {
+    ...tables.disconnects,
+    index: () => ({
+      update: (_before, after, { key }) => void (after ?? lobby.indexes.resume(key)),
+    }),
+    deadline: {
+      dueAt: ({ until }) => until,
+      setAt: ({ at }) => at,
+      onDue(tx, { at, excused }, playerId) {
+        tx.delete(tables.disconnects, playerId);
+        const isExcused = excused ?? tx.wasInterrupted(at);
+        depart(tx, playerId, 'disconnected', 'disconnected', isExcused);
+      },
+    },
+  };
+}
+
+export function absenceTable(lobby: LobbyState): LobbyTable<Absence> {
+  return {
+    ...tables.absences,
+    deadline: {
+      dueAt: ({ at }) => at + Math.max(lobby.settings.historyMs, LEAST_KEPT_MS),
+      onDue(tx, absence, playerId) {
+        if (!tx.placeOf(playerId)) tx.delete(tables.absences, playerId);
+        else tx.put(tables.absences, playerId, { ...absence, at: tx.now });
+      },
+    },
+  };
+}
+
+export function returnTable(lobby: LobbyState): LobbyTable<number> {
+  return {
+    ...tables.returns,
+    deadline: {
+      dueAt: (at) => at + lobby.settings.historyMs,
+      onDue: (tx, _at, playerId) => tx.delete(tables.returns, playerId),
+    },
+  };
+}

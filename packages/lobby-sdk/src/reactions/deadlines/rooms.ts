@@ -1,0 +1,56 @@
+import { expireMatch } from '../../commands/matches/release.js';
+import { formMatch } from '../../commands/matches/start.js';
+import { vacateSeats } from '../../commands/rooms/seats.js';
+import type { MatchedRoom } from '../../model/matches/match.js';
+import type { RoomRecord } from '../../model/rooms/room.js';
+import { shortStartAt } from '../../model/rooms/short-start.js';
+import type { LobbyState } from '../../model/state.js';
+import { tables } from '../../model/tables.js';
+import type { LobbyTable, LobbyTransaction } from '../../model/transaction.js';
+import { refill } from '../refill.js';
+
+export function roomTable(lobby: LobbyState): LobbyTable<RoomRecord> {
+  return {
+    ...tables.rooms,
+    index: () => ({ update: (before, after, ref) => lobby.indexes.updateRoom(before, after, ref) }),
+    deadline: {
+      dueAt(room) {
+        if (room.match) return room.match.expiresAt;
+        if (room.seated === 0) return room.hostedUntil;
+        let dueAt = shortStartAt(lobby, room);
+        for (const { expiresAt } of room.tickets) if (expiresAt < dueAt) dueAt = expiresAt;
+        return dueAt;
+      },
+      holdsProcess: (room) => !room.match && shortStartAt(lobby, room) < Infinity,
+      setAt: (room) => room.match?.startedAt ?? firstArrival(room),
+      onDue: (tx, room) => expire(tx, room),
+    },
+  };
+}
+
+function firstArrival({ tickets }: RoomRecord): number {
+  return tickets.reduce((first, ticket) => Math.min(first, ticket.enqueuedAt), Infinity);
+}
+
+function expire(tx: LobbyTransaction, room: RoomRecord): void {
+  if (room.match) return expireMatch(tx, room as MatchedRoom);
+  const expired = room.tickets.filter((ticket) =>
+    tx.hasPassed(ticket.expiresAt, ticket.enqueuedAt),
+  );
+  if (expired.length > 0 || room.seated === 0) vacateSeats(tx, room, expired, 'expired');
+  else if (shortStartAt(tx, room) <= tx.now) formMatch(tx, room);
+}
+
+export const refillTable: LobbyTable<number> = {
+  ...tables.refills,
+  deadline: {
+    dueAt: (at) => at,
+    onDue(tx, _at, mode) {
+      tx.delete(tables.refills, mode);
+      const index = tx.indexes.modes.get(mode);
+      const after = index?.refilledThrough;
+      if (index) index.refilledThrough = undefined;
+      refill(tx, mode, after);
+    },
+  },
+};

@@ -1,0 +1,182 @@
+import type { Commit, LobbyError } from '@lobby-sdk/core';
+import { addDebt, functionSchema, parseInput } from '@lobby-sdk/core/internal';
+import { z } from 'zod';
+import { countConnect, dropConnection } from '../commands/tickets/connections.js';
+import { reconnect } from '../commands/tickets/disconnect.js';
+import { tables } from '../model/tables.js';
+import type { ConnectionRecord } from '../model/tickets/presence.js';
+import type { LobbyTransaction } from '../model/transaction.js';
+import type { Admission } from './joins/admission.js';
+import type { LobbyRuntime } from './runtime.js';
+
+/** What losing a socket from {@link Lobby.connect} costs the player, and how soon. */
+export interface ConnectOptions {
+  /**
+   * How long the player keeps their place once the connection is closed or its process is lost.
+   * @defaultValue the lobby's `reconnectMs`
+   */
+  graceMs?: number;
+  /**
+   * Whether losing the connection during a running match abandons it, after the grace time.
+   * @defaultValue false: the game knows best who still plays
+   */
+  abandon?: boolean;
+  /** Called when the player connects again, on any process. Close the old socket here. */
+  onReplaced?: () => void;
+  /**
+   * How often the player may connect, on all processes together. Past it the call fails with
+   * `RATE_LIMITED` and `details.retryAfterMs`, and their older connection stays.
+   * @defaultValue no limit
+   */
+  rateLimit?: { burst: number; perSecond: number };
+}
+
+/** A player's socket, as the lobby knows it. */
+export interface Connection {
+  /**
+   * Starts the grace time, unless a newer connection has replaced this one. It never rejects: while
+   * the store is away it is tried again in the background.
+   * @param options - Set `excused` when it is not the player's doing, as in a deploy.
+   */
+  close(options?: { excused?: boolean }): Promise<void>;
+  /** How long the player's allowance of requests needed to refill, when they connected. */
+  readonly debtMs: number;
+  /**
+   * Adds to that time, and resolves with the total. It outlasts the connection and runs down by
+   * itself, so a limit on requests can follow the player to their next socket, on any process.
+   */
+  addDebt(ms: number): Promise<number>;
+}
+
+export const connectOptionsSchema = z
+  .strictObject({
+    graceMs: z.number().min(0).optional(),
+    abandon: z.boolean().optional(),
+    onReplaced: functionSchema<() => void>().optional(),
+    rateLimit: z
+      .strictObject({ burst: z.int().positive(), perSecond: z.number().positive() })
+      .optional(),
+  })
+  .default({});
+const debtSchema = z.number().min(0);
+
+interface OpenConnection {
+  readonly record: ConnectionRecord;
+  readonly onReplaced: (() => void) | undefined;
+}
+
+/** The connections that this process holds. */
+export class Connections {
+  private readonly held = new Map<string, OpenConnection>();
+  private serial = 0;
+
+  constructor(
+    private readonly runtime: LobbyRuntime,
+    private readonly admission: Admission,
+  ) {
+    runtime.partition.subscribe({
+      onCommit: (commit) => this.held.size > 0 && this.hear(commit),
+      onLoad: () => this.held.forEach((_held, playerId) => this.reconcile(playerId)),
+    });
+  }
+
+  open(playerId: string, options: ConnectOptions): Promise<Connection> {
+    const { runtime } = this;
+    const {
+      graceMs = runtime.lobby.settings.reconnectMs,
+      abandon,
+      onReplaced,
+      rateLimit,
+    } = options;
+    const owner = runtime.partition.processId;
+    const held = { record: { owner, serial: this.serial++, graceMs, abandon }, onReplaced };
+    runtime.partition.watch();
+    return runtime
+      .run(
+        (tx) => {
+          if (rateLimit) countConnect(tx, playerId, rateLimit);
+          this.store(tx, playerId, held);
+          return addDebt(tx, tables.requestDebts, playerId, 0);
+        },
+        (debtMs): Connection => {
+          this.replace(playerId);
+          this.held.set(playerId, held);
+          return {
+            close: (options) => this.close(playerId, held, options?.excused === true),
+            debtMs,
+            addDebt: (ms) => this.addDebt(playerId, ms),
+          };
+        },
+      )
+      .catch((error: LobbyError) => {
+        if (error.code === 'OUTCOME_UNKNOWN') void this.close(playerId, held, true);
+        throw error;
+      });
+  }
+
+  private store(tx: LobbyTransaction, playerId: string, { record }: OpenConnection): void {
+    tx.lease();
+    tx.put(tables.connections, playerId, record);
+    reconnect(tx, playerId);
+  }
+
+  private async addDebt(playerId: string, ms: number): Promise<number> {
+    parseInput(debtSchema, ms, 'ms');
+    return this.runtime.run((tx) => addDebt(tx, tables.requestDebts, playerId, ms));
+  }
+
+  private close(playerId: string, held: OpenConnection, isExcused: boolean): Promise<void> {
+    const { runtime } = this;
+    if (this.held.get(playerId) === held) this.held.delete(playerId);
+    const command = (tx: LobbyTransaction): void => {
+      if (isSame(this.stored(playerId), held.record))
+        dropConnection(tx, playerId, held.record, isExcused);
+    };
+    // After a join that is still with the admit hooks, or that ticket would stay.
+    return this.admission
+      .after(playerId, () => runtime.run(command))
+      .catch((error: LobbyError) =>
+        runtime.retry(error, () => this.close(playerId, held, isExcused)),
+      );
+  }
+
+  private stored(playerId: string): ConnectionRecord | undefined {
+    return this.runtime.lobby.get(tables.connections, playerId);
+  }
+
+  private hear({ changes }: Commit): void {
+    for (const { table, key } of changes)
+      if (table === tables.connections.name) this.reconcile(key);
+  }
+
+  private reconcile(playerId: string): void {
+    const held = this.held.get(playerId);
+    if (!held) return;
+    const stored = this.stored(playerId);
+    if (!stored) this.restore(playerId, held);
+    else if (!isSame(stored, held.record)) this.replace(playerId);
+  }
+
+  /** This process stalled for longer than its lease, but its sockets are still open. */
+  private restore(playerId: string, held: OpenConnection): void {
+    const { runtime } = this;
+    runtime
+      .run((tx) => {
+        if (this.held.get(playerId) === held && !this.stored(playerId))
+          this.store(tx, playerId, held);
+      })
+      .catch((error: LobbyError) => runtime.retry(error, () => this.restore(playerId, held)));
+  }
+
+  private replace(playerId: string): void {
+    const held = this.held.get(playerId);
+    if (!held) return;
+    this.held.delete(playerId);
+    // Later, since this runs while a commit is being announced.
+    if (held.onReplaced) queueMicrotask(held.onReplaced);
+  }
+}
+
+function isSame(stored: ConnectionRecord | undefined, record: ConnectionRecord): boolean {
+  return stored?.serial === record.serial && stored.owner === record.owner;
+}

@@ -1,0 +1,195 @@
+import { LobbyError, type Player } from '@lobby-sdk/core';
+import { copyJson, parseInput, quote } from '@lobby-sdk/core/internal';
+import { z } from 'zod';
+import { requestedRoom } from '../../commands/rooms/picked.js';
+import { join, modesOf } from '../../commands/tickets/join.js';
+import { rejoin, type Joined } from '../../commands/tickets/rejoin.js';
+import { refusalFor, unexpectedThrow } from '../../model/refusals.js';
+import { toRoom, type RoomRecord } from '../../model/rooms/room.js';
+import { differingFields } from '../../model/tickets/patches.js';
+import {
+  enqueueOptionsSchema,
+  playerSchema,
+  type TicketRequest,
+} from '../../model/tickets/request.js';
+import type { LobbyRuntime } from '../runtime.js';
+import type { AdmitContext, AdmitHook, TicketChanges } from './admit-hook.js';
+
+const ADMIT_TIMEOUT_MS = 10_000;
+
+const playerChanges = z.array(playerSchema.partial().optional());
+const changesSchema = enqueueOptionsSchema.pick({ priority: true, regions: true }).extend({
+  players: playerChanges.optional(),
+  byMode: z.array(playerChanges.optional()).optional(),
+});
+
+type Changes = z.output<typeof changesSchema>;
+
+/** Takes requests through the plugins' `admit` hooks and into the lobby. */
+export class Admission {
+  /** For each player, the last of their requests that is still with the hooks. */
+  private readonly pending = new Map<string, Promise<void>>();
+  private count = 0;
+
+  constructor(
+    private readonly runtime: LobbyRuntime,
+    private readonly hooks: readonly AdmitHook[],
+  ) {}
+
+  enter<Result>(
+    request: TicketRequest,
+    then: (joined: Joined) => Result | Promise<Result>,
+  ): Promise<Result> {
+    if (this.hooks.length === 0) return this.runtime.run((tx) => join(tx, request), then);
+    if (this.count >= this.runtime.lobby.settings.maxPendingCalls) {
+      const message = `${this.count} tickets are already with the admit hooks. Wait for some to settle, then try again.`;
+      return Promise.reject(new LobbyError('OVERLOADED', message));
+    }
+
+    let done!: () => void;
+    const mine = new Promise<void>((resolve) => (done = resolve));
+    const earlier = request.players.flatMap(({ id }) => this.pending.get(id) ?? []);
+    for (const { id } of request.players) this.pending.set(id, mine);
+    this.count++;
+    const release = this.runtime.partition.hold();
+    // The result is boxed, since a pending seat must not keep the player's later calls waiting.
+    return this.admitAndJoin(request, earlier, (joined) => [then(joined)] as const)
+      .finally(() => {
+        for (const { id } of request.players)
+          if (this.pending.get(id) === mine) this.pending.delete(id);
+        this.count--;
+        release();
+        done();
+      })
+      .then(([result]) => result);
+  }
+
+  /** Resolves when the requests that are now with the hooks have been stored or refused. */
+  drain(): Promise<unknown> {
+    return Promise.all(this.pending.values());
+  }
+
+  /** Keeps a player's calls in the order made: a `leave` must not overtake the `join` before it. */
+  after<Result>(playerId: string, call: () => Promise<Result>): Promise<Result> {
+    const pending = this.pending.size > 0 ? this.pending.get(playerId) : undefined;
+    return pending ? pending.then(call) : call();
+  }
+
+  private async admitAndJoin<Boxed extends readonly unknown[]>(
+    request: TicketRequest,
+    earlier: Promise<void>[],
+    then: (joined: Joined) => Boxed,
+  ): Promise<Boxed> {
+    const { runtime } = this;
+    if (earlier.length > 0) await Promise.all(earlier);
+    const repeat = (): Promise<Boxed | undefined> =>
+      runtime.run(
+        (tx) => rejoin(tx, request),
+        (joined) => {
+          if (joined) return caught(then(joined));
+        },
+      );
+
+    // A repeat is a reconnect, which no hook may refuse.
+    const { roomId, code } = request.options;
+    const seemsPresent = request.players.some(({ id }) => runtime.lobby.placeOf(id));
+    const repeated = seemsPresent || (roomId ?? code) !== undefined ? await repeat() : undefined;
+    if (repeated) return repeated;
+
+    let admitted: TicketRequest;
+    try {
+      const target =
+        (roomId ?? code) === undefined
+          ? undefined
+          : await runtime.run((tx) => requestedRoom(tx, request));
+      admitted = { ...request, modes: modesOf(runtime.lobby, request, target) };
+      admitted = await this.runHooks(admitted, target);
+    } catch (refusal) {
+      return (await repeat()) ?? Promise.reject(refusal);
+    }
+    return runtime.run(
+      (tx) => join(tx, admitted),
+      (joined) => caught(then(joined)),
+    );
+  }
+
+  async runHooks(request: TicketRequest, room?: RoomRecord): Promise<TicketRequest> {
+    const early = this.hooks.map((hook) =>
+      hook.independent ? this.admit(hook, request, room) : undefined,
+    );
+    // An earlier hook may refuse first, and leave these unheard.
+    for (const changes of early) changes?.catch(() => {});
+    let admitted = request;
+    for (const [i, hook] of this.hooks.entries()) {
+      const changes = await (early[i] ?? this.admit(hook, admitted, room));
+      if (changes) admitted = applyChanges(admitted, changes);
+    }
+    if (admitted === request) return request;
+    const views = admitted.variants ?? [admitted.players];
+    return { ...admitted, overwritten: differingFields(request.players, views)(request.players) };
+  }
+
+  private async admit(
+    hook: AdmitHook,
+    request: TicketRequest,
+    room: RoomRecord | undefined,
+  ): Promise<Changes | undefined> {
+    const { runtime } = this;
+    const { players, options } = request;
+    const modes = request.modes!;
+    const ticket = copyJson({
+      players,
+      modes,
+      priority: options.priority,
+      regions: options.regions,
+    });
+    const context: AdmitContext = {
+      lobby: runtime.lobby.settings.name,
+      room: room && toRoom(room),
+      settleOutcomes: () => hook.settleOutcomes(players.map(({ id }) => id)),
+    };
+    const name = `the plugin ${quote(hook.name)}`;
+    let cancel: (() => void) | undefined;
+    let changes: TicketChanges | void;
+    try {
+      changes = await new Promise((resolve, reject) => {
+        Promise.resolve(hook.admit(ticket, context)).then(resolve, reject);
+        cancel = runtime.ioClock.schedule(ADMIT_TIMEOUT_MS, () => {
+          const message = `${name} did not admit the ticket within ${ADMIT_TIMEOUT_MS} ms. Try again.`;
+          reject(new LobbyError('ADMIT_TIMEOUT', message));
+        });
+      });
+    } catch (cause) {
+      const refusal = refusalFor(cause, 'TICKET_REFUSED', name);
+      if (refusal.kind === 'internal')
+        runtime.lobby.report(unexpectedThrow(cause, 'PLUGIN_FAILED', `admit of ${name}`));
+      throw refusal;
+    } finally {
+      cancel?.();
+    }
+    if (!changes) return undefined;
+    return parseInput(changesSchema, changes, `${hook.name}.admit()`, 'PLUGIN_FAILED');
+  }
+}
+
+// The caller picks the seat's promise up a few microtasks later; it may reject before that.
+function caught<Boxed extends readonly unknown[]>(boxed: Boxed): Boxed {
+  if (boxed[0] instanceof Promise) boxed[0].catch(() => {});
+  return boxed;
+}
+
+function applyChanges(request: TicketRequest, changes: Changes): TicketRequest {
+  const { players: common, byMode, ...options } = changes;
+  const patch = (players: readonly Player[], patches: typeof common): readonly Player[] =>
+    patches ? players.map((player, i) => ({ ...player, ...patches[i], id: player.id })) : players;
+  const views = request.modes!.map((_mode, i) =>
+    patch(patch(request.variants?.[i] ?? request.players, common), byMode?.[i]),
+  );
+  const differ = views.length > 1 && (byMode ?? request.variants);
+  return {
+    ...request,
+    players: views[0]!,
+    variants: differ ? views : undefined,
+    options: { ...request.options, ...options },
+  };
+}

@@ -1,0 +1,108 @@
+import type { Job, Table } from '@lobby-sdk/core';
+import type { LobbyState } from '../model/state.js';
+import { tables } from '../model/tables.js';
+import { hookTable, pluginTable } from '../reactions/deadlines/announcements.js';
+import { dutyTable } from '../reactions/deadlines/duties.js';
+import { abandonedHookTable, missedHookTable } from '../reactions/deadlines/hooks.js';
+import {
+  endedTable,
+  releasedTable,
+  selfPlayerTable,
+  strandedLaunchTable,
+} from '../reactions/deadlines/matches.js';
+import {
+  absenceTable,
+  connectionTable,
+  disconnectTable,
+  returnTable,
+} from '../reactions/deadlines/presence.js';
+import { reviewTable } from '../reactions/deadlines/review.js';
+import { refillTable, roomTable } from '../reactions/deadlines/rooms.js';
+import { forwardedTable, stageTable } from '../reactions/deadlines/stages.js';
+import { queueTable, removalTable } from '../reactions/deadlines/tickets.js';
+import { transact } from '../reactions/react.js';
+import { launchJob } from './jobs/launch.js';
+import { stageJob } from './jobs/stage-work.js';
+
+/**
+ * The tables and jobs to open the partition with. Every callback that writes, the lobby's own or a
+ * plugin's, is run through {@link transact}, so that what follows from it is in the same commit.
+ */
+export function schemaOf(
+  lobby: LobbyState,
+  outcomeJobs: readonly Job<unknown>[],
+): { tables: Table<unknown>[]; jobs: Job<unknown>[] } {
+  const { settings, parts } = lobby;
+  const allTables: Table<unknown>[] = [
+    roomTable(lobby),
+    queueTable(lobby),
+    releasedTable(lobby),
+    endedTable(lobby),
+    stageTable,
+    forwardedTable(lobby),
+    selfPlayerTable(lobby),
+    connectionTable,
+    tables.connectDebts,
+    tables.requestDebts,
+    disconnectTable(lobby),
+    absenceTable(lobby),
+    returnTable(lobby),
+    removalTable(lobby),
+    refillTable,
+    dutyTable(tables.searchers),
+    dutyTable(tables.reporter),
+    hookTable(lobby),
+    abandonedHookTable,
+    pluginTable(lobby),
+    missedHookTable(lobby),
+    reviewTable(lobby),
+    ...(!settings.onMatch && parts.launchers.size > 0
+      ? [strandedLaunchTable(launchJob(lobby))]
+      : []),
+    ...parts.all.flatMap((each) => each.tables ?? []),
+  ];
+  const allJobs: Job<unknown>[] = [
+    ...(settings.onMatch ? [launchJob(lobby)] : []),
+    stageJob(lobby),
+    ...outcomeJobs,
+    ...parts.all.flatMap((each) => each.jobs ?? []),
+  ];
+  return {
+    tables: allTables.map((table) => bindTable(lobby, table)),
+    jobs: allJobs.map((job) => bindJob(lobby, job)),
+  };
+}
+
+function bindTable<T>(lobby: LobbyState, table: Table<T>): Table<T> {
+  const { name, deadline, owner } = table;
+  return {
+    name,
+    index: table.index?.bind(table),
+    deadline: deadline && {
+      dueAt: deadline.dueAt.bind(deadline),
+      setAt: deadline.setAt?.bind(deadline),
+      holdsProcess: deadline.holdsProcess?.bind(deadline),
+      onDue: (base, record, key) => transact(lobby, base, (tx) => deadline.onDue(tx, record, key)),
+    },
+    owner: owner && {
+      of: owner.of.bind(owner),
+      graceMs: owner.graceMs,
+      onLost: (base, record, key) => transact(lobby, base, (tx) => owner.onLost(tx, record, key)),
+    },
+  };
+}
+
+function bindJob<Payload>(lobby: LobbyState, job: Job<Payload>): Job<Payload> {
+  const { options } = job;
+  return {
+    ...job,
+    options: {
+      ...options,
+      run: (payload, context) => options.run(payload, context),
+      onDone: (base, result, payload, key) =>
+        transact(lobby, base, (tx) => options.onDone?.(tx, result, payload, key)),
+      onFail: (base, error, payload, key) =>
+        transact(lobby, base, (tx) => options.onFail?.(tx, error, payload, key)),
+    },
+  };
+}

@@ -1,0 +1,156 @@
+import { queuedMs, shortStartInMs, type ModeShape, type WaitReasons } from '@lobby-sdk/core';
+import { freezeJson } from '@lobby-sdk/core/internal';
+import { roomsAvailable, type ModeIndex } from '../../model/indexes.js';
+import { isBacklogged } from '../../model/matches/launching.js';
+import { strategyFailed } from '../../model/refusals.js';
+import { isRoom, ticketIn, type RoomRecord } from '../../model/rooms/room.js';
+import { lacksEvenTeams, shortStartAt } from '../../model/rooms/short-start.js';
+import { fewestForEvenTeams } from '../../model/rooms/teams.js';
+import { isHeld } from '../../model/tickets/holds.js';
+import { inMode, type TicketRecord } from '../../model/tickets/ticket.js';
+import type { LobbyTransaction } from '../../model/transaction.js';
+import type { RecentViews } from './recent-views.js';
+import type { RecentWaits } from './recent-waits.js';
+
+/** Why a player still waits. It holds nothing about other players, so a client may see it. */
+export interface Explanation extends WaitReasons {
+  /** The mode that it describes: the ticket's favourite, or its room's. */
+  mode: string;
+  /** How long the ticket has waited. */
+  waitedMs: number;
+  /** How many other players a match needs. */
+  needed: number;
+  /** How much longer it may take, from similar tickets lately. Absent until there are some. */
+  estimatedWaitMs?: number;
+  /** All of it as one English sentence. */
+  message: string;
+}
+
+/** What this process remembers for explanations. */
+interface Recent {
+  readonly views: RecentViews;
+  readonly waits: RecentWaits;
+}
+
+export function explain(
+  tx: LobbyTransaction,
+  recent: Recent,
+  playerId: string,
+): Explanation | undefined {
+  const holder = tx.placeOf(playerId);
+  if (!holder) return undefined;
+  if (isRoom(holder)) return holder.match ? undefined : explainSeat(tx, holder, playerId);
+  const index = holder.modes.map((name) => tx.indexes.modes.get(name)).find(Boolean);
+  return index && explainQueue(tx, recent, index, holder);
+}
+
+function explainSeat(tx: LobbyTransaction, room: RoomRecord, playerId: string): Explanation {
+  const ticket = ticketIn(room, playerId);
+  const waitedMs = queuedMs(ticket, tx.now);
+  const startsInMs = shortStartAt(tx, room) - tx.now;
+  const startsShort = Number.isFinite(startsInMs);
+  const clauses = [`the room has ${room.seated} of ${room.capacity} players`];
+  if (startsShort) clauses.push(`it starts within ${seconds(startsInMs)}`);
+  else if (waitsForEvenTeams(tx, room)) clauses.push('they do not yet make even teams');
+  return {
+    mode: room.mode,
+    waitedMs,
+    needed: room.capacity - ticket.players.length,
+    compatible: room.seated - ticket.players.length,
+    ...(startsShort && { estimatedWaitMs: startsInMs }),
+    message: sentence(waitedMs, clauses),
+  };
+}
+
+function waitsForEvenTeams(tx: LobbyTransaction, room: RoomRecord): boolean {
+  const shape = tx.settings.modes.get(room.mode)?.shape;
+  if (shape?.startAfterMs === undefined || room.hostedUntil !== undefined) return false;
+  return room.seated >= shape.minPlayers && lacksEvenTeams(room);
+}
+
+/** The clause about starting short, where a match that holds this ticket could. */
+function shortStartOf(ticket: TicketRecord, shape: ModeShape, now: number): string | false {
+  const { teams = [], minPlayers, capacity, dropIn } = shape;
+  const inMs = shortStartInMs(ticket, shape, now);
+  if (!Number.isFinite(inMs)) return false;
+  const party = ticket.players.length;
+  const isEvened = teams.length > 1 && !dropIn;
+  const fewest = isEvened
+    ? fewestForEvenTeams(party, teams, minPlayers)
+    : Math.max(party, minPlayers);
+  if (fewest >= capacity) return false;
+  const when = inMs > 0 ? ` in ${seconds(inMs)}` : '';
+  return `it may start with ${fewest}${isEvened ? ' on even teams' : ''}${when}`;
+}
+
+function explainQueue(
+  tx: LobbyTransaction,
+  recent: Recent,
+  index: ModeIndex,
+  ticket: TicketRecord,
+): Explanation {
+  const { name: mode, shape } = index.mode;
+  const shown = freezeJson(inMode(ticket, mode));
+  const waitedMs = queuedMs(ticket, tx.now);
+  const needed = shape.capacity - ticket.players.length;
+  const reasons = reasonsOf(tx, recent, index, shown);
+  const estimatedWaitMs = recent.waits.estimate(mode, shown, waitedMs);
+  const { compatible, window, pingMs, limitingRule, relaxesAt } = reasons;
+
+  const limits = [
+    ...(window === undefined ? [] : [`${Math.round(window)} rating points`]),
+    ...(pingMs === undefined ? [] : [`${Math.round(pingMs)} ms of ping`]),
+  ];
+  const within = limits.length > 0 ? ` within ${limits.join(' and ')}` : '';
+  const clauses = [
+    isHeld(tx, ticket) && 'the ticket keeps its place but is paused',
+    isBacklogged(tx) && 'game servers are still starting earlier matches',
+    roomsAvailable(index) === 0 && 'every room is in use',
+    index.vacancies.running().next().done === false &&
+      'a running match has a seat for whoever suits it',
+    compatible !== undefined &&
+      `${compatible} compatible ${compatible === 1 ? 'player' : 'players'}${within}, of ${needed} needed`,
+    compatible !== undefined &&
+      compatible >= needed &&
+      waitedMs > 2 * tx.settings.tickMs &&
+      roomsAvailable(index) > 0 &&
+      'they do not yet make teams that every rule allows',
+    shortStartOf(ticket, shape, tx.now),
+    limitingRule !== undefined && `${limitingRule} rules out the most`,
+    relaxesAt !== undefined && `the search widens in ${seconds(relaxesAt - tx.now)}`,
+    estimatedWaitMs !== undefined && `about ${seconds(estimatedWaitMs)} to go`,
+  ].filter((clause) => clause !== false);
+  return {
+    mode,
+    waitedMs,
+    needed,
+    ...reasons,
+    ...(estimatedWaitMs !== undefined && { estimatedWaitMs }),
+    message: sentence(waitedMs, clauses.length > 0 ? clauses : ['no match has been found yet']),
+  };
+}
+
+function reasonsOf(
+  tx: LobbyTransaction,
+  recent: Recent,
+  index: ModeIndex,
+  ticket: TicketRecord,
+): WaitReasons {
+  try {
+    const given = index.mode.strategy.explain?.(ticket, recent.views.of(tx, index)) ?? {};
+    // What has no limit is left out, since JSON has no Infinity.
+    const known = Object.entries(given).filter(
+      ([, value]) => typeof value === 'string' || Number.isFinite(value),
+    );
+    return Object.fromEntries(known);
+  } catch (cause) {
+    tx.report(strategyFailed(index.mode, cause));
+    return {};
+  }
+}
+
+const seconds = (ms: number): string => `${Math.max(0, Math.ceil(ms / 1000))} s`;
+
+function sentence(waitedMs: number, clauses: string[]): string {
+  return `Waited ${Math.floor(waitedMs / 1000)} s: ${clauses.join('; ')}.`;
+}

@@ -1,0 +1,136 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { requeueStranded, strandedRooms } from '../../commands/rooms/stranded.js';
+import { roomsAvailable, type ModeIndex } from '../../model/indexes.js';
+import { isBacklogged } from '../../model/matches/launching.js';
+import { planOf } from '../../model/matches/plan.js';
+import { strategyFailed } from '../../model/refusals.js';
+import type { LobbyState } from '../../model/state.js';
+import { gatherView, type Scope } from '../../model/views/search-view.js';
+import { refill } from '../../reactions/refill.js';
+import type { LobbyRuntime } from '../runtime.js';
+import { PlanBatch } from './plan-batch.js';
+
+/** How long a search runs before it lets the event loop serve others. */
+const SLICE_MS = 3;
+
+/** What one pass found out about a mode. */
+export interface PassEnd {
+  /** When the next is needed, if nothing changes. */
+  readonly nextRunAt: number;
+  /** The earliest that a ticket which it left out lists this mode; `Infinity` if it left out none. */
+  readonly nextChoices: number;
+}
+
+/**
+ * Seats whoever can be seated in some modes. The modes share their commits, so a pass costs the same
+ * few round trips however many there are.
+ *
+ * Searches run on snapshots, outside any commit, so joins go on meanwhile. What they propose is checked
+ * again when it is committed.
+ */
+export class Pass {
+  private readonly lobby: LobbyState;
+  private readonly plans: PlanBatch;
+  private sliceStart = performance.now();
+
+  /** @param choices - A mode's search sees only the tickets that list it within their first so many. */
+  constructor(
+    private readonly runtime: LobbyRuntime,
+    private readonly choices: number,
+    private readonly isStopped: () => boolean,
+  ) {
+    this.lobby = runtime.lobby;
+    this.plans = new PlanBatch(runtime);
+  }
+
+  async run(modes: readonly ModeIndex[]): Promise<PassEnd[]> {
+    const passedOver = await Promise.all(modes.map((index) => this.place(index)));
+    const ends: (PassEnd | undefined)[] = [];
+    for (const index of modes) {
+      const isSearched = index.mode.strategy.search !== undefined && index.queue.size > 0;
+      ends.push(isSearched ? await this.search(index) : undefined);
+    }
+    await this.plans.commit();
+    return Promise.all(
+      modes.map(async (index, at) => {
+        const end = ends[at];
+        // A full party that let older tickets be searched first may take a room now.
+        const isWaiting = passedOver[at] && (!end || (await this.place(index)));
+        const mustRepeat = isWaiting || this.plans.overtaken.has(index);
+        return {
+          nextRunAt: mustRepeat ? 0 : (end?.nextRunAt ?? Infinity),
+          nextChoices: end?.nextChoices ?? Infinity,
+        };
+      }),
+    );
+  }
+
+  /** Seats the tickets that need no search. Returns whether it passed any over. */
+  private async place({ mode, queue }: ModeIndex): Promise<boolean> {
+    const hasWork =
+      queue.parked.size > 0 || [...queue.lines.values()].some((line) => line.size > 0);
+    return hasWork && this.runtime.run((tx) => refill(tx, mode.name));
+  }
+
+  private async search(index: ModeIndex): Promise<PassEnd> {
+    const { lobby, plans } = this;
+    if (isBacklogged(lobby)) return { nextRunAt: 0, nextChoices: Infinity };
+    if (strandedRooms(index).length > 0) await this.runtime.run((tx) => requeueStranded(tx, index));
+    if (roomsAvailable(index) > 0) index.searchedThrough = lobby.indexes.nextOrder();
+
+    const scope = { choices: this.choices, nextChoices: Infinity, taken: plans.taken };
+    const search = runStrategy(lobby, index, scope, plans);
+    for (;;) {
+      const step = search.next();
+      if (plans.isFull) await plans.commit();
+      const mustPause = performance.now() - this.sliceStart >= SLICE_MS;
+      if (mustPause) {
+        await nextTurn();
+        this.sliceStart = performance.now();
+      }
+      if (step.done) return { nextRunAt: step.value, nextChoices: scope.nextChoices };
+      if (mustPause && (this.isStopped() || isBacklogged(lobby)))
+        return { nextRunAt: 0, nextChoices: scope.nextChoices };
+    }
+  }
+}
+
+/**
+ * Runs a strategy's search, and adds what it proposes to the batch. Its faults become one `error` event.
+ * @returns When the strategy wants to search again.
+ */
+function* runStrategy(
+  lobby: LobbyState,
+  index: ModeIndex,
+  scope: Scope,
+  plans: PlanBatch,
+): Generator<undefined, number> {
+  const { mode } = index;
+  const view = yield* gatherView(lobby, index, lobby.partition.now(), scope);
+  const source = { index, searched: view.tickets };
+  let fault: { cause: unknown } | undefined;
+  try {
+    const search = mode.strategy.search!(view);
+    // Bounds a strategy that proposes for ever.
+    for (let proposals = 0; proposals <= 2 * view.tickets.length + 100;) {
+      const step = search.next();
+      if (step instanceof Promise) throw new Error('search must be a synchronous generator');
+      if (step.done) return fault ? 0 : Number(step.value?.nextRunAt) || 0;
+      if (step.value !== undefined) {
+        proposals++;
+        try {
+          plans.add(source, planOf(step.value, view));
+        } catch (cause) {
+          fault ??= { cause };
+        }
+      }
+      yield;
+    }
+    throw new Error('search made far more proposals than there are tickets');
+  } catch (cause) {
+    fault ??= { cause };
+    return 0;
+  } finally {
+    if (fault) lobby.report(strategyFailed(mode, fault.cause));
+  }
+}

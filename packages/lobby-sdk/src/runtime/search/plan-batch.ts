@@ -1,0 +1,61 @@
+import type { Ticket } from '@lobby-sdk/core';
+import { commitPlan } from '../../commands/matches/commit-plan.js';
+import type { ModeIndex } from '../../model/indexes.js';
+import type { Plan } from '../../model/matches/plan.js';
+import { strategyFailed } from '../../model/refusals.js';
+import type { LobbyRuntime } from '../runtime.js';
+
+/** A commit with many more tickets than this would hold the event loop, and Redis, for too long. */
+const MAX_TICKETS = 400;
+
+/** The search that a plan came from. */
+interface Source {
+  readonly index: ModeIndex;
+  readonly searched: readonly Ticket[];
+  /** The ids in `searched`, gathered only once a plan has been dropped. */
+  ids?: Set<string>;
+  isReported?: true;
+}
+
+/** The plans of one pass that are yet to be committed. */
+export class PlanBatch {
+  /** The modes of which a plan was dropped, which leaves its other tickets to be searched again. */
+  readonly overtaken = new Set<ModeIndex>();
+  /** The ids of their tickets that list several modes, which the other modes' searches must not see. */
+  readonly taken = new Set<string>();
+  private plans: { readonly source: Source; readonly plan: Plan }[] = [];
+  private tickets = 0;
+
+  constructor(private readonly runtime: LobbyRuntime) {}
+
+  get isFull(): boolean {
+    return this.tickets >= MAX_TICKETS;
+  }
+
+  add(source: Source, plan: Plan): void {
+    for (const { id, modes } of plan.tickets) if (modes?.length > 1) this.taken.add(id);
+    this.plans.push({ source, plan });
+    this.tickets += plan.tickets.length;
+  }
+
+  async commit(): Promise<void> {
+    const { plans } = this;
+    if (plans.length === 0) return;
+    this.plans = [];
+    this.tickets = 0;
+    const dropped = await this.runtime.run((tx) =>
+      plans.filter(({ source, plan }) => !commitPlan(tx, source.index, plan)),
+    );
+    this.taken.clear();
+    for (const { source, plan } of dropped) this.noteDropped(source, plan);
+  }
+
+  private noteDropped(source: Source, { tickets }: Plan): void {
+    this.overtaken.add(source.index);
+    const ids = (source.ids ??= new Set(source.searched.map(({ id }) => id)));
+    if (source.isReported || tickets.every(({ id }) => ids.has(id))) return;
+    source.isReported = true;
+    const cause = new Error('a proposal holds a ticket that is not in the view');
+    this.runtime.lobby.report(strategyFailed(source.index.mode, cause));
+  }
+}

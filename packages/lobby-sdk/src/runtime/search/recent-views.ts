@@ -1,0 +1,43 @@
+import type { SearchView } from '@lobby-sdk/core';
+import type { ModeIndex } from '../../model/indexes.js';
+import type { LobbyTransaction } from '../../model/transaction.js';
+import { gatherView } from '../../model/views/search-view.js';
+import type { LobbyRuntime } from '../runtime.js';
+
+const SHORT_QUEUE = 200;
+const SHARED_MS = 1000;
+const SHARED_WHILE_SIZE_WITHIN = 0.1;
+
+/**
+ * Views for `explain`. Those who wait in a long queue share one for a moment, or their polling would
+ * cost the square of its length.
+ */
+export class RecentViews {
+  private readonly shared = new Map<ModeIndex, { view: SearchView; size: number }>();
+
+  constructor(runtime: LobbyRuntime) {
+    runtime.partition.subscribe({
+      onCommit: ({ head }) => this.shared.size > 0 && this.forgetOutdated(head.time),
+    });
+  }
+
+  of(tx: LobbyTransaction, index: ModeIndex): SearchView {
+    this.forgetOutdated(tx.now);
+    const shared = this.shared.get(index);
+    if (shared) return shared.view;
+
+    const steps = gatherView(tx, index, tx.now, { choices: Infinity, nextChoices: Infinity });
+    let step = steps.next();
+    while (!step.done) step = steps.next();
+    const { size } = index.queue;
+    if (size > SHORT_QUEUE) this.shared.set(index, { view: step.value, size });
+    return step.value;
+  }
+
+  private forgetOutdated(now: number): void {
+    for (const [index, { view, size }] of this.shared) {
+      const hasChanged = Math.abs(index.queue.size - size) > size * SHARED_WHILE_SIZE_WITHIN;
+      if (hasChanged || now - view.now >= SHARED_MS) this.shared.delete(index);
+    }
+  }
+}
