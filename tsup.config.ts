@@ -1,9 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { defineConfig } from 'tsup';
 
 // Runs in each package's folder. The subpath "./name" is built from name/index.ts, in src/features
 // if there is one and otherwise in src. The command "name" is built from src/bin/name.ts.
 const manifest = JSON.parse(readFileSync('package.json', 'utf8')) as {
+  name: string;
   exports: object;
   bin?: object;
 };
@@ -25,6 +27,19 @@ export default defineConfig({
   dts: true,
   clean: true,
   silent: true,
+  esbuildPlugins: [
+    {
+      // A feature loads the package's entry as a user does, instead of getting a copy of it.
+      name: 'entry-by-name',
+      setup(build) {
+        build.onResolve({ filter: /^\.\..*\/index\.js$/ }, ({ path, resolveDir }) =>
+          resolve(resolveDir, path) === resolve('src/index.js')
+            ? { path: manifest.name, external: true }
+            : undefined,
+        );
+      },
+    },
+  ],
   // p-limit ships only as ESM, so a CJS build cannot require it.
   noExternal: ['p-limit', 'yocto-queue', 'mitt'],
 });

@@ -125,7 +125,10 @@ it('has a checker that notices each guarantee being broken', async () => {
     events,
   });
   const split = { ...match, teams: [players('a', 'c'), players('b', 'd')] };
-  const finished = [...events, { name: 'match:finished', match }];
+  const finished = [
+    ...events,
+    { name: 'match:finished', match: { ...match, state: 'finished', endedAt: match.startedAt } },
+  ];
   const broken = [
     [withRooms({ ...room, capacity: 3 }), {}],
     [withRooms(room, { ...room, id: 'twin' }), {}],

@@ -68,8 +68,15 @@ function checkReadyChecks(frames) {
     // Those who meet in a rematch know each other, and a rematch is unrated.
     if (stage?.name !== 'readyCheck' || !match.rated) continue;
     const own = ticket.players.map(({ id }) => id);
-    const shown = [...room.players, ...match.players].filter(({ id }) => !own.includes(id));
-    assert.deepEqual([shown, match.teams], [[], []], `${playerId} saw others in a ready check`);
+    // A list that is left out is the same as in the frame before, which was checked.
+    const shown = [...(room.players ?? []), ...(match.players ?? [])].filter(
+      ({ id }) => !own.includes(id),
+    );
+    assert.deepEqual(
+      [shown, match.teams ?? []],
+      [[], []],
+      `${playerId} saw others in a ready check`,
+    );
   }
 }
 

@@ -39,7 +39,7 @@ export class JobRunner {
   }
 
   pending<Payload>(job: Job<Payload>, subject: string): PendingJob<Payload>[] {
-    const worker = this.workers.find((candidate) => candidate.job === job);
+    const worker = this.workers.find((candidate) => candidate.job.table === job.table);
     return (worker?.pending(subject) ?? []) as PendingJob<Payload>[];
   }
 

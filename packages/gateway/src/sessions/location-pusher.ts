@@ -54,6 +54,11 @@ export class LocationPusher {
     this.reading = this.watch();
   }
 
+  /** The id of the ticket that the player was last seen to hold. */
+  get ticketId(): string | undefined {
+    return this.location?.ticket?.id;
+  }
+
   /** Resolves once there is a location to welcome the client with. Call it after connecting. */
   async ready(): Promise<void> {
     await this.reading;

@@ -48,7 +48,10 @@ const leaveSchema = z.strictObject({
   ticketId: idSchema.optional(),
   ifWaiting: z.boolean().optional(),
 });
-const abandonSchema = z.strictObject({ matchId: idSchema.optional() });
+const abandonSchema = z.strictObject({
+  matchId: idSchema.optional(),
+  ticketId: idSchema.optional(),
+});
 const cancelSchema = z
   .strictObject({ requeue: z.boolean().optional(), reason: idSchema.default('cancelled') })
   .prefault({});
@@ -109,8 +112,8 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
       return forPlayer(playerId, (tx) => leave(tx, playerId, conditions));
     },
     abandon(playerId, given) {
-      const matchId = given && parseInput(abandonSchema, given, 'options').matchId;
-      return forPlayer(playerId, (tx) => abandon(tx, playerId, matchId));
+      const conditions = given && parseInput(abandonSchema, given, 'options');
+      return forPlayer(playerId, (tx) => abandon(tx, playerId, conditions));
     },
     connect: (playerId, given) =>
       connections.open(

@@ -1,6 +1,6 @@
 import type { Json, Match, Player, Room, Ticket } from '@lobby-sdk/core';
 import type { CreateRoomOptions } from '../commands/rooms/hosted.js';
-import type { LeaveOptions } from '../commands/tickets/leave.js';
+import type { AbandonOptions, LeaveOptions } from '../commands/tickets/leave.js';
 import type { MatchReport } from '../model/matches/result.js';
 import type { StageAction } from '../model/stages/stage.js';
 import type { Location } from '../model/views/location.js';
@@ -81,11 +81,10 @@ export interface Lobby<
   leave(playerId: string, options?: LeaveOptions): Promise<boolean>;
   /**
    * Takes one player out of a running match, which they lose unless all their opponents left first. A
-   * match that everyone has left is released. Before a match it is the same as `leave`. Given a
-   * `matchId`, it touches no other match, and works on one that was released too.
+   * match that everyone has left is released. Before a match it is the same as `leave`.
    * @returns Whether they were there.
    */
-  abandon(playerId: string, options?: { matchId?: string }): Promise<boolean>;
+  abandon(playerId: string, options?: AbandonOptions): Promise<boolean>;
   /**
    * Ties a player to a socket on this process, and ends their grace time. They are disconnected when
    * the connection is closed or this process is lost, unless they have connected again by then.

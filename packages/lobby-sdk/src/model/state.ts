@@ -9,7 +9,7 @@ import type {
 import { LobbyIndexes } from './indexes.js';
 import type { MatchedRoom } from './matches/match.js';
 import { InstalledParts } from './plugins/installed.js';
-import type { RoomRecord } from './rooms/room.js';
+import { isRoom, ticketIn, type RoomRecord } from './rooms/room.js';
 import type { Settings } from './settings.js';
 import { tables } from './tables.js';
 import type { TicketRecord } from './tickets/ticket.js';
@@ -41,6 +41,12 @@ export class LobbyState implements RecordReader {
   /** The queued ticket or the room that holds a player. */
   placeOf(playerId: string): TicketRecord | RoomRecord | undefined {
     return this.indexes.players.get(playerId)?.value;
+  }
+
+  /** A player's ticket, queued or seated. */
+  ticketOf(playerId: string): TicketRecord | undefined {
+    const place = this.placeOf(playerId);
+    return place && isRoom(place) ? ticketIn(place, playerId) : place;
   }
 
   /** A match in any state, with its room as it was when the match last held it. */

@@ -17,8 +17,7 @@ export function leave(
 ): boolean {
   const holder = tx.placeOf(playerId);
   if (!holder) return false;
-  const ticket = isRoom(holder) ? ticketIn(holder, playerId) : holder;
-  if (ticketId !== undefined && ticket.id !== ticketId) return false;
+  if (ticketId !== undefined && tx.ticketOf(playerId)!.id !== ticketId) return false;
   if (ifWaiting && isRoom(holder) && holder.match) return false;
   if (isRoom(holder) && holder.state === 'in-progress' && !holder.match!.dropIn) {
     const matchId = holder.match!.id;
@@ -31,8 +30,21 @@ export function leave(
   return depart(tx, playerId, 'left', 'left');
 }
 
-/** Takes a player out of their match or, given a match's id, out of that one only. */
-export function abandon(tx: LobbyTransaction, playerId: string, matchId?: string): boolean {
+/** Conditions on a {@link Lobby.abandon}. If one does not hold, it changes nothing and gives `false`. */
+export interface AbandonOptions {
+  /** Only this match, which may be one that was released. */
+  matchId?: string;
+  /** Only while the player holds this ticket, so that a call that is delayed cannot hit their next match. */
+  ticketId?: string;
+}
+
+/** Takes a player out of their match or, before one, out of the lobby. */
+export function abandon(
+  tx: LobbyTransaction,
+  playerId: string,
+  { matchId, ticketId }: AbandonOptions = {},
+): boolean {
+  if (ticketId !== undefined && tx.ticketOf(playerId)?.id !== ticketId) return false;
   if (matchId !== undefined) {
     const room = tx.match(matchId);
     if (room?.match.state === 'released') return leaveReleased(tx, room, playerId);

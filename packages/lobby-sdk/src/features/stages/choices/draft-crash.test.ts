@@ -10,7 +10,7 @@ import { startRedis } from '../../../../../../test/redis-server.js';
 it('resumes a draft with its picks and the time that was left, after its process is killed in the middle', async () => {
   const { url } = await forTest(startRedis());
   const rules = { options: ['axe', 'bow', 'cat', 'dog'], timeoutMs: 60_000 };
-  const script = new URL('../../../../../test/drafting-process.ts', import.meta.url);
+  const script = new URL('../../../../../../test/drafting-process.ts', import.meta.url);
   const child = fork(script, [JSON.stringify({ url, rules })], { execArgv: ['--import', 'tsx'] });
   onTestFinished(() => void child.kill('SIGKILL'));
   const [{ first, deadline }] = await once(child, 'message');

@@ -1,4 +1,5 @@
 import { allocateJob, releaseJob } from './allocator.js';
+import type { PluginContext } from '../../../index.js';
 import { handleNoShows } from './arrivals.js';
 import { IDLE_MS, letGo } from './idle.js';
 import { dropIfEnded, giveUp, lapse } from './offers.js';

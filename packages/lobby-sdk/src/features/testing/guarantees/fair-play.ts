@@ -93,8 +93,9 @@ export function checkBlame(
       const opponents = match.teams
         .filter((team) => !team.some((player) => player.id === id))
         .flat();
-      const isLast =
-        opponents.length > 0 && opponents.every((other) => match.abandoned.includes(other.id));
+      // A leaver may be judged later, when more have left. The list is in the order of leaving.
+      const earlier = match.abandoned.slice(0, match.abandoned.indexOf(id));
+      const isLast = opponents.length > 0 && opponents.every((other) => earlier.includes(other.id));
       if (type === 'abandon' && isLast)
         report(
           8,
@@ -128,7 +129,8 @@ export function checkContests(stories: Iterable<MatchStory>, report: Report): vo
     const { id, rated, teams, players, parties, hosted, startedAt } = started;
     if (rated && wasPicked) report(10, `the rated match ${id} is in a room that a player picked`);
 
-    const past = selfPlay.get(players[0]!.id);
+    // A drop-in match forgets those who leave, which all may do in the commit that starts it.
+    const past = players[0] && selfPlay.get(players[0].id);
     const isRepeat =
       past &&
       startedAt - past.startedAt < RECENT_MS &&
