@@ -1,5 +1,6 @@
 import { LobbyError } from '../contracts/error.js';
 import type { Commit, CommitResult, Head } from '../contracts/store.js';
+import { BatchStart } from './batch-start.js';
 import type { Batch } from './batch.js';
 import type { Follower } from './follower.js';
 import type { Host } from './host.js';
@@ -8,7 +9,6 @@ import { outcomeUnknown, type StoreClient } from './store-client.js';
 import { WriterTurn, TURN_MS } from './writer-turn.js';
 
 const MAX_BATCH_CALLS = 1000;
-const NEXT_MICROTASK = Promise.resolve();
 
 /** A command on its way to a commit. */
 export interface Call {
@@ -63,6 +63,7 @@ export class Sequencer {
   /** How many of the first calls the commit in flight holds. */
   private sent = 0;
   private readonly turn: WriterTurn;
+  private readonly start: BatchStart;
 
   constructor(
     private readonly host: Host,
@@ -71,6 +72,7 @@ export class Sequencer {
     private readonly follower: Follower,
     private readonly hooks: SequencerHooks,
   ) {
+    this.start = new BatchStart(host);
     this.turn = new WriterTurn(host.ioClock, follower);
   }
 
@@ -83,12 +85,12 @@ export class Sequencer {
   wake(): void {
     if (this.running) return this.turn.wake();
     this.running = true;
-    // Later, so that calls made together share a batch. A round trip is worth a whole turn's wait.
-    void (this.client.isRemote ? this.host.nextTurn() : NEXT_MICROTASK).then(this.drain);
+    void this.start.wait(this.client.isRemote).then(this.drain);
   }
 
   private readonly drain = async (): Promise<void> => {
     const { calls, follower, client, hooks } = this;
+    this.start.gathered(calls.length);
     while (calls.length > 0 || follower.stale || follower.hasHints) {
       try {
         if (follower.hasHints) follower.applyHints();

@@ -1,3 +1,4 @@
+import { memoryStore } from '@lobby-sdk/adapters-memory';
 import { LobbyError } from '@lobby-sdk/core';
 import { idSchema, jsonSchema, parseInput } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
@@ -182,6 +183,7 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
   const { admitHooks, outcomeJobs } = setUpPlugins(settings.plugins, {
     state,
     lobby,
+    store: settings.store ?? memoryStore(),
     measurements: recorder.measurements,
     runtime: () => runtime,
     admission: () => admission,

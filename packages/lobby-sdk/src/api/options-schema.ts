@@ -1,4 +1,3 @@
-import { memoryStore } from '@lobby-sdk/adapters-memory';
 import type { Strategy } from '@lobby-sdk/core';
 import {
   clockSchema,
@@ -83,7 +82,7 @@ export const lobbySchema = modeSchema.extend({
   name: idSchema.optional(),
   // Each mode is parsed by itself: a record schema would skip one that is named "__proto__".
   modes: contractSchema<Record<string, unknown>>('record of modes').optional(),
-  store: storeSchema.default(memoryStore),
+  store: storeSchema.optional(),
   onMatch: functionSchema<NonNullable<LobbyOptions['onMatch']>>().optional(),
   launch: z
     .strictObject({

@@ -142,7 +142,7 @@ export interface LobbyOptions<
   modes?: { [Name in keyof ByMode]: ModeOptions<Data, ByMode[Name]> };
   /**
    * Where state lives. The lobby never closes it, as others may share it.
-   * @defaultValue a new `memoryStore()`
+   * @defaultValue this process's memory
    */
   store?: Store;
   /**

@@ -39,7 +39,7 @@ export interface Mode {
 export interface Settings {
   readonly name?: string;
   readonly modes: ReadonlyMap<string, Mode>;
-  readonly store: Store;
+  readonly store?: Store;
   readonly storeTiming?: StoreTiming;
   readonly onMatch?: (match: Match, context: Pick<JobContext, 'signal' | 'attempt'>) => unknown;
   readonly launch: Readonly<Record<'concurrency' | 'timeoutMs' | 'attempts' | 'backlog', number>>;

@@ -13,6 +13,7 @@ import type { LobbyTransaction } from '../model/transaction.js';
 import { transact } from '../reactions/react.js';
 import { openLobby, shapeOf } from './open.js';
 import { schemaOf } from './schema.js';
+import { unsharedStore } from './unshared-store.js';
 
 const RETRY_MS = 500;
 
@@ -40,7 +41,7 @@ export class LobbyRuntime {
     this.ioClock = storeTiming?.clock ?? systemClock;
     this.partition = lobby.partition = openPartition({
       name: name === undefined ? 'lobby' : `lobby/${name}`,
-      store,
+      store: store ?? unsharedStore(),
       format: FORMAT,
       packings,
       ...schemaOf(lobby, outcomeJobs),

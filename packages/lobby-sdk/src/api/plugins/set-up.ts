@@ -1,4 +1,4 @@
-import { LobbyError, type Job } from '@lobby-sdk/core';
+import { LobbyError, type Job, type Store } from '@lobby-sdk/core';
 import { quote } from '@lobby-sdk/core/internal';
 import type { ClearedTicket } from '../../commands/matches/arranged-match.js';
 import type { LobbyState } from '../../model/state.js';
@@ -16,6 +16,7 @@ import type { Plugin, PluginContext } from './plugin.js';
 interface PluginHost {
   readonly state: LobbyState;
   readonly lobby: Lobby;
+  readonly store: Store;
   readonly measurements: Measurements;
   runtime(): LobbyRuntime;
   admission(): Admission;
@@ -71,8 +72,8 @@ function contextOf(
   host: PluginHost,
   outcomes: OutcomeDelivery | undefined,
 ): PluginContext {
-  const { state, lobby, measurements } = host;
-  const { name, modes, store, clock, storeTiming } = state.settings;
+  const { state, lobby, store, measurements } = host;
+  const { name, modes, clock, storeTiming } = state.settings;
   return {
     name,
     lobby,
