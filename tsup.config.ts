@@ -40,6 +40,6 @@ export default defineConfig({
       },
     },
   ],
-  // p-limit ships only as ESM, so a CJS build cannot require it.
-  noExternal: ['p-limit', 'yocto-queue', 'mitt'],
+  // yocto-queue ships only as ESM, so a CJS build cannot require it.
+  noExternal: ['yocto-queue', 'mitt'],
 });

@@ -1,55 +1,67 @@
-/** An item that knows its place in the queue, so that moving or removing it needs no search. */
-export interface Queued {
-  /** -1 when it is not queued. */
-  position: number;
-}
+import { DueHeap, type Queued } from './due-heap.js';
 
-/** A binary heap by time. Deadlines mostly arrive in order, which makes adding one constant time. */
+/** The line is closed up when it has this many more gaps than items. */
+const SLACK = 64;
+
+/** Turns an index in the line into an item's `position`, and back. */
+const flip = (at: number): number => -2 - at;
+
+/**
+ * Items by time. Deadlines mostly arrive in order, and those join the end of a line, where adding and
+ * removing take constant time. The rest go into a heap.
+ */
 export class DueQueue<Item extends Queued> {
-  private readonly items: Item[] = [];
-  private readonly times: number[] = [];
+  private readonly heap = new DueHeap<Item>();
+  /** A removed item leaves a gap, except at either end. */
+  private line: (Item | undefined)[] = [];
+  private times: number[] = [];
+  private start = 0;
+  private end = 0;
+  private size = 0;
 
   get first(): Item | undefined {
-    return this.items.length > 0 ? this.items[0] : undefined;
+    const isInLine = this.size > 0 && this.times[this.start]! <= this.heap.firstTime;
+    return isInLine ? this.line[this.start] : this.heap.first;
   }
 
   get firstTime(): number {
-    return this.times.length > 0 ? this.times[0]! : Infinity;
+    return Math.min(this.size > 0 ? this.times[this.start]! : Infinity, this.heap.firstTime);
   }
 
   set(item: Item, time: number): void {
-    if (item.position < 0) this.sift(item, time, this.items.length);
-    else if (this.times[item.position] !== time) this.sift(item, time, item.position);
+    const { position } = item;
+    if (position < -1 && this.times[flip(position)] === time) return;
+    if (position >= 0 && this.heap.timeOf(item) === time) return;
+    this.remove(item);
+    if (this.size > 0 && time < this.times[this.end - 1]!) this.heap.add(item, time);
+    else this.append(item, time);
   }
 
   remove(item: Item): void {
-    const { position } = item;
-    if (position < 0) return;
+    if (item.position >= -1) return this.heap.remove(item);
+    const { line } = this;
+    line[flip(item.position)] = undefined;
     item.position = -1;
-    const last = this.items.pop()!;
-    const time = this.times.pop()!;
-    if (last !== item) this.sift(last, time, position);
-    // Popping alone never gives an array's memory back.
-    if ((this.items.length & 1023) === 1023) this.times.length = this.items.length += 0;
+    if (--this.size === 0) this.start = this.end = 0;
+    else {
+      while (line[this.start] === undefined) this.start++;
+      while (line[this.end - 1] === undefined) this.end--;
+    }
+    if (line.length > 2 * this.size + SLACK) this.closeUp();
   }
 
-  private sift(item: Item, time: number, start: number): void {
-    const { items, times } = this;
-    let hole = start;
-    for (let parent; hole > 0 && times[(parent = (hole - 1) >> 1)]! > time; hole = parent) {
-      this.place(items[parent]!, times[parent]!, hole);
-    }
-    for (let child; (child = 2 * hole + 1) < items.length; hole = child) {
-      if (child + 1 < items.length && times[child + 1]! < times[child]!) child++;
-      if (times[child]! >= time) break;
-      this.place(items[child]!, times[child]!, hole);
-    }
-    this.place(item, time, hole);
+  private append(item: Item, time: number): void {
+    item.position = flip(this.end);
+    this.line[this.end] = item;
+    this.times[this.end++] = time;
+    this.size++;
   }
 
-  private place(item: Item, time: number, position: number): void {
-    this.items[position] = item;
-    this.times[position] = time;
-    item.position = position;
+  private closeUp(): void {
+    const { line, times, start, end } = this;
+    this.line = [];
+    this.times = [];
+    this.start = this.end = this.size = 0;
+    for (let at = start; at < end; at++) if (line[at]) this.append(line[at]!, times[at]!);
   }
 }

@@ -113,7 +113,7 @@ export interface Job<Payload> {
   /** @internal */
   readonly options: JobOptions<Payload, unknown>;
   /** @internal */
-  limit(task: () => Promise<void> | void): Promise<void>;
+  limit(task: () => Promise<void> | void): void;
 }
 
 /** Describes durable work with I/O. One process runs it; another takes over if that one dies. */

@@ -1,4 +1,4 @@
-import pLimit from 'p-limit';
+import { JobSlots } from './job-slots.js';
 import type { JobRecord } from '../records/job-record.js';
 import type { RecordRef, TableIndex } from '../records/table-index.js';
 import type { Job, JobOptions, Ownership, Table, Transaction } from '../records/transaction.js';
@@ -58,7 +58,7 @@ export function defineJob<Payload, Result = void>(
     },
     owner: jobOwnership(() => table),
   };
-  return { table, options, limit: pLimit(options.concurrency ?? 100) };
+  return { table, options, limit: new JobSlots(options.concurrency ?? 100).add };
 }
 
 /** Stands for a job where it is only started, counted or cancelled, and never run. */

@@ -77,7 +77,7 @@ export class Worker {
     const attempt = new Attempt(key, record);
     this.attempts.set(key, attempt);
     this.tx.workload++;
-    void this.job.limit(() => this.run(attempt));
+    this.job.limit(() => this.run(attempt));
   }
 
   private forget(attempt: Attempt): void {

@@ -19,7 +19,6 @@ import { parseReport } from '../model/matches/result.js';
 import { toRoom } from '../model/rooms/room.js';
 import type { Stage, StageAction } from '../model/stages/stage.js';
 import { LobbyState } from '../model/state.js';
-import type { LobbyEvent } from '../model/stored-events.js';
 import { tables } from '../model/tables.js';
 import { parseRequest } from '../model/tickets/request.js';
 import { toTicket } from '../model/tickets/ticket.js';
@@ -79,6 +78,11 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
   const recorder = new Recorder(state);
   const watches: LocationWatches = new LocationWatches(state, () => runtime);
   let closing: Promise<void> | undefined;
+  // Each of these hears every commit, so it is made only when a call needs it.
+  let connections: Connections | undefined;
+  let pendingJoins: PendingJoins | undefined;
+  let recentViews: RecentViews | undefined;
+  let idleWatch: IdleWatch | undefined;
 
   type Command<Result> = (tx: LobbyTransaction, id: string) => Result;
   const forId =
@@ -103,7 +107,9 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
       if (closing)
         throw new LobbyError('CLOSED', 'the lobby is closed on this process. Join on another.');
       return admission.enter(request, ({ ticket, room }) =>
-        room ? seatIn(room, ticket.id) : pendingJoins.wait(ticket, signal),
+        room
+          ? seatIn(room, ticket.id)
+          : (pendingJoins ??= new PendingJoins(runtime)).wait(ticket, signal),
       );
     },
     enqueue: (who, given) =>
@@ -117,7 +123,7 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
       return forPlayer(playerId, (tx) => abandon(tx, playerId, conditions));
     },
     connect: (playerId, given) =>
-      connections.open(
+      (connections ??= new Connections(runtime, admission)).open(
         parseId(playerId, 'playerId'),
         parseInput(connectOptionsSchema, given, 'options'),
       ),
@@ -145,7 +151,10 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
     getMatch: (matchId) =>
       forMatch(matchId, (tx) => tx.match(matchId)).then((room) => room && toMatch(room)),
     locate: (playerId) => aboutPlayer(playerId, locate),
-    explain: (playerId) => aboutPlayer(playerId, (tx) => explain(tx, recent, playerId)),
+    explain(playerId) {
+      const recent = { views: (recentViews ??= new RecentViews(runtime)), waits: recentWaits };
+      return aboutPlayer(playerId, (tx) => explain(tx, recent, playerId));
+    },
     createRoom(given) {
       const room = parseInput(createRoomSchema, given, 'options');
       return runtime.run((tx) => createRoom(tx, room), toRoom);
@@ -166,18 +175,13 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
     status: () => statusOf(runtime),
     metrics: (given) => recorder.read(runtime, given),
     tick: () => ticker.tick(),
-    idle: () => idleWatch.wait(),
+    idle: () => (idleWatch ??= new IdleWatch(runtime)).wait(),
     close: () => (closing ??= close()),
   };
   const lobby: Lobby = {
     ...rejectingInsteadOfThrowing(calls),
     watch: (playerId, listener) => watches.add(playerId, listener),
-    on(event: string, listener: (payload: never) => unknown) {
-      const unsubscribe = emitter.on(event, listener);
-      // Plugins may listen from `setup`, before the partition is open.
-      if (event !== 'error') queueMicrotask(() => state.partition?.watch());
-      return unsubscribe;
-    },
+    on: (event: string, listener: (payload: never) => unknown) => emitter.on(event, listener),
   };
 
   const { admitHooks, outcomeJobs } = setUpPlugins(settings.plugins, {
@@ -190,22 +194,17 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
   });
   const runtime: LobbyRuntime = new LobbyRuntime(state, outcomeJobs);
   const admission: Admission = new Admission(runtime, admitHooks);
-  const connections = new Connections(runtime, admission);
-  const pendingJoins = new PendingJoins(runtime);
-  const recent = { views: new RecentViews(runtime), waits: new RecentWaits(runtime) };
+  const recentWaits = new RecentWaits(runtime);
   const ticker = new Ticker(runtime, (mode, ms) => recorder.tallyOf(mode).passes.add(ms));
-  runtime.partition.subscribe({
-    onEvent: (event) => emitter.hear(state, event as LobbyEvent),
-    onCommit: settings.metrics ? (commit) => recorder.hear(commit) : undefined,
-    onLoad: (reason) => reason && emitter.emit('resync', () => ({ reason })),
-  });
-  const idleWatch = new IdleWatch(runtime);
+  if (settings.metrics)
+    runtime.partition.subscribe({ onCommit: (commit) => recorder.hear(commit) });
+  emitter.attach(state);
 
   async function close(): Promise<void> {
     await Promise.all([ticker.stop(), admission.drain()]);
     await runtime.partition.close();
-    pendingJoins.close();
-    idleWatch.close();
+    pendingJoins?.close();
+    idleWatch?.close();
     await Promise.all(state.parts.all.map((parts) => parts.onClose?.()));
   }
   return lobby as Lobby<Data>;

@@ -16,8 +16,16 @@ export class Emitter {
   private readonly bus = mitt<Record<string, Payload>>();
   /** How many listen to events that come from commits. */
   private audience = 0;
+  private lobby: LobbyState | undefined;
+  private isSubscribed = false;
 
   constructor(private readonly pluginNames: readonly string[]) {}
+
+  /** Call it once the lobby's partition is open. Plugins may listen from `setup`, which is earlier. */
+  attach(lobby: LobbyState): void {
+    this.lobby = lobby;
+    this.subscribe();
+  }
 
   on(name: string, listener: (payload: never) => unknown): () => void {
     this.check(name, listener);
@@ -38,6 +46,7 @@ export class Emitter {
     let weight = name === 'error' ? 0 : 1;
     this.audience += weight;
     this.bus.on(name, handler);
+    this.subscribe();
     return () => {
       this.bus.off(name, handler);
       this.audience -= weight;
@@ -53,11 +62,22 @@ export class Emitter {
     });
   };
 
-  emit(name: string, payload: Payload): void {
+  private subscribe(): void {
+    const { lobby } = this;
+    if (!lobby || this.audience === 0 || this.isSubscribed) return;
+    this.isSubscribed = true;
+    lobby.partition.subscribe({
+      onEvent: (event) => this.hear(lobby, event as LobbyEvent),
+      onLoad: (reason) => reason && this.emit('resync', () => ({ reason })),
+    });
+    lobby.partition.watch();
+  }
+
+  private emit(name: string, payload: Payload): void {
     this.bus.emit(name, payload);
   }
 
-  hear(lobby: LobbyState, event: LobbyEvent): void {
+  private hear(lobby: LobbyState, event: LobbyEvent): void {
     if (this.audience === 0) return;
     switch (event.type) {
       case 'created':
