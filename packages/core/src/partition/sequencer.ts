@@ -5,7 +5,7 @@ import type { Batch } from './batch.js';
 import type { Follower } from './follower.js';
 import type { Host } from './host.js';
 import { idOf, pathFrom } from './snapshot.js';
-import { outcomeUnknown, type StoreClient } from './store-client.js';
+import { outcomeUnknown, type ReplyListener, type StoreClient } from './store-client.js';
 import { WriterTurn, TURN_MS } from './writer-turn.js';
 
 const MAX_BATCH_CALLS = 1000;
@@ -62,6 +62,10 @@ export class Sequencer {
   private confirmed = 0;
   /** How many of the first calls the commit in flight holds. */
   private sent = 0;
+  /** How many of the first calls the open batch holds. */
+  private decided = 0;
+  /** How many calls had arrived when the commit in flight was sent. */
+  private arrived = 0;
   private readonly turn: WriterTurn;
   private readonly start: BatchStart;
 
@@ -85,49 +89,88 @@ export class Sequencer {
   wake(): void {
     if (this.running) return this.turn.wake();
     this.running = true;
-    void this.start.wait(this.client.isRemote).then(this.drain);
+    void this.start.wait(this.client.isRemote).then(this.begin);
   }
 
-  private readonly drain = async (): Promise<void> => {
-    const { calls, follower, client, hooks } = this;
-    this.start.gathered(calls.length);
-    while (calls.length > 0 || follower.stale || follower.hasHints) {
-      try {
-        if (follower.hasHints) follower.applyHints();
-        if (!follower.loaded || follower.stale || client.isFailing) await this.sync();
-        if (calls.length === 0) continue;
-
-        const count = this.decide();
-        const pending = this.beforeCommit();
-        if (pending) await pending;
-        const commit = this.seal();
-        if (!commit) {
-          this.undo();
-          // The batch wrote nothing, so no commit will check that the replica was current. Unless
-          // the store has confirmed the head since these calls arrived, read it, and decide again
-          // if it has moved.
-          if (count <= this.confirmed || !(await this.sync())) this.complete(count, undefined);
-          continue;
-        }
-
-        const arrived = calls.length;
-        this.sent = count;
-        follower.sending = commit;
-        const result = await client.commit(commit);
-        if (!result.committed) await this.reconcile(count, commit, result, arrived);
-        else {
-          this.accept(count, commit);
-          if (result.ahead !== undefined) await this.takeTurn(result.ahead);
-        }
-      } catch (error) {
-        if (error instanceof LobbyError && error.code === 'STORE_FULL')
-          await this.answerReads(error);
-        else this.fail(error);
-      }
-    }
-    this.running = false;
-    hooks.drained();
+  private readonly begin = (): void => {
+    this.start.gathered(this.calls.length);
+    this.drain();
   };
+
+  // A batch goes through the next five steps, and the last returns to the first. They call each other
+  // instead of being one async loop, whose promises would be a third of the cost of a call in memory.
+
+  private readonly drain = (): void => {
+    const { calls, follower } = this;
+    if (calls.length > 0 || follower.stale || follower.hasHints) return this.step(this.catchUp);
+    this.running = false;
+    this.hooks.drained();
+  };
+
+  private catchUp(): void {
+    const { follower } = this;
+    if (follower.hasHints) follower.applyHints();
+    const isBehind = !follower.loaded || follower.stale || this.client.isFailing;
+    this.after(isBehind ? this.sync() : undefined, this.decideBatch);
+  }
+
+  private decideBatch(): void {
+    if (this.calls.length === 0) return this.drain();
+    this.decided = this.decide();
+    this.after(this.beforeCommit(), this.sendBatch);
+  }
+
+  private sendBatch(): void {
+    const commit = this.seal();
+    if (!commit) return this.after(this.confirmReads(this.decided), this.drain);
+    this.arrived = this.calls.length;
+    this.sent = this.decided;
+    this.follower.sending = commit;
+    this.client.send(commit, this.listener);
+  }
+
+  private endBatch(result: CommitResult): void {
+    const count = this.sent;
+    const commit = this.follower.sending!;
+    if (!result.committed)
+      return this.after(this.reconcile(count, commit, result, this.arrived), this.drain);
+    this.accept(count, commit);
+    this.after(result.ahead === undefined ? undefined : this.takeTurn(result.ahead), this.drain);
+  }
+
+  /** Goes on with the next step, once there is nothing to wait for. */
+  private after(pending: Promise<unknown> | undefined, next: () => void): void {
+    if (pending) pending.then(() => this.step(next), this.recover);
+    else next.call(this);
+  }
+
+  private step<Input>(next: (input: Input) => void, input?: Input): void {
+    try {
+      next.call(this, input as Input);
+    } catch (error) {
+      this.recover(error);
+    }
+  }
+
+  private readonly recover = (error: unknown): void => {
+    const isFull = error instanceof LobbyError && error.code === 'STORE_FULL';
+    if (!isFull) this.fail(error);
+    void (isFull ? this.answerReads(error) : Promise.resolve()).then(this.drain);
+  };
+
+  private readonly listener: ReplyListener = {
+    resolve: (reply) => this.step(this.endBatch, reply as CommitResult),
+    reject: this.recover,
+  };
+
+  /**
+   * The batch wrote nothing, so no commit will check that the replica was current. Unless the store has
+   * confirmed the head since these calls arrived, this reads it. If it has moved, they are decided again.
+   */
+  private async confirmReads(count: number): Promise<void> {
+    this.undo();
+    if (count <= this.confirmed || !(await this.sync())) this.complete(count, undefined);
+  }
 
   /** @returns Whether the head moved. */
   private async sync(): Promise<boolean> {

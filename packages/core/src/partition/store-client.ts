@@ -10,11 +10,16 @@ const LONGEST_RETRY_MS = 200;
 
 type Reply = Reading & Partial<CommitResult>;
 
+/** Hears how a request ended, once. */
+export interface ReplyListener {
+  resolve(reply: Reply): void;
+  reject(error: LobbyError): void;
+}
+
 interface Request {
   readonly body: Commit | ReadRequest;
   readonly startedAt: number;
-  readonly resolve: (reply: Reply) => void;
-  readonly reject: (error: LobbyError) => void;
+  readonly listener: ReplyListener;
   sends: number;
   checks: number;
   failure: unknown;
@@ -62,30 +67,34 @@ export class StoreClient {
 
   read(request: ReadRequest): Promise<Reading> {
     if (this.replies > 0) this.now();
-    return this.request(request);
+    return new Promise((resolve, reject) => this.start(request, { resolve, reject }));
   }
 
   commit(commit: Commit): Promise<CommitResult> {
+    return new Promise<Reply>((resolve, reject) =>
+      this.send(commit, { resolve, reject }),
+    ) as Promise<CommitResult>;
+  }
+
+  /** Like `commit`, without the cost of a promise. */
+  send(commit: Commit, listener: ReplyListener): void {
     const { packings, store } = this.host;
-    const body = packings && !store.keepsObjects ? packCommit(packings, commit) : commit;
-    return this.request(body) as Promise<CommitResult>;
+    this.start(packings && !store.keepsObjects ? packCommit(packings, commit) : commit, listener);
   }
 
   close(): void {
     this.stopChecks?.();
   }
 
-  private request(body: Commit | ReadRequest): Promise<Reply> {
-    return new Promise((resolve, reject) => {
-      const startedAt = this.latestTime;
-      this.current = { body, startedAt, resolve, reject, sends: 0, checks: 0, failure: undefined };
-      this.send(this.current);
-      // One slow timer watches all requests: a timer each would cost more than a join.
-      if (!this.stopChecks) this.scheduleCheck();
-    });
+  private start(body: Commit | ReadRequest, listener: ReplyListener): void {
+    const startedAt = this.latestTime;
+    this.current = { body, startedAt, listener, sends: 0, checks: 0, failure: undefined };
+    this.transmit(this.current);
+    // One slow timer watches all requests: a timer each would cost more than a join.
+    if (!this.stopChecks) this.scheduleCheck();
   }
 
-  private send(request: Request): void {
+  private transmit(request: Request): void {
     const { store, clock, followsStoreTime } = this.host;
     const { body } = request;
     const sentAt = followsStoreTime && this.hasStoreTime ? clock.now() : undefined;
@@ -116,7 +125,7 @@ export class StoreClient {
       const least = Math.floor(time) - this.host.clock.now();
       this.clockOffset = Math.max(least, Math.min(this.clockOffset, Math.ceil(time) - sentAt));
     }
-    request.resolve(reply);
+    request.listener.resolve(reply);
   }
 
   private failed(request: Request, error: unknown): void {
@@ -128,7 +137,7 @@ export class StoreClient {
     }
     const { sends } = request;
     this.host.ioClock.schedule(Math.min(2 ** sends, LONGEST_RETRY_MS), () => {
-      if (request === this.current && request.sends === sends) this.send(request);
+      if (request === this.current && request.sends === sends) this.transmit(request);
     });
   }
 
@@ -142,7 +151,7 @@ export class StoreClient {
       this.scheduleCheck();
       if (++request.checks === CHECKS_UNTIL_OUTAGE) this.noteFailure(request);
       if (request.checks === CHECKS_PER_TIMEOUT) this.giveUp(request, this.unanswered(request));
-      else if (request.checks % CHECKS_PER_RESEND === 0) this.send(request);
+      else if (request.checks % CHECKS_PER_RESEND === 0) this.transmit(request);
     });
   }
 
@@ -154,7 +163,7 @@ export class StoreClient {
   private giveUp(request: Request, error: LobbyError): void {
     this.current = undefined;
     this.noteFailure(request);
-    request.reject(error);
+    request.listener.reject(error);
   }
 
   private unanswered({ body, failure }: Request): LobbyError {

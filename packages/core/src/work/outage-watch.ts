@@ -71,8 +71,9 @@ export class OutageWatch {
       if (since !== undefined && since > -Infinity) addOutage(tx, [since, this.othersResumedAt!]);
       if (silentSince < Infinity) addOutage(tx, [silentSince, tx.now, 'unwitnessed']);
     }
-    const isDue = (endsAt: number): boolean => this.pulseAt(head, endsAt) <= tx.now;
-    if (isDue(tx.dueBounds.countdownAt) && isDue(tx.nextCountdownAt)) tx.fence = true;
+    // The bound is cheap to read, and mostly settles it.
+    if (this.pulseAt(head, tx.dueBounds.countdownAt) > tx.now) return;
+    if (this.pulseAt(head, tx.nextCountdownAt) <= tx.now) tx.fence = true;
   }
 
   /**
