@@ -29,6 +29,7 @@ import { Emitter } from '../runtime/events/emitter.js';
 import { IdleWatch } from '../runtime/idle.js';
 import { Admission } from '../runtime/joins/admission.js';
 import { PendingJoins, seatIn } from '../runtime/joins/pending-joins.js';
+import { keepWarm } from '../runtime/keep-warm.js';
 import { Recorder } from '../runtime/metrics/recorder.js';
 import { LobbyRuntime } from '../runtime/runtime.js';
 import { explain } from '../runtime/search/explain.js';
@@ -199,6 +200,7 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
   if (settings.metrics)
     runtime.partition.subscribe({ onCommit: (commit) => recorder.hear(commit) });
   emitter.attach(state);
+  keepWarm(runtime);
 
   async function close(): Promise<void> {
     await Promise.all([ticker.stop(), admission.drain()]);
