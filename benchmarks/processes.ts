@@ -87,7 +87,7 @@ const parts: Record<string, () => Promise<void>> = {
     const best = await closed('Colyseus, best case', 2);
     const queue = await closed('Colyseus, one queue', 2);
     console.table({ 'lobby-sdk': ours, 'Colyseus, best case': best, 'Colyseus, one queue': queue });
-    console.log(`${rounded(ours['joins/s'] / best['joins/s'])}× its best case (target 5×)`);
+    console.log(`${rounded(ours['joins/s'] / best['joins/s'])}× its best case (target 6×)`);
   },
 
   async spread() {

@@ -21,13 +21,13 @@ interface Case {
 }
 
 const cases: Case[] = [
-  { name: 'memory, 1 caller', callers: 1, joins: [200_000, 40_000], target: 5 },
+  { name: 'memory, 1 caller', callers: 1, joins: [200_000, 40_000], target: 3 },
   { name: 'memory, 256 callers', callers: 256, joins: [200_000, 40_000], target: 5 },
   {
     name: 'memory, 5,000 rooms stay',
     callers: 1,
     joins: [20_000, 20_000],
-    target: 40,
+    target: 25,
     keepRooms: true,
   },
   { name: 'Redis, 1 caller', callers: 1, joins: [10_000, 4000], target: 2.5, redis: true },
@@ -35,7 +35,7 @@ const cases: Case[] = [
     name: 'Redis, 256, their best case',
     callers: 256,
     joins: [80_000, 8192],
-    target: 10,
+    target: 12,
     redis: true,
     keyed: true,
   },

@@ -1,7 +1,6 @@
-// Writes format-1.json and redis-layout-1.json through the public API: npx tsx test/stored/make.ts
+// Writes format-2.json through the public API: npx tsx test/stored/make.ts
 // Once a format is released its files stay as they are, and a new format gets files of its own.
 import { writeFileSync } from 'node:fs';
-import { redisStore } from '@lobby-sdk/adapters-redis';
 import {
   channels,
   createChat,
@@ -10,11 +9,9 @@ import {
   createFriends,
   createParties,
 } from '@lobby-sdk/social';
-import { Redis } from 'ioredis';
 import { memoryStore, skillWindow, type Commit, type Store } from 'lobby-sdk';
 import { manualClock } from 'lobby-sdk/testing';
 import { format, resolveConfig } from 'prettier';
-import { startRedis } from '../redis-server.js';
 import * as games from './games.js';
 
 const HOUR_MS = 3_600_000;
@@ -96,6 +93,12 @@ await scene({}, async (process) => {
   await lobby.disconnect('bob', { graceMs: 30_000 });
   await lobby.metrics({ reporter: true });
   await breathe();
+});
+
+await scene({}, async (process) => {
+  const lobby = games.openSmall(process, 'large', { capacity: 12, teams: 2 });
+  await match(lobby, [...'abcdefghijkl']);
+  await lobby.abandon('c');
 });
 
 await scene({ earlyMs: 1000, lastWrite: 'searchers' }, async (process) => {
@@ -286,16 +289,6 @@ for (const name of [...names].sort()) {
   const { head, records } = await memory.read(name, { kind: 'records' });
   if (head) partitions[name] = { head, records };
 }
-await save('format-1.json', partitions);
-
-const redis = await startRedis();
-const store = redisStore({ url: redis.url });
-const lobby = games.openSmall({ store, clock: manualClock(games.SAVED_AT) }, 'a {small} lobby');
-await match(lobby, ['ada', 'bob']);
-await lobby.enqueue({ id: 'cy "\t\ud800', rating: 1400 });
-const client = new Redis(redis.url);
-const key = (await client.keys('*}'))[0]!;
-await save('redis-layout-1.json', { key, fields: await client.hgetall(key) });
-await redis.stop();
+await save('format-2.json', partitions);
 // The processes that were killed still wait for their store.
 process.exit();

@@ -78,298 +78,317 @@ it('opens a partition as it lay in Redis', async () => {
   ]);
 });
 
-describe.each([
-  ['in memory', () => memoryStore()],
-  ['on Redis', () => redisStore({ url: redis.url, prefix: `${crypto.randomUUID()}:` })],
-])('format 1, %s', (_where, connect) => {
-  /** A new process that finds the saved records. No background work of its parts may fail. */
-  async function restore() {
-    const store = connect();
-    const loads = Object.entries<{ head; records }>(saved('format-1.json')).map(
-      ([name, { head, records }]) =>
-        store.commit(name, { parent: '', head, changes: records, events: [] }),
-    );
-    await Promise.all(loads);
-    const clock = manualClock(SAVED_AT);
-    const [parts, warnings] = [[], []];
-    const warn = (warning: Error) => warnings.push(warning.message);
-    process.on('warning', warn);
-    onTestFinished(async () => {
-      for (const part of parts) await part.close?.();
-      await store.close();
-      process.off('warning', warn);
-      expect(warnings).toEqual([]);
-    });
-    const keep = <Part>(part: Part): Part => (parts.push(part), part);
-    return { here: { store, clock }, clock, keep };
-  }
+const STORES = {
+  'in memory': () => memoryStore(),
+  'on Redis': () => redisStore({ url: redis.url, prefix: `${crypto.randomUUID()}:` }),
+};
 
-  it('carries on with rooms, tickets, launches and outcomes', async () => {
-    const { here, clock, keep } = await restore();
-    const [launched, outcomes] = [[], []];
-    const lobby = keep(
-      games.openArena(here, {
-        onMatch: (match) => void launched.push(idsOf(match)),
-        onOutcome: ({ type, playerIds }) => void outcomes.push([type, ...playerIds]),
-      }),
-    );
-    const running = await matchOf(lobby, 'ada');
-    expect(running).toMatchObject({ state: 'running', mode: 'duel', connection: { port: 7777 } });
-    expect((await lobby.locate('seeker')).ticket.players).toEqual([
-      { id: 'seeker', name: 'Zoë', rating: 1710, pings: { eu: 30 }, data: { skin: 4 } },
-    ]);
-    expect(await lobby.locate('gone')).toMatchObject({ state: 'removed', reason: 'left' });
-    expect(await lobby.locate('next')).toMatchObject({ state: 'queued' });
-    expect(await matchOf(lobby, 'won')).toMatchObject({ state: 'finished' });
-    expect((await lobby.metrics({ reporter: true })).isReporter).toBe(false);
-
-    await clock.advance(5000);
-    await soon(() => expect(launched).toEqual([['new1', 'new2']]));
-    await soon(() => expect(outcomes).toEqual([['result', 'won', 'lost']]));
-    expect((await lobby.metrics({ reporter: true })).isReporter).toBe(true);
-
-    await lobby.reconnect('ada');
-    await clock.advance(25_000);
-    expect((await lobby.getMatch(running.id)).abandoned).toEqual(['bob']);
-    await lobby.finish(running.id, { ranks: [1, 2] });
-    expect(await lobby.locate('next')).toMatchObject({ state: 'seated' });
-
-    const [{ key: slowId }] = saved('format-1.json')['lobby/arena'].records.filter(
-      ({ table }) => table === 'released',
-    );
-    await lobby.finish(slowId, { ranks: [2, 1] });
-    await soon(() => expect(outcomes).toContainEqual(['result', 'slow1', 'slow2']));
-
-    const { room } = await lobby.locate('host');
-    await lobby.join({ id: 'guest' }, { code: room.code });
-    expect(idsOf(await matchOf(lobby, 'guest'))).toEqual(['host', 'guest']);
-    const { roomId } = await lobby.join({ id: 'second' }, { mode: 'tables' });
-    expect(roomId).not.toBe((await lobby.locate('sitter')).room.id);
-  });
-
-  it('takes over a search and a refill, and allows for an outage', async () => {
-    const { here, clock, keep } = await restore();
-    const search = keep(games.openSmall(here, 'search', { strategy: skillWindow() }));
-    const [rest, outage] = ['rest', 'outage'].map((name) => keep(games.openSmall(here, name)));
-    await search.enqueue({ id: 'bob' });
-    // The grace time would have ended after one second.
-    await clock.advance(2000);
-    expect(await outage.locate('ada')).toMatchObject({ state: 'seated' });
-    await clock.advance(4000);
-    expect(await outage.locate('ada')).toMatchObject({ state: 'removed' });
-    for (const lobby of [search, rest]) {
-      await soon(async () =>
-        expect(idsOf(await matchOf(lobby, 'ada')).sort()).toEqual(['ada', 'bob']),
+describe.each([1, 2].flatMap((format) => Object.keys(STORES).map((where) => [format, where])))(
+  'format %i, %s',
+  (format, where) => {
+    /** A new process that finds the saved records. No background work of its parts may fail. */
+    async function restore() {
+      const store = STORES[where]();
+      const loads = Object.entries<{ head; records }>(saved(`format-${format}.json`)).map(
+        ([name, { head, records }]) =>
+          store.commit(name, { parent: '', head, changes: records, events: [] }),
       );
+      await Promise.all(loads);
+      const clock = manualClock(SAVED_AT);
+      const [parts, warnings] = [[], []];
+      const warn = (warning: Error) => warnings.push(warning.message);
+      process.on('warning', warn);
+      onTestFinished(async () => {
+        for (const part of parts) await part.close?.();
+        await store.close();
+        process.off('warning', warn);
+        expect(warnings).toEqual([]);
+      });
+      const keep = <Part>(part: Part): Part => (parts.push(part), part);
+      return { here: { store, clock }, clock, keep };
     }
-  });
 
-  it('completes each stage', async () => {
-    const { here, clock, keep } = await restore();
-    const lobby = keep(games.openStages(here, async ({ question }) => `fine ${question}`));
-    const results = async (mode: string) => (await matchOf(lobby, `${mode}1`)).stages;
-    expect((await lobby.locate('draft2')).stage).toMatchObject({ deadline: SAVED_AT + 30_000 });
-    await lobby.act('ready2', { type: 'accept' });
-    await lobby.act('veto2', { type: 'ban', option: 'mine' });
-    const taken = await failure(lobby.act('draft2', { type: 'lock', option: 'monk' }));
-    expect(taken.code).toBe('OPTION_TAKEN');
-    await lobby.act('draft2', { type: 'lock', option: 'mage' });
-    await clock.advance(20_000);
-
-    expect(Object.values(await results('ready'))).toEqual([true]);
-    expect(await results('vote')).toMatchObject({ vote: { choice: 'night' } });
-    expect(await results('veto')).toMatchObject({ veto: { choice: 'harbour' } });
-    expect((await results('draft')).draft.picks).toEqual({ draft1: 'monk', draft2: 'mage' });
-    expect(await results('lookup')).toEqual({ lookup: 'fine weather' });
-  });
-
-  it('goes on handing matches to a game server', async () => {
-    const { here, clock, keep } = await restore();
-    const released = [];
-    const { lobby, pool } = games.openHosted(here, {
-      allocate: () => undefined,
-      release: (_matchId, { serverId }) => void released.push(serverId),
+    it.runIf(format >= 2)('carries on with a room that is stored as patches', async () => {
+      const { here, keep } = await restore();
+      const lobby = keep(games.openSmall(here, 'large', { capacity: 12, teams: 2 }));
+      await lobby.abandon('d');
+      const match = await matchOf(lobby, 'a');
+      expect([idsOf(match).join(''), match.abandoned]).toEqual(['abcdefghijkl', ['c', 'd']]);
     });
-    keep(lobby);
-    const { token, connection } = await pool.token('bob');
-    expect(connection).toEqual({ port: 7777 });
-    expect(await pool.redeem('eu-1', token)).toMatchObject({ playerId: 'bob' });
-    await clock.advance(5000);
-    await soon(async () => {
-      expect((await pool.heartbeat('eu-1')).offers.map(idsOf)).toEqual([['wait1', 'wait2']]);
-      expect(released).toEqual(['eu-1']);
+
+    it('carries on with rooms, tickets, launches and outcomes', async () => {
+      const { here, clock, keep } = await restore();
+      const [launched, outcomes] = [[], []];
+      const lobby = keep(
+        games.openArena(here, {
+          onMatch: (match) => void launched.push(idsOf(match)),
+          onOutcome: ({ type, playerIds }) => void outcomes.push([type, ...playerIds]),
+        }),
+      );
+      const running = await matchOf(lobby, 'ada');
+      expect(running).toMatchObject({ state: 'running', mode: 'duel', connection: { port: 7777 } });
+      expect((await lobby.locate('seeker')).ticket.players).toEqual([
+        { id: 'seeker', name: 'Zoë', rating: 1710, pings: { eu: 30 }, data: { skin: 4 } },
+      ]);
+      expect(await lobby.locate('gone')).toMatchObject({ state: 'removed', reason: 'left' });
+      expect(await lobby.locate('next')).toMatchObject({ state: 'queued' });
+      expect(await matchOf(lobby, 'won')).toMatchObject({ state: 'finished' });
+      expect((await lobby.metrics({ reporter: true })).isReporter).toBe(false);
+
+      await clock.advance(5000);
+      await soon(() => expect(launched).toEqual([['new1', 'new2']]));
+      await soon(() => expect(outcomes).toEqual([['result', 'won', 'lost']]));
+      expect((await lobby.metrics({ reporter: true })).isReporter).toBe(true);
+
+      await lobby.reconnect('ada');
+      await clock.advance(25_000);
+      expect((await lobby.getMatch(running.id)).abandoned).toEqual(['bob']);
+      await lobby.finish(running.id, { ranks: [1, 2] });
+      expect(await lobby.locate('next')).toMatchObject({ state: 'seated' });
+
+      const [{ key: slowId }] = saved('format-1.json')['lobby/arena'].records.filter(
+        ({ table }) => table === 'released',
+      );
+      await lobby.finish(slowId, { ranks: [2, 1] });
+      await soon(() => expect(outcomes).toContainEqual(['result', 'slow1', 'slow2']));
+
+      const { room } = await lobby.locate('host');
+      await lobby.join({ id: 'guest' }, { code: room.code });
+      expect(idsOf(await matchOf(lobby, 'guest'))).toEqual(['host', 'guest']);
+      const { roomId } = await lobby.join({ id: 'second' }, { mode: 'tables' });
+      expect(roomId).not.toBe((await lobby.locate('sitter')).room.id);
     });
-  });
 
-  it('keeps ratings and summaries, and starts rematches', async () => {
-    const { here, clock, keep } = await restore();
-    const { lobby, ratings, results, after } = games.openRanked(here);
-    keep(lobby);
-    const { id } = await matchOf(lobby, 'ada');
-    expect(await results.get(id)).toMatchObject({ bestPlayer: 'ada' });
-    const ada = await ratings.get('ada', { mode: 'duel' });
-    expect([ada.rating, ada.components.mechanics.mean]).toEqual([expect.closeTo(1668.6, 1), 0.5]);
-    expect((await ratings.changeOf('ada', id)).delta).toBeCloseTo(8.6, 1);
-    expect(await ratings.link('twin', ['device-1'])).toEqual(['ada']);
+    it('takes over a search and a refill, and allows for an outage', async () => {
+      const { here, clock, keep } = await restore();
+      const search = keep(games.openSmall(here, 'search', { strategy: skillWindow() }));
+      const [rest, outage] = ['rest', 'outage'].map((name) => keep(games.openSmall(here, name)));
+      await search.enqueue({ id: 'bob' });
+      // The grace time would have ended after one second.
+      await clock.advance(2000);
+      expect(await outage.locate('ada')).toMatchObject({ state: 'seated' });
+      await clock.advance(4000);
+      expect(await outage.locate('ada')).toMatchObject({ state: 'removed' });
+      for (const lobby of [search, rest]) {
+        await soon(async () =>
+          expect(idsOf(await matchOf(lobby, 'ada')).sort()).toEqual(['ada', 'bob']),
+        );
+      }
+    });
 
-    await after.choose('bob', { type: 'rematch' });
-    await clock.advance(5000);
-    for (const playerId of ['ada', 'cy']) {
-      await soon(async () => expect((await matchOf(lobby, playerId)).state).toBe('running'));
+    it('completes each stage', async () => {
+      const { here, clock, keep } = await restore();
+      const lobby = keep(games.openStages(here, async ({ question }) => `fine ${question}`));
+      const results = async (mode: string) => (await matchOf(lobby, `${mode}1`)).stages;
+      expect((await lobby.locate('draft2')).stage).toMatchObject({ deadline: SAVED_AT + 30_000 });
+      await lobby.act('ready2', { type: 'accept' });
+      await lobby.act('veto2', { type: 'ban', option: 'mine' });
+      const taken = await failure(lobby.act('draft2', { type: 'lock', option: 'monk' }));
+      expect(taken.code).toBe('OPTION_TAKEN');
+      await lobby.act('draft2', { type: 'lock', option: 'mage' });
+      await clock.advance(20_000);
+
+      expect(Object.values(await results('ready'))).toEqual([true]);
+      expect(await results('vote')).toMatchObject({ vote: { choice: 'night' } });
+      expect(await results('veto')).toMatchObject({ veto: { choice: 'harbour' } });
+      expect((await results('draft')).draft.picks).toEqual({ draft1: 'monk', draft2: 'mage' });
+      expect(await results('lookup')).toEqual({ lookup: 'fine weather' });
+    });
+
+    it('goes on handing matches to a game server', async () => {
+      const { here, clock, keep } = await restore();
+      const released = [];
+      const { lobby, pool } = games.openHosted(here, {
+        allocate: () => undefined,
+        release: (_matchId, { serverId }) => void released.push(serverId),
+      });
+      keep(lobby);
+      const { token, connection } = await pool.token('bob');
+      expect(connection).toEqual({ port: 7777 });
+      expect(await pool.redeem('eu-1', token)).toMatchObject({ playerId: 'bob' });
+      await clock.advance(5000);
+      await soon(async () => {
+        expect((await pool.heartbeat('eu-1')).offers.map(idsOf)).toEqual([['wait1', 'wait2']]);
+        expect(released).toEqual(['eu-1']);
+      });
+    });
+
+    it('keeps ratings and summaries, and starts rematches', async () => {
+      const { here, clock, keep } = await restore();
+      const { lobby, ratings, results, after } = games.openRanked(here);
+      keep(lobby);
+      const { id } = await matchOf(lobby, 'ada');
+      expect(await results.get(id)).toMatchObject({ bestPlayer: 'ada' });
+      const ada = await ratings.get('ada', { mode: 'duel' });
+      expect([ada.rating, ada.components.mechanics.mean]).toEqual([expect.closeTo(1668.6, 1), 0.5]);
+      expect((await ratings.changeOf('ada', id)).delta).toBeCloseTo(8.6, 1);
+      expect(await ratings.link('twin', ['device-1'])).toEqual(['ada']);
+
+      await after.choose('bob', { type: 'rematch' });
+      await clock.advance(5000);
+      for (const playerId of ['ada', 'cy']) {
+        await soon(async () => expect((await matchOf(lobby, playerId)).state).toBe('running'));
+      }
+      await lobby.enqueue({ id: 'dodger' }, { mode: 'checked' });
+      await lobby.enqueue({ id: 'patient' }, { mode: 'checked' });
+      await lobby.act('dodger', { type: 'decline' });
+      // Only a second dodge costs anything.
+      await soon(async () =>
+        expect((await ratings.get('dodger', { mode: 'checked' })).rating).toBe(1490),
+      );
+    });
+
+    async function restoreSocial() {
+      const world = await restore();
+      const [penalties, rewards] = [[], []];
+      const parts = games.openSocial(world.here, {
+        onPenalty: (playerId, { kind }) => void penalties.push([playerId, kind]),
+        onReward: ({ playerId, level }) => void rewards.push([playerId, level]),
+      });
+      Object.values(parts).forEach(world.keep);
+      return { ...world, ...parts, penalties, rewards };
     }
-    await lobby.enqueue({ id: 'dodger' }, { mode: 'checked' });
-    await lobby.enqueue({ id: 'patient' }, { mode: 'checked' });
-    await lobby.act('dodger', { type: 'decline' });
-    // Only a second dodge costs anything.
-    await soon(async () =>
-      expect((await ratings.get('dodger', { mode: 'checked' })).rating).toBe(1490),
-    );
-  });
 
-  async function restoreSocial() {
-    const world = await restore();
-    const [penalties, rewards] = [[], []];
-    const parts = games.openSocial(world.here, {
-      onPenalty: (playerId, { kind }) => void penalties.push([playerId, kind]),
-      onReward: ({ playerId, level }) => void rewards.push([playerId, level]),
-    });
-    Object.values(parts).forEach(world.keep);
-    return { ...world, ...parts, penalties, rewards };
-  }
-
-  it('keeps parties, posts and clans', async () => {
-    const { parties, finder, clans, lobby, clock } = await restoreSocial();
-    const party = await parties.of('cy');
-    expect(party).toMatchObject({ leaderId: 'ada', mode: 'duos', state: 'queueing' });
-    expect(await parties.invites('di')).toMatchObject([
-      { from: 'ada', expiresAt: SAVED_AT + 60_000 },
-    ]);
-    expect(memberIds(await parties.accept('di', party.id))).toEqual(['ada', 'cy', 'di']);
-    expect(await lobby.locate('ada')).toMatchObject({ state: 'removed' });
-
-    const { posts } = await finder.search({ role: 'healer', language: 'en' });
-    expect(posts).toMatchObject([{ ownerId: 'eve', mode: 'duos' }]);
-    expect(memberIds(await finder.accept('eve', 'fay'))).toEqual(['eve', 'fay']);
-
-    const [invite] = await clans.invites('ivy');
-    expect(await clans.accept('ivy', invite.groupId)).toMatchObject({
-      name: 'Night Owls',
-      tag: 'OWL',
-      members: [{ role: 'leader' }, { role: 'officer' }, { id: 'ivy', role: 'member' }],
-    });
-    await clans.joinLobby('ivy', { mode: 'duel' });
-    expect(idsOf(await matchOf(lobby, 'ivy'))).toEqual(['gus', 'ivy']);
-
-    // The ticket of a party that has since changed must not play again.
-    await lobby.abandon('lee');
-    await lobby.cancel((await matchOf(lobby, 'jo')).id, { requeue: true });
-    expect(await lobby.locate('jo')).toMatchObject({ state: 'seated' });
-    await clock.advance(15_000);
-    await soon(async () => expect(await lobby.locate('jo')).toMatchObject({ state: 'removed' }));
-  });
-
-  it('keeps friends, and lets presence lapse', async () => {
-    const { friends, clock } = await restoreSocial();
-    expect(await friends.exportPlayer('ada')).toMatchObject({
-      friends: ['cy'],
-      incoming: ['bob'],
-      blocked: ['troll'],
-      invisible: true,
-      recent: [{ playerId: 'bob', teammate: false, at: SAVED_AT }],
-      avoid: ['bob'],
-    });
-    expect(await friends.presence('ada')).toEqual([{ playerId: 'cy', status: 'in-queue' }]);
-    await friends.accept('ada', 'bob');
-    await clock.advance(5000);
-    expect((await friends.presence('ada')).map(({ status }) => status)).toEqual([
-      'offline',
-      'offline',
-    ]);
-  });
-
-  it('keeps conduct, and delivers its penalties and rewards', async () => {
-    const { conduct, lobby, clock, penalties, rewards } = await restoreSocial();
-    expect(await conduct.standing('bob')).toMatchObject({ score: 89, strikes: 1 });
-    const audit = await conduct.audit('bob');
-    expect(audit.map(({ type }) => type)).toEqual(['offence', 'penalty', 'report']);
-    expect(await conduct.commendations('ada')).toEqual({ count: 1, level: 1, nextLevelAt: 5 });
-    const matchId = (await matchOf(lobby, 'bob')).id;
-    const report = { matchId, reporterId: 'ada', targetId: 'bob', category: 'cheating' } as const;
-    expect((await failure(conduct.report(report))).code).toBe('ALREADY_REPORTED');
-    expect(await conduct.commend(matchId, 'bob', 'ada')).toEqual({ counted: false });
-    await clock.advance(15_000);
-    await soon(() => expect([penalties, rewards]).toEqual([[['bob', 'warning']], [['ada', 1]]]));
-  });
-
-  it('goes on with chat and voice', async () => {
-    const { chat, clans, here, keep } = await restoreSocial();
-    const channel = channels.clan((await clans.of('hal')).id);
-    expect(await chat.members(channel, 'hal')).toEqual(['gus']);
-    expect(await chat.mutes('hal')).toEqual({ muted: ['troll'], blocked: [] });
-    const heard = [];
-    await chat.connect('hal', ({ seq, from, text }) => heard.push(`${seq} ${from}: ${text}`));
-    expect(await chat.send(channel, 'gus', 'Again', { id: 'm1' })).toMatchObject({ seq: 1 });
-    await chat.send(channel, 'hal', 'Yes');
-    expect(heard.sort()).toEqual([
-      '1 gus: Are you there?',
-      '1 gus: Raid at <b>9</b> 🦉',
-      '2 hal: Yes',
-    ]);
-    await chat.erasePlayer('gus');
-    expect(await chat.history(channels.inbox('hal'), 'hal')).toEqual([]);
-
-    const voice = keep(games.openVoice(here, async () => []));
-    expect(await voice.join('tavern', 'troll')).toMatchObject({ canSpeak: false });
-  });
-
-  it('ends the ticket of a player who was banned', async () => {
-    const { here, keep } = await restore();
-    const conduct = keep(createConduct({ ...here, namespace: 'banning' }));
-    const lobby = keep(games.openSmall(here, 'banning', { plugins: [conduct] }));
-    await soon(async () => expect(await lobby.locate('cheat')).toMatchObject({ state: 'removed' }));
-  });
-
-  it('keeps a direct message that a flood passed by', async () => {
-    const { here, keep } = await restore();
-    const chat = keep(createChat({ ...here, namespace: 'flood', historySize: 2 }));
-    const history = await chat.history(channels.inbox('bob'), 'bob');
-    expect(history.map(({ seq, from }) => `${seq} ${from}`)).toEqual(['1 ada', '3 pest', '4 pest']);
-  });
-
-  it('finishes changes that were cut off halfway', async () => {
-    const { here, clock, keep } = await restore();
-    const open = (create, namespace, more = {}) => keep(create({ ...here, namespace, ...more }));
-    const [held, copied, severed] = ['holds', '$job:copy', '$job:sever'].map((namespace) =>
-      open(createFriends, namespace, { maxRequests: 1 }),
-    );
-    const clans = open(createClans, 'claim');
-    const notified = open(createParties, '$job:notify');
-    const lobby = games.openSmall(here, 'parting');
-    open(createParties, 'parting', { lobby });
-    keep(lobby);
-    const chat = open(createChat, 'check');
-    const participants = vi.fn(async () => []);
-    keep(games.openVoice(here, participants, 'check'));
-    const swept = open(createParties, 'sweep');
-
-    expect((await failure(held.request('abe', 'bob'))).code).toBe('TOO_MANY_REQUESTS');
-    expect((await failure(clans.create('ada', { name: 'Owls' }))).code).toBe('ALREADY_IN_CLAN');
-    expect(await clans.of('ada')).toMatchObject({ name: 'Larks' });
-    expect(await lobby.locate('ada')).toMatchObject({ state: 'seated' });
-
-    await clock.advance(20_000);
-    await soon(async () => {
-      expect(await copied.list('bob')).toMatchObject({ incoming: ['ada'] });
-      expect(await severed.list('ada')).toMatchObject({ outgoing: [] });
-      expect(await notified.invites('bob')).toMatchObject([{ from: 'ada' }]);
+    it('keeps parties, posts and clans', async () => {
+      const { parties, finder, clans, lobby, clock } = await restoreSocial();
+      const party = await parties.of('cy');
+      expect(party).toMatchObject({ leaderId: 'ada', mode: 'duos', state: 'queueing' });
+      expect(await parties.invites('di')).toMatchObject([
+        { from: 'ada', expiresAt: SAVED_AT + 60_000 },
+      ]);
+      expect(memberIds(await parties.accept('di', party.id))).toEqual(['ada', 'cy', 'di']);
       expect(await lobby.locate('ada')).toMatchObject({ state: 'removed' });
-      expect(participants).toHaveBeenCalled();
+
+      const { posts } = await finder.search({ role: 'healer', language: 'en' });
+      expect(posts).toMatchObject([{ ownerId: 'eve', mode: 'duos' }]);
+      expect(memberIds(await finder.accept('eve', 'fay'))).toEqual(['eve', 'fay']);
+
+      const [invite] = await clans.invites('ivy');
+      expect(await clans.accept('ivy', invite.groupId)).toMatchObject({
+        name: 'Night Owls',
+        tag: 'OWL',
+        members: [{ role: 'leader' }, { role: 'officer' }, { id: 'ivy', role: 'member' }],
+      });
+      await clans.joinLobby('ivy', { mode: 'duel' });
+      expect(idsOf(await matchOf(lobby, 'ivy'))).toEqual(['gus', 'ivy']);
+
+      // The ticket of a party that has since changed must not play again.
+      await lobby.abandon('lee');
+      await lobby.cancel((await matchOf(lobby, 'jo')).id, { requeue: true });
+      expect(await lobby.locate('jo')).toMatchObject({ state: 'seated' });
+      await clock.advance(15_000);
+      await soon(async () => expect(await lobby.locate('jo')).toMatchObject({ state: 'removed' }));
     });
-    expect((await chat.exportPlayer('ada')).messages).toMatchObject([{ text: 'Hello' }]);
-    expect(await swept.of('ada')).toMatchObject({ invited: [] });
-    for (const name of ['social:party:sweep sweeper', 'social:chat-players:check/ada']) {
-      const { records } = await here.store.read(name, { kind: 'records' });
-      expect(records.filter(({ table }) => table.startsWith('$job:'))).toEqual([]);
-    }
-  });
-});
+
+    it('keeps friends, and lets presence lapse', async () => {
+      const { friends, clock } = await restoreSocial();
+      expect(await friends.exportPlayer('ada')).toMatchObject({
+        friends: ['cy'],
+        incoming: ['bob'],
+        blocked: ['troll'],
+        invisible: true,
+        recent: [{ playerId: 'bob', teammate: false, at: SAVED_AT }],
+        avoid: ['bob'],
+      });
+      expect(await friends.presence('ada')).toEqual([{ playerId: 'cy', status: 'in-queue' }]);
+      await friends.accept('ada', 'bob');
+      await clock.advance(5000);
+      expect((await friends.presence('ada')).map(({ status }) => status)).toEqual([
+        'offline',
+        'offline',
+      ]);
+    });
+
+    it('keeps conduct, and delivers its penalties and rewards', async () => {
+      const { conduct, lobby, clock, penalties, rewards } = await restoreSocial();
+      expect(await conduct.standing('bob')).toMatchObject({ score: 89, strikes: 1 });
+      const audit = await conduct.audit('bob');
+      expect(audit.map(({ type }) => type)).toEqual(['offence', 'penalty', 'report']);
+      expect(await conduct.commendations('ada')).toEqual({ count: 1, level: 1, nextLevelAt: 5 });
+      const matchId = (await matchOf(lobby, 'bob')).id;
+      const report = { matchId, reporterId: 'ada', targetId: 'bob', category: 'cheating' } as const;
+      expect((await failure(conduct.report(report))).code).toBe('ALREADY_REPORTED');
+      expect(await conduct.commend(matchId, 'bob', 'ada')).toEqual({ counted: false });
+      await clock.advance(15_000);
+      await soon(() => expect([penalties, rewards]).toEqual([[['bob', 'warning']], [['ada', 1]]]));
+    });
+
+    it('goes on with chat and voice', async () => {
+      const { chat, clans, here, keep } = await restoreSocial();
+      const channel = channels.clan((await clans.of('hal')).id);
+      expect(await chat.members(channel, 'hal')).toEqual(['gus']);
+      expect(await chat.mutes('hal')).toEqual({ muted: ['troll'], blocked: [] });
+      const heard = [];
+      await chat.connect('hal', ({ seq, from, text }) => heard.push(`${seq} ${from}: ${text}`));
+      expect(await chat.send(channel, 'gus', 'Again', { id: 'm1' })).toMatchObject({ seq: 1 });
+      await chat.send(channel, 'hal', 'Yes');
+      expect(heard.sort()).toEqual([
+        '1 gus: Are you there?',
+        '1 gus: Raid at <b>9</b> 🦉',
+        '2 hal: Yes',
+      ]);
+      await chat.erasePlayer('gus');
+      expect(await chat.history(channels.inbox('hal'), 'hal')).toEqual([]);
+
+      const voice = keep(games.openVoice(here, async () => []));
+      expect(await voice.join('tavern', 'troll')).toMatchObject({ canSpeak: false });
+    });
+
+    it('ends the ticket of a player who was banned', async () => {
+      const { here, keep } = await restore();
+      const conduct = keep(createConduct({ ...here, namespace: 'banning' }));
+      const lobby = keep(games.openSmall(here, 'banning', { plugins: [conduct] }));
+      await soon(async () =>
+        expect(await lobby.locate('cheat')).toMatchObject({ state: 'removed' }),
+      );
+    });
+
+    it('keeps a direct message that a flood passed by', async () => {
+      const { here, keep } = await restore();
+      const chat = keep(createChat({ ...here, namespace: 'flood', historySize: 2 }));
+      const history = await chat.history(channels.inbox('bob'), 'bob');
+      expect(history.map(({ seq, from }) => `${seq} ${from}`)).toEqual([
+        '1 ada',
+        '3 pest',
+        '4 pest',
+      ]);
+    });
+
+    it('finishes changes that were cut off halfway', async () => {
+      const { here, clock, keep } = await restore();
+      const open = (create, namespace, more = {}) => keep(create({ ...here, namespace, ...more }));
+      const [held, copied, severed] = ['holds', '$job:copy', '$job:sever'].map((namespace) =>
+        open(createFriends, namespace, { maxRequests: 1 }),
+      );
+      const clans = open(createClans, 'claim');
+      const notified = open(createParties, '$job:notify');
+      const lobby = games.openSmall(here, 'parting');
+      open(createParties, 'parting', { lobby });
+      keep(lobby);
+      const chat = open(createChat, 'check');
+      const participants = vi.fn(async () => []);
+      keep(games.openVoice(here, participants, 'check'));
+      const swept = open(createParties, 'sweep');
+
+      expect((await failure(held.request('abe', 'bob'))).code).toBe('TOO_MANY_REQUESTS');
+      expect((await failure(clans.create('ada', { name: 'Owls' }))).code).toBe('ALREADY_IN_CLAN');
+      expect(await clans.of('ada')).toMatchObject({ name: 'Larks' });
+      expect(await lobby.locate('ada')).toMatchObject({ state: 'seated' });
+
+      await clock.advance(20_000);
+      await soon(async () => {
+        expect(await copied.list('bob')).toMatchObject({ incoming: ['ada'] });
+        expect(await severed.list('ada')).toMatchObject({ outgoing: [] });
+        expect(await notified.invites('bob')).toMatchObject([{ from: 'ada' }]);
+        expect(await lobby.locate('ada')).toMatchObject({ state: 'removed' });
+        expect(participants).toHaveBeenCalled();
+      });
+      expect((await chat.exportPlayer('ada')).messages).toMatchObject([{ text: 'Hello' }]);
+      expect(await swept.of('ada')).toMatchObject({ invited: [] });
+      for (const name of ['social:party:sweep sweeper', 'social:chat-players:check/ada']) {
+        const { records } = await here.store.read(name, { kind: 'records' });
+        expect(records.filter(({ table }) => table.startsWith('$job:'))).toEqual([]);
+      }
+    });
+  },
+);

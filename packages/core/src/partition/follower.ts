@@ -1,8 +1,8 @@
 import { LobbyError, quote } from '../contracts/error.js';
 import type { Commit, Head, Reading } from '../contracts/store.js';
 import type { Replica } from '../records/replica.js';
+import type { Codec } from './codec.js';
 import type { Host } from './host.js';
-import { unpackCommit, unpackSnapshot } from './packing.js';
 import { idOf, pathFrom, readSnapshot } from './snapshot.js';
 import type { StoreClient } from './store-client.js';
 
@@ -41,6 +41,7 @@ export class Follower {
     private readonly name: string,
     private readonly client: StoreClient,
     private readonly replica: Replica,
+    private readonly codec: Codec,
     private readonly listener: FollowerListener,
   ) {}
 
@@ -123,8 +124,7 @@ export class Follower {
 
   private apply(stored: Commit): void {
     this.checkFormat(stored.head);
-    const { packings } = this.host;
-    const commit = packings ? unpackCommit(packings, stored) : stored;
+    const commit = this.codec.decode(stored, this.replica);
     if (commit.drop) this.replica.replace(new Map());
     else this.replica.apply(commit.changes);
     this.head = commit.drop ? undefined : commit.head;
@@ -136,7 +136,7 @@ export class Follower {
       const loaded = await readSnapshot(this.client);
       if (!loaded) continue;
       this.checkFormat(loaded.head);
-      if (this.host.packings) unpackSnapshot(this.host.packings, loaded.snapshot);
+      this.codec.decodeSnapshot(loaded.snapshot);
       this.replica.replace(loaded.snapshot);
       this.head = loaded.head;
       this.loaded = true;

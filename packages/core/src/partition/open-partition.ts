@@ -9,6 +9,7 @@ import { releaseLease } from '../work/leases.js';
 import { OutageWatch } from '../work/outage-watch.js';
 import { JobRunner } from '../work/runner.js';
 import { Batch } from './batch.js';
+import { Codec } from './codec.js';
 import { Follower, type ResyncReason } from './follower.js';
 import { createHost, hostOptionsSchema, type Host, type HostOptions } from './host.js';
 import { KeepAlive } from './keep-alive.js';
@@ -63,12 +64,13 @@ export class OpenPartition implements Partition {
       this.outage.pulseAt(this.follower.head, at),
     );
     this.jobs = new JobRunner(host, name, tx, this);
-    this.follower = new Follower(host, name, this.client, tx, {
+    const codec = new Codec(host);
+    this.follower = new Follower(host, name, this.client, tx, codec, {
       committed: (commit) => this.announce(commit),
       loaded: (reason) => this.announceLoad(reason),
       wake: () => this.sequencer.wake(),
     });
-    this.sequencer = new Sequencer(host, tx, this.client, this.follower, {
+    this.sequencer = new Sequencer(host, tx, this.client, this.follower, codec, {
       pulses,
       prepare: () => {
         this.outage.record(tx, this.follower.head);

@@ -2,6 +2,7 @@ import { LobbyError } from '../contracts/error.js';
 import type { Commit, CommitResult, Head } from '../contracts/store.js';
 import { BatchStart } from './batch-start.js';
 import type { Batch } from './batch.js';
+import type { Codec } from './codec.js';
 import type { Follower } from './follower.js';
 import type { Host } from './host.js';
 import { idOf, pathFrom } from './snapshot.js';
@@ -66,6 +67,8 @@ export class Sequencer {
   private decided = 0;
   /** How many calls had arrived when the commit in flight was sent. */
   private arrived = 0;
+  /** The commit in flight, as the store gets it. */
+  private encoded: Commit | undefined;
   private readonly turn: WriterTurn;
   private readonly start: BatchStart;
 
@@ -74,6 +77,7 @@ export class Sequencer {
     private readonly tx: Batch,
     private readonly client: StoreClient,
     private readonly follower: Follower,
+    private readonly codec: Codec,
     private readonly hooks: SequencerHooks,
   ) {
     this.start = new BatchStart(host);
@@ -126,7 +130,8 @@ export class Sequencer {
     this.arrived = this.calls.length;
     this.sent = this.decided;
     this.follower.sending = commit;
-    this.client.send(commit, this.listener);
+    this.encoded = this.codec.encode(commit, this.tx.journal);
+    this.client.send(this.encoded, this.listener);
   }
 
   private endBatch(result: CommitResult): void {
@@ -271,7 +276,7 @@ export class Sequencer {
     // must not be decided again, and the same commit is sent until the head moves.
     while (resent && !result.committed && idOf(result.head) === commit.parent) {
       await new Promise<void>((resolve) => this.host.ioClock.schedule(TURN_MS, resolve));
-      result = await client.commit(commit);
+      result = await client.commit(this.encoded!);
     }
     const missed = pathFrom(follower.head, result);
     if (result.committed || (missed?.[0]?.head ?? result.head)?.id === commit.head.id) {
@@ -301,6 +306,8 @@ export class Sequencer {
 
   private accept(count: number, commit: Commit): void {
     this.tx.journal.accept();
+    this.codec.committed(this.encoded!);
+    this.encoded = undefined;
     this.tx.ids.endBatch(true);
     this.follower.head = commit.drop ? undefined : commit.head;
     this.follower.sending = undefined;

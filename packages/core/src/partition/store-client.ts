@@ -1,7 +1,6 @@
 import { LobbyError, messageOf } from '../contracts/error.js';
 import type { Commit, CommitResult, Reading, ReadRequest } from '../contracts/store.js';
 import type { Host } from './host.js';
-import { packCommit } from './packing.js';
 
 const CHECKS_PER_TIMEOUT = 20;
 const CHECKS_PER_RESEND = 8;
@@ -67,7 +66,7 @@ export class StoreClient {
 
   read(request: ReadRequest): Promise<Reading> {
     if (this.replies > 0) this.now();
-    return new Promise((resolve, reject) => this.start(request, { resolve, reject }));
+    return new Promise((resolve, reject) => this.send(request, { resolve, reject }));
   }
 
   commit(commit: Commit): Promise<CommitResult> {
@@ -76,17 +75,12 @@ export class StoreClient {
     ) as Promise<CommitResult>;
   }
 
-  /** Like `commit`, without the cost of a promise. */
-  send(commit: Commit, listener: ReplyListener): void {
-    const { packings, store } = this.host;
-    this.start(packings && !store.keepsObjects ? packCommit(packings, commit) : commit, listener);
-  }
-
   close(): void {
     this.stopChecks?.();
   }
 
-  private start(body: Commit | ReadRequest, listener: ReplyListener): void {
+  /** Like `read` and `commit`, without the cost of a promise. */
+  send(body: Commit | ReadRequest, listener: ReplyListener): void {
     const startedAt = this.latestTime;
     this.current = { body, startedAt, listener, sends: 0, checks: 0, failure: undefined };
     this.transmit(this.current);

@@ -39,13 +39,18 @@ export class Journal {
   changes(): Entry[] {
     const changes: Entry[] = [];
     const batch = ++this.batch;
-    for (const { records, slot, before } of this.writes) {
-      if (slot.batch === batch) continue;
-      slot.batch = batch;
-      const { key, value } = slot;
-      if (value !== before) changes.push({ table: records.name, key, value });
+    for (const write of this.writes) {
+      const { records, slot } = write;
+      if (isNetChange(write, batch))
+        changes.push({ table: records.name, key: slot.key, value: slot.value });
     }
     return changes;
+  }
+
+  /** For each of the {@link changes}, in order, the record as it was before the batch. */
+  earlierValues(): unknown[] {
+    const batch = ++this.batch;
+    return this.writes.filter((write) => isNetChange(write, batch)).map(({ before }) => before);
   }
 
   /** Makes the batch permanent. */
@@ -56,4 +61,11 @@ export class Journal {
     this.events = [];
     this.drop = false;
   }
+}
+
+/** Whether a write is the first to its record, and that record now differs. It marks the record as seen. */
+function isNetChange({ slot, before }: Write, batch: number): boolean {
+  if (slot.batch === batch) return false;
+  slot.batch = batch;
+  return slot.value !== before;
 }

@@ -90,12 +90,17 @@ export class LobbyIndexes {
   ): void {
     const old = before?.tickets ?? NO_TICKETS;
     const current = after?.tickets ?? NO_TICKETS;
-    // A join appends, so skipping the common start makes it cost one ticket, not a roomful.
-    let same = 0;
-    const shared = Math.min(old.length, current.length);
-    while (same < shared && isSameTicket(old[same]!, current[same]!)) same++;
-    for (let i = same; i < old.length; i++) this.release(old[i]!, ref);
-    for (let i = same; i < current.length; i++) this.claim(current[i]!, ref);
+    // A join or a leave changes one place, so skipping both common ends makes it cost one ticket.
+    let start = 0;
+    let oldEnd = old.length;
+    let end = current.length;
+    while (start < oldEnd && start < end && isSameTicket(old[start]!, current[start]!)) start++;
+    while (start < oldEnd && start < end && isSameTicket(old[oldEnd - 1]!, current[end - 1]!)) {
+      oldEnd--;
+      end--;
+    }
+    for (let i = start; i < oldEnd; i++) this.release(old[i]!, ref);
+    for (let i = start; i < end; i++) this.claim(current[i]!, ref);
 
     rekey(this.matches, before?.match?.id, after?.match?.id, ref);
     rekey(this.codes, before?.code, after?.code, ref);

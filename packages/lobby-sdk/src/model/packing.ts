@@ -162,7 +162,18 @@ function unpackMatch(packed: PackedMatch, time: number): MatchRecord {
   );
 }
 
+/** Up to this many players who carry little, writing a whole room costs about as much as a patch. */
+const SMALL_ROOM = 8;
+const LEAST_PATCHES = 16;
+
+const carriesMuch = ({ players }: TicketRecord): boolean =>
+  players.some(({ data, avoid }) => data !== undefined || avoid !== undefined);
+
 const rooms: Packing<RoomRecord> = {
+  maxPatches({ seated, tickets, match }) {
+    const size = match?.roster?.length ?? seated;
+    return size > SMALL_ROOM || tickets.some(carriesMuch) ? Math.max(LEAST_PATCHES, size) : 0;
+  },
   pack(room): PackedRoom {
     const { id, mode, kind, priority, capacity, order, tickets, match } = room;
     const time = Math.floor(tickets[0]?.enqueuedAt ?? 0);

@@ -1,13 +1,7 @@
 import { withoutAddedLists } from '../../model/matches/history.js';
 import { isGameUp, mayHaveLaunched } from '../../model/matches/launching.js';
 import type { MatchRecord } from '../../model/matches/match-record.js';
-import {
-  partiesOf,
-  rosterOf,
-  teamIdsOf,
-  withMatch,
-  type MatchedRoom,
-} from '../../model/matches/match.js';
+import { partiesOf, rosterOf, withMatch, type MatchedRoom } from '../../model/matches/match.js';
 import { occupied, ticketIn } from '../../model/rooms/room.js';
 import {
   hasPlayer,
@@ -63,11 +57,14 @@ export function leaveReleased(
 }
 
 /** Whether all of a player's opponents have gone or, in a match without sides, everyone else. */
-function isUnopposed(room: MatchedRoom, playerId: string): boolean {
-  if (!room.match.roster) return false;
-  const teams = teamIdsOf(room).filter((ids) => ids.length > 0);
-  const own = new Set(teams.length > 1 ? teams.find((ids) => ids.includes(playerId)) : [playerId]);
-  return playerIdsOf(room.tickets).every((id) => own.has(id));
+function isUnopposed({ match, tickets, seated }: MatchedRoom, playerId: string): boolean {
+  if (!match.roster) return false;
+  const teams = match.teams?.filter((ids) => ids.length > 0) ?? [];
+  if (teams.length < 2) return seated === 1;
+  const own = teams.find((ids) => ids.includes(playerId))!;
+  if (seated > own.length) return false;
+  const mates = new Set(own);
+  return playerIdsOf(tickets).every((id) => mates.has(id));
 }
 
 function withoutPlayer(
@@ -79,14 +76,14 @@ function withoutPlayer(
 ): MatchedRoom {
   const ticket = ticketIn(room, playerId);
   const rest = ticket.players.length > 1 ? [onlyPlayers(ticket, (id) => id !== playerId)] : [];
-  const tickets = room.tickets.flatMap((other) => (other === ticket ? rest : other));
+  const tickets = room.tickets.toSpliced(room.tickets.indexOf(ticket), 1, ...rest);
   const smaller = occupied(room, tickets, room.seated - 1, room.match);
   if (room.match.dropIn) return withMatch(smaller, forget(room.match, playerId));
 
   // A leaver keeps their place in the teams, so that ranks line up.
   const { abandoned = [], excused = [], unjudged = [] } = room.match;
   const kept = withMatch(smaller, {
-    roster: rosterOf(withoutAddedLists(room)),
+    roster: room.match.roster ?? rosterOf(withoutAddedLists(room)),
     parties: partiesOf(room),
   });
   if (isExcused) return withMatch(kept, { excused: [...excused, playerId] });

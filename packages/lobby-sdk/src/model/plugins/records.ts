@@ -7,8 +7,6 @@ import type { Outcome } from './outcome.js';
  */
 export interface Announcement {
   readonly seenAt: number;
-  /** Set by processes that answer questions. Those of the first release do not. */
-  readonly answers?: true;
   /** When a process without it asked whether any still has it. One that has answers by renewing it. */
   readonly askedAt?: number;
   /** Set when that went unanswered, as after a deploy that removed it. Players no longer wait for it. */

@@ -1,15 +1,18 @@
 import { createHash } from 'node:crypto';
 import type { Match } from '@lobby-sdk/core';
 import { freezeJson } from '@lobby-sdk/core/internal';
+import type { MatchRecord } from '../matches/match-record.js';
 import { teamIdsOf, toMatch, type MatchedRoom } from '../matches/match.js';
 import type { StageContext } from './stage.js';
+
+/** Every action in a stage gets the same list, so that its cost does not grow with the room. */
+const teamIds = new WeakMap<MatchRecord, StageContext['teams']>();
 
 /** Copies nothing until a stage asks for it. */
 export class LazyStageContext implements StageContext {
   readonly #room: MatchedRoom;
   readonly #stage: string;
   #match: Match | undefined;
-  #teams: StageContext['teams'] | undefined;
 
   constructor(
     room: MatchedRoom,
@@ -25,7 +28,9 @@ export class LazyStageContext implements StageContext {
   }
 
   get teams(): StageContext['teams'] {
-    return (this.#teams ??= freezeJson(teamIdsOf(this.#room)));
+    const { match } = this.#room;
+    if (!teamIds.has(match)) teamIds.set(match, freezeJson(teamIdsOf(this.#room)));
+    return teamIds.get(match)!;
   }
 
   readonly draw = (count: number, label = ''): number => {

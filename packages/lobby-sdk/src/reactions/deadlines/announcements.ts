@@ -74,8 +74,7 @@ function announcementTable(
       },
       setAt: (hook, key) => (isAsking(hook) && !own.has(key) ? hook.askedAt! : Infinity),
       onDue(tx, hook, key) {
-        if (own.has(key))
-          return tx.put(table, key, { seenAt: tx.now, answers: true, ...own.get(key) });
+        if (own.has(key)) return tx.put(table, key, { seenAt: tx.now, ...own.get(key) });
         if (isAsking(hook)) {
           tx.put(table, key, { ...hook, isMissing: true });
           return onMissing(tx, key);
@@ -91,8 +90,8 @@ export function announceHooks(tx: LobbyTransaction): void {
   const announce = (table: Table<Announcement>, own: OwnHooks): void => {
     for (const [key, hook] of own) {
       const stored = tx.get(table, key);
-      if (!stored?.answers || String(stored.launches) !== String(hook.launches))
-        tx.put(table, key, { seenAt: tx.now, answers: true, ...hook });
+      if (!stored || String(stored.launches) !== String(hook.launches))
+        tx.put(table, key, { seenAt: tx.now, ...hook });
     }
   };
   announce(tables.hooks, ownJobHooks(tx));

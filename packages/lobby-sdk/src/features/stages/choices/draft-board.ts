@@ -26,7 +26,7 @@ type Step = StageStep<DraftState, DraftResult>;
 
 /** One draft, for the length of one step. */
 export class Board {
-  private readonly ids: string[];
+  private readonly ids: readonly string[];
   private state: DraftState;
 
   constructor(

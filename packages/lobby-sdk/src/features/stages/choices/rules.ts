@@ -68,12 +68,10 @@ export function optionTaken(option: string, how: 'banned' | 'picked'): LobbyErro
 
 type Teams = readonly (readonly string[])[];
 
+const seatLists = new WeakMap<Teams, readonly string[]>();
+
 /** Everyone, team by team. A player's place here is their seat, by which states list them. */
-export function seatsOf(teams: Teams): string[] {
-  const ids: string[] = [];
-  // Indexed loops: `flat` is slow, and most of all on frozen arrays.
-  for (let t = 0; t < teams.length; t++) {
-    for (let p = 0; p < teams[t]!.length; p++) ids.push(teams[t]![p]!);
-  }
-  return ids;
+export function seatsOf(teams: Teams): readonly string[] {
+  if (!seatLists.has(teams)) seatLists.set(teams, teams.flat());
+  return seatLists.get(teams)!;
 }

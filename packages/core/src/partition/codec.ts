@@ -1,0 +1,118 @@
+import type { Commit, Entry } from '../contracts/store.js';
+import type { Journal } from '../records/journal.js';
+import type { Replica, Snapshot } from '../records/replica.js';
+import type { Host } from './host.js';
+import type { Packing } from './packing.js';
+import { applyPatch, diff, type Patch } from './patch.js';
+
+/** In the store only. A key is `place/table/key`, where a record's patches have the places 0, 1, 2… */
+const PATCHES = '$patches';
+
+const patchKey = (place: number, table: string, key: string): string => `${place}/${table}/${key}`;
+
+function parsePatchKey(text: string): { place: number; table: string; key: string } {
+  const [place, table] = text.split('/', 2) as [string, string];
+  return { place: Number(place), table, key: text.slice(place.length + table.length + 2) };
+}
+
+// A store that keeps objects hands them back as they were.
+const unpack = (packing: Packing<unknown> | undefined, value: unknown, time = 0): unknown =>
+  packing && Array.isArray(value) ? packing.unpack(value as never, time) : value;
+
+/** Translates between one partition's records and what its store holds: packed records, and their patches. */
+export class Codec {
+  /** How many patches the store holds, by `table/key`, for each record that has any. */
+  private readonly patchCounts = new Map<string, number>();
+
+  constructor(private readonly host: Host) {}
+
+  /** @param journal - The batch that the commit was made from. */
+  encode(commit: Commit, journal: Journal): Commit {
+    const { packings, store } = this.host;
+    if (!packings || store.keepsObjects) return commit;
+    const { parent, head, writer, drop } = commit;
+    const earlier = journal.earlierValues();
+    const changes: Entry[] = [];
+    commit.changes.forEach((change, at) => {
+      const packing = packings.records.get(change.table);
+      if (packing) this.encodeChange(packing, change, earlier[at], changes);
+      else changes.push(change);
+    });
+    const events = commit.events.map((event) => packings.events.pack(event, head.time));
+    return { parent, head, changes, events, writer, drop };
+  }
+
+  /** Call it with each encoded commit of this process that the store has taken. */
+  committed({ changes, drop }: Commit): void {
+    if (drop) return this.patchCounts.clear();
+    for (const change of changes) if (change.table === PATCHES) this.countPatch(change);
+  }
+
+  /** @param replica - As it was before the commit. */
+  decode(stored: Commit, replica: Replica): Commit {
+    const { packings } = this.host;
+    if (!packings) return stored;
+    this.committed(stored);
+    const { parent, head, writer, drop } = stored;
+    const changes: Entry[] = [];
+    for (const { table, key, value } of stored.changes) {
+      if (table !== PATCHES)
+        changes.push({ table, key, value: unpack(packings.records.get(table), value) });
+      else if (value !== undefined) {
+        const target = parsePatchKey(key);
+        const before = replica.get({ name: target.table }, target.key);
+        changes.push({
+          table: target.table,
+          key: target.key,
+          value: applyPatch(before, value as Patch),
+        });
+      }
+    }
+    const events = stored.events.map((event) => unpack(packings.events, event, head.time));
+    return { parent, head, changes, events, writer, drop };
+  }
+
+  /** Changes the snapshot in place. */
+  decodeSnapshot(snapshot: Snapshot): void {
+    for (const [table, packing] of this.host.packings?.records ?? [])
+      snapshot.get(table)?.forEach((value, key, values) => values.set(key, unpack(packing, value)));
+
+    const patches = Array.from(snapshot.get(PATCHES) ?? [], ([key, patch]) => ({
+      ...parsePatchKey(key),
+      patch,
+    }));
+    snapshot.delete(PATCHES);
+    this.patchCounts.clear();
+    for (const { place, table, key, patch } of patches.sort((a, b) => a.place - b.place)) {
+      const records = snapshot.get(table)!;
+      records.set(key, applyPatch(records.get(key), patch as Patch));
+      this.patchCounts.set(`${table}/${key}`, place + 1);
+    }
+  }
+
+  private encodeChange(
+    packing: Packing<unknown>,
+    { table, key, value }: Entry,
+    before: unknown,
+    changes: Entry[],
+  ): void {
+    const count = this.patchCounts.size === 0 ? 0 : (this.patchCounts.get(`${table}/${key}`) ?? 0);
+    if (before !== undefined && value !== undefined && count < (packing.maxPatches?.(value) ?? 0)) {
+      changes.push({
+        table: PATCHES,
+        key: patchKey(count, table, key),
+        value: diff(before, value),
+      });
+      return;
+    }
+    changes.push({ table, key, value: value === undefined ? undefined : packing.pack(value, 0) });
+    for (let place = 0; place < count; place++)
+      changes.push({ table: PATCHES, key: patchKey(place, table, key) });
+  }
+
+  private countPatch(change: Entry): void {
+    const { place, table, key } = parsePatchKey(change.key);
+    if (change.value === undefined) this.patchCounts.delete(`${table}/${key}`);
+    else this.patchCounts.set(`${table}/${key}`, place + 1);
+  }
+}
