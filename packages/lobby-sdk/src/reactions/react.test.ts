@@ -45,10 +45,9 @@ onEachStore('commands that a hook calls', (world) => {
   });
 
   it('gives a player one ticket when a hook enqueues them as a cancel requeues them', async () => {
-    let ticket;
     const plugin = pluginWith((commands) => ({ onMatchEnd: (tx) => commands.enqueue(tx, ticket) }));
     const lobby = world().open({ capacity: 2, plugins: [plugin] });
-    ticket = await admit(plugin, 'ada');
+    const ticket = await admit(plugin, 'ada');
     await lobby.join({ id: 'ada' });
     await lobby.join({ id: 'bo' });
     await lobby.cancel((await matchOf(lobby, 'ada')).id, { requeue: true });
@@ -112,7 +111,6 @@ it('lets players wait again when the plugin that should launch their match throw
 it('spreads hooks that set each other off over several commits, and loses none', async () => {
   const ROUNDS = 1500;
   const counts = { name: 'rules:counts' };
-  let ticket;
   const plugin = pluginWith((commands) => ({
     onMatchStart: (tx, { id }) => commands.cancel(tx, id, { reason: 'again' }),
     onMatchEnd(tx) {
@@ -123,7 +121,7 @@ it('spreads hooks that set each other off over several commits, and loses none',
   const { open, clock } = memoryWorld();
   const lobby = open({ capacity: 1, plugins: [plugin] });
   const count = () => plugin.context.run((tx) => tx.get(counts, ''));
-  ticket = await admit(plugin, 'ada');
+  const ticket = await admit(plugin, 'ada');
   await lobby.enqueue({ id: 'ada' });
   expect(await count()).toBeLessThan(ROUNDS);
   await clock.advance(10);
@@ -201,7 +199,6 @@ const scripts = fc.record({
 it('keeps the guarantees whichever command is called from whichever hook', async () => {
   const tried = new Set();
   const property = fc.asyncProperty(scripts, async ({ mode, reactions, calls }) => {
-    let tickets;
     // Few enough that every chain of hooks ends.
     let budget = 0;
     const plugin = pluginWith((commands) => {
@@ -232,7 +229,7 @@ it('keeps the guarantees whichever command is called from whichever hook', async
     const clock = manualClock();
     const lobby = createLobby({ ...MODES[mode], plugins: [plugin], clock });
     const [events, errors] = [recordEvents(lobby), heard(lobby, 'error')];
-    tickets = await Promise.all(IDS.map((id) => admit(plugin, id)));
+    const tickets = await Promise.all(IDS.map((id) => admit(plugin, id)));
     const asked = IDS.map((id) => ({ name: 'enqueue', outcome: 'refused', playerIds: [id] }));
     for (const [name, at] of calls) {
       budget = 12;
