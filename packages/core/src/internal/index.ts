@@ -9,7 +9,7 @@ export * from '../input/json.js';
 export * from '../input/parse.js';
 export * from '../input/schemas.js';
 export * from '../input/thenable.js';
-export type { Packing, Packings } from '../partition/packing.js';
+export type { EventPacking, Packing, Packings } from '../partition/packing.js';
 export * from '../rate-limits/debt.js';
 export * from '../rate-limits/rate-limit.js';
 export { jobNamed } from '../work/job.js';

@@ -16,15 +16,18 @@ function parsePatchKey(text: string): { place: number; table: string; key: strin
 }
 
 // A store that keeps objects hands them back as they were.
-const unpack = (packing: Packing<unknown> | undefined, value: unknown, time = 0): unknown =>
-  packing && Array.isArray(value) ? packing.unpack(value as never, time) : value;
+const unpack = (packing: Packing<unknown> | undefined, value: unknown): unknown =>
+  packing && Array.isArray(value) ? packing.unpack(value as never) : value;
 
 /** Translates between one partition's records and what its store holds: packed records, and their patches. */
 export class Codec {
   /** How many patches the store holds, by `table/key`, for each record that has any. */
   private readonly patchCounts = new Map<string, number>();
 
-  constructor(private readonly host: Host) {}
+  constructor(
+    private readonly host: Host,
+    private readonly replica: Replica,
+  ) {}
 
   /** @param journal - The batch that the commit was made from. */
   encode(commit: Commit, journal: Journal): Commit {
@@ -38,7 +41,9 @@ export class Codec {
       if (packing) this.encodeChange(packing, change, earlier[at], changes);
       else changes.push(change);
     });
-    const events = commit.events.map((event) => packings.events.pack(event, head.time));
+    const events = commit.events.map((event) =>
+      packings.events.pack(event, head.time, this.replica),
+    );
     return { parent, head, changes, events, writer, drop };
   }
 
@@ -48,27 +53,21 @@ export class Codec {
     for (const change of changes) if (change.table === PATCHES) this.countPatch(change);
   }
 
-  /** @param replica - As it was before the commit. */
-  decode(stored: Commit, replica: Replica): Commit {
-    const { packings } = this.host;
-    if (!packings) return stored;
-    this.committed(stored);
+  /** Applies another process's commit to the replica, and returns it decoded. */
+  apply(stored: Commit): Commit {
+    const {
+      host: { packings },
+      replica,
+    } = this;
     const { parent, head, writer, drop } = stored;
-    const changes: Entry[] = [];
-    for (const { table, key, value } of stored.changes) {
-      if (table !== PATCHES)
-        changes.push({ table, key, value: unpack(packings.records.get(table), value) });
-      else if (value !== undefined) {
-        const target = parsePatchKey(key);
-        const before = replica.get({ name: target.table }, target.key);
-        changes.push({
-          table: target.table,
-          key: target.key,
-          value: applyPatch(before, value as Patch),
-        });
-      }
-    }
-    const events = stored.events.map((event) => unpack(packings.events, event, head.time));
+    const changes = packings ? this.decodeChanges(stored.changes) : stored.changes;
+    this.committed(stored);
+    if (drop) replica.replace(new Map());
+    else replica.apply(changes);
+    if (!packings) return stored;
+    const events = stored.events.map((event) =>
+      Array.isArray(event) ? packings.events.unpack(event as never, head.time, replica) : event,
+    );
     return { parent, head, changes, events, writer, drop };
   }
 
@@ -90,6 +89,24 @@ export class Codec {
     }
   }
 
+  private decodeChanges(stored: readonly Entry[]): Entry[] {
+    const changes: Entry[] = [];
+    for (const { table, key, value } of stored) {
+      if (table !== PATCHES)
+        changes.push({ table, key, value: unpack(this.host.packings!.records.get(table), value) });
+      else if (value !== undefined) {
+        const target = parsePatchKey(key);
+        const before = this.replica.get({ name: target.table }, target.key);
+        changes.push({
+          table: target.table,
+          key: target.key,
+          value: applyPatch(before, value as Patch),
+        });
+      }
+    }
+    return changes;
+  }
+
   private encodeChange(
     packing: Packing<unknown>,
     { table, key, value }: Entry,
@@ -105,7 +122,7 @@ export class Codec {
       });
       return;
     }
-    changes.push({ table, key, value: value === undefined ? undefined : packing.pack(value, 0) });
+    changes.push({ table, key, value: value === undefined ? undefined : packing.pack(value) });
     for (let place = 0; place < count; place++)
       changes.push({ table: PATCHES, key: patchKey(place, table, key) });
   }

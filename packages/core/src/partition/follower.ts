@@ -124,9 +124,7 @@ export class Follower {
 
   private apply(stored: Commit): void {
     this.checkFormat(stored.head);
-    const commit = this.codec.decode(stored, this.replica);
-    if (commit.drop) this.replica.replace(new Map());
-    else this.replica.apply(commit.changes);
+    const commit = this.codec.apply(stored);
     this.head = commit.drop ? undefined : commit.head;
     this.listener.committed(commit);
   }

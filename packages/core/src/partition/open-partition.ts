@@ -64,7 +64,7 @@ export class OpenPartition implements Partition {
       this.outage.pulseAt(this.follower.head, at),
     );
     this.jobs = new JobRunner(host, name, tx, this);
-    const codec = new Codec(host);
+    const codec = new Codec(host, tx);
     this.follower = new Follower(host, name, this.client, tx, codec, {
       committed: (commit) => this.announce(commit),
       loaded: (reason) => this.announceLoad(reason),

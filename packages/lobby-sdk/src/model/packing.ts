@@ -1,17 +1,16 @@
 import type { Player } from '@lobby-sdk/core';
-import type { Packing, Packings } from '@lobby-sdk/core/internal';
+import type { Packing } from '@lobby-sdk/core/internal';
 import type { MatchRecord } from './matches/match-record.js';
 import { occupied, type RoomRecord } from './rooms/room.js';
 import type { StageRecord } from './stages/records.js';
-import type { LobbyEvent } from './stored-events.js';
 import { headcount, type TicketRecord } from './tickets/ticket.js';
 
-// Tickets, rooms and the events of a join as arrays: well under half the JSON of the objects, which
+// Tickets, rooms and stages as arrays: well under half the JSON of the objects, which
 // is most of what a join costs on Redis. This is part of the stored format.
 
 // Times are offsets, since a small integer is far quicker to print than an epoch. `rest` holds
 // whichever other fields are set.
-type PackedTicket = [
+export type PackedTicket = [
   id: string,
   players: string | readonly Player[],
   enqueuedAfter: number,
@@ -29,7 +28,7 @@ type PackedMatch = [
   endedAfter: number | null,
   rest?: Partial<MatchRecord>,
 ];
-type PackedRoom = [
+export type PackedRoom = [
   id: string,
   mode: string,
   isPermanent: 0 | 1,
@@ -48,11 +47,6 @@ type PackedStage = [
   timeoutMs: number,
   ending?: StageRecord['ending'],
 ];
-type PackedEvent =
-  | [type: 'stage', matchId: string, stage: string]
-  | [type: 'seated', roomId: string, mode: string, tickets: PackedTicket[]]
-  | [type: 'created' | 'destroyed', room: PackedRoom]
-  | [type: 'started' | 'launched' | 'finished', matchId: string];
 
 const fields = <T>(...names: (keyof T)[]): ReadonlySet<PropertyKey> => new Set(names);
 const TICKET_FIELDS = fields<TicketRecord>(
@@ -103,7 +97,11 @@ function withRest<Packed extends unknown[]>(packed: Packed, rest: object | undef
   return packed;
 }
 
-function packTickets(tickets: readonly TicketRecord[], mode: string, time: number): PackedTicket[] {
+export function packTickets(
+  tickets: readonly TicketRecord[],
+  mode: string,
+  time: number,
+): PackedTicket[] {
   return tickets.map((ticket) => {
     const { id, players, modes, enqueuedAt, expiresAt, order } = ticket;
     const isJustAnId = players.length === 1 && !restOf(players[0]!, PLAYER_FIELDS);
@@ -115,7 +113,7 @@ function packTickets(tickets: readonly TicketRecord[], mode: string, time: numbe
   });
 }
 
-function unpackTickets(tickets: PackedTicket[], mode: string, time: number): TicketRecord[] {
+export function unpackTickets(tickets: PackedTicket[], mode: string, time: number): TicketRecord[] {
   const modes = [mode];
   return tickets.map(([id, who, enqueuedAfter, ttlMs, order, rest]) => {
     const players = typeof who === 'string' ? [{ id: who }] : who;
@@ -169,7 +167,7 @@ const LEAST_PATCHES = 16;
 const carriesMuch = ({ players }: TicketRecord): boolean =>
   players.some(({ data, avoid }) => data !== undefined || avoid !== undefined);
 
-const rooms: Packing<RoomRecord> = {
+export const roomPacking: Packing<RoomRecord> = {
   maxPatches({ seated, tickets, match }) {
     const size = match?.roster?.length ?? seated;
     return size > SMALL_ROOM || tickets.some(carriesMuch) ? Math.max(LEAST_PATCHES, size) : 0;
@@ -208,54 +206,11 @@ const rooms: Packing<RoomRecord> = {
   },
 };
 
-const stages: Packing<StageRecord> = {
+export const stagePacking: Packing<StageRecord> = {
   pack: ({ name, state, setAt, dueAt, ending }) =>
     withRest<PackedStage>([name, state, setAt, dueAt - setAt], ending),
   unpack([name, state, setAt, timeoutMs, ending]: PackedStage) {
     const record = { name, state, setAt, dueAt: setAt + timeoutMs };
     return ending ? { ...record, ending } : record;
   },
-};
-
-const events: Packing<LobbyEvent> = {
-  pack(event, time): PackedEvent | LobbyEvent {
-    switch (event.type) {
-      case 'seated':
-        return [event.type, event.roomId, event.mode, packTickets(event.tickets, event.mode, time)];
-      case 'created':
-      case 'destroyed':
-        return [event.type, rooms.pack(event.room, 0) as PackedRoom];
-      case 'stage':
-        return [event.type, event.matchId, event.stage];
-      case 'started':
-      case 'launched':
-      case 'finished':
-        return [event.type, event.matchId];
-      default:
-        return event;
-    }
-  },
-  unpack(packed: PackedEvent, time) {
-    switch (packed[0]) {
-      case 'seated': {
-        const [type, roomId, mode, tickets] = packed;
-        return { type, roomId, mode, tickets: unpackTickets(tickets, mode, time) };
-      }
-      case 'created':
-      case 'destroyed':
-        return { type: packed[0], room: rooms.unpack(packed[1] as never, 0) };
-      case 'stage':
-        return { type: 'stage', matchId: packed[1], stage: packed[2] };
-      default:
-        return { type: packed[0], matchId: packed[1] };
-    }
-  },
-};
-
-export const packings: Packings = {
-  records: new Map<string, Packing<unknown>>([
-    ...['rooms', 'released', 'ended'].map((table) => [table, rooms] as const),
-    ['stages', stages],
-  ]),
-  events,
 };

@@ -15,7 +15,7 @@ import {
 import type { Absence, ConnectionRecord, Disconnect, Removal } from './tickets/presence.js';
 import type { TicketRecord } from './tickets/ticket.js';
 
-/** The version of the layout of every record below. Format 2 added patches, so format 1 needs no migration. */
+/** The version of the layout of every record below. Format 2 only added patches and shorter events, so format 1 needs no migration. */
 export const FORMAT = 2;
 
 const table = <T, Index extends TableIndex<T> = TableIndex<T>>(name: string): Table<T, Index> => ({

@@ -6,7 +6,7 @@ import {
   type LobbyError,
   type Partition,
 } from '@lobby-sdk/core';
-import { packings } from '../model/packing.js';
+import { packings } from '../model/event-packing.js';
 import type { LobbyState } from '../model/state.js';
 import { FORMAT } from '../model/tables.js';
 import type { LobbyTransaction } from '../model/transaction.js';

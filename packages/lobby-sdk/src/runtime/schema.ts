@@ -59,7 +59,7 @@ export function schemaOf(
     ...(!settings.onMatch && parts.launchers.size > 0
       ? [strandedLaunchTable(launchJob(lobby))]
       : []),
-    ...parts.all.flatMap((each) => each.tables ?? []),
+    ...parts.all.flatMap((each) => each.tables ?? []).map(asPlain),
   ];
   const allJobs: Job<unknown>[] = [
     ...(settings.onMatch ? [launchJob(lobby)] : []),
@@ -74,6 +74,22 @@ export function schemaOf(
 }
 
 function bindTable<T>(lobby: LobbyState, table: Table<T>): Table<T> {
+  const { deadline, owner } = table;
+  return {
+    ...table,
+    deadline: deadline && {
+      ...deadline,
+      onDue: (base, record, key) => transact(lobby, base, (tx) => deadline.onDue(tx, record, key)),
+    },
+    owner: owner && {
+      ...owner,
+      onLost: (base, record, key) => transact(lobby, base, (tx) => owner.onLost(tx, record, key)),
+    },
+  };
+}
+
+/** A plugin's table may be made of class instances, whose methods a spread would leave behind. */
+function asPlain<T>(table: Table<T>): Table<T> {
   const { name, deadline, owner } = table;
   return {
     name,
@@ -82,12 +98,12 @@ function bindTable<T>(lobby: LobbyState, table: Table<T>): Table<T> {
       dueAt: deadline.dueAt.bind(deadline),
       setAt: deadline.setAt?.bind(deadline),
       holdsProcess: deadline.holdsProcess?.bind(deadline),
-      onDue: (base, record, key) => transact(lobby, base, (tx) => deadline.onDue(tx, record, key)),
+      onDue: deadline.onDue.bind(deadline),
     },
     owner: owner && {
       of: owner.of.bind(owner),
       graceMs: owner.graceMs,
-      onLost: (base, record, key) => transact(lobby, base, (tx) => owner.onLost(tx, record, key)),
+      onLost: owner.onLost.bind(owner),
     },
   };
 }

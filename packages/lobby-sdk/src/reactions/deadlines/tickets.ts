@@ -5,6 +5,8 @@ import type { Removal } from '../../model/tickets/presence.js';
 import type { TicketRecord } from '../../model/tickets/ticket.js';
 import type { LobbyTable } from '../../model/transaction.js';
 
+const ownerOf = (ticket: TicketRecord): string | undefined => ticket.owner;
+
 export function queueTable(lobby: LobbyState): LobbyTable<TicketRecord> {
   return {
     ...tables.queue,
@@ -27,7 +29,7 @@ export function queueTable(lobby: LobbyState): LobbyTable<TicketRecord> {
       },
     },
     owner: {
-      of: (ticket) => ticket.owner,
+      of: ownerOf,
       graceMs: lobby.settings.reconnectMs,
       onLost: (tx, ticket) => removeQueued(tx, ticket, 'process-lost'),
     },
