@@ -146,7 +146,7 @@ describe.each([1, 2].flatMap((format) => Object.keys(STORES).map((where) => [for
       await lobby.finish(running.id, { ranks: [1, 2] });
       expect(await lobby.locate('next')).toMatchObject({ state: 'seated' });
 
-      const [{ key: slowId }] = saved('format-1.json')['lobby/arena'].records.filter(
+      const [{ key: slowId }] = saved(`format-${format}.json`)['lobby/arena'].records.filter(
         ({ table }) => table === 'released',
       );
       await lobby.finish(slowId, { ranks: [2, 1] });
