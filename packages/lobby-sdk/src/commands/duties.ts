@@ -1,7 +1,10 @@
 import type { Table } from '@lobby-sdk/core';
 import type { LobbyTransaction } from '../model/transaction.js';
 
-/** Takes a duty if it is wanted and free, or gives it up if it is not wanted. */
+/**
+ * A duty is work that only one process should do. If `isWanted`, this process takes the duty unless
+ * another holds it. Otherwise it gives the duty up.
+ */
 export function offerDuty(
   tx: LobbyTransaction,
   table: Table<string>,

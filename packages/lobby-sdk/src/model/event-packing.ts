@@ -12,8 +12,8 @@ import type { LobbyEvent } from './stored-events.js';
 import { tables } from './tables.js';
 import type { TicketRecord } from './tickets/ticket.js';
 
-// Events as arrays. Most are about a room that their commit stores too, and then only say where in it
-// to look. This is part of the stored format.
+// Events are stored as arrays. Most are about a room that the same commit stores, so they point
+// into that room and do not repeat its contents. This is part of the stored format.
 type PackedEvent =
   | [type: 'stage', matchId: string, stage: string]
   | [type: 'seated', roomId: string, mode: string, tickets: PackedTicket[]]
@@ -24,7 +24,10 @@ type PackedEvent =
   /** `created`, of a room that is still there. */
   | [type: 'c', roomId: string];
 
-/** The places of tickets in their room, unless the commit has gone on to change any of them. */
+/**
+ * The indexes of tickets in their room, or `undefined` if the commit later changed or removed any
+ * of them.
+ */
 function placesIn(
   room: RoomRecord | undefined,
   tickets: readonly TicketRecord[],
@@ -49,7 +52,7 @@ const eventPacking: EventPacking<LobbyEvent> = {
       case 'destroyed': {
         const { type, room } = event;
         const now = type === 'created' ? records.get(tables.rooms, room.id) : undefined;
-        // Only a hosted room may have been given another layout since.
+        // A hosted room is packed in full, because its layout may have changed since the event.
         return now && now.hostedUntil === undefined
           ? ['c', room.id]
           : [type, roomPacking.pack(room) as PackedRoom];

@@ -21,7 +21,10 @@ export class ModeIndex {
   changed = false;
   /** Tickets up to this `order` were searched while a room was free. */
   searchedThrough = 0;
-  /** Where this process goes on with a refill that it broke off. Another would start from the front. */
+  /**
+   * The ticket after which this process resumes an interrupted refill. It is not stored, so another
+   * process would start from the front of the queue.
+   */
   refilledThrough: TicketRecord | undefined;
 
   constructor(readonly mode: Mode) {
@@ -47,12 +50,14 @@ export class LobbyIndexes {
     return ++this.lastOrder;
   }
 
-  /** For changes that affect who can be matched, without touching any ticket. */
+  /**
+   * Marks every mode for a new search. Call it when who can be matched changes, but no ticket does.
+   */
   touchAll(): void {
     for (const mode of this.modes.values()) mode.changed = true;
   }
 
-  /** A player's grace time is over, one way or the other. */
+  /** Unparks the ticket of a player whose grace time has ended, whether or not they came back. */
   resume(playerId: string): void {
     const holder = this.players.get(playerId)?.value;
     if (holder) for (const { queue } of this.modes.values()) queue.unpark(holder.id);
@@ -69,7 +74,7 @@ export class LobbyIndexes {
       for (let i = 0; i < before.modes.length; i++) {
         const mode = this.modes.get(before.modes[i]!);
         mode?.queue.delete(before);
-        // Seats may have been held for a party.
+        // Seats may have been held for this party, and others can take them now.
         if (mode?.mode.dropIn && before.players.length > 1) mode.changed = true;
       }
     }
@@ -90,7 +95,8 @@ export class LobbyIndexes {
   ): void {
     const old = before?.tickets ?? NO_TICKETS;
     const current = after?.tickets ?? NO_TICKETS;
-    // A join or a leave changes one place, so skipping both common ends makes it cost one ticket.
+    // A join or a leave changes one place in the list. Skipping the common prefix and suffix leaves
+    // only that ticket to index again.
     let start = 0;
     let oldEnd = old.length;
     let end = current.length;
@@ -136,7 +142,7 @@ export class LobbyIndexes {
     if (order > this.lastOrder) this.lastOrder = order;
   }
 
-  // The player's next holder may have been applied first.
+  // If a player moved, their new room or ticket may have been indexed first. That entry must stay.
   private release({ players }: TicketRecord, ref: Holder): void {
     for (let i = 0; i < players.length; i++) {
       const { id } = players[i]!;

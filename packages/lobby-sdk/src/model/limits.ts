@@ -24,7 +24,10 @@ export const limits = Object.freeze({
   listLength: 256,
 });
 
-/** A bounded record. It goes by way of a map, since zod's record schema would drop the key "__proto__". */
+/**
+ * A schema for a record of at most `max` entries. It converts the record to a map and back, because
+ * zod's record schema would drop the key "__proto__".
+ */
 export function recordOf<Value>(
   value: z.ZodType<Value>,
   max: number = limits.listLength,

@@ -5,8 +5,8 @@ import { occupied, type RoomRecord } from './rooms/room.js';
 import type { StageRecord } from './stages/records.js';
 import { headcount, type TicketRecord } from './tickets/ticket.js';
 
-// Tickets, rooms and stages as arrays: well under half the JSON of the objects, which
-// is most of what a join costs on Redis. This is part of the stored format.
+// Tickets, rooms and stages are stored as arrays, whose JSON is well under half the size of the
+// objects'. That JSON is most of what a join costs on Redis. This is part of the stored format.
 
 // Times are offsets, since a small integer is far quicker to print than an epoch. `rest` holds
 // whichever other fields are set.
@@ -127,7 +127,7 @@ function packMatch(match: MatchRecord, time: number): PackedMatch {
   const { id, state, seed, rated, startedAt, expiresAt, endedAt } = match;
   const ttlMs = expiresAt === undefined ? null : expiresAt - startedAt;
   const endedAfter = endedAt === undefined ? null : endedAt - startedAt;
-  // As a signed number the seed is a small integer too.
+  // The seed is stored as a signed 32-bit number, which V8 also treats as a small integer.
   const packed: PackedMatch = [
     id,
     state,
@@ -160,7 +160,10 @@ function unpackMatch(packed: PackedMatch, time: number): MatchRecord {
   );
 }
 
-/** Up to this many players who carry little, writing a whole room costs about as much as a patch. */
+/**
+ * A room of up to this many players, none with `data` or `avoid`, is always written whole, because
+ * that costs about as much as a patch.
+ */
 const SMALL_ROOM = 8;
 const LEAST_PATCHES = 16;
 

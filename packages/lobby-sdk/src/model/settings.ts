@@ -31,7 +31,7 @@ export interface Mode {
   readonly dropIn: boolean;
   readonly backfill: boolean;
   readonly drawSides: boolean;
-  /** Absent unless it was set, since a released match has a default of its own. */
+  /** Absent unless the user set it, because a released match then has a longer default. */
   readonly matchTtlMs: number | undefined;
 }
 

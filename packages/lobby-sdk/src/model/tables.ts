@@ -42,21 +42,27 @@ export const tables = {
   requestDebts: debtTable('requestDebts'),
   disconnects: table<Disconnect>('disconnects'),
   absences: table<Absence>('absences'),
-  /** When they got back after losing their gateway to a crash or a deploy. */
+  /** When the player reconnected after losing their gateway to a crash or a deploy. */
   returns: table<number>('returns'),
   removals: table<Removal>('removals'),
 
   // By mode.
   /** What its strategy asked to remember. */
   memory: table<Json>('memory'),
-  /** When to go on with a refill that was broken off. Until then, new tickets queue behind it. */
+  /**
+   * When to resume a refill that was interrupted. Until then, new tickets join the queue, so that
+   * they do not pass older ones.
+   */
   refills: table<number>('refills'),
-  /** The process whose timer searches it. This only saves duplicate effort. */
+  /** The process that searches the mode. Two that search at once are safe, but waste effort. */
   searchers: table<string>('searchers'),
 
   /** `onMatch` and plugins' `onOutcome`, by the name of their job. */
   hooks: table<Announcement>('hooks'),
-  /** By the name of a job, when its outcomes are deleted unless a process has it again by then. */
+  /**
+   * By job name, the time at which the stored outcomes of a plugin that has gone are deleted. They
+   * are kept if a process has the plugin again by then.
+   */
   abandonedHooks: table<number>('abandonedHooks'),
   /** The plugins that have match hooks, by name. */
   plugins: table<Announcement>('plugins'),

@@ -19,7 +19,7 @@ import { tables } from './tables.js';
  * the facts that the command has noted. Each call, deadline and job callback gets a new one.
  */
 export class LobbyTransaction extends LobbyState implements Transaction {
-  /** Those that have not been handled yet, oldest first. */
+  /** The facts that have not been handled yet, oldest first. */
   readonly facts: Fact[] = [];
 
   constructor(
@@ -129,7 +129,7 @@ export class LobbyTransaction extends LobbyState implements Transaction {
   }
 }
 
-/** A table whose deadline and loss of an owner are commands of the lobby. */
+/** A table whose `onDue` and `onLost` callbacks get a {@link LobbyTransaction}. */
 export interface LobbyTable<T, Index extends TableIndex<T> = TableIndex<T>> extends Table<
   T,
   Index

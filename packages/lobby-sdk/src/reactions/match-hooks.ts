@@ -24,7 +24,10 @@ export function addHookCalls(
     if (!isMissing && !matchHooks.has(plugin)) calls.push({ plugin, hook, matchId, playerIds });
 }
 
-/** Shows a plugin the match as it is now. A hook that throws is undone, and costs nobody else their commit. */
+/**
+ * Calls a plugin's hook with the match as it is now. If the hook throws, only its own changes are
+ * undone, and the rest of the commit goes ahead.
+ */
 export function callHook(tx: LobbyTransaction, call: HookCall): void {
   const { plugin, hook, matchId, playerIds = [] } = call;
   const parts = tx.parts.matchHooks.get(plugin);
@@ -62,7 +65,8 @@ export function storeMissedHook(tx: LobbyTransaction, call: HookCall): void {
   const key = missedKey(call);
   const isOwn = tx.parts.matchHooks.has(plugin);
   const calls = [...(tx.get(tables.missedHooks, key)?.calls ?? []), [hook, playerIds] as const];
-  // This process waits a millisecond, so that the call does not fall due within this same commit.
+  // If this process has the plugin, the call is due a millisecond later, so that it does not run
+  // within this same commit.
   tx.put(tables.missedHooks, key, { plugin, matchId, at: tx.now + Number(isOwn), calls });
   if (!isOwn) askAfter(tx, tables.plugins, plugin);
 }

@@ -20,8 +20,9 @@ export function runNextStage(tx: LobbyTransaction, matchId: string): void {
   const { name } = next;
   const step = askStage(tx, room, name, undefined, (stage, context) => stage.start(context));
   if ('state' in step || 'result' in step) return takeStep(tx, room, name, undefined, step);
-  // The match is called off by a deadline. Done here, it would free seats and fill another room, and
-  // a stage that calls off every match could go through the whole queue in one transaction.
+  // The stage called the match off as it started. That is left to a deadline that is due at once.
+  // Cancelling here would free seats and fill another room, so a stage that calls off every match
+  // could go through the whole queue in one transaction.
   const record = { name, state: null, setAt: tx.now, dueAt: tx.now, ending: step };
   tx.put(tables.stages, room.match.id, record);
 }

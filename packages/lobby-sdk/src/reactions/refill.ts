@@ -8,7 +8,10 @@ import type { TicketRecord } from '../model/tickets/ticket.js';
 import type { LobbyTransaction } from '../model/transaction.js';
 
 const MAX_SEATS_AT_ONCE = 500;
-/** Tickets that fit no room cost time too, and any player who leaves a room sets a refill off. */
+/**
+ * Trying a ticket that fits no room takes time too, and any player can trigger a refill by leaving
+ * a room. So the number of tickets that are passed over is limited as well.
+ */
 const MAX_PASSED_AT_ONCE = 100;
 
 /**
@@ -35,9 +38,11 @@ export function refill(tx: LobbyTransaction, modeName: string, after?: TicketRec
     const size = ticket.players.length;
     if (!hasSpace(index, size)) continue;
     if (seated === MAX_SEATS_AT_ONCE || passedOver === MAX_PASSED_AT_ONCE) {
-      // A refill that is further down the queue goes on from there, or the tail would never be reached.
+      // If an interrupted refill has already got further down the queue, its position is kept.
+      // Otherwise the end of the queue might never be reached.
       if (passedOver > 0 || after) index.refilledThrough ??= last;
-      // A millisecond later, so that the event loop gets a turn even when nothing was written.
+      // If the refill stopped for passing over too many tickets, it resumes a millisecond later, so
+      // that the event loop gets a turn even when nothing was written.
       tx.put(tables.refills, modeName, tx.now + Number(seated < MAX_SEATS_AT_ONCE));
       break;
     }
@@ -56,7 +61,8 @@ function park(tx: LobbyTransaction, queue: TicketQueue, ticket: TicketRecord): v
   if (ticket.owner !== undefined && !tx.isAlive(ticket.owner)) queue.parkedOwners.add(ticket.owner);
 }
 
-// A stalled process that comes back frees its tickets without touching them.
+// When a stalled process comes back, its tickets can be matched again although their records have
+// not changed. So no index unparks them, and it is done here.
 function unparkReturned(tx: LobbyTransaction, queue: TicketQueue): void {
   const { parked, parkedOwners } = queue;
   if (parkedOwners.size === 0) return;

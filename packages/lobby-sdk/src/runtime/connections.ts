@@ -132,7 +132,8 @@ export class Connections {
       if (isSame(this.stored(playerId), held.record))
         dropConnection(tx, playerId, held.record, isExcused);
     };
-    // After a join that is still with the admit hooks, or that ticket would stay.
+    // This waits for any join that is still with the admit hooks. Otherwise that join's ticket
+    // would be stored after the disconnect, and stay in the queue.
     return this.admission
       .after(playerId, () => runtime.run(command))
       .catch((error: LobbyError) =>
@@ -157,7 +158,10 @@ export class Connections {
     else if (!isSame(stored, held.record)) this.replace(playerId);
   }
 
-  /** This process stalled for longer than its lease, but its sockets are still open. */
+  /**
+   * Stores a connection again. Its record was deleted because this process stalled for longer than
+   * its lease, but the socket is still open.
+   */
   private restore(playerId: string, held: OpenConnection): void {
     const { runtime } = this;
     runtime
@@ -172,7 +176,7 @@ export class Connections {
     const held = this.held.get(playerId);
     if (!held) return;
     this.held.delete(playerId);
-    // Later, since this runs while a commit is being announced.
+    // The callback is deferred, because this runs while a commit is being announced.
     if (held.onReplaced) queueMicrotask(held.onReplaced);
   }
 }

@@ -54,7 +54,7 @@ export class LobbyRuntime {
     });
     this.partition.subscribe({
       onLoad: (reason) => {
-        // A rewind may have taken the set-up with it.
+        // A failover that rewound the log may have lost the commit that set the lobby up.
         if (reason === 'rewound') this.opened = false;
         this.open();
       },

@@ -12,7 +12,9 @@ import type { LobbyTransaction } from '../model/transaction.js';
 import type { Location } from '../model/views/location.js';
 import type { LobbyRuntime } from './runtime.js';
 
-/** With more watches than this on one room, changes that move nobody are gathered. */
+/**
+ * In a room with more watches than this, changes that leave a player's phase as it is are batched.
+ */
 const SMALL_ROOM_WATCHES = 24;
 /**
  * Every location lists the whole room, so reading all of them costs the square of its size. A pause
@@ -50,10 +52,15 @@ export class LocationWatches {
   /** By group, the watches that wait for its pause to end. */
   private readonly gathering = new Map<string, Set<Watch>>();
   private unsubscribe: (() => void) | undefined;
-  /** Differs once a store outage has been recorded, which moves deadlines without writing them. */
+  /**
+   * A far-off time as outages have postponed it. A new outage moves deadlines without writing their
+   * records, so a change in this value is the sign to read every location again.
+   */
   private outageMark: number | undefined;
 
-  /** @param runtime - Called late, since a plugin may watch from `setup`, before there is one. */
+  /**
+   * @param runtime - A getter, because a plugin may watch from `setup`, before the runtime exists.
+   */
   constructor(
     private readonly lobby: LobbyState,
     private readonly runtime: () => LobbyRuntime,
@@ -168,7 +175,7 @@ export class LocationWatches {
         outageMark: tx.postponed(FAR_FUTURE, 0),
         found: watches.flatMap((watch) => (watch.isStopped ? [] : this.find(tx, watch))),
       }),
-      // Before any later commit is heard, so that none is checked against outdated keys.
+      // This runs before any later commit is heard, so no commit is checked against outdated keys.
       ({ outageMark, found }) => {
         this.outageMark ??= outageMark;
         for (const { watch, location, phase } of found) this.follow(watch, location, phase);
@@ -182,7 +189,10 @@ export class LocationWatches {
     );
   }
 
-  /** Gives nothing if a plugin's `onLocate` throws, which must not cost other players their turn. */
+  /**
+   * Reads one location. If a plugin's `onLocate` throws, it returns nothing, so that the other
+   * watches are still read.
+   */
   private find(
     tx: LobbyTransaction,
     watch: Watch,

@@ -25,7 +25,8 @@ export function leaveMatch(
   reason: RemovalReason,
   isHindered = false,
 ): void {
-  // Of two opponents who both stay away, neither has outlasted the other.
+  // A player whose opponents have all gone is normally excused. A no-show is not if the match has
+  // other no-shows, because two opponents who both stay away are equally at fault.
   const stayedAway = reason === 'no-show' && before.match.hasNoShows;
   const isExcused = isHindered || (!stayedAway && isUnopposed(before, playerId));
   const room = withoutPlayer(tx, before, playerId, reason, isExcused);

@@ -3,13 +3,17 @@ import type { LobbyTransaction } from '../../model/transaction.js';
 import { reportOutcome } from './outcomes.js';
 
 // A player who gives up on a game that never started, or whose server has died, has done nothing
-// wrong. When they leave, the lobby cannot know that yet. So it judges them once it does.
+// wrong. The lobby cannot tell that at the moment they leave, so it judges them later, once it
+// knows whether the game ran.
 
-/** Whoever leaves sooner than this after the start has not been kept waiting. */
+/** A player who leaves sooner than this after the start cannot claim to have been kept waiting. */
 const PATIENCE_MS = 10_000;
 const FAULTS = ['no-server', 'launch-failed', 'server-lost', 'expired'];
 
-/** Holds a leaver's going against them: plugins are told, and a rated match is lost. */
+/**
+ * Blames a player for leaving. Plugins get an outcome, and the player forfeits the match if it is
+ * rated.
+ */
 export function blame(
   tx: LobbyTransaction,
   room: MatchedRoom,
@@ -27,7 +31,10 @@ export function blameUnjudged(tx: LobbyTransaction, room: MatchedRoom): MatchedR
   return judge(tx, room, () => true);
 }
 
-/** The same for a match that is called off, which may never have run. */
+/**
+ * Judges those who left a match that is now cancelled, and may never have run. They are blamed only
+ * if they left early and the game was not at fault.
+ */
 export function judgeCancelled(
   tx: LobbyTransaction,
   room: MatchedRoom,
@@ -54,7 +61,7 @@ function judge(
   return judged;
 }
 
-/** The game is there after all, so those who left while that was in doubt have quit it. */
+/** Records that a match's game is running, which blames those who left while that was in doubt. */
 export function confirmGame(tx: LobbyTransaction, matchId: string): void {
   const room = tx.match(matchId);
   if (room?.match.unjudged) tx.putMatch(blameUnjudged(tx, room));

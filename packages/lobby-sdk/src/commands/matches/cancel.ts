@@ -17,7 +17,10 @@ import { endMatch } from './end.js';
 const FALSE_START_MS = 1000;
 const FREE_FALSE_STARTS = 3;
 
-/** Without a rest, a match that was called off with nobody removed would form again at once. */
+/**
+ * How long tickets wait after a match is cancelled with nobody removed. Without this pause the same
+ * match would form again at once.
+ */
 export const REST_AFTER_FAULT_MS = 5000;
 
 /** How a match is called off. */
@@ -27,7 +30,10 @@ export interface Cancellation {
   readonly requeue?: boolean;
   /** How long they rest first. */
   readonly restMs?: number;
-  /** Where there are servers. A ticket that can play in one of these is limited to them. */
+  /**
+   * The regions that have servers. A requeued ticket that can play in any of them is limited to
+   * them.
+   */
   readonly regions?: readonly string[];
   /** Players who are removed even so, each with their reason. It lists whole tickets. */
   readonly except?: ReadonlyMap<string, RemovalReason>;
@@ -103,13 +109,15 @@ function isBroken({ parties }: MatchRecord, { players }: TicketRecord): boolean 
   return party !== undefined && party.length > players.length;
 }
 
-// A drop-in match forgets its parties, and what is left of one that played itself may be too large for a team.
+// A drop-in match keeps no list of parties, so `isBroken` cannot catch them. What is left of a
+// party that played itself may be too large for any team, and must not be requeued.
 function fitsAnyMode({ settings }: LobbyTransaction, { modes, players }: TicketRecord): boolean {
   const takesIt = (layout: RoomLayout): boolean => layoutTakes(layout, players.length);
   return modes.some((name) => settings.modes.get(name)?.layouts.some(takesIt) ?? true);
 }
 
-// Time in the match was not time spent waiting for one, so it does not run the ticket out.
+// The time that a ticket spent in the match was not spent waiting, so its expiry is put off by as
+// much.
 function requeueTicket(
   tx: LobbyTransaction,
   { enteredAt, ...old }: TicketRecord,
@@ -121,7 +129,8 @@ function requeueTicket(
   const spentMs = tx.now - (enteredAt ?? formedAt ?? startedAt);
   const playedMs = (old.playedMs ?? 0) + spentMs || undefined;
   const ticket = { ...old, expiresAt: old.expiresAt + spentMs, playedMs, falseStarts };
-  // A game that requeues every match at once would otherwise never give the event loop back.
+  // After several false starts the ticket pauses. Otherwise a game that cancels and requeues every
+  // match at once would block the event loop for ever.
   const pauseMs = restMs ?? (falseStarts > FREE_FALSE_STARTS ? FALSE_START_MS : undefined);
   waitAgain(tx, ticket, pauseMs);
 }

@@ -29,7 +29,8 @@ export function finishMatch(
   // Backfill can make a short match uneven after it began.
   const isRated = rated && result?.ranks !== undefined && (!backfilled || hasEqualSides(room));
   const ended = withMatch(room, { state: 'finished', rated: isRated, result, endedAt: tx.now });
-  // This process's own launch is let be, so that onMatch runs even if a listener finished first.
+  // A launch job that this process owns is not cancelled, so that `onMatch` still runs when an
+  // event listener finishes the match first.
   const launch = tx.get(jobs.launches.table, id);
   if (launch && launch.owner !== tx.partition.processId) tx.cancelJob(jobs.launches, id);
   tx.emit({ type: 'finished', matchId: id });

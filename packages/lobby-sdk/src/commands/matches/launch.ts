@@ -28,7 +28,10 @@ export function ownLauncher(
   return launchers.size === 0 ? undefined : launchers.get(mode);
 }
 
-/** A process that can launch a match itself does, so that each match of a deploy is launched once. */
+/**
+ * The plugin of another process that launches this mode. A process with `onMatch` uses that
+ * instead, so that each match is launched exactly once while a deploy swaps one for the other.
+ */
 function foreignLauncher(tx: LobbyTransaction, mode: string): string | undefined {
   if (tx.settings.onMatch) return undefined;
   if (tx.count(tables.plugins) === 0) return undefined;

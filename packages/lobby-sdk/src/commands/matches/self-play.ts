@@ -22,11 +22,15 @@ export function findSelfPlay(tx: LobbyTransaction, room: MatchedRoom): MatchReco
     }
   }
   const opposed = members.filter(([, partyId]) => sides.get(partyId)!.size > 1);
-  // A few of them among strangers decide little, and must not cost the strangers a rated match.
+  // The match is unrated only if such players are the majority. A few of them cannot decide the
+  // result, and the other players should not lose a rated match because of them.
   return opposed.length > seated / 2 ? opposed : undefined;
 }
 
-/** Call it when any of a match's players become free to queue again. */
+/**
+ * Records that a match's players played their own party. Call it when any of them become free to
+ * queue again.
+ */
 export function rememberSelfPlay(
   tx: LobbyTransaction,
   { match }: MatchedRoom,

@@ -19,7 +19,7 @@ export function formMatch(tx: LobbyTransaction, room: RoomRecord, lineup?: Lineu
     id: tx.newId(),
     state: hasStages ? 'preparing' : 'running',
     seed: Math.floor(tx.random() * 2 ** 32),
-    // Drop-in players could leave before a loss.
+    // A drop-in match is never rated, because its players could leave just before a loss.
     rated: !mode?.dropIn && wasMatchmade(room),
     startedAt: tx.now,
     expiresAt: mode?.dropIn ? undefined : tx.now + (mode?.matchTtlMs ?? DEFAULT_MATCH_TTL_MS),
@@ -39,7 +39,8 @@ export function formMatch(tx: LobbyTransaction, room: RoomRecord, lineup?: Lineu
   const selfPlay = findSelfPlay(tx, formed);
   if (selfPlay) formed = withMatch(formed, { selfPlay, rated: false });
   else if (match.rated && !isContest(tx, formed)) formed = withMatch(formed, { rated: false });
-  // One more player would make a short match uneven and so unrated, which a loser could arrange.
+  // A rated match that starts short is closed to backfill. One more player would make its teams
+  // uneven and the match unrated, which a losing player could arrange.
   const isShortAndRanked =
     formed.match.rated && room.seated < room.capacity && rankerOf(tx, room.mode);
   if (match.open && room.teams && isShortAndRanked) formed = withMatch(formed, { open: false });

@@ -7,7 +7,7 @@ import type { Mode } from '../../model/settings.js';
 import { headcount, inMode, type TicketRecord } from '../../model/tickets/ticket.js';
 import type { LobbyTransaction } from '../../model/transaction.js';
 
-/** Waited long enough for every rule that relaxes to have done so. */
+/** A priority that counts as so long a wait that every rule has relaxed as far as it can. */
 const PATIENT_MS = 1e9;
 
 /** Asks the strategy how and where a party that fills a room by itself should play. */
@@ -15,7 +15,8 @@ export function lineupOfFullParty(tx: LobbyTransaction, mode: Mode, record: Tick
   const party = inMode(record, mode.name);
   const { shape } = mode;
   if ((shape.teams?.length ?? 1) === 1) return firstLineup(tx, mode, shape, [party]) ?? {};
-  // As solos its members get fair teams and roles. If a rule keeps them apart, only a region.
+  // The members are searched as solo tickets, so that the strategy gives them fair teams and roles.
+  // If a rule keeps them apart, the party is searched whole and without teams, to get a region.
   const solos = party.players.map((player, i) => ({
     ...party,
     id: `${party.id}/${i}`,

@@ -56,7 +56,8 @@ export function createRoom(tx: LobbyTransaction, options: CreateRoomOptions): Ro
   return room;
 }
 
-// Stepping on from a taken code ends even if the injected `random` is constant.
+// If the code is taken, this counts up from it. Drawing again would never end if the injected
+// `random` were constant.
 function newCode(tx: LobbyTransaction): string {
   const { length: base } = CODE_ALPHABET;
   const digits = Array.from({ length: CODE_LENGTH }, () => Math.floor(tx.random() * base));

@@ -12,7 +12,10 @@ import { checkPartySize } from '../tickets/check.js';
 
 export const normaliseCode = (code: string): string => code.trim().toUpperCase();
 
-/** Whether players may pick this room. Under a searching strategy that would pick their opponents. */
+/**
+ * Whether players may join this room by its id. Under a strategy that only searches, they may join
+ * only hosted rooms, because picking any other would let them choose their opponents.
+ */
 function isListed(tx: LobbyTransaction, room: RoomRecord): boolean {
   const isPlaced = tx.settings.modes.get(room.mode)?.strategy.place !== undefined;
   return room.code === undefined && (isPlaced || room.hostedUntil !== undefined);
@@ -39,8 +42,9 @@ export function requestedRoom(
 }
 
 /**
- * Throws if a ticket may not share the room that it picked. The code and words are those of a full room,
- * since nobody should learn who avoids them. In a hosted room, platforms and regions are the host's affair.
+ * Throws if a ticket may not share the room that it picked. The error is the same as for a full
+ * room, because nobody should learn who avoids them. In a hosted room only avoid lists are checked;
+ * platforms and regions are left to the host.
  */
 export function requireWelcome(room: RoomRecord, ticket: TicketRecord): void {
   const isUnwelcome =

@@ -53,7 +53,10 @@ export function place(
   return room && seat(tx, room, ticket);
 }
 
-/** When rooms are scarce, the tickets that came before a full party get one search first. */
+/**
+ * Whether a party that fills a room may take one without waiting for a search. When rooms are
+ * scarce, the tickets that came before it get one search first.
+ */
 function mayPassSearch(index: ModeIndex, ticket: TicketRecord): boolean {
   const { queue, searchedThrough } = index;
   const awaitingSearch = queue.size - (queue.lines.get(ticket.players.length)?.size ?? 0);

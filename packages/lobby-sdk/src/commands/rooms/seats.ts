@@ -31,7 +31,8 @@ export function seat(tx: LobbyTransaction, room: RoomRecord, ticket: TicketRecor
   return filled;
 }
 
-// Queued tickets may yet fill it in this command. If they do not, its deadline starts it next.
+// While tickets are queued, they may still fill the room in this transaction, so it does not start
+// short yet. If they do not, the room's deadline starts it.
 function startsShortNow(tx: LobbyTransaction, room: RoomRecord): boolean {
   if (shortStartAt(tx, room) > tx.now) return false;
   const { mode, queue } = tx.indexes.modes.get(room.mode)!;
@@ -51,7 +52,7 @@ export function seatTogether(
   return formMatch(tx, occupied(room, tickets, headcount(tickets)), lineup);
 }
 
-// A seat belongs to no process.
+// A seated ticket has no owner, because it must outlive the process on which it joined.
 function forSeat(ticket: TicketRecord, mode: string): TicketRecord {
   if (ticket.owner === undefined) return inMode(ticket, mode);
   const { owner, ...free } = ticket;

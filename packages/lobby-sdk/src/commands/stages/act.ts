@@ -12,6 +12,7 @@ import { advanceStage, type UncheckedStep } from './steps.js';
 
 const MAX_PER_PLAYER = 8;
 
+/** Stores an action whose stage this process lacks, for a process that has the stage to apply. */
 export function forward(
   tx: LobbyTransaction,
   { mode, match }: MatchedRoom,

@@ -14,7 +14,10 @@ import { dropStages } from './drop.js';
 
 export type UncheckedStep = StageStep<unknown, unknown>;
 
-/** Asks a stage for its step. One that throws or answers nonsense costs the players only this match. */
+/**
+ * Asks a stage for its next step. If the stage throws or returns an invalid step, the error is
+ * reported and the result is `failed`, which cancels only this match.
+ */
 export function askStage(
   tx: LobbyTransaction,
   room: MatchedRoom,

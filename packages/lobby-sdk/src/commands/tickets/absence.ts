@@ -7,7 +7,8 @@ export function awaitAbsent(tx: LobbyTransaction, players: readonly { id: string
   for (const { id: playerId } of players) {
     const absence = tx.get(tables.absences, playerId);
     if (!absence || tx.get(tables.disconnects, playerId)) continue;
-    // A grace time of zero is left to its deadline too, because the caller has more tickets to move.
+    // Even with a grace time of zero, the player is removed by the deadline and not here, because
+    // the caller is still moving other tickets.
     const { graceMs, excused } = absence;
     tx.put(tables.disconnects, playerId, { at: tx.now, until: tx.now + graceMs, excused });
     tx.emit({ type: 'disconnected', playerId });

@@ -5,7 +5,10 @@ import type { ConnectionRecord } from '../../model/tickets/presence.js';
 import type { LobbyTransaction } from '../../model/transaction.js';
 import { disconnect } from './disconnect.js';
 
-/** Ends a connection. The player's grace time starts, unless they are playing and may stay so. */
+/**
+ * Ends a connection, and starts the player's grace time. A player in a running match is only marked
+ * absent, unless the connection was opened with `abandon`.
+ */
 export function dropConnection(
   tx: LobbyTransaction,
   playerId: string,

@@ -24,7 +24,8 @@ export function join(tx: LobbyTransaction, request: TicketRequest, isByPlugin = 
   const target = requestedRoom(tx, request);
   const ticket = newTicket(tx, request, modesOf(tx, request, target));
   forgetPast(tx, ticket);
-  // Whoever asks for a ticket vouches for its players, but a plugin may act on an old choice.
+  // A direct call shows that the players are online. A plugin may be acting on a choice that they
+  // made earlier, so any who have disconnected since then start their grace time.
   if (isByPlugin) awaitAbsent(tx, ticket.players);
   else if (tx.count(tables.absences) > 0)
     for (const { id } of ticket.players) tx.delete(tables.absences, id);

@@ -14,7 +14,10 @@ export interface Joined {
   readonly room: RoomRecord | undefined;
 }
 
-/** If any of the players is here already, the request must be the same one again. */
+/**
+ * Returns the ticket that a request repeats, if any of its players is already in the lobby. Throws
+ * if the request differs from that ticket.
+ */
 export function rejoin(tx: LobbyTransaction, request: TicketRequest): Joined | undefined {
   for (const { id } of request.players) {
     const holder = tx.placeOf(id);
@@ -25,7 +28,8 @@ export function rejoin(tx: LobbyTransaction, request: TicketRequest): Joined | u
     const renewed = renew(tx, request, ticket, room);
     for (const player of ticket.players) reconnect(tx, player.id);
     if (room) return { ticket: renewed, room };
-    // It may have been passed over while it was away.
+    // While the ticket's process was lost, refills skipped the ticket, so a seat may be free for
+    // it.
     const wasAway = ticket.owner !== undefined && !tx.isAlive(ticket.owner);
     if (wasAway) for (const mode of ticket.modes) tx.noteSeatFreed(mode);
     return { ticket: renewed, room: undefined };
@@ -63,7 +67,10 @@ function requireSame(
   );
 }
 
-/** A repeated `join` moves the ticket to this process; a repeated `enqueue` frees and extends it. */
+/**
+ * A repeated `join` moves the ticket to this process. A repeated `enqueue` removes its owner and
+ * restarts its time to live.
+ */
 function renew(
   tx: LobbyTransaction,
   { awaited, options }: TicketRequest,

@@ -10,7 +10,7 @@ export function removeQueued(
 ): void {
   tx.delete(tables.queue, ticket.id);
   announceRemoval(tx, ticket, reason);
-  // Seats may have been held for a party.
+  // A drop-in room may have held seats for this party, and others can take them now.
   if (ticket.players.length === 1) return;
   for (const mode of ticket.modes) if (tx.settings.modes.get(mode)?.dropIn) tx.noteSeatFreed(mode);
 }

@@ -36,7 +36,7 @@ export class PastPlayers implements TableIndex<MatchedRoom> {
   }
 }
 
-/** By start, since a released match may end after the player's next one. */
+/** Compares start times, because a released match may end after the player's next one. */
 export function isLater(room: MatchedRoom, other: MatchedRoom): boolean {
   return room.match.startedAt >= other.match.startedAt;
 }

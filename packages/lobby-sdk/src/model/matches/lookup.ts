@@ -7,7 +7,8 @@ import type { MatchedRoom } from './match.js';
 
 /** The last match of a player who is not in the lobby, unless they have been removed since. */
 export function lastPlayed(lobby: LobbyState, playerId: string): MatchedRoom | undefined {
-  // A new ticket clears a removal, so one that is still here is the later of the two.
+  // A new ticket deletes the player's removal record. So if there is one, the removal came after
+  // their last match.
   if (lobby.get(tables.removals, playerId)) return undefined;
   const ended = lobby.index(tables.ended).lastMatchOf(playerId);
   const released = lobby.index(tables.released).lastMatchOf(playerId);

@@ -6,17 +6,23 @@ export interface MatchRecord {
   readonly state: Match['state'];
   readonly seed: number;
   readonly rated: boolean;
-  /** When its stages began, once they are over. */
+  /**
+   * When its stages began. It is set once they are over, when `startedAt` becomes the start of
+   * play.
+   */
   readonly formedAt?: number;
   readonly startedAt: number;
-  /** When it is cancelled as forgotten. */
+  /** When it is cancelled if nobody has finished it. */
   readonly expiresAt: number | undefined;
   /** Player ids by team, leavers included. Absent when each player is a team. */
   readonly teams: readonly (readonly string[])[] | undefined;
   /** Whether it takes players while it runs. */
   readonly open?: boolean;
   readonly dropIn?: boolean;
-  /** Everyone who has taken part, once that is more than the room's tickets say. */
+  /**
+   * Everyone who has taken part. It is set once a player leaves; until then the room's tickets list
+   * them all.
+   */
   readonly roster?: readonly Player[];
   readonly parties?: readonly (readonly string[])[];
   readonly abandoned?: readonly string[];
@@ -48,7 +54,7 @@ export function hasGone({ abandoned, excused }: MatchRecord, playerId: string): 
   return abandoned?.includes(playerId) === true || excused?.includes(playerId) === true;
 }
 
-/** Whether any of these players left the match, which they may not come back to as new. */
+/** Whether any of these players left the match. A player who left may not enter it again. */
 export function hasLeft(match: MatchRecord, { players }: Pick<Ticket, 'players'>): boolean {
   return match.roster !== undefined && players.some(({ id }) => hasGone(match, id));
 }

@@ -13,7 +13,10 @@ import { splitIntoSeats, splitIntoTeams } from '../rooms/teams.js';
 import { headcount, playerIdsOf, playersOf } from '../tickets/ticket.js';
 import type { Lineup } from './match-record.js';
 
-/** A proposal that made sense in its view. It must still be checked against current state. */
+/**
+ * A proposal that was valid in the view that was searched. It is checked again when it is
+ * committed.
+ */
 export interface Plan {
   readonly tickets: readonly Ticket[];
   readonly roomId: string | undefined;
@@ -40,7 +43,10 @@ export function validateProposal(proposal: Proposal, view: SearchView): void {
   planOf(proposal, view);
 }
 
-/** Checks a proposal by the mode's rules, and copies it. Throws the reason if it is nonsense. */
+/**
+ * Checks a proposal by the mode's rules, and copies it. Throws an error that says why, if it is
+ * invalid.
+ */
 export function planOf(proposal: Proposal, view: SearchView): Plan {
   const { teams: given, roomId, region, roles, quality } = proposal;
   const tickets: Ticket[] = [];
@@ -91,7 +97,8 @@ export function planOf(proposal: Proposal, view: SearchView): Plan {
 
 const openingsByView = new WeakMap<SearchView, Map<string, Opening>>();
 
-// A pass may fill every opening, so looking through them for each proposal would cost their square.
+// Openings are indexed by room id. A pass may fill every one, so scanning the list for each
+// proposal would take quadratic time.
 function openingsOf(view: SearchView): Map<string, Opening> {
   if (!openingsByView.has(view))
     openingsByView.set(view, new Map(view.openings.map((opening) => [opening.roomId, opening])));

@@ -13,7 +13,7 @@ export function rankerOf(lobby: LobbyState, mode: string): PluginParts['ranks'] 
   return lobby.parts.all.find(({ ranks }) => ranks?.modes.includes(mode))?.ranks;
 }
 
-/** Players who chose each other could trade wins. */
+/** Whether the matchmaker chose all the players. Players who chose each other could trade wins. */
 export function wasMatchmade({ hostedUntil, tickets }: RoomRecord): boolean {
   if (hostedUntil !== undefined) return false;
   for (let at = 0; at < tickets.length; at++) if (tickets[at]!.picked) return false;
@@ -30,7 +30,10 @@ export function isContest(lobby: LobbyState, room: MatchedRoom): boolean {
   return Math.max(...chances) <= HIGHEST_FORCED_CHANCE;
 }
 
-/** A team's size is the seats that it has filled: a leaver and their replacement share one. */
+/**
+ * Whether the teams are equally large or, if their sizes differ by design, all full. A player who
+ * left and their replacement count as one.
+ */
 export function hasEqualSides({ teams: sizes, match }: MatchedRoom): boolean {
   if (!sizes || !match.teams) return true;
   const late = new Set(match.backfilled);
@@ -55,7 +58,11 @@ function eloChances({ teams }: Match): number[] {
   return odds.map((each) => each / total);
 }
 
-/** Picking a room makes its match unrated, which a player who is losing could ask a friend to do. */
+/**
+ * Whether a player may join this room by id or code. Doing so makes its match unrated, so a losing
+ * player could ask a friend to. It is therefore not allowed in a rated match whose mode keeps
+ * ratings.
+ */
 export function mayBePicked(lobby: LobbyState, { match, mode }: RoomRecord): boolean {
   return !match?.rated || rankerOf(lobby, mode) === undefined;
 }

@@ -28,7 +28,8 @@ export interface MatchReport {
 
 export type ParsedReport = MatchReport | undefined;
 
-// Adding 0 turns -0 into the 0 that JSON would, so that a repeat compares equal on any process.
+// Adding 0 turns -0 into 0, as JSON does. A repeated report then equals the stored one on any
+// process.
 const number = z.number().transform((value) => value + 0);
 const standings = z.union([
   z.array(number).max(limits.capacity),

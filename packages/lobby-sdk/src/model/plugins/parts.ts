@@ -3,9 +3,9 @@ import type { Location } from '../views/location.js';
 
 /**
  * A plugin's part in the lobby's partition. Its hooks are synchronous commands. Each runs after the
- * change that it reports is complete, and sees the match as it is by then. One that throws is undone and
- * raises `error`. When a process that lacks the plugin moves a match on, its match hooks run in the next commit of one
- * that has it.
+ * change that it reports is complete, and sees the match as it is by then. One that throws is
+ * undone and raises `error`. If a process that lacks the plugin changes a match, the plugin's hooks
+ * run in the next commit of a process that has it.
  */
 export interface PluginParts<Data = unknown> {
   /** Its tables. Each name must start with the plugin's name and a colon. */
@@ -43,6 +43,9 @@ export interface PluginParts<Data = unknown> {
   onLocate?(tx: Transaction, playerId: string, location: Location<Data>): void;
   /** The regions in which it can host a match now, for {@link Lobby.regions}. */
   hostedRegions?(tx: Transaction): Iterable<string>;
-  /** Awaited by `lobby.close()`, after the lobby's own work has stopped. It is no command. */
+  /**
+   * Awaited by `lobby.close()`, after the lobby's own work has stopped. It runs outside any
+   * transaction.
+   */
   onClose?(): Promise<void> | void;
 }

@@ -7,9 +7,15 @@ import type { Outcome } from './outcome.js';
  */
 export interface Announcement {
   readonly seenAt: number;
-  /** When a process without it asked whether any still has it. One that has answers by renewing it. */
+  /**
+   * When a process that lacks the hook asked whether any process still has it. A process that has
+   * it answers by writing this record anew.
+   */
   readonly askedAt?: number;
-  /** Set when that went unanswered, as after a deploy that removed it. Players no longer wait for it. */
+  /**
+   * Set when no process answered, as after a deploy that removed the hook. Players then no longer
+   * wait for it.
+   */
   readonly isMissing?: true;
   /** For a plugin, the modes whose matches it launches. */
   readonly launches?: readonly string[];
@@ -30,8 +36,9 @@ export type MatchHook =
   'launch' | 'onMatchStart' | 'onMatchEnter' | 'onMatchRelease' | 'onMatchEnd';
 
 /**
- * Hook calls that are still to be made for one plugin and match. They are stored by a process that
- * lacks the plugin, as old ones do while a deploy adds it, or whose commit has had its share of calls.
+ * Hook calls that are still to be made for one plugin and match. A process stores them if it lacks
+ * the plugin, as old processes do while a deploy adds it, or if its transaction has reached the
+ * limit on hook calls.
  */
 export interface MissedHooks {
   readonly plugin: string;

@@ -8,8 +8,9 @@ const HOLD_SEATS_AFTER_MS = 15_000;
 const ROOMS_CONSIDERED = 16;
 
 /**
- * A drop-in room frees its seats one at a time, so solos could pass a waiting party for ever. Once
- * the party has waited long enough, the emptiest room is left to drain for it.
+ * The room that is held for a waiting party, if any. A drop-in room frees its seats one at a time,
+ * so solo players could take them ahead of the party for ever. Once the party has waited long
+ * enough, the emptiest room takes no newer ticket until the party fits.
  */
 export function roomHeldFor(party: Ticket, index: ModeIndex, now: number): RoomRecord | undefined {
   if (waitedMs(party, now) < HOLD_SEATS_AFTER_MS) return undefined;

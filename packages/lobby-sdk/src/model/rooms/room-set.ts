@@ -6,6 +6,7 @@ export type RoomRef = RecordRef<RoomRecord>;
 
 export type RoomSet = SortedMap<RoomPosition, RoomRef>;
 
+/** Running matches are filled first, then permanent rooms, then dynamic ones. */
 export const tierOf = ({ match, kind }: RoomRecord): number =>
   match ? 0 : kind === 'permanent' ? 1 : 2;
 

@@ -19,7 +19,10 @@ export interface RoomRecord extends RoomLayout {
   readonly code?: string;
   /** For a room made by `createRoom`: when it is destroyed if nobody has come. */
   readonly hostedUntil?: number;
-  /** After a change of options: the layout and mode to take when it empties, or `null` to go. */
+  /**
+   * What a permanent room becomes when it next empties, after a change of options or an arranged
+   * match: its layout and mode, or `null` if it is to be destroyed.
+   */
   readonly next?: (RoomLayout & { readonly mode?: string }) | null;
 }
 
@@ -36,8 +39,8 @@ export function newRoom(
 }
 
 /**
- * The room with other occupants. Every field is named, since V8 gives each spread of a spread a new
- * hidden class, which made a join half as fast.
+ * A copy of the room with other occupants. Every field is listed by name, because V8 gives a spread
+ * of a spread a new hidden class each time, which halves the speed of a join.
  */
 export function occupied<Match extends MatchRecord | undefined = undefined>(
   room: Omit<RoomRecord, 'state' | 'tickets' | 'seated' | 'match'>,

@@ -8,7 +8,8 @@ export function shortStartAt(lobby: LobbyState, room: RoomRecord): number {
   const mode = lobby.settings.modes.get(room.mode);
   if (mode?.shape.startAfterMs === undefined || room.seated < mode.shape.minPlayers)
     return Infinity;
-  // A host starts their own room, unless it is one that players drop in to.
+  // Unless the mode is drop-in, a hosted room waits for its host to start it, and any other room
+  // waits until it can make even teams.
   if (!mode.dropIn && (room.hostedUntil !== undefined || lacksEvenTeams(room))) return Infinity;
   // With `now` as 0, the time left until a short start is the time at which it is due.
   return Math.min(...room.tickets.map((ticket) => shortStartInMs(ticket, mode.shape, 0)));

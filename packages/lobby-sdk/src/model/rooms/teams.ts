@@ -5,7 +5,8 @@ import { headcount, meanRating, playerIdsOf } from '../tickets/ticket.js';
 import { layoutTakes } from './layout.js';
 import type { RoomRecord } from './room.js';
 
-// Packing is NP-hard. Real rooms need a handful of steps; past this many, the party waits instead.
+// Fitting parties into teams is NP-hard. Real rooms need a handful of steps. If the search takes
+// more than this many, the party is treated as not fitting, and waits.
 const MAX_PACKING_STEPS = 20_000;
 
 /** Whether a room takes a party now. A waiting room's teams are not fixed yet, so it may repack. */
@@ -70,7 +71,8 @@ export function makeEvenTeams(tickets: readonly Ticket[], teams: readonly number
 export function fewestForEvenTeams(party: number, teams: readonly number[], least: number): number {
   const capacity = sum(teams);
   const hasOwnSize = teams.some((size) => size !== teams[0]);
-  // Between like teams, an opposing team has at most one player fewer than the party.
+  // When all teams have the same size, an opposing team may have at most one player fewer than the
+  // party.
   let players = Math.max(least, party + (hasOwnSize ? 1 : Math.max(1, party - 1)));
   for (; players < capacity; players++) {
     const sizes = [party, ...new Array<number>(players - party).fill(1)];
@@ -105,7 +107,10 @@ function byRating(
     : teamOf;
 }
 
-/** Each ticket's team in an even split onto as many teams as can be, and two at least. */
+/**
+ * Splits tickets evenly over as many teams as possible, and at least two. Returns each ticket's
+ * team.
+ */
 function packEvenly(sizes: readonly number[], teams: readonly number[]): number[] | undefined {
   const packed = pack(sizes, teams);
   if (!packed || sum(sizes) === sum(teams)) return packed;
@@ -123,7 +128,10 @@ function packEvenly(sizes: readonly number[], teams: readonly number[]): number[
   return even.teams.map((team, i) => (sizes[i]! > 1 ? team : places.pop()!));
 }
 
-/** Largest party first, onto the emptiest team, backing up when stuck. Gives each party's team. */
+/**
+ * Returns each party's team. It puts the largest party on the emptiest team first, and backtracks
+ * when a party does not fit.
+ */
 function pack(sizes: readonly number[], teams: readonly number[]): number[] | undefined {
   const order = sizes.map((_size, i) => i).sort((a, b) => sizes[b]! - sizes[a]!);
   const used = teams.map(() => 0);

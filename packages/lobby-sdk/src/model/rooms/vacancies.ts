@@ -38,7 +38,8 @@ export class Vacancies {
 
   /** @returns Whether the room has space now. */
   update(before: RoomRecord | undefined, after: RoomRecord | undefined, ref: RoomRef): boolean {
-    // A permanent room is hosted for as long as it holds an arranged match.
+    // Both versions are checked, because a permanent room counts as hosted only while it holds an
+    // arranged match.
     if ((after?.hostedUntil ?? before?.hostedUntil) !== undefined)
       move(this.hosted, isOnShow(before) && before, isOnShow(after) && after, ref);
     const wasOpen = isOpen(before, 1);

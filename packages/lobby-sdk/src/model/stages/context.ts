@@ -5,7 +5,7 @@ import type { MatchRecord } from '../matches/match-record.js';
 import { teamIdsOf, toMatch, type MatchedRoom } from '../matches/match.js';
 import type { StageContext } from './stage.js';
 
-/** Every action in a stage gets the same list, so that its cost does not grow with the room. */
+/** Each match's team ids are cached, so that the cost of an action does not grow with the room. */
 const teamIds = new WeakMap<MatchRecord, StageContext['teams']>();
 
 /** Copies nothing until a stage asks for it. */

@@ -2,7 +2,10 @@ import type { Json } from '@lobby-sdk/core';
 import type { StageAction } from './stage.js';
 import type { CheckedStep } from './step.js';
 
-/** The stage that a match is in. It is apart from the room, so that an action writes little. */
+/**
+ * The stage that a match is in. It is stored separately, so that an action does not rewrite the
+ * room.
+ */
 export interface StageRecord {
   readonly name: string;
   readonly state: Json;

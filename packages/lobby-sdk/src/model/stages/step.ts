@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { limits } from '../limits.js';
 import type { Stage, StageStep } from './stage.js';
 
-/** A copy of a stage's step that is safe to store, or the fact that it gave none. */
+/** A copy of a stage's step that is safe to store, or `failed` if it gave no valid step. */
 export type CheckedStep = StageStep<Json, Json> | { readonly failed: true };
 
 const json = jsonSchema(limits.resultLength);
@@ -16,7 +16,7 @@ const goesOn = z.strictObject({
 const ends = z.strictObject({ result: json });
 const callsOff = z.strictObject({ dodgers: z.array(z.string()) });
 
-/** Throws the reason if a step is nonsense. */
+/** Validates and copies a step. Throws an error that says why, if it is invalid. */
 export function checkStep(
   given: StageStep<unknown, unknown>,
   stage: Stage,

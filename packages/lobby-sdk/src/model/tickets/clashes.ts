@@ -21,12 +21,12 @@ export function clashes(seated: readonly Ticket[], ticket: Ticket): boolean {
   return anyPair(seated, ticket, shuns);
 }
 
-/** The same, by avoid lists alone. */
+/** Like {@link clashes}, but it looks only at avoid lists. */
 export function isAvoided(seated: readonly Ticket[], ticket: Ticket): boolean {
   return anyPair(seated, ticket, avoids);
 }
 
-/** The same, by cross-play alone. */
+/** Like {@link clashes}, but it looks only at cross-play. */
 export function mixesPlatforms(seated: readonly Ticket[], ticket: Ticket): boolean {
   return anyPair(seated, ticket, shunsPlatform);
 }
@@ -53,7 +53,7 @@ export function regionsOf({ match, tickets }: RoomRecord): ReadonlySet<string> |
   return shared;
 }
 
-// Stored lists never change, so what is worked out from one holds for as long as it lives.
+// Stored lists are immutable, so what is computed from one can be cached by its identity.
 const sets = new WeakMap<readonly string[], ReadonlySet<string>>();
 const narrowings = new WeakMap<
   readonly string[],
@@ -66,7 +66,10 @@ function setOf(list: readonly string[]): ReadonlySet<string> {
   return set;
 }
 
-/** Remembered, so that a join to a large room does not intersect every occupant's regions again. */
+/**
+ * Intersects two sets of regions. The result is cached, so that a join to a large room does not
+ * intersect every occupant's regions again.
+ */
 function narrowed(shared: ReadonlySet<string>, regions: readonly string[]): ReadonlySet<string> {
   const known = narrowings.get(regions);
   if (known?.[0] === shared) return known[1];

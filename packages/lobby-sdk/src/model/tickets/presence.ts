@@ -7,7 +7,7 @@ import type { RemovalReason } from './ticket.js';
 export interface Absence {
   readonly at: number;
   readonly graceMs: number;
-  /** Set when it was a process that went, and not the player. */
+  /** Set when the connection was lost with its process, and the player is not at fault. */
   readonly excused?: true;
 }
 
@@ -15,7 +15,7 @@ export interface Absence {
 export interface Disconnect {
   readonly at: number;
   readonly until: number;
-  /** Set when it was a process that went, by a crash or a deploy, and not the player. */
+  /** Set when the connection was lost to a crash or a deploy, and the player is not at fault. */
   readonly excused?: true;
 }
 

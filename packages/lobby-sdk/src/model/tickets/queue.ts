@@ -8,7 +8,9 @@ const SLACK = 1024;
 /** Tickets in order of their wait. */
 export type Line = SortedMap<TicketRecord, undefined>;
 
-/** A ticket as one mode sees it. It stops counting when its record is replaced or deleted. */
+/**
+ * A queued ticket as one mode sees it. The entry is stale once its record is replaced or deleted.
+ */
 export interface Arrival {
   readonly ticket: TicketRecord;
   readonly record: TicketRecord;
@@ -30,12 +32,16 @@ export class TicketQueue {
    * that fits never walks past those that do not.
    */
   readonly lines = new Map<number, Line>();
-  /** Taken out of their lines while they cannot be matched, so that no refill meets them twice. */
+  /**
+   * Tickets that cannot be matched just now. They are kept out of `lines`, so that later refills do
+   * not have to skip them again.
+   */
   readonly parked = new Map<string, TicketRecord>();
   readonly parkedOwners = new Set<string>();
-  // A search reads the whole queue and removes most of it, so here removal is lazy and costs nothing.
+  // Entries are removed lazily. A search reads the whole queue anyway and seats most of it, so
+  // deleting a ticket only leaves a stale entry to skip.
   private arrivals: Arrival[] = [];
-  /** Arrivals that belong earlier than the end, such as requeued tickets. */
+  /** Entries that belong before the end of the list, such as requeued tickets. */
   private latecomers: Arrival[] = [];
 
   constructor(private readonly mode: Mode) {}
@@ -61,8 +67,8 @@ export class TicketQueue {
   }
 
   /**
-   * Every arrival, longest wait first; skip those that are not {@link isCurrent}. The list only
-   * grows at its end afterwards, so it can be read a slice at a time.
+   * Every entry, longest wait first. Skip those that are not {@link isCurrent}. The returned list
+   * only ever grows at its end, so it can be read a slice at a time.
    */
   inOrder(): readonly Arrival[] {
     if (this.latecomers.length > 0) {
@@ -91,7 +97,10 @@ export class TicketQueue {
   }
 }
 
-/** Bisects for each latecomer, so that few of a long list's tickets are touched. */
+/**
+ * Merges two sorted lists. A binary search places each late entry, so few tickets of a long list
+ * are read.
+ */
 function merge(sorted: readonly Arrival[], late: readonly Arrival[]): Arrival[] {
   const merged: Arrival[] = [];
   let taken = 0;
@@ -103,7 +112,8 @@ function merge(sorted: readonly Arrival[], late: readonly Arrival[]): Arrival[] 
       else high = middle;
     }
     while (taken < low) merged.push(sorted[taken++]!);
-    // An undone change adds a ticket again, and its earlier entries must not count as well.
+    // Undoing a change adds the same ticket again, which makes its old entries current too. They
+    // are dropped here, so that the ticket is listed once.
     while (taken < sorted.length && sorted[taken]!.ticket.id === arrival.ticket.id) taken++;
     if (merged.at(-1)?.ticket.id !== arrival.ticket.id) merged.push(arrival);
   }

@@ -8,7 +8,10 @@ export interface TicketRecord extends Ticket {
   readonly order: number;
   /** The process on which its `join` is pending. */
   readonly owner?: string;
-  /** It is not matched before this, so that a failing `onMatch` is not retried in a hot loop. */
+  /**
+   * The ticket is not matched before this time, so that a failing `onMatch` is not retried in a
+   * tight loop.
+   */
   readonly restUntil?: number;
   /** When it entered a match that was already running. */
   readonly enteredAt?: number;
@@ -19,8 +22,9 @@ export interface TicketRecord extends Ticket {
   /** For each of `modes`, the fields of its players that a plugin made differ between the modes. */
   readonly variants?: readonly (readonly PlayerPatch[])[];
   /**
-   * What the caller gave for the fields that `admit` hooks changed. A rematch or requeue must show the
-   * hooks these again, or a lapsed avoid or penalty would stick.
+   * The caller's original values of the fields that `admit` hooks changed. A rematch or requeue
+   * gives these to the hooks again. Otherwise an avoid entry or a penalty that a hook added would
+   * outlive its expiry.
    */
   readonly overwritten?: readonly PlayerPatch[];
 }

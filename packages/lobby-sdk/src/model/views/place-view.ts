@@ -20,7 +20,10 @@ import { byWait } from '../tickets/queue.js';
 import type { TicketRecord } from '../tickets/ticket.js';
 import type { LobbyTransaction } from '../transaction.js';
 
-/** Past this many rooms for other regions or platforms, the rest are looked up rather than tried. */
+/**
+ * How many rooms for other regions or platforms a ticket skips one by one. After that, the next
+ * suitable room is looked up in `RoomGroups`.
+ */
 const MAX_ROOMS_PASSED = 8;
 
 // Private fields, so that a strategy cannot reach the lobby's records through its view.

@@ -11,7 +11,8 @@ export interface PublicError {
   details?: Readonly<Record<string, unknown>>;
 }
 
-// All of a player but pings and roles comes from the server, so a client cannot mend it.
+// A client supplies only a player's pings and roles. Every other field comes from the server, so
+// the client could not correct an error in one.
 const SERVER_FIELD = /^(player|party\[\d+\])($|\.(?!pings|roles))/;
 
 /**
@@ -38,14 +39,15 @@ export function publicError(
 function isForPlayers(error: LobbyError): boolean {
   const { code, details, kind } = error;
   if (error instanceof Refusal) return true;
-  // The table decides, so that a code it lacks stays hidden whatever the error claims to be.
+  // The kind is looked up by code, so an unknown code stays hidden whatever kind the error claims.
   if (kind === 'internal' || !['invalid', 'refused'].includes(kindOf(code))) return false;
   return code !== 'INVALID_ARGUMENT' || !SERVER_FIELD.test(String(details?.field));
 }
 
 function shownTo(error: LobbyError, viewerId: string | undefined): PublicError {
   const { code, details } = error;
-  // A party must learn who holds it up and until when, but not what a moderator wrote.
+  // When another member of the party has the penalty, the viewer learns who it is and when it ends,
+  // but not what the moderator wrote.
   if (details?.penaltyId !== undefined && details.playerId !== viewerId) {
     const { playerId, until } = details;
     const message = `${quote(String(playerId))} is under a penalty. Wait for it to end, or go without them.`;

@@ -16,7 +16,7 @@ export interface Scope {
   readonly choices: number;
   /** Tickets that another mode's search has just matched, although that is not committed yet. */
   readonly taken?: ReadonlySet<string>;
-  /** The fewest `choices` that would let another ticket in; `Infinity` if none was left out. */
+  /** The smallest `choices` that would include another ticket; `Infinity` if none was left out. */
   nextChoices: number;
 }
 
@@ -64,12 +64,16 @@ function collect(
   }
 }
 
-// A room made under other options is left to empty, since the rules are for this shape.
+// A room that was made under other options is not backfilled, because the strategy's rules are
+// written for the mode's current shape.
 function hasShape({ capacity, teams }: RoomRecord, shape: ModeShape): boolean {
   return capacity === shape.capacity && String(teams) === String(shape.teams);
 }
 
-/** The drop-in room that is kept back until the oldest party, or an older ticket, fits it. */
+/**
+ * The drop-in room that is hidden from the search while it empties for the oldest party. It is
+ * shown again once that party, or an older ticket, fits in it.
+ */
 function drainingRoom(
   index: ModeIndex,
   tickets: readonly Ticket[],

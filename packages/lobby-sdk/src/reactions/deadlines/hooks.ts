@@ -23,7 +23,10 @@ export function missedHookTable({ parts, settings }: LobbyState): LobbyTable<Mis
   };
 }
 
-/** No process has had a plugin for a week. Its outcomes are kept for another, and then deleted. */
+/**
+ * Called when no process has had a plugin for a week. Its outcomes are kept for another week, and
+ * then deleted.
+ */
 export function abandonOutcomes(tx: LobbyTransaction, hook: string): void {
   if (tx.count(jobNamed(hook).table) > 0)
     tx.put(tables.abandonedHooks, hook, tx.now + ABANDONED_KEPT_MS);

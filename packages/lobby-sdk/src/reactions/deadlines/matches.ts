@@ -8,7 +8,10 @@ import type { LobbyState } from '../../model/state.js';
 import { jobs, tables } from '../../model/tables.js';
 import type { LobbyTable } from '../../model/transaction.js';
 
-/** A living process with `onMatch` claims a job at once, so one that is unclaimed this long has none. */
+/**
+ * A live process with `onMatch` claims a launch job at once. If a job is unclaimed for this long,
+ * there is no such process.
+ */
 const TAKE_OVER_MS = 5000;
 
 export function endedTable(lobby: LobbyState): LobbyTable<MatchedRoom, PastPlayers> {
@@ -48,8 +51,8 @@ export function selfPlayerTable(lobby: LobbyState): LobbyTable<SelfPlayer> {
 }
 
 /**
- * The jobs of `onMatch`, as a process sees them that has a launching plugin in its place. It takes
- * over the matches that the last process with `onMatch` left behind.
+ * The table of `onMatch` jobs, for a process that launches matches with a plugin instead. It hands
+ * the plugin any match that the last process with `onMatch` left unlaunched.
  */
 export function strandedLaunchTable(launches: Job<null>): LobbyTable<JobRecord<null>> {
   const { name, owner } = launches.table;

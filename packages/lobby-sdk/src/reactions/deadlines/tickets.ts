@@ -23,7 +23,8 @@ export function queueTable(lobby: LobbyState): LobbyTable<TicketRecord> {
         if (restUntil === undefined || ticket.expiresAt <= restUntil) {
           return removeQueued(tx, ticket, 'expired');
         }
-        // Those who rested together are woken together, so that they are seated in order of age.
+        // The refill is due just after the rest ends. All tickets that rested together have woken
+        // by then, so they are seated in order of age.
         tx.put(tables.queue, ticket.id, rested);
         for (const mode of ticket.modes) tx.put(tables.refills, mode, restUntil + 1);
       },

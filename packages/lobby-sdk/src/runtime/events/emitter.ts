@@ -54,7 +54,8 @@ export class Emitter {
     };
   }
 
-  // Later, since errors are also raised in the middle of commands, where listeners must not run.
+  // Delivery is deferred, because errors are also raised in the middle of commands, where listeners
+  // must not run.
   readonly report = (error: LobbyError): void => {
     queueMicrotask(() => {
       if (this.bus.all.get('error')?.length) this.bus.emit('error', () => error);

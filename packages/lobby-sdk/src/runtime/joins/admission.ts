@@ -52,7 +52,8 @@ export class Admission {
     for (const { id } of request.players) this.pending.set(id, mine);
     this.count++;
     const release = this.runtime.partition.hold();
-    // The result is boxed, since a pending seat must not keep the player's later calls waiting.
+    // The result is wrapped in an array, so that this chain does not wait for the seat. Otherwise
+    // the player's later calls would wait for the seat too.
     return this.admitAndJoin(request, earlier, (joined) => [then(joined)] as const)
       .finally(() => {
         for (const { id } of request.players)
@@ -117,7 +118,7 @@ export class Admission {
     const early = this.hooks.map((hook) =>
       hook.independent ? this.admit(hook, request, room) : undefined,
     );
-    // An earlier hook may refuse first, and leave these unheard.
+    // If an earlier hook refuses, these are never awaited, and their rejections would be unhandled.
     for (const changes of early) changes?.catch(() => {});
     let admitted = request;
     for (const [i, hook] of this.hooks.entries()) {
@@ -172,7 +173,8 @@ export class Admission {
   }
 }
 
-// The caller picks the seat's promise up a few microtasks later; it may reject before that.
+// The caller gets the seat's promise only a few microtasks later. If it rejects before then, that
+// must not count as an unhandled rejection.
 function caught<Boxed extends readonly unknown[]>(boxed: Boxed): Boxed {
   if (boxed[0] instanceof Promise) boxed[0].catch(() => {});
   return boxed;

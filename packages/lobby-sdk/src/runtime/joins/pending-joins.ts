@@ -52,7 +52,10 @@ export class PendingJoins {
     });
   }
 
-  /** Their tickets stay for the reconnect window, so that a `join` elsewhere can resume them. */
+  /**
+   * Rejects every pending join. Their tickets stay for the reconnect window, so that a `join` on
+   * another process can resume them.
+   */
   close(): void {
     const message =
       'the lobby closed while this join was waiting. Repeat it on another process to keep the place.';

@@ -26,7 +26,10 @@ export class Recorder {
   private readonly tallies = new Map<string, ModeTally>();
   /** Most events are of the same mode as the one before, which saves a look-up. */
   private last: ModeTally;
-  /** Open matches that the commit being heard started. Their start counts all who entered in it. */
+  /**
+   * The open matches that started in the current commit. Their `started` event already counts
+   * everyone who entered in that commit, so their `entered` events are skipped.
+   */
   private readonly justOpened = new Set<string>();
 
   constructor(private readonly lobby: LobbyState) {
@@ -40,7 +43,8 @@ export class Recorder {
 
   hear({ head, events, writer }: Commit): void {
     const { processId } = this.lobby.partition;
-    // Reading the id is slower, but a commit that comes back from the log may have no writer.
+    // `writer` is the quicker test. A commit that is read back from the log may lack it, so the
+    // head's id is checked too.
     if (writer !== processId && !head.id.startsWith(processId)) return;
     for (let at = 0; at < events.length; at++) {
       const event = events[at] as LobbyEvent;

@@ -15,9 +15,12 @@ const SLICE_MS = 3;
 
 /** What one pass found out about a mode. */
 export interface PassEnd {
-  /** When the next is needed, if nothing changes. */
+  /** When the next pass is needed, if nothing changes. */
   readonly nextRunAt: number;
-  /** The earliest that a ticket which it left out lists this mode; `Infinity` if it left out none. */
+  /**
+   * The smallest `choices` that would include a ticket that this pass left out; `Infinity` if it
+   * left out none.
+   */
   readonly nextChoices: number;
 }
 
@@ -33,7 +36,10 @@ export class Pass {
   private readonly plans: PlanBatch;
   private sliceStart = performance.now();
 
-  /** @param choices - A mode's search sees only the tickets that list it within their first so many. */
+  /**
+   * @param choices - A mode's search sees only the tickets that list it among their first `choices`
+   * modes.
+   */
   constructor(
     private readonly runtime: LobbyRuntime,
     private readonly choices: number,

@@ -19,9 +19,15 @@ interface Source {
 
 /** The plans of one pass that are yet to be committed. */
 export class PlanBatch {
-  /** The modes of which a plan was dropped, which leaves its other tickets to be searched again. */
+  /**
+   * The modes in which a plan was dropped. They must be searched again for the plan's other
+   * tickets.
+   */
   readonly overtaken = new Set<ModeIndex>();
-  /** The ids of their tickets that list several modes, which the other modes' searches must not see. */
+  /**
+   * The ids of the planned tickets that list several modes. The other modes' searches must not see
+   * them.
+   */
   readonly taken = new Set<string>();
   private plans: { readonly source: Source; readonly plan: Plan }[] = [];
   private tickets = 0;

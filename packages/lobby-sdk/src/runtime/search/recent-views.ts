@@ -9,8 +9,8 @@ const SHARED_MS = 1000;
 const SHARED_WHILE_SIZE_WITHIN = 0.1;
 
 /**
- * Views for `explain`. Those who wait in a long queue share one for a moment, or their polling would
- * cost the square of its length.
+ * Search views for `explain`. The tickets of a long queue share one view for up to a second. If
+ * each built its own, the cost of their polling would grow with the square of the queue's length.
  */
 export class RecentViews {
   private readonly shared = new Map<ModeIndex, { view: SearchView; size: number }>();

@@ -8,7 +8,10 @@ import type { LobbyRuntime } from '../runtime.js';
 import { Pass, type PassEnd } from './pass.js';
 
 const GATHER_MS = 100;
-/** Later choices share one round, or tickets that list many modes would cost the square of that. */
+/**
+ * How many of a ticket's modes are searched in order of preference. The rest share one round.
+ * Otherwise the cost would grow with the square of the number of modes that tickets list.
+ */
 const ORDERED_CHOICES = 4;
 
 /** Decides when each mode is searched: on `tick()`, and by itself whenever that could seat anyone. */
@@ -86,7 +89,7 @@ export class Ticker {
   private async pass(modes: readonly ModeIndex[], choices: number): Promise<PassEnd[]> {
     for (const index of modes) {
       index.changed = false;
-      // Until the pass says otherwise, in case it fails.
+      // The mode stays due until the pass returns its next time, so a pass that fails is repeated.
       this.nextRunAt.set(index, 0);
     }
     const startedAt = performance.now();
@@ -102,7 +105,8 @@ export class Ticker {
   private hear({ changes }: Commit): void {
     const { lobby, partition } = this.runtime;
     if (this.isQuiet()) return;
-    // A stalled process that comes back frees its tickets without touching them.
+    // When a stalled process comes back, its tickets can be matched again although their records
+    // have not changed. So a lease that becomes live marks every mode for a search.
     for (const { table, key, value } of changes) {
       if (table !== LEASE_TABLE) continue;
       if (!value || !partition.isAlive(key)) this.alive.delete(key);
@@ -157,7 +161,8 @@ export class Ticker {
     const { processId } = runtime.partition;
     const now = runtime.partition.now();
     const due = this.modes.filter((index) => this.wantsTimerAt(index) <= now);
-    // Placing is cheap and mostly changes nothing, so only a searched mode needs one process to take it on.
+    // Only a mode whose strategy searches is claimed by one process. Placing is cheap and mostly
+    // changes nothing, so every process may do it.
     const changing = due.filter(
       ({ queue, mode }) =>
         queue.size === 0 || (mode.strategy.search && this.searcherOf(mode.name) === undefined),
@@ -174,7 +179,10 @@ export class Ticker {
   }
 }
 
-/** Tickets that were never searched, and a coming short start, hold the process open. */
+/**
+ * Whether the timer should keep the process alive: the queue has changed since its last search, or
+ * a short start is coming.
+ */
 function hasPendingWork(
   { changed, queue, mode: { shape } }: ModeIndex,
   searchedAt: number,

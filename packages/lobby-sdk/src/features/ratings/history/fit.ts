@@ -69,7 +69,8 @@ export function fit<Options extends object, System extends RatingSystem>(
   const hasHome = matches.some((match) => match.home !== undefined);
   const advantageUnit = start.initial().deviation / 4;
 
-  // A point holds how far each option has moved, then the advantage.
+  // A point is a list of how far each tuned option has moved from its default, followed by the side
+  // advantage.
   function attempt(point: readonly number[]): Omit<Fitted<Options, System>, 'before'> {
     const values = tuned.map(([name, value], axis) => [
       name,

@@ -83,8 +83,9 @@ function compare(upper: Link, lower: Link, marginPerPlayer: number): number {
   return change;
 }
 
-// The chain only compares neighbours, so it tells tied equals apart by their position, and the end
-// of a long tie can drift past a team that beat it. The exact posterior does neither.
+// The chain compares only neighbours. So equal teams that tie get different results from their
+// position in it, and the end of a long tie can drift past a team that beat it. The exact posterior
+// does neither, so both are corrected here.
 function evenOutTies(links: readonly Link[], order: readonly Side[]): void {
   let ceiling = Infinity;
   for (let start = 0, end: number; start < links.length; start = end) {

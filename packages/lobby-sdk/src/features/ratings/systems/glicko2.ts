@@ -74,7 +74,8 @@ function meanVariance(side: Side): number {
   return side.variance / side.squaredSize;
 }
 
-// Luck evens out over a team, so a lead in mean rating counts by the root of the teams' size.
+// Luck evens out over a team, so a lead in mean rating is multiplied by the square root of the mean
+// team size.
 function leverageOf(sides: readonly Side[]): number {
   let players = 0;
   for (const side of sides) players += side.size;
@@ -157,8 +158,9 @@ export function glicko2(options: Glicko2Options = {}): Glicko2System {
           addGame(side, lead, damped, scoreAgainst(side, other), weight);
         }
       }
-      // A bigger field drifts further, so that it follows a change of skill as quickly as the
-      // customary way of rating a race, which counts every pair in full but is too sure of itself.
+      // A match of many teams counts as several periods of drift. Ratings then follow a change of
+      // skill as quickly as under the usual way of rating a race, which counts every pair in full
+      // but makes deviations too small.
       const periods = Math.min(1 / weight, MAX_PERIODS);
       return ratePlayers(sides, (player, share, side) =>
         ratePlayer(player, (share * leverage) / Math.max(1, side.size), side, periods),

@@ -29,7 +29,8 @@ for (let knot = knots.length - 1; knot > 0; knot--) {
   knots[knot - 1] = extend(knot / KNOTS_PER_UNIT, knots[knot]!, -1 / KNOTS_PER_UNIT);
 }
 
-// The upper tail over the density. It stays exact where both underflow, as in a huge upset.
+// The Mills ratio is the upper tail divided by the density. It stays accurate where both of those
+// underflow, as in a huge upset.
 function millsRatio(x: number): number {
   if (x < 0) return ROOT_TWO_PI * Math.exp((x * x) / 2) - millsRatio(-x);
   if (x >= LAST_KNOT) return continuedFraction(x);

@@ -9,7 +9,8 @@ export interface DraftOptions<
   /** The characters or loadouts: at most 1,000. */
   options: readonly Option[];
   /**
-   * How many each team bans first. Teams ban in turn, and their players take turns to.
+   * How many options each team bans before the picks. Teams ban in turn, and so do the players of
+   * each team.
    * @defaultValue 0
    */
   bans?: number;
@@ -19,7 +20,7 @@ export interface DraftOptions<
    */
   order?: PickOrder;
   /**
-   * Within what no two players may have the same pick.
+   * Whether a pick must be unique in the whole match, only in its team, or not at all.
    * @defaultValue `match`, or `team` in a blind draft, where a refusal would give a pick away
    */
   unique?: 'match' | 'team' | false;
@@ -52,11 +53,11 @@ export type DraftResult<Option extends string = string> = {
 
 /** What one player sees of a draft. */
 export type DraftView = {
-  /** What is to be done now, and by those who have yet to do it. */
+  /** The current action, and the players who have yet to take it. */
   turn: { action: 'ban' | 'lock'; playerIds: string[] };
   /** Whether this player is one of them. */
   isMyTurn: boolean;
-  /** What is neither banned nor, as far as it binds this player, picked. */
+  /** The options that are not banned, and that `unique` still lets this player pick. */
   available: string[];
   /** What was banned, in order. */
   bans: readonly string[];

@@ -18,7 +18,7 @@ export interface DraftState {
   readonly bans: readonly string[];
   readonly picks: BySeat;
   readonly hovers: BySeat;
-  /** The seats that were picked for. */
+  /** The seats whose time ran out, so that their pick was made for them. */
   readonly automatic: readonly number[];
 }
 

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Stage } from '../../../index.js';
 import { alreadyActed, parseAction, seatsOf, stageOptions, type StageOptions } from './rules.js';
 
-/** How long a {@link readyCheck} waits before the silent have dodged. */
+/** How long a {@link readyCheck} waits before those who have not answered count as dodgers. */
 export interface ReadyCheckOptions<Name extends string = string> extends StageOptions<Name> {
   /**
    * How long everyone has to accept.

@@ -70,7 +70,10 @@ type Teams = readonly (readonly string[])[];
 
 const seatLists = new WeakMap<Teams, readonly string[]>();
 
-/** Everyone, team by team. A player's place here is their seat, by which states list them. */
+/**
+ * All player ids, team by team. A player's index here is their seat, which is how a stage's state
+ * refers to them.
+ */
 export function seatsOf(teams: Teams): readonly string[] {
   if (!seatLists.has(teams)) seatLists.set(teams, teams.flat());
   return seatLists.get(teams)!;

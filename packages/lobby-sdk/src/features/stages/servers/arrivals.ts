@@ -117,7 +117,8 @@ export function handleNoShows(pool: Pool, tx: Transaction, handoff: Handoff): vo
   const isLate = ({ expectedAt }: Pass): boolean =>
     expectedAt !== undefined && tx.hasPassed(expectedAt + arrivalTimeoutMs, expectedAt);
   const server = handoff.external ? undefined : tx.get(pool.servers, serverId!);
-  // Nobody can arrive at a dead server. Within this long again it is heard from, or it is lost.
+  // A server that has been silent for half its timeout may be dead, and then nobody could arrive.
+  // Late players get the other half, by the end of which the server has been heard from or is lost.
   const doubtMs = heartbeatTimeoutMs / 2;
   if (server && tx.now - server.seenAt > doubtMs) {
     const expectedAt = tx.now - Math.max(0, arrivalTimeoutMs - doubtMs);
@@ -140,7 +141,8 @@ export function handleNoShows(pool: Pool, tx: Transaction, handoff: Handoff): vo
   if (playerIds.length === 0) return;
 
   commands.emit(tx, 'servers:no-show', { serverId: serverId!, matchId, playerIds, policy });
-  // If nobody at all got in, those who tried have met a server that cannot be reached.
+  // If nobody at all got in, the server was probably unreachable, so those who asked for a token
+  // are excused.
   for (const { playerId, expectedAt, hasTried } of late)
     commands.remove(tx, playerId, {
       reason: 'no-show',

@@ -7,7 +7,10 @@ import type { Handoff, Pass, ServerRecord } from './records.js';
 /** Time for a game that everyone has left to wind up, or for a silent server to come back. */
 export const IDLE_MS = 5 * 60_000;
 
-/** Servers send several heartbeats within their timeout, so one is overdue well before it. */
+/**
+ * A server counts as overdue after its heartbeat timeout divided by this, because servers send
+ * several heartbeats within each timeout.
+ */
 const OVERDUE_FRACTION = 6;
 
 const unexpected = (passes: readonly Pass[]): Pass[] =>
@@ -19,7 +22,8 @@ export function noteRelease(pool: Pool, tx: Transaction, match: Match): void {
   if (handoff?.state !== 'running') return;
   const released = { ...handoff, passes: unexpected(handoff.passes) };
   const isDeserted = pool.context.commands.ticketsOf(tx, match.id).length === 0;
-  // Without a rating at stake it may cost nothing to desert a match, so it must not hold a slot.
+  // Deserting a match that is unrated, or that nobody attended, may cost the players nothing. Such
+  // a match gives up its slot at once, so that they cannot tie up servers.
   if (isDeserted && !(handoff.attended && match.rated)) letGo(pool, tx, released);
   else tx.put(pool.handoffs, match.id, isDeserted ? { ...released, idleSince: tx.now } : released);
 }

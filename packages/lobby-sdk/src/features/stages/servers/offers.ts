@@ -29,7 +29,10 @@ export function offerToLeastBusy(pool: Pool, tx: Transaction, handoff: Handoff):
   else tx.put(pool.handoffs, handoff.matchId, { ...handoff, state: 'waiting' });
 }
 
-/** Takes a slot in the same commit as it is given, so that none is given twice. */
+/**
+ * Offers a match to a server. The slot is counted as used in the same commit, so that no slot is
+ * offered twice.
+ */
 export function offer(pool: Pool, tx: Transaction, handoff: Handoff, serverId: string): void {
   const { matchId } = handoff;
   const server = tx.get(pool.servers, serverId)!;
@@ -70,7 +73,8 @@ export function giveUp(
 ): void {
   const { commands } = pool.context;
   commands.emit(tx, 'servers:unavailable', { matchId, mode, region, tried });
-  // Otherwise one player who insists on a region without servers could drag the others there again.
+  // If the match's region has no servers, the tickets are limited to regions that do. Otherwise one
+  // player who insists on that region could take the others there again.
   const served = tx.index(pool.servers).regions;
   const isUnserved = region !== undefined && !served.has(region) && !pool.settings.allocator;
   const regions = isUnserved ? [...served.keys()].sort() : undefined;
@@ -122,7 +126,8 @@ export function endHandoff(pool: Pool, tx: Transaction, matchId: string): void {
 }
 
 /**
- * Drops a handoff whose match ended unheard, as one can while no process has the pool.
+ * Drops a handoff whose match ended without the pool being told, which can happen while no process
+ * has the pool.
  * @returns Whether it did.
  */
 export function dropIfEnded(pool: Pool, tx: Transaction, { matchId }: Handoff): boolean {

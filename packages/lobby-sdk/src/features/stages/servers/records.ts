@@ -11,7 +11,10 @@ export interface ServerRecord extends ServerStatus {
 /** One player's right to enter. */
 export interface Pass {
   readonly playerId: string;
-  /** What their tokens must name. Redeeming one replaces it. It is no secret: the signature is. */
+  /**
+   * The value that their tokens must carry. Redeeming a token replaces it, which spends the others.
+   * It need not be secret, because tokens are signed.
+   */
   readonly serial: string;
   /** Since when they are expected, until they arrive. */
   readonly expectedAt?: number;
@@ -31,9 +34,12 @@ export interface Handoff {
   /** Whether it holds no slot here: its server is an allocator's own, has gone, or was told to stop. */
   readonly external?: boolean;
   readonly offeredAt?: number;
-  /** Servers that have had their chance. They get another only when no other is free. */
+  /**
+   * The servers that were offered the match and did not take it. They are offered it again only
+   * when no other is free.
+   */
   readonly tried: readonly string[];
-  /** Those of them that said no, and get none. */
+  /** The servers in `tried` that declined the match. They are never offered it again. */
   readonly declined?: readonly string[];
   readonly passes: readonly Pass[];
   readonly bots: readonly string[];

@@ -14,7 +14,7 @@ import { byId, toStatus } from './records.js';
 import { drain, heartbeat, ordersOf, register, removeServer } from './registry.js';
 import { Tokens } from './tokens.js';
 
-// The matches of a lost server are all cancelled in one commit.
+// Slots are limited because all the matches of a lost server are dealt with in one commit.
 const MAX_SLOTS = 1000;
 
 const serverSchema = z.strictObject({

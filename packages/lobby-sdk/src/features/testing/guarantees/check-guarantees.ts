@@ -121,7 +121,10 @@ async function checkFairPlay(
   checkShortMatches(stories.values(), evenModes, report);
 }
 
-/** A leaver is rated at once, so a match that has not ended counts as it is now. */
+/**
+ * The latest state of every match in the events. One that has not ended is read from the lobby,
+ * because a leaver is rated before the match ends.
+ */
 async function latestMatches(
   lobby: Pick<Lobby, 'getMatch'>,
   events: readonly EventRecord[],

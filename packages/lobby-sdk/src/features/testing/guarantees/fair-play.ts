@@ -129,7 +129,8 @@ export function checkContests(stories: Iterable<MatchStory>, report: Report): vo
     const { id, rated, teams, players, parties, hosted, startedAt } = started;
     if (rated && wasPicked) report(10, `the rated match ${id} is in a room that a player picked`);
 
-    // A drop-in match forgets those who leave, which all may do in the commit that starts it.
+    // `players` may be empty: a drop-in match forgets those who leave, and all of them may leave in
+    // the commit that starts it.
     const past = players[0] && selfPlay.get(players[0].id);
     const isRepeat =
       past &&

@@ -89,7 +89,7 @@ export class Scene {
   }
 
   private player(): Player {
-    // Any string is an id.
+    // The first few ids are awkward ones, because a strategy must accept any string as an id.
     const id = ['__proto__', '', 'constructor'][this.made] ?? `player-${this.made}`;
     this.made++;
     return {
