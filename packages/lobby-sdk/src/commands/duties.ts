@@ -5,7 +5,7 @@ import type { LobbyTransaction } from '../model/transaction.js';
  * A duty is work that only one process should do. If `isWanted`, this process takes the duty unless
  * another holds it. Otherwise it gives the duty up.
  */
-export function offerDuty(
+export function claimOrReleaseDuty(
   tx: LobbyTransaction,
   table: Table<string>,
   key: string,

@@ -14,6 +14,7 @@ import type { TicketRecord } from './tickets/ticket.js';
 
 // Events are stored as arrays. Most are about a room that the same commit stores, so they point
 // into that room and do not repeat its contents. This is part of the stored format.
+
 type PackedEvent =
   | [type: 'stage', matchId: string, stage: string]
   | [type: 'seated', roomId: string, mode: string, tickets: PackedTicket[]]

@@ -70,7 +70,7 @@ export class LobbyIndexes {
     ref: RecordRef<TicketRecord>,
   ): void {
     if (before) {
-      this.release(before, ref);
+      this.unindexPlayers(before, ref);
       for (let i = 0; i < before.modes.length; i++) {
         const mode = this.modes.get(before.modes[i]!);
         mode?.queue.delete(before);
@@ -79,7 +79,7 @@ export class LobbyIndexes {
       }
     }
     if (!after) return;
-    this.claim(after, ref);
+    this.indexPlayers(after, ref);
     for (const name of after.modes) {
       const mode = this.modes.get(name);
       if (!mode) continue;
@@ -105,8 +105,8 @@ export class LobbyIndexes {
       oldEnd--;
       end--;
     }
-    for (let i = start; i < oldEnd; i++) this.release(old[i]!, ref);
-    for (let i = start; i < end; i++) this.claim(current[i]!, ref);
+    for (let i = start; i < oldEnd; i++) this.unindexPlayers(old[i]!, ref);
+    for (let i = start; i < end; i++) this.indexPlayers(current[i]!, ref);
 
     rekey(this.matches, before?.match?.id, after?.match?.id, ref);
     rekey(this.codes, before?.code, after?.code, ref);
@@ -136,14 +136,14 @@ export class LobbyIndexes {
     if (freesRoom || hasSpace) mode.changed = true;
   }
 
-  private claim(ticket: TicketRecord, ref: Holder): void {
+  private indexPlayers(ticket: TicketRecord, ref: Holder): void {
     const { players, order } = ticket;
     for (let i = 0; i < players.length; i++) this.players.set(players[i]!.id, ref);
     if (order > this.lastOrder) this.lastOrder = order;
   }
 
   // If a player moved, their new room or ticket may have been indexed first. That entry must stay.
-  private release({ players }: TicketRecord, ref: Holder): void {
+  private unindexPlayers({ players }: TicketRecord, ref: Holder): void {
     for (let i = 0; i < players.length; i++) {
       const { id } = players[i]!;
       if (this.players.get(id) === ref) this.players.delete(id);

@@ -1,6 +1,6 @@
 import { LobbyError } from '@lobby-sdk/core';
 import { messageOf, quote } from '@lobby-sdk/core/internal';
-import { askAfter } from '../commands/announcements.js';
+import { probeForHook } from '../commands/announcements.js';
 import { cancelMatch, REST_AFTER_FAULT_MS } from '../commands/matches/cancel.js';
 import type { HookCall } from '../model/facts.js';
 import { toMatch } from '../model/matches/match.js';
@@ -68,7 +68,7 @@ export function storeMissedHook(tx: LobbyTransaction, call: HookCall): void {
   // If this process has the plugin, the call is due a millisecond later, so that it does not run
   // within this same commit.
   tx.put(tables.missedHooks, key, { plugin, matchId, at: tx.now + Number(isOwn), calls });
-  if (!isOwn) askAfter(tx, tables.plugins, plugin);
+  if (!isOwn) probeForHook(tx, tables.plugins, plugin);
 }
 
 function missedKey({ plugin, matchId }: HookCall): string {

@@ -1,5 +1,5 @@
 import { LobbyError } from '@lobby-sdk/core';
-import { isFinal, type LobbyRuntime } from './runtime.js';
+import { isFatal, type LobbyRuntime } from './runtime.js';
 
 /** The `idle` calls that wait for the last match to end. */
 export class IdleWatch {
@@ -13,7 +13,7 @@ export class IdleWatch {
     runtime.partition.subscribe({
       onCommit: check,
       onLoad: check,
-      onFailure: (error) => isFinal(error) && this.rejectAll(error),
+      onFailure: (error) => isFatal(error) && this.rejectAll(error),
     });
   }
 

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { LobbyError } from '@lobby-sdk/core';
-import { emptyRoom } from '../commands/rooms/empty-rooms.js';
+import { clearRoom } from '../commands/rooms/empty-rooms.js';
 import { requeueStranded } from '../commands/rooms/stranded.js';
 import { foreignLaunchers } from '../model/matches/launching.js';
 import { newRoom } from '../model/rooms/room.js';
@@ -11,7 +11,7 @@ import { announceHooks } from '../reactions/deadlines/announcements.js';
 import { startReview } from '../reactions/deadlines/review.js';
 
 /** A digest of the options that decide what rooms and matches look like. */
-export function shapeOf({ modes }: Settings): string {
+export function optionsDigestOf({ modes }: Settings): string {
   const sorted = [...modes.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
   const described = sorted.map((mode) => [
     mode.shape,
@@ -54,7 +54,7 @@ function alignPermanentRooms(tx: LobbyTransaction): void {
     const mode = [...modes.values()].find(({ permanent }) => permanent.has(id));
     const next = mode ? { ...mode.permanent.get(id)!, mode: mode.name } : null;
     if (room.seated > 0) tx.putRoom({ ...room, next });
-    else emptyRoom(tx, { ...room, next });
+    else clearRoom(tx, { ...room, next });
   }
   for (const { name, permanent } of modes.values()) {
     for (const [id, layout] of permanent) {

@@ -11,14 +11,14 @@ import type { LobbyState } from '../model/state.js';
 import { FORMAT } from '../model/tables.js';
 import type { LobbyTransaction } from '../model/transaction.js';
 import { transact } from '../reactions/react.js';
-import { openLobby, shapeOf } from './open.js';
+import { openLobby, optionsDigestOf } from './open.js';
 import { schemaOf } from './schema.js';
 import { unsharedStore } from './unshared-store.js';
 
 const RETRY_MS = 500;
 
 /** Whether a store has failed in a way that this process will never recover from. */
-export const isFinal = ({ code }: LobbyError): boolean =>
+export const isFatal = ({ code }: LobbyError): boolean =>
   code === 'STORE_CLOSED' || code === 'FORMAT_TOO_NEW';
 
 /** Runs this process's commands on one lobby's partition. */
@@ -36,7 +36,7 @@ export class LobbyRuntime {
     outcomeJobs: readonly Job<unknown>[],
   ) {
     const { name, store, clock, random, background, maxPendingCalls, storeTiming } = lobby.settings;
-    this.shape = shapeOf(lobby.settings);
+    this.shape = optionsDigestOf(lobby.settings);
     this.clock = clock ?? systemClock;
     this.ioClock = storeTiming?.clock ?? systemClock;
     this.partition = lobby.partition = openPartition({
@@ -81,7 +81,7 @@ export class LobbyRuntime {
 
   /** Calls `again` a little after a failure, unless this process will never get through. */
   retry(failure: LobbyError, again: () => unknown): void {
-    if (!isFinal(failure) && failure.code !== 'CLOSED') this.ioClock.schedule(RETRY_MS, again);
+    if (!isFatal(failure) && failure.code !== 'CLOSED') this.ioClock.schedule(RETRY_MS, again);
   }
 
   private open(): void {

@@ -8,8 +8,8 @@ import type { TicketRequest } from '../../model/tickets/request.js';
 import type { LobbyTransaction } from '../../model/transaction.js';
 import { takeEmptyRoom } from '../rooms/empty-rooms.js';
 import { seatTogether } from '../rooms/seats.js';
-import { awaitAbsent } from '../tickets/absence.js';
-import { forgetPast, newTicket } from '../tickets/join.js';
+import { startGraceForAbsent } from '../tickets/absence.js';
+import { clearDepartures, newTicket } from '../tickets/join.js';
 import type { ArrangedMatch, ClearedTicket } from './arranged-match.js';
 
 /** Checks everything before its first write, so that a plugin may catch a refusal and go on. */
@@ -74,8 +74,8 @@ export function startArrangedMatch(tx: LobbyTransaction, match: ArrangedMatch): 
   };
   const tickets = requests.map((request) => newTicket(tx, request, mode.alone));
   for (const ticket of tickets) {
-    forgetPast(tx, ticket);
-    awaitAbsent(tx, ticket.players);
+    clearDepartures(tx, ticket);
+    startGraceForAbsent(tx, ticket.players);
   }
   return seatTogether(tx, room, tickets, {
     teams: layout.teams && copyJson(teams),

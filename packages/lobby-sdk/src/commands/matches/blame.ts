@@ -8,7 +8,7 @@ import { reportOutcome } from './outcomes.js';
 
 /** A player who leaves sooner than this after the start cannot claim to have been kept waiting. */
 const PATIENCE_MS = 10_000;
-const FAULTS = ['no-server', 'launch-failed', 'server-lost', 'expired'];
+const GAME_FAULT_REASONS = ['no-server', 'launch-failed', 'server-lost', 'expired'];
 
 /**
  * Blames a player for leaving. Plugins get an outcome, and the player forfeits the match if it is
@@ -40,18 +40,18 @@ export function judgeCancelled(
   room: MatchedRoom,
   reason: string,
 ): MatchedRoom {
-  const isFault = FAULTS.includes(reason);
+  const isFault = GAME_FAULT_REASONS.includes(reason);
   return judge(tx, room, (leftAt) => !isFault && leftAt - room.match.startedAt < PATIENCE_MS);
 }
 
 function judge(
   tx: LobbyTransaction,
   room: MatchedRoom,
-  isGuilty: (leftAt: number) => boolean,
+  isToBlame: (leftAt: number) => boolean,
 ): MatchedRoom {
   const { unjudged, abandoned, excused = [] } = room.match;
   if (!unjudged) return room;
-  const cleared = unjudged.filter(([, at]) => !isGuilty(at)).map(([id]) => id);
+  const cleared = unjudged.filter(([, at]) => !isToBlame(at)).map(([id]) => id);
   let judged = withMatch(room, {
     unjudged: undefined,
     abandoned: abandoned!.filter((id) => !cleared.includes(id)),

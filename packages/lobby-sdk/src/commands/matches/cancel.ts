@@ -8,9 +8,9 @@ import { jobs } from '../../model/tables.js';
 import { onlyPlayers, type RemovalReason, type TicketRecord } from '../../model/tickets/ticket.js';
 import type { LobbyTransaction } from '../../model/transaction.js';
 import { dropStages } from '../stages/drop.js';
-import { isTakenBy } from '../tickets/check.js';
+import { isAcceptedBy } from '../tickets/check.js';
 import { announceRemoval } from '../tickets/removal.js';
-import { waitAgain } from '../tickets/requeue.js';
+import { returnToQueue } from '../tickets/requeue.js';
 import { judgeCancelled } from './blame.js';
 import { endMatch } from './end.js';
 
@@ -70,7 +70,7 @@ export function cancelMatch(
   const modes = new Set([room.mode]);
   for (const ticket of room.tickets) {
     if (except?.has(ticket.players[0]!.id)) removeTicket(tx, ticket, except);
-    else if (!waitsAgain || isBroken(room.match, ticket) || !fitsAnyMode(tx, ticket))
+    else if (!waitsAgain || isPartialParty(room.match, ticket) || !fitsAnyMode(tx, ticket))
       announceRemoval(tx, ticket, 'cancelled');
     else {
       requeueTicket(tx, regions ? limitedTo(tx, ticket, regions) : ticket, room.match, restMs);
@@ -99,17 +99,18 @@ function limitedTo(
 ): TicketRecord {
   const regions = inBoth(ticket.regions ?? allowed, allowed);
   const limited = { ...ticket, regions };
-  const canPlay = regions.length > 0 && ticket.modes.every((mode) => isTakenBy(tx, mode, limited));
+  const canPlay =
+    regions.length > 0 && ticket.modes.every((mode) => isAcceptedBy(tx, mode, limited));
   return canPlay ? limited : ticket;
 }
 
 // A party is never split, so what is left of one does not wait again.
-function isBroken({ parties }: MatchRecord, { players }: TicketRecord): boolean {
+function isPartialParty({ parties }: MatchRecord, { players }: TicketRecord): boolean {
   const party = parties?.find((ids) => ids.includes(players[0]!.id));
   return party !== undefined && party.length > players.length;
 }
 
-// A drop-in match keeps no list of parties, so `isBroken` cannot catch them. What is left of a
+// A drop-in match keeps no list of parties, so `isPartialParty` cannot catch them. What is left of a
 // party that played itself may be too large for any team, and must not be requeued.
 function fitsAnyMode({ settings }: LobbyTransaction, { modes, players }: TicketRecord): boolean {
   const takesIt = (layout: RoomLayout): boolean => layoutTakes(layout, players.length);
@@ -132,5 +133,5 @@ function requeueTicket(
   // After several false starts the ticket pauses. Otherwise a game that cancels and requeues every
   // match at once would block the event loop for ever.
   const pauseMs = restMs ?? (falseStarts > FREE_FALSE_STARTS ? FALSE_START_MS : undefined);
-  waitAgain(tx, ticket, pauseMs);
+  returnToQueue(tx, ticket, pauseMs);
 }

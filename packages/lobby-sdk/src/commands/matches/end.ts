@@ -3,7 +3,7 @@ import type { MatchedRoom } from '../../model/matches/match.js';
 import { tables } from '../../model/tables.js';
 import type { LobbyTransaction } from '../../model/transaction.js';
 import { trimHistory } from '../history.js';
-import { emptyRoom } from '../rooms/empty-rooms.js';
+import { clearRoom } from '../rooms/empty-rooms.js';
 import { reportOutcome } from './outcomes.js';
 import { rememberSelfPlay } from './self-play.js';
 
@@ -18,7 +18,7 @@ export function endMatch(
   const { id, state } = room.match;
   if (state === 'released') tx.delete(tables.released, id);
   else {
-    emptyRoom(tx, room);
+    clearRoom(tx, room);
     rememberSelfPlay(tx, room);
   }
   trimHistory(tx, tables.ended);

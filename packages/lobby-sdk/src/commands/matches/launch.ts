@@ -7,7 +7,7 @@ import { LAUNCH_HOOK } from '../../model/plugins/records.js';
 import type { LobbyState } from '../../model/state.js';
 import { jobs, tables } from '../../model/tables.js';
 import type { LobbyTransaction } from '../../model/transaction.js';
-import { askAfter } from '../announcements.js';
+import { probeForHook } from '../announcements.js';
 import { blameUnjudged } from './blame.js';
 
 /** Hands a match that has just started to whatever launches its mode: a plugin, or else `onMatch`. */
@@ -18,7 +18,7 @@ export function requestLaunch(tx: LobbyTransaction, room: MatchedRoom): void {
   // A process without background work counts on a worker, which may not have started yet.
   if (settings.onMatch || !settings.background || tx.get(tables.hooks, LAUNCH_HOOK))
     tx.startJob(jobs.launches, room.match.id, null);
-  if (!settings.onMatch) askAfter(tx, tables.hooks, LAUNCH_HOOK);
+  if (!settings.onMatch) probeForHook(tx, tables.hooks, LAUNCH_HOOK);
 }
 
 export function ownLauncher(

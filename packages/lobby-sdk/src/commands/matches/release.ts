@@ -3,7 +3,7 @@ import { requireMatch } from '../../model/matches/lookup.js';
 import { withMatch, type MatchedRoom } from '../../model/matches/match.js';
 import { jobs, tables } from '../../model/tables.js';
 import type { LobbyTransaction } from '../../model/transaction.js';
-import { emptyRoom } from '../rooms/empty-rooms.js';
+import { clearRoom } from '../rooms/empty-rooms.js';
 import { cancelMatch } from './cancel.js';
 import { rememberSelfPlay } from './self-play.js';
 
@@ -44,7 +44,7 @@ function releaseUntil(tx: LobbyTransaction, room: MatchedRoom, expiresAt: number
   const released = withMatch(withoutAddedLists(room), { state: 'released', expiresAt });
   tx.putMatch(released);
   tx.emit({ type: 'released', matchId: room.match.id });
-  emptyRoom(tx, room);
+  clearRoom(tx, room);
   rememberSelfPlay(tx, room);
   tx.note({ type: 'matchReleased', matchId: room.match.id });
   tx.noteSeatFreed(room.mode);

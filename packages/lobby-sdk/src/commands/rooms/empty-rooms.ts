@@ -25,7 +25,7 @@ export function takeEmptyRoom(
 }
 
 /** A permanent room waits again; any other is destroyed. */
-export function emptyRoom(tx: LobbyTransaction, room: RoomRecord): void {
+export function clearRoom(tx: LobbyTransaction, room: RoomRecord): void {
   const { id, mode, kind, order, next = room, code } = room;
   const emptied = newRoom(id, next?.mode ?? mode, kind, next ?? room, order);
   if (emptied.mode !== mode) tx.put(tables.refills, emptied.mode, tx.now);

@@ -8,7 +8,7 @@ import { headcount, inMode, type TicketRecord } from '../../model/tickets/ticket
 import type { LobbyTransaction } from '../../model/transaction.js';
 
 /** A priority that counts as so long a wait that every rule has relaxed as far as it can. */
-const PATIENT_MS = 1e9;
+const FULLY_RELAXED_MS = 1e9;
 
 /** Asks the strategy how and where a party that fills a room by itself should play. */
 export function lineupOfFullParty(tx: LobbyTransaction, mode: Mode, record: TicketRecord): Lineup {
@@ -21,7 +21,7 @@ export function lineupOfFullParty(tx: LobbyTransaction, mode: Mode, record: Tick
     ...party,
     id: `${party.id}/${i}`,
     players: [player],
-    priority: PATIENT_MS,
+    priority: FULLY_RELAXED_MS,
   }));
   return (
     firstLineup(tx, mode, shape, solos) ??

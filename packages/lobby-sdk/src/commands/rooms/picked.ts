@@ -46,7 +46,7 @@ export function requestedRoom(
  * room, because nobody should learn who avoids them. In a hosted room only avoid lists are checked;
  * platforms and regions are left to the host.
  */
-export function requireWelcome(room: RoomRecord, ticket: TicketRecord): void {
+export function requireCompatible(room: RoomRecord, ticket: TicketRecord): void {
   const isUnwelcome =
     room.hostedUntil === undefined
       ? clashes(room.tickets, ticket) || !suitsRegions(room, ticket)

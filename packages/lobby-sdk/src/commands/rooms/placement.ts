@@ -9,7 +9,7 @@ import { takes } from '../../model/rooms/teams.js';
 import { tables } from '../../model/tables.js';
 import { inMode, type TicketRecord } from '../../model/tickets/ticket.js';
 import type { LobbyTransaction } from '../../model/transaction.js';
-import { isOffLimits, ShownTicket, TicketView } from '../../model/views/place-view.js';
+import { isOffLimits, LazyTicket, LazyPlaceView } from '../../model/views/place-view.js';
 import { takeEmptyRoom } from './empty-rooms.js';
 import { lineupOfFullParty } from './full-party.js';
 import { seat, seatTogether } from './seats.js';
@@ -27,7 +27,7 @@ export function place(
   if (isBacklogged(tx)) return undefined;
   if (!mode.strategy.place) {
     // A party that fills a room needs nobody, so it does not wait for a search.
-    const isReady = size === mode.shape.capacity && mayPassSearch(index, ticket);
+    const isReady = size === mode.shape.capacity && maySkipSearch(index, ticket);
     const room = isReady ? takeEmptyRoom(tx, index, size) : undefined;
     return room && seatTogether(tx, room, [ticket], lineupOfFullParty(tx, mode, ticket));
   }
@@ -35,8 +35,8 @@ export function place(
   let room: RoomRecord | undefined;
   let memory: Json | undefined;
   try {
-    const shown = new ShownTicket(inMode(ticket, mode.name));
-    const placement = mode.strategy.place(shown, new TicketView(tx, index, ticket));
+    const shown = new LazyTicket(inMode(ticket, mode.name));
+    const placement = mode.strategy.place(shown, new LazyPlaceView(tx, index, ticket));
     if (placement === undefined) return undefined;
     if (typeof placement !== 'object' || placement === null || placement instanceof Promise) {
       throw new Error('place must at once return { roomId }, {} for an empty room, or undefined');
@@ -57,7 +57,7 @@ export function place(
  * Whether a party that fills a room may take one without waiting for a search. When rooms are
  * scarce, the tickets that came before it get one search first.
  */
-function mayPassSearch(index: ModeIndex, ticket: TicketRecord): boolean {
+function maySkipSearch(index: ModeIndex, ticket: TicketRecord): boolean {
   const { queue, searchedThrough } = index;
   const awaitingSearch = queue.size - (queue.lines.get(ticket.players.length)?.size ?? 0);
   return ticket.order <= searchedThrough || roomsAvailable(index) > awaitingSearch;

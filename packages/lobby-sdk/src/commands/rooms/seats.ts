@@ -12,7 +12,7 @@ import type { LobbyTransaction } from '../../model/transaction.js';
 import { joinRunningMatch } from '../matches/backfill.js';
 import { formMatch } from '../matches/start.js';
 import { announceRemoval } from '../tickets/removal.js';
-import { emptyRoom } from './empty-rooms.js';
+import { clearRoom } from './empty-rooms.js';
 
 /** Seats a ticket in a room that takes it, and starts the match if that is what it waited for. */
 export function seat(tx: LobbyTransaction, room: RoomRecord, ticket: TicketRecord): RoomRecord {
@@ -76,7 +76,7 @@ export function vacateSeats(
 ): void {
   for (const ticket of leaving) announceRemoval(tx, ticket, reason, room.id);
   const tickets = room.tickets.filter((ticket) => !leaving.includes(ticket));
-  if (tickets.length === 0) emptyRoom(tx, room);
+  if (tickets.length === 0) clearRoom(tx, room);
   else tx.putRoom(occupied(room, tickets, headcount(tickets)));
   tx.noteSeatFreed(room.mode);
 }

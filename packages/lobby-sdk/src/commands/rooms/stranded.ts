@@ -2,8 +2,8 @@ import type { ModeIndex } from '../../model/indexes.js';
 import { roomsIn } from '../../model/rooms/room-set.js';
 import type { RoomRecord } from '../../model/rooms/room.js';
 import type { LobbyTransaction } from '../../model/transaction.js';
-import { waitAgain } from '../tickets/requeue.js';
-import { emptyRoom } from './empty-rooms.js';
+import { returnToQueue } from '../tickets/requeue.js';
+import { clearRoom } from './empty-rooms.js';
 
 const MAX_AT_ONCE = 200;
 
@@ -15,7 +15,7 @@ export function strandedRooms({ mode, vacancies: { forSolos, spare } }: ModeInde
 
 export function requeueStranded(tx: LobbyTransaction, index: ModeIndex): void {
   for (const room of strandedRooms(index).slice(0, MAX_AT_ONCE)) {
-    emptyRoom(tx, room);
-    for (const ticket of room.tickets) waitAgain(tx, ticket);
+    clearRoom(tx, room);
+    for (const ticket of room.tickets) returnToQueue(tx, ticket);
   }
 }

@@ -10,10 +10,10 @@ import { tables } from '../../model/tables.js';
 import type { LobbyTransaction } from '../../model/transaction.js';
 import { advanceStage, type UncheckedStep } from './steps.js';
 
-const MAX_PER_PLAYER = 8;
+const MAX_FORWARDED_PER_PLAYER = 8;
 
 /** Stores an action whose stage this process lacks, for a process that has the stage to apply. */
-export function forward(
+export function forwardAction(
   tx: LobbyTransaction,
   { mode, match }: MatchedRoom,
   stage: string,
@@ -21,8 +21,8 @@ export function forward(
   action: StageAction,
 ): void {
   const earlier = tx.get(tables.forwarded, match.id)?.actions ?? [];
-  if (earlier.filter(([id]) => id === playerId).length >= MAX_PER_PLAYER) {
-    const message = `${MAX_PER_PLAYER} actions of ${quote(playerId)} are waiting for a process that has the stage ${quote(stage)}. Try again.`;
+  if (earlier.filter(([id]) => id === playerId).length >= MAX_FORWARDED_PER_PLAYER) {
+    const message = `${MAX_FORWARDED_PER_PLAYER} actions of ${quote(playerId)} are waiting for a process that has the stage ${quote(stage)}. Try again.`;
     throw new LobbyError('OVERLOADED', message);
   }
   const actions = [...earlier, [playerId, action] as const];
@@ -38,7 +38,7 @@ export function act(tx: LobbyTransaction, playerId: string, action: StageAction)
     throw new LobbyError('NOT_IN_STAGE', message);
   }
   const stage = findStage(tx, room.mode, record.name);
-  if (!stage) return forward(tx, room, record.name, playerId, action);
+  if (!stage) return forwardAction(tx, room, record.name, playerId, action);
   let step: UncheckedStep;
   try {
     step = stage.act(

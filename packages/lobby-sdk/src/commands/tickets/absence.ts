@@ -2,7 +2,10 @@ import { tables } from '../../model/tables.js';
 import type { LobbyTransaction } from '../../model/transaction.js';
 
 /** Starts the grace time of any absent player among these, who have just been put back to wait. */
-export function awaitAbsent(tx: LobbyTransaction, players: readonly { id: string }[]): void {
+export function startGraceForAbsent(
+  tx: LobbyTransaction,
+  players: readonly { id: string }[],
+): void {
   if (tx.count(tables.absences) === 0) return;
   for (const { id: playerId } of players) {
     const absence = tx.get(tables.absences, playerId);

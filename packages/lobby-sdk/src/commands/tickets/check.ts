@@ -42,7 +42,7 @@ export function checkPartySize(mode: Mode, size: number): void {
 }
 
 /** Whether a mode would still let a ticket in. */
-export function isTakenBy(tx: LobbyTransaction, name: string, ticket: TicketRecord): boolean {
+export function isAcceptedBy(tx: LobbyTransaction, name: string, ticket: TicketRecord): boolean {
   const mode = tx.settings.modes.get(name);
   try {
     // A mode that this process does not know is left to those that do.

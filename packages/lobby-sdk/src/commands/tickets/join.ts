@@ -7,10 +7,10 @@ import { differingFields } from '../../model/tickets/patches.js';
 import type { TicketRequest } from '../../model/tickets/request.js';
 import type { TicketRecord } from '../../model/tickets/ticket.js';
 import type { LobbyTransaction } from '../../model/transaction.js';
-import { requestedRoom, requireWelcome } from '../rooms/picked.js';
+import { requestedRoom, requireCompatible } from '../rooms/picked.js';
 import { place } from '../rooms/placement.js';
 import { seat } from '../rooms/seats.js';
-import { awaitAbsent } from './absence.js';
+import { startGraceForAbsent } from './absence.js';
 import { checkTicket } from './check.js';
 import { rejoin, type Joined } from './rejoin.js';
 
@@ -23,14 +23,14 @@ export function join(tx: LobbyTransaction, request: TicketRequest, isByPlugin = 
 
   const target = requestedRoom(tx, request);
   const ticket = newTicket(tx, request, modesOf(tx, request, target));
-  forgetPast(tx, ticket);
+  clearDepartures(tx, ticket);
   // A direct call shows that the players are online. A plugin may be acting on a choice that they
   // made earlier, so any who have disconnected since then start their grace time.
-  if (isByPlugin) awaitAbsent(tx, ticket.players);
+  if (isByPlugin) startGraceForAbsent(tx, ticket.players);
   else if (tx.count(tables.absences) > 0)
     for (const { id } of ticket.players) tx.delete(tables.absences, id);
   if (target) {
-    requireWelcome(target, ticket);
+    requireCompatible(target, ticket);
     return { ticket, room: seat(tx, target, { ...ticket, picked: true }) };
   }
 
@@ -72,7 +72,7 @@ export function newTicket(
   return ticket;
 }
 
-export function forgetPast(tx: LobbyTransaction, { players }: TicketRecord): void {
+export function clearDepartures(tx: LobbyTransaction, { players }: TicketRecord): void {
   if (tx.count(tables.removals) + tx.count(tables.disconnects) === 0) return;
   for (const { id } of players) {
     tx.delete(tables.removals, id);

@@ -1,10 +1,10 @@
 import { tables } from '../../model/tables.js';
 import type { TicketRecord } from '../../model/tickets/ticket.js';
 import type { LobbyTransaction } from '../../model/transaction.js';
-import { awaitAbsent } from './absence.js';
+import { startGraceForAbsent } from './absence.js';
 
 /** Puts a ticket that had a seat back in the queue with its age, to be matched after any rest. */
-export function waitAgain(
+export function returnToQueue(
   tx: LobbyTransaction,
   { picked, ...ticket }: TicketRecord,
   restMs?: number,
@@ -12,5 +12,5 @@ export function waitAgain(
   const resting = restMs === undefined ? ticket : { ...ticket, restUntil: tx.now + restMs };
   tx.put(tables.queue, ticket.id, resting);
   tx.emit({ type: 'queued', ticket, again: true });
-  awaitAbsent(tx, ticket.players);
+  startGraceForAbsent(tx, ticket.players);
 }

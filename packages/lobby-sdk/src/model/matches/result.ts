@@ -79,11 +79,11 @@ export function resolveResult(report: ParsedReport, room: MatchedRoom): MatchRes
   return result;
 }
 
-type Teams = readonly (readonly string[])[];
+type TeamIds = readonly (readonly string[])[];
 
 function perTeam(
   room: MatchedRoom,
-  teams: Teams,
+  teams: TeamIds,
   field: 'ranks' | 'scores',
   given: NonNullable<MatchReport['ranks']>,
 ): number[] {
@@ -105,7 +105,7 @@ function perTeam(
 function requireOneEach<List extends readonly unknown[]>(
   field: string,
   list: List,
-  teams: Teams,
+  teams: TeamIds,
 ): List {
   if (list.length === teams.length) return list;
   throw invalid(field, `It has ${list.length} entries, and the match has ${teams.length} teams`);

@@ -16,7 +16,7 @@ import { takes } from './teams.js';
 const isOpen = (room: RoomRecord | undefined, size: number): boolean =>
   room !== undefined && room.hostedUntil === undefined && takes(room, size);
 
-const isOnShow = (room: RoomRecord | undefined): boolean =>
+const isPublicHosted = (room: RoomRecord | undefined): boolean =>
   room?.hostedUntil !== undefined && room.code === undefined && takes(room, 1);
 
 export const isSpare = (room: RoomRecord | undefined): boolean =>
@@ -41,7 +41,7 @@ export class Vacancies {
     // Both versions are checked, because a permanent room counts as hosted only while it holds an
     // arranged match.
     if ((after?.hostedUntil ?? before?.hostedUntil) !== undefined)
-      move(this.hosted, isOnShow(before) && before, isOnShow(after) && after, ref);
+      move(this.hosted, isPublicHosted(before) && before, isPublicHosted(after) && after, ref);
     const wasOpen = isOpen(before, 1);
     const open = isOpen(after, 1);
     if (!wasOpen && !open) return false;

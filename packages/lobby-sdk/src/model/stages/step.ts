@@ -8,13 +8,13 @@ import type { Stage, StageStep } from './stage.js';
 export type CheckedStep = StageStep<Json, Json> | { readonly failed: true };
 
 const json = jsonSchema(limits.resultLength);
-const goesOn = z.strictObject({
+const stateStepSchema = z.strictObject({
   state: json,
   timeoutMs: z.number().positive().optional(),
   work: json.optional(),
 });
-const ends = z.strictObject({ result: json });
-const callsOff = z.strictObject({ dodgers: z.array(z.string()) });
+const resultStepSchema = z.strictObject({ result: json });
+const dodgeStepSchema = z.strictObject({ dodgers: z.array(z.string()) });
 
 /** Validates and copies a step. Throws an error that says why, if it is invalid. */
 export function checkStep(
@@ -24,9 +24,9 @@ export function checkStep(
 ): CheckedStep {
   if (typeof given !== 'object' || given === null || given instanceof Promise)
     throw new Error('it must at once return { state }, { result } or { dodgers }');
-  if ('result' in given) return parseInput(ends, given, 'its step');
-  if ('dodgers' in given) return parseInput(callsOff, given, 'its step');
-  const step = parseInput(goesOn, given, 'its step');
+  if ('result' in given) return parseInput(resultStepSchema, given, 'its step');
+  if ('dodgers' in given) return parseInput(dodgeStepSchema, given, 'its step');
+  const step = parseInput(stateStepSchema, given, 'its step');
   if (!hasDeadline && step.timeoutMs === undefined) throw new Error('it set no timeoutMs');
   if (step.work !== undefined && !(stage.work && stage.onWork))
     throw new Error('it asked for work, and lacks a work or an onWork method');

@@ -12,13 +12,13 @@ export function clashWithin({ players }: Ticket): string | undefined {
   const member = players.find(({ id }) => avoided.has(id));
   if (member) return `${quote(member.id)} is on the avoid list of another member of the party`;
   const optedOut = players.find(({ crossPlay }) => crossPlay === false);
-  if (!optedOut || !players.some((other) => shunsPlatform(optedOut, other))) return undefined;
+  if (!optedOut || !players.some((other) => rejectsPlatform(optedOut, other))) return undefined;
   return 'the party spans platforms, but a member has turned cross-play off';
 }
 
 /** Whether anyone on a ticket cannot share a match with anyone who is seated. */
 export function clashes(seated: readonly Ticket[], ticket: Ticket): boolean {
-  return anyPair(seated, ticket, shuns);
+  return anyPair(seated, ticket, rejects);
 }
 
 /** Like {@link clashes}, but it looks only at avoid lists. */
@@ -28,7 +28,7 @@ export function isAvoided(seated: readonly Ticket[], ticket: Ticket): boolean {
 
 /** Like {@link clashes}, but it looks only at cross-play. */
 export function mixesPlatforms(seated: readonly Ticket[], ticket: Ticket): boolean {
-  return anyPair(seated, ticket, shunsPlatform);
+  return anyPair(seated, ticket, rejectsPlatform);
 }
 
 /** Whether a room plays, or still could, in one of a ticket's regions. */
@@ -92,14 +92,14 @@ function anyPair(
   return false;
 }
 
-function shuns(player: Player, other: Player): boolean {
-  return shunsPlatform(player, other) || avoids(player, other);
+function rejects(player: Player, other: Player): boolean {
+  return rejectsPlatform(player, other) || avoids(player, other);
 }
 
 function avoids({ avoid }: Player, other: Player): boolean {
   return avoid !== undefined && setOf(avoid).has(other.id);
 }
 
-function shunsPlatform(player: Player, other: Player): boolean {
+function rejectsPlatform(player: Player, other: Player): boolean {
   return player.crossPlay === false && player.platform !== other.platform;
 }

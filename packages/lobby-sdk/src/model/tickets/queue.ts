@@ -3,7 +3,7 @@ import { freezeJson, sortedMap, type SortedMap } from '@lobby-sdk/core/internal'
 import type { Mode } from '../settings.js';
 import { inMode, type TicketRecord } from './ticket.js';
 
-const SLACK = 1024;
+const STALE_ENTRY_ALLOWANCE = 1024;
 
 /** Tickets in order of their wait. */
 export type Line = SortedMap<TicketRecord, undefined>;
@@ -11,13 +11,13 @@ export type Line = SortedMap<TicketRecord, undefined>;
 /**
  * A queued ticket as one mode sees it. The entry is stale once its record is replaced or deleted.
  */
-export interface Arrival {
+export interface QueueEntry {
   readonly ticket: TicketRecord;
   readonly record: TicketRecord;
   readonly ref: RecordRef<TicketRecord>;
 }
 
-export const isCurrent = ({ ref, record }: Arrival): boolean => ref.value === record;
+export const isCurrent = ({ ref, record }: QueueEntry): boolean => ref.value === record;
 
 /** Longest wait first, with `priority` counted as time waited. */
 export function byWait(a: TicketRecord, b: TicketRecord): number {
@@ -40,17 +40,17 @@ export class TicketQueue {
   readonly parkedOwners = new Set<string>();
   // Entries are removed lazily. A search reads the whole queue anyway and seats most of it, so
   // deleting a ticket only leaves a stale entry to skip.
-  private arrivals: Arrival[] = [];
+  private entries: QueueEntry[] = [];
   /** Entries that belong before the end of the list, such as requeued tickets. */
-  private latecomers: Arrival[] = [];
+  private outOfOrder: QueueEntry[] = [];
 
   constructor(private readonly mode: Mode) {}
 
   add(record: TicketRecord, ref: RecordRef<TicketRecord>): void {
     const ticket = freezeJson(inMode(record, this.mode.name));
     this.lineOf(ticket)?.set(ticket, undefined);
-    const last = this.arrivals.at(-1);
-    const list = !last || byWait(last.ticket, ticket) < 0 ? this.arrivals : this.latecomers;
+    const last = this.entries.at(-1);
+    const list = !last || byWait(last.ticket, ticket) < 0 ? this.entries : this.outOfOrder;
     list.push({ ticket, record, ref });
     this.size++;
   }
@@ -59,10 +59,10 @@ export class TicketQueue {
     this.lineOf(record)?.delete(record);
     if (this.parked.size > 0) this.parked.delete(record.id);
     this.size--;
-    const held = this.arrivals.length + this.latecomers.length;
-    if (this.size === 0) [this.arrivals, this.latecomers] = [[], []];
-    else if (held > 4 * this.size + SLACK) {
-      this.arrivals = this.inOrder().filter(isCurrent);
+    const held = this.entries.length + this.outOfOrder.length;
+    if (this.size === 0) [this.entries, this.outOfOrder] = [[], []];
+    else if (held > 4 * this.size + STALE_ENTRY_ALLOWANCE) {
+      this.entries = this.inOrder().filter(isCurrent);
     }
   }
 
@@ -70,13 +70,13 @@ export class TicketQueue {
    * Every entry, longest wait first. Skip those that are not {@link isCurrent}. The returned list
    * only ever grows at its end, so it can be read a slice at a time.
    */
-  inOrder(): readonly Arrival[] {
-    if (this.latecomers.length > 0) {
-      const late = this.latecomers.filter(isCurrent).sort((a, b) => byWait(a.ticket, b.ticket));
-      this.arrivals = merge(this.arrivals, late);
-      this.latecomers = [];
+  inOrder(): readonly QueueEntry[] {
+    if (this.outOfOrder.length > 0) {
+      const late = this.outOfOrder.filter(isCurrent).sort((a, b) => byWait(a.ticket, b.ticket));
+      this.entries = merge(this.entries, late);
+      this.outOfOrder = [];
     }
-    return this.arrivals;
+    return this.entries;
   }
 
   park(ticket: TicketRecord): void {
@@ -101,21 +101,21 @@ export class TicketQueue {
  * Merges two sorted lists. A binary search places each late entry, so few tickets of a long list
  * are read.
  */
-function merge(sorted: readonly Arrival[], late: readonly Arrival[]): Arrival[] {
-  const merged: Arrival[] = [];
+function merge(sorted: readonly QueueEntry[], late: readonly QueueEntry[]): QueueEntry[] {
+  const merged: QueueEntry[] = [];
   let taken = 0;
-  for (const arrival of late) {
+  for (const entry of late) {
     let [low, high] = [taken, sorted.length];
     while (low < high) {
       const middle = (low + high) >> 1;
-      if (byWait(sorted[middle]!.ticket, arrival.ticket) < 0) low = middle + 1;
+      if (byWait(sorted[middle]!.ticket, entry.ticket) < 0) low = middle + 1;
       else high = middle;
     }
     while (taken < low) merged.push(sorted[taken++]!);
     // Undoing a change adds the same ticket again, which makes its old entries current too. They
     // are dropped here, so that the ticket is listed once.
-    while (taken < sorted.length && sorted[taken]!.ticket.id === arrival.ticket.id) taken++;
-    if (merged.at(-1)?.ticket.id !== arrival.ticket.id) merged.push(arrival);
+    while (taken < sorted.length && sorted[taken]!.ticket.id === entry.ticket.id) taken++;
+    if (merged.at(-1)?.ticket.id !== entry.ticket.id) merged.push(entry);
   }
   return merged.concat(sorted.slice(taken));
 }

@@ -50,7 +50,7 @@ const joinOptionsSchema = z.compile(
   enqueueOptionsSchema.extend({ signal: z.instanceof(AbortSignal).optional() }),
 );
 
-export type ParsedOptions = z.output<typeof joinOptionsSchema>;
+type ParsedOptions = z.output<typeof joinOptionsSchema>;
 
 /** A checked request for a ticket. */
 export interface TicketRequest {

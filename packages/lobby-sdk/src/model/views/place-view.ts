@@ -60,7 +60,7 @@ class RoomView implements OpenRoom {
 }
 
 /** The ticket being placed. Its players are frozen only if the strategy looks at them. */
-export class ShownTicket implements Ticket {
+export class LazyTicket implements Ticket {
   readonly #ticket: TicketRecord;
   readonly id: string;
   readonly enqueuedAt: number;
@@ -91,7 +91,7 @@ export class ShownTicket implements Ticket {
 }
 
 /** The rooms that one ticket may take, for a strategy's `place`. */
-export class TicketView implements PlaceView {
+export class LazyPlaceView implements PlaceView {
   readonly now: number;
   readonly mode: ModeShape;
   readonly #tx: LobbyTransaction;

@@ -6,7 +6,7 @@ import type { RoomRecord } from '../rooms/room.js';
 import { freeSeats, takes } from '../rooms/teams.js';
 import type { LobbyState } from '../state.js';
 import { isHeld } from '../tickets/holds.js';
-import { isCurrent, type Arrival } from '../tickets/queue.js';
+import { isCurrent, type QueueEntry } from '../tickets/queue.js';
 import type { TicketRecord } from '../tickets/ticket.js';
 
 const TICKETS_BETWEEN_PAUSES = 4096;
@@ -27,11 +27,11 @@ export function* gatherView(
   now: number,
   scope: Scope,
 ): Generator<undefined, SearchView> {
-  const arrivals = index.queue.inOrder();
+  const entries = index.queue.inOrder();
   const tickets: TicketRecord[] = [];
-  for (let start = 0, { length } = arrivals; start < length; start += TICKETS_BETWEEN_PAUSES) {
+  for (let start = 0, { length } = entries; start < length; start += TICKETS_BETWEEN_PAUSES) {
     if (start > 0) yield;
-    const some = arrivals.slice(start, Math.min(length, start + TICKETS_BETWEEN_PAUSES));
+    const some = entries.slice(start, Math.min(length, start + TICKETS_BETWEEN_PAUSES));
     collect(lobby, some, index.mode.name, scope, tickets);
   }
   const draining = drainingRoom(index, tickets, now);
@@ -49,14 +49,14 @@ export function* gatherView(
 
 function collect(
   lobby: LobbyState,
-  arrivals: Arrival[],
+  entries: QueueEntry[],
   mode: string,
   scope: Scope,
   tickets: TicketRecord[],
 ): void {
-  for (const arrival of arrivals) {
-    const { ticket } = arrival;
-    if (!isCurrent(arrival) || isHeld(lobby, ticket)) continue;
+  for (const entry of entries) {
+    const { ticket } = entry;
+    if (!isCurrent(entry) || isHeld(lobby, ticket)) continue;
     const choice = ticket.modes.length > 1 ? ticket.modes.indexOf(mode) + 1 : 1;
     if (ticket.modes.length > 1 && scope.taken?.has(ticket.id)) continue;
     if (choice > scope.choices) scope.nextChoices = Math.min(scope.nextChoices, choice);

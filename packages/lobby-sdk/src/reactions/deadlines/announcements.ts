@@ -102,7 +102,7 @@ export function announceHooks(tx: LobbyTransaction): void {
  * Frees the players of a plugin that has gone, who may have no way into their game without it. Those
  * whose match it had yet to launch wait again. Returns how many matches there were.
  */
-export function freeMatchesOf(tx: LobbyTransaction, plugin: string): number {
+function freeMatchesOf(tx: LobbyTransaction, plugin: string): number {
   const rooms = Array.from(tx.indexes.matches.values(), ({ value }) => value as MatchedRoom).filter(
     ({ match }) => match.launcher === plugin,
   );

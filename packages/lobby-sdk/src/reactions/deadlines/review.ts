@@ -1,5 +1,5 @@
-import { askAfter } from '../../commands/announcements.js';
-import { isTakenBy } from '../../commands/tickets/check.js';
+import { probeForHook } from '../../commands/announcements.js';
+import { isAcceptedBy } from '../../commands/tickets/check.js';
 import { removeQueued } from '../../commands/tickets/removal.js';
 import { foreignLaunchers } from '../../model/matches/launching.js';
 import type { Review } from '../../model/review.js';
@@ -28,10 +28,11 @@ export function reviewTable(lobby: LobbyState): LobbyTable<Review> {
         for (const [, ticket] of isOurs ? tx.entries(tables.queue) : [])
           if (!passed.has(ticket) && unchecked.push(ticket) === CHECKS_AT_ONCE) break;
         for (const ticket of unchecked) {
-          if (ticket.modes.some((mode) => isTakenBy(tx, mode, ticket))) passed.add(ticket);
+          if (ticket.modes.some((mode) => isAcceptedBy(tx, mode, ticket))) passed.add(ticket);
           else if (tx.queued(ticket.id)) removeQueued(tx, ticket, 'options-changed');
         }
-        for (const name of isOurs ? foreignLaunchers(tx) : []) askAfter(tx, tables.plugins, name);
+        for (const name of isOurs ? foreignLaunchers(tx) : [])
+          probeForHook(tx, tables.plugins, name);
         const at = tx.now + (unchecked.length === CHECKS_AT_ONCE ? 1 : EVERY_MS);
         if (at < review.until) tx.put(tables.review, '', { ...review, at });
         else tx.delete(tables.review, '');

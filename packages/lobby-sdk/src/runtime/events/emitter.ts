@@ -15,7 +15,7 @@ type Payload = () => unknown;
 export class Emitter {
   private readonly bus = mitt<Record<string, Payload>>();
   /** How many listen to events that come from commits. */
-  private audience = 0;
+  private listenerCount = 0;
   private lobby: LobbyState | undefined;
   private isSubscribed = false;
 
@@ -44,12 +44,12 @@ export class Emitter {
       }
     };
     let weight = name === 'error' ? 0 : 1;
-    this.audience += weight;
+    this.listenerCount += weight;
     this.bus.on(name, handler);
     this.subscribe();
     return () => {
       this.bus.off(name, handler);
-      this.audience -= weight;
+      this.listenerCount -= weight;
       weight = 0;
     };
   }
@@ -65,7 +65,7 @@ export class Emitter {
 
   private subscribe(): void {
     const { lobby } = this;
-    if (!lobby || this.audience === 0 || this.isSubscribed) return;
+    if (!lobby || this.listenerCount === 0 || this.isSubscribed) return;
     this.isSubscribed = true;
     lobby.partition.subscribe({
       onEvent: (event) => this.hear(lobby, event as LobbyEvent),
@@ -79,7 +79,7 @@ export class Emitter {
   }
 
   private hear(lobby: LobbyState, event: LobbyEvent): void {
-    if (this.audience === 0) return;
+    if (this.listenerCount === 0) return;
     switch (event.type) {
       case 'created':
         return this.emit('room:created', () => toRoom(event.room));

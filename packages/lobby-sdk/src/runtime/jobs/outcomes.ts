@@ -20,7 +20,7 @@ export class OutcomeDelivery {
   ) {
     this.job = defineJob<StoredOutcome, unknown>({
       name: `onOutcome:${plugin}`,
-      subjects: concerned,
+      subjects: subjectsOf,
       run: (stored, context) => listener(toOutcome(stored), context),
       describeFailure(_key, cause) {
         const what = cause === undefined ? 'timed out' : `threw: ${messageOf(cause)}`;
@@ -43,9 +43,9 @@ export class OutcomeDelivery {
 
 function toOutcome(stored: StoredOutcome): Outcome {
   const { id, type, at, room } = stored;
-  return { id, type, at, match: toMatch(room), playerIds: concerned(stored) };
+  return { id, type, at, match: toMatch(room), playerIds: subjectsOf(stored) };
 }
 
-function concerned({ culprits, room }: StoredOutcome): string[] {
+function subjectsOf({ culprits, room }: StoredOutcome): string[] {
   return culprits?.slice() ?? rosterOf(room).map(({ id }) => id);
 }

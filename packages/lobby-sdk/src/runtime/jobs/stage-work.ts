@@ -14,13 +14,14 @@ export function stageJob(lobby: LobbyState): Job<StageWork> {
     attempts: 3,
     run: ({ mode, stage, request }, context) =>
       stageNamed(lobby, mode, stage).work!(copyJson(request), context),
-    onDone: (tx: LobbyTransaction, result, _work, matchId) => answer(tx, matchId, { result }),
+    onDone: (tx: LobbyTransaction, result, _work, matchId) =>
+      applyWorkOutcome(tx, matchId, { result }),
     onFail: (tx: LobbyTransaction, { message }, _work, matchId) =>
-      answer(tx, matchId, { error: message }),
+      applyWorkOutcome(tx, matchId, { error: message }),
   });
 }
 
-function answer(
+function applyWorkOutcome(
   tx: LobbyTransaction,
   matchId: string,
   outcome: { result: Json } | { error: string },

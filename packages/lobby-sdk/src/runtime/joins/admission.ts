@@ -87,7 +87,7 @@ export class Admission {
       runtime.run(
         (tx) => rejoin(tx, request),
         (joined) => {
-          if (joined) return caught(then(joined));
+          if (joined) return markHandled(then(joined));
         },
       );
 
@@ -110,7 +110,7 @@ export class Admission {
     }
     return runtime.run(
       (tx) => join(tx, admitted),
-      (joined) => caught(then(joined)),
+      (joined) => markHandled(then(joined)),
     );
   }
 
@@ -175,7 +175,7 @@ export class Admission {
 
 // The caller gets the seat's promise only a few microtasks later. If it rejects before then, that
 // must not count as an unhandled rejection.
-function caught<Boxed extends readonly unknown[]>(boxed: Boxed): Boxed {
+function markHandled<Boxed extends readonly unknown[]>(boxed: Boxed): Boxed {
   if (boxed[0] instanceof Promise) boxed[0].catch(() => {});
   return boxed;
 }

@@ -6,7 +6,7 @@ import { isRoom, ticketIn, type RoomRecord } from '../../model/rooms/room.js';
 import type { LobbyEvent } from '../../model/stored-events.js';
 import { tables } from '../../model/tables.js';
 import type { RemovalReason, TicketRecord } from '../../model/tickets/ticket.js';
-import { isFinal, type LobbyRuntime } from '../runtime.js';
+import { isFatal, type LobbyRuntime } from '../runtime.js';
 
 interface PendingJoin {
   readonly playerId: string;
@@ -29,7 +29,7 @@ export class PendingJoins {
       onEvent: (event) => this.byTicket.size > 0 && this.hear(event as LobbyEvent),
       onCommit: (commit) => this.byTicket.size > 0 && this.adoptOrphans(commit),
       onLoad: () => this.answerFromState(),
-      onFailure: (error) => isFinal(error) && this.rejectAll(error),
+      onFailure: (error) => isFatal(error) && this.rejectAll(error),
     });
   }
 

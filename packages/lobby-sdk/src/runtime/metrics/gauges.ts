@@ -1,4 +1,4 @@
-import { offerDuty } from '../../commands/duties.js';
+import { claimOrReleaseDuty } from '../../commands/duties.js';
 import type { LobbyState } from '../../model/state.js';
 import { tables } from '../../model/tables.js';
 import type { LobbyTransaction } from '../../model/transaction.js';
@@ -8,7 +8,7 @@ import type { ModeGauges } from './metrics.js';
 export function offerReporter(tx: LobbyTransaction, wanted: boolean | undefined): boolean {
   const { reporter } = tables;
   // Without background work the lease would lapse between scrapes, and two processes would report.
-  if (wanted !== undefined) offerDuty(tx, reporter, '', wanted && tx.settings.background);
+  if (wanted !== undefined) claimOrReleaseDuty(tx, reporter, '', wanted && tx.settings.background);
   return tx.get(reporter, '') === tx.partition.processId;
 }
 

@@ -14,7 +14,7 @@ import { PlanBatch } from './plan-batch.js';
 const SLICE_MS = 3;
 
 /** What one pass found out about a mode. */
-export interface PassEnd {
+export interface PassResult {
   /** When the next pass is needed, if nothing changes. */
   readonly nextRunAt: number;
   /**
@@ -49,9 +49,9 @@ export class Pass {
     this.plans = new PlanBatch(runtime);
   }
 
-  async run(modes: readonly ModeIndex[]): Promise<PassEnd[]> {
+  async run(modes: readonly ModeIndex[]): Promise<PassResult[]> {
     const passedOver = await Promise.all(modes.map((index) => this.place(index)));
-    const ends: (PassEnd | undefined)[] = [];
+    const ends: (PassResult | undefined)[] = [];
     for (const index of modes) {
       const isSearched = index.mode.strategy.search !== undefined && index.queue.size > 0;
       ends.push(isSearched ? await this.search(index) : undefined);
@@ -62,7 +62,7 @@ export class Pass {
         const end = ends[at];
         // A full party that let older tickets be searched first may take a room now.
         const isWaiting = passedOver[at] && (!end || (await this.place(index)));
-        const mustRepeat = isWaiting || this.plans.overtaken.has(index);
+        const mustRepeat = isWaiting || this.plans.modesToRepeat.has(index);
         return {
           nextRunAt: mustRepeat ? 0 : (end?.nextRunAt ?? Infinity),
           nextChoices: end?.nextChoices ?? Infinity,
@@ -78,7 +78,7 @@ export class Pass {
     return hasWork && this.runtime.run((tx) => refill(tx, mode.name));
   }
 
-  private async search(index: ModeIndex): Promise<PassEnd> {
+  private async search(index: ModeIndex): Promise<PassResult> {
     const { lobby, plans } = this;
     if (isBacklogged(lobby)) return { nextRunAt: 0, nextChoices: Infinity };
     if (strandedRooms(index).length > 0) await this.runtime.run((tx) => requeueStranded(tx, index));

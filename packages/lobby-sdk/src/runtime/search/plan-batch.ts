@@ -9,7 +9,7 @@ import type { LobbyRuntime } from '../runtime.js';
 const MAX_TICKETS = 400;
 
 /** The search that a plan came from. */
-interface Source {
+interface PlanSource {
   readonly index: ModeIndex;
   readonly searched: readonly Ticket[];
   /** The ids in `searched`, gathered only once a plan has been dropped. */
@@ -23,13 +23,13 @@ export class PlanBatch {
    * The modes in which a plan was dropped. They must be searched again for the plan's other
    * tickets.
    */
-  readonly overtaken = new Set<ModeIndex>();
+  readonly modesToRepeat = new Set<ModeIndex>();
   /**
    * The ids of the planned tickets that list several modes. The other modes' searches must not see
    * them.
    */
   readonly taken = new Set<string>();
-  private plans: { readonly source: Source; readonly plan: Plan }[] = [];
+  private plans: { readonly source: PlanSource; readonly plan: Plan }[] = [];
   private tickets = 0;
 
   constructor(private readonly runtime: LobbyRuntime) {}
@@ -38,7 +38,7 @@ export class PlanBatch {
     return this.tickets >= MAX_TICKETS;
   }
 
-  add(source: Source, plan: Plan): void {
+  add(source: PlanSource, plan: Plan): void {
     for (const { id, modes } of plan.tickets) if (modes?.length > 1) this.taken.add(id);
     this.plans.push({ source, plan });
     this.tickets += plan.tickets.length;
@@ -56,8 +56,8 @@ export class PlanBatch {
     for (const { source, plan } of dropped) this.noteDropped(source, plan);
   }
 
-  private noteDropped(source: Source, { tickets }: Plan): void {
-    this.overtaken.add(source.index);
+  private noteDropped(source: PlanSource, { tickets }: Plan): void {
+    this.modesToRepeat.add(source.index);
     const ids = (source.ids ??= new Set(source.searched.map(({ id }) => id)));
     if (source.isReported || tickets.every(({ id }) => ids.has(id))) return;
     source.isReported = true;

@@ -1,11 +1,11 @@
 import { shortStartInMs, type Commit } from '@lobby-sdk/core';
 import { LEASE_TABLE } from '@lobby-sdk/core/internal';
-import { offerDuty } from '../../commands/duties.js';
+import { claimOrReleaseDuty } from '../../commands/duties.js';
 import type { ModeIndex } from '../../model/indexes.js';
 import { tables } from '../../model/tables.js';
 import { isCurrent } from '../../model/tickets/queue.js';
 import type { LobbyRuntime } from '../runtime.js';
-import { Pass, type PassEnd } from './pass.js';
+import { Pass, type PassResult } from './pass.js';
 
 const GATHER_MS = 100;
 /**
@@ -86,7 +86,7 @@ export class Ticker {
     }
   }
 
-  private async pass(modes: readonly ModeIndex[], choices: number): Promise<PassEnd[]> {
+  private async pass(modes: readonly ModeIndex[], choices: number): Promise<PassResult[]> {
     for (const index of modes) {
       index.changed = false;
       // The mode stays due until the pass returns its next time, so a pass that fails is repeated.
@@ -170,7 +170,7 @@ export class Ticker {
     if (changing.length > 0) {
       await runtime.run((tx) => {
         for (const { mode, queue } of changing)
-          offerDuty(tx, tables.searchers, mode.name, queue.size > 0);
+          claimOrReleaseDuty(tx, tables.searchers, mode.name, queue.size > 0);
       });
     }
     await this.search(
@@ -190,10 +190,10 @@ function hasPendingWork(
   if (changed || shape.startAfterMs === undefined) return changed && queue.size > 0;
   let players = 0;
   let isComing = false;
-  for (const arrival of queue.inOrder()) {
-    if (!isCurrent(arrival)) continue;
-    players += arrival.ticket.players.length;
-    isComing ||= shortStartInMs(arrival.ticket, shape, searchedAt) > 0;
+  for (const entry of queue.inOrder()) {
+    if (!isCurrent(entry)) continue;
+    players += entry.ticket.players.length;
+    isComing ||= shortStartInMs(entry.ticket, shape, searchedAt) > 0;
     if (isComing && players >= shape.minPlayers) return true;
   }
   return false;

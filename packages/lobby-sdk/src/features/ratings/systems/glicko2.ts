@@ -11,11 +11,11 @@ import {
 } from './logistic.js';
 import { amountSetting, positiveSetting, Scale, scaleSchema, type ScaleOptions } from './scale.js';
 import {
-  formOf,
+  expectedRating,
   rankedSidesOf,
   ratePlayers,
   sidesOf,
-  tame,
+  clampMagnitude,
   varianceOf,
   type Side,
 } from './side.js';
@@ -63,7 +63,7 @@ const schema = scaleSchema.extend({
   tau: amountSetting,
 });
 
-type Evidence = Pick<Side, 'surprise' | 'information'>;
+type GameTotals = Pick<Side, 'surprise' | 'information'>;
 
 // The paper's g: how far an uncertain rating flattens the expected score.
 function damping(variance: number): number {
@@ -82,7 +82,13 @@ function leverageOf(sides: readonly Side[]): number {
   return Math.sqrt(Math.max(1, players / sides.length));
 }
 
-function addGame(to: Evidence, lead: number, damped: number, score: number, weight: number): void {
+function addGame(
+  to: GameTotals,
+  lead: number,
+  damped: number,
+  score: number,
+  weight: number,
+): void {
   const expected = logistic(damped * lead);
   to.surprise += weight * damped * (score - expected);
   to.information += weight * damped * damped * expected * (1 - expected);
@@ -126,11 +132,16 @@ export function glicko2(options: Glicko2Options = {}): Glicko2System {
     return current;
   }
 
-  function ratePlayer(player: Rating, influence: number, evidence: Evidence, periods = 1): Rating {
+  function ratePlayer(
+    player: Rating,
+    influence: number,
+    evidence: GameTotals,
+    periods = 1,
+  ): Rating {
     const surprise = influence * evidence.surprise;
     const information = influence * influence * evidence.information;
     const prior = varianceOf(player) * SQUARED_LOGITS;
-    const before = tame(player.volatility ?? volatility);
+    const before = clampMagnitude(player.volatility ?? volatility);
     const after = nextVolatility(before, prior, surprise, information, periods);
     const widened = prior + periods * after * after;
     const variance = widened / (1 + widened * information);
@@ -179,7 +190,9 @@ export function glicko2(options: Glicko2Options = {}): Glicko2System {
       for (const [index, game] of (games as readonly PeriodGame[]).entries()) {
         if (!isRating(game?.opponent)) throw invalidRating(`games[${index}].opponent`);
         if (!isShare(game.score)) throw invalid(`games[${index}].score`, 'a number from 0 to 1');
-        const lead = (formOf(player, caution) - formOf(game.opponent, caution)) * LOGITS_PER_POINT;
+        const lead =
+          (expectedRating(player, caution) - expectedRating(game.opponent, caution)) *
+          LOGITS_PER_POINT;
         addGame(evidence, lead, damping(varianceOf(game.opponent)), game.score, 1);
       }
       return ratePlayer(player, 1, evidence);

@@ -54,7 +54,7 @@ export function centralHalfWidth(mass: number): number {
 }
 
 /** What truncation does to a normal variable of variance 1: the paper's v and w. */
-export interface Truncation {
+interface Truncation {
   /** Added to the mean. */
   shift: number;
   /** The share of the variance that is removed. */

@@ -16,18 +16,18 @@ const HUGE = 1e30;
 const LEAST_WEIGHT = 1e-6;
 
 /** Limits a number to the range in which the arithmetic of the systems stays finite. */
-export function tame(value: number): number {
+export function clampMagnitude(value: number): number {
   return value > HUGE ? HUGE : value < -HUGE ? -HUGE : value;
 }
 
 /** The rating that a player is expected to play at. */
-export function formOf(player: Rating, caution: number): number {
-  return tame(player.rating - caution * player.deviation);
+export function expectedRating(player: Rating, caution: number): number {
+  return clampMagnitude(player.rating - caution * player.deviation);
 }
 
 /** A player's deviation, squared. */
 export function varianceOf(player: Rating): number {
-  const deviation = tame(player.deviation);
+  const deviation = clampMagnitude(player.deviation);
   return deviation * deviation;
 }
 
@@ -92,10 +92,10 @@ function sumUp(
       const weight = weights ? Math.max(weights[seat]!, LEAST_WEIGHT) : 1;
       size += weight;
       squaredSize += weight * weight;
-      total += weight * formOf(player, caution);
+      total += weight * expectedRating(player, caution);
       variance += weight * weight * varianceOf(player);
     }
-    if (conditions.advantage) total += size * tame(conditions.advantage[team]!);
+    if (conditions.advantage) total += size * clampMagnitude(conditions.advantage[team]!);
     const rank = ranks ? ranks[team]! : 0;
     sides[team] = {
       players,

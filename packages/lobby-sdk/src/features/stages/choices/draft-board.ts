@@ -22,10 +22,10 @@ export interface DraftState {
   readonly automatic: readonly number[];
 }
 
-type Step = StageStep<DraftState, DraftResult>;
+type DraftStep = StageStep<DraftState, DraftResult>;
 
 /** One draft, for the length of one step. */
-export class Board {
+export class DraftBoard {
   private readonly ids: readonly string[];
   private state: DraftState;
 
@@ -40,7 +40,7 @@ export class Board {
     this.state = state ?? { turn: 0, bans: [], picks: none, hovers: none, automatic: [] };
   }
 
-  beginTurn(turn: number): Step {
+  beginTurn(turn: number): DraftStep {
     if (turn < this.schedule.turns.length)
       return { state: { ...this.state, turn }, timeoutMs: this.rules.timeoutMs };
     const { picks, bans, automatic } = this.state;
@@ -53,7 +53,7 @@ export class Board {
     };
   }
 
-  ban(playerId: string, option: string): Step {
+  ban(playerId: string, option: string): DraftStep {
     const seat = this.ids.indexOf(playerId);
     this.requireTurn(seat, 'ban');
     this.requireFree(seat, option);
@@ -61,13 +61,13 @@ export class Board {
     return this.beginTurn(this.state.turn + 1);
   }
 
-  hover(playerId: string, option: string): Step {
+  hover(playerId: string, option: string): DraftStep {
     const seat = this.seatYetToPick(playerId);
     this.requireFree(seat, option);
     return { state: { ...this.state, hovers: this.state.hovers.with(seat, option) } };
   }
 
-  lock(playerId: string, named: string | undefined): Step {
+  lock(playerId: string, named: string | undefined): DraftStep {
     const seat = this.seatYetToPick(playerId);
     this.requireTurn(seat, 'lock');
     const option = named ?? this.state.hovers[seat] ?? null;
@@ -80,7 +80,7 @@ export class Board {
     return this.pending().length > 0 ? { state: this.state } : this.beginTurn(this.state.turn + 1);
   }
 
-  timeOut(): Step {
+  timeOut(): DraftStep {
     if (this.turn.action === 'lock') {
       this.state = { ...this.state, automatic: [...this.state.automatic, ...this.pending()] };
       // Hovers go first, so that a drawn pick never takes what a teammate wanted.

@@ -2,7 +2,7 @@ import { idSchema, invalidOption, parseOptions, quote } from '@lobby-sdk/core/in
 import { z } from 'zod';
 import type { Stage, StageContext } from '../../../index.js';
 import type { DraftAction, DraftOptions, DraftResult } from './draft-api.js';
-import { Board, type DraftRules, type DraftState } from './draft-board.js';
+import { DraftBoard, type DraftRules, type DraftState } from './draft-board.js';
 import { scheduleOf, type Schedule } from './draft-order.js';
 import { optionList, parseAction, stageOptions } from './rules.js';
 
@@ -32,14 +32,14 @@ export function draft<const Option extends string, const Name extends string = '
   const rules: DraftRules = { options: new Set(options), unique, isBlind, timeoutMs };
 
   const schedules = new Map<string, Schedule>();
-  function boardOf(state: DraftState | undefined, context: StageContext): Board {
+  function boardOf(state: DraftState | undefined, context: StageContext): DraftBoard {
     const sizes = context.teams.map((team) => team.length);
     const key = sizes.join();
     if (!schedules.has(key)) {
       if (schedules.size === MAX_SCHEDULES_KEPT) schedules.clear();
       schedules.set(key, scheduleOf(sizes, bans, order));
     }
-    return new Board(rules, schedules.get(key)!, context, state);
+    return new DraftBoard(rules, schedules.get(key)!, context, state);
   }
 
   const stage: Stage<DraftState, DraftAction, DraftResult> = {

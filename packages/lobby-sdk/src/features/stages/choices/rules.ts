@@ -66,15 +66,15 @@ export function optionTaken(option: string, how: 'banned' | 'picked'): LobbyErro
   });
 }
 
-type Teams = readonly (readonly string[])[];
+type IdsByTeam = readonly (readonly string[])[];
 
-const seatLists = new WeakMap<Teams, readonly string[]>();
+const seatLists = new WeakMap<IdsByTeam, readonly string[]>();
 
 /**
  * All player ids, team by team. A player's index here is their seat, which is how a stage's state
  * refers to them.
  */
-export function seatsOf(teams: Teams): readonly string[] {
+export function seatsOf(teams: IdsByTeam): readonly string[] {
   if (!seatLists.has(teams)) seatLists.set(teams, teams.flat());
   return seatLists.get(teams)!;
 }

@@ -108,6 +108,6 @@ export function veto<const Option extends string, const Name extends string = 'v
 
 // A room that started short may have an empty team.
 function teamToBan(bans: Bans, teams: StageContext['teams']): number {
-  const manned = [...teams.keys()].filter((team) => teams[team]!.length > 0);
-  return manned[bans.length % manned.length]!;
+  const nonEmpty = [...teams.keys()].filter((team) => teams[team]!.length > 0);
+  return nonEmpty[bans.length % nonEmpty.length]!;
 }

@@ -11,14 +11,14 @@ import {
 import { z } from 'zod';
 import { limits } from '../../../index.js';
 import type { Allocation } from './api.js';
-import { admitPlayers, offer, offerToLeastBusy, seek } from './offers.js';
+import { admitPlayers, offer, offerToLeastBusy, findServer } from './offers.js';
 import type { PoolSettings } from './options.js';
 import type { Pool } from './pool.js';
 import { isFree, suits, toStatus, type Release } from './records.js';
 
 const MOST_SERVERS_SHOWN = 100;
 
-interface Answer {
+interface AllocatorAnswer {
   readonly allocation: Allocation | undefined;
   /** Whether the allocator was told that its choice was free. */
   readonly wasFree: boolean;
@@ -33,7 +33,7 @@ export function allocateJob(
   poolOf: () => Pool,
   { allocator, allocationTimeoutMs }: PoolSettings,
 ): Job<null> {
-  return defineJob<null, Answer>({
+  return defineJob<null, AllocatorAnswer>({
     name: 'servers:allocate.v1',
     timeoutMs: allocationTimeoutMs,
     describeFailure: failureOf('allocate'),
@@ -61,7 +61,7 @@ export function allocateJob(
       if (server && isFree(server) && suits(server, handoff))
         return offer(pool, tx, handoff, serverId);
       // The server has filled up or gone since the allocator was asked.
-      if (wasFree) return seek(pool, tx, handoff);
+      if (wasFree) return findServer(pool, tx, handoff);
       const why = server ? 'cannot take the match' : 'is not registered, and gave no connection';
       throw new Error(`it chose ${quote(serverId)}, which ${why}`);
     },

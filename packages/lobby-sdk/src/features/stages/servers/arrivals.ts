@@ -2,10 +2,10 @@ import { LobbyError, type Match, type Transaction } from '@lobby-sdk/core';
 import { quote } from '@lobby-sdk/core/internal';
 import type { Arrival, Attendance, JoinToken } from './api.js';
 import type { Pool } from './pool.js';
-import type { Handoff, Pass } from './records.js';
+import type { Handoff, EntryPass } from './records.js';
 import type { Claims } from './tokens.js';
 
-export function newPasses(tx: Transaction, playerIds: readonly string[]): Pass[] {
+export function newPasses(tx: Transaction, playerIds: readonly string[]): EntryPass[] {
   const serial = tx.newId();
   return playerIds.map((playerId) => ({ playerId, serial, expectedAt: tx.now }));
 }
@@ -114,7 +114,7 @@ export function handleNoShows(pool: Pool, tx: Transaction, handoff: Handoff): vo
   }
 
   const { arrivalTimeoutMs, heartbeatTimeoutMs } = pool.settings;
-  const isLate = ({ expectedAt }: Pass): boolean =>
+  const isLate = ({ expectedAt }: EntryPass): boolean =>
     expectedAt !== undefined && tx.hasPassed(expectedAt + arrivalTimeoutMs, expectedAt);
   const server = handoff.external ? undefined : tx.get(pool.servers, serverId!);
   // A server that has been silent for half its timeout may be dead, and then nobody could arrive.
@@ -154,7 +154,7 @@ export function handleNoShows(pool: Pool, tx: Transaction, handoff: Handoff): vo
     commands.cancel(tx, matchId, { reason: 'no-show', requeue: true });
 }
 
-const isExpected = (pass: Pass): boolean => pass.expectedAt !== undefined;
+const isExpected = (pass: EntryPass): boolean => pass.expectedAt !== undefined;
 
 function isIn({ players, abandoned, excused = [] }: Match, playerId: string): boolean {
   return (
@@ -163,7 +163,7 @@ function isIn({ players, abandoned, excused = [] }: Match, playerId: string): bo
 }
 
 /** The passes of those who have not left the match. */
-function livePasses(pool: Pool, tx: Transaction, { matchId, passes }: Handoff): Pass[] {
+function livePasses(pool: Pool, tx: Transaction, { matchId, passes }: Handoff): EntryPass[] {
   const tickets = pool.context.commands.ticketsOf(tx, matchId);
   const present = new Set(tickets.flatMap(({ players }) => players.map(({ id }) => id)));
   return passes.filter(({ playerId }) => present.has(playerId));

@@ -1,8 +1,8 @@
 import { allocateJob, releaseJob } from './allocator.js';
 import type { PluginContext } from '../../../index.js';
 import { handleNoShows } from './arrivals.js';
-import { IDLE_MS, letGo } from './idle.js';
-import { dropIfEnded, giveUp, lapse } from './offers.js';
+import { IDLE_MS, retireIdleMatch } from './idle.js';
+import { dropIfEnded, giveUp, expireOffer } from './offers.js';
 import { policiesOf, type PoolSettings } from './options.js';
 import type { Pool } from './pool.js';
 import { FreeServers, HandoffIndex, type Handoff } from './records.js';
@@ -49,9 +49,9 @@ export function definePool(settings: PoolSettings, context: PluginContext): Pool
         setAt: waitingSince,
         onDue(tx, handoff) {
           if (dropIfEnded(pool, tx, handoff)) return;
-          if (handoff.idleSince !== undefined) letGo(pool, tx, handoff);
+          if (handoff.idleSince !== undefined) retireIdleMatch(pool, tx, handoff);
           else if (handoff.state === 'running') handleNoShows(pool, tx, handoff);
-          else if (handoff.state === 'offered') lapse(pool, tx, handoff);
+          else if (handoff.state === 'offered') expireOffer(pool, tx, handoff);
           else giveUp(pool, tx, handoff);
         },
       },

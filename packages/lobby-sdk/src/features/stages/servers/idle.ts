@@ -2,7 +2,7 @@
 import type { Match, Transaction } from '@lobby-sdk/core';
 import { freeSlot } from './offers.js';
 import type { Pool } from './pool.js';
-import type { Handoff, Pass, ServerRecord } from './records.js';
+import type { Handoff, EntryPass, ServerRecord } from './records.js';
 
 /** Time for a game that everyone has left to wind up, or for a silent server to come back. */
 export const IDLE_MS = 5 * 60_000;
@@ -13,18 +13,18 @@ export const IDLE_MS = 5 * 60_000;
  */
 const OVERDUE_FRACTION = 6;
 
-const unexpected = (passes: readonly Pass[]): Pass[] =>
+const withoutArrivalDeadlines = (passes: readonly EntryPass[]): EntryPass[] =>
   passes.map(({ playerId, serial }) => ({ playerId, serial }));
 
 /** The players of a released match come when they like, so none of them is a no-show. */
 export function noteRelease(pool: Pool, tx: Transaction, match: Match): void {
   const handoff = tx.get(pool.handoffs, match.id);
   if (handoff?.state !== 'running') return;
-  const released = { ...handoff, passes: unexpected(handoff.passes) };
+  const released = { ...handoff, passes: withoutArrivalDeadlines(handoff.passes) };
   const isDeserted = pool.context.commands.ticketsOf(tx, match.id).length === 0;
   // Deserting a match that is unrated, or that nobody attended, may cost the players nothing. Such
   // a match gives up its slot at once, so that they cannot tie up servers.
-  if (isDeserted && !(handoff.attended && match.rated)) letGo(pool, tx, released);
+  if (isDeserted && !(handoff.attended && match.rated)) retireIdleMatch(pool, tx, released);
   else tx.put(pool.handoffs, match.id, isDeserted ? { ...released, idleSince: tx.now } : released);
 }
 
@@ -41,7 +41,7 @@ export function orphan(
 }
 
 /** Gives a server that has come back the matches that it never stopped. Returns how many. */
-export function readopt(pool: Pool, tx: Transaction, handoffs: readonly Handoff[]): number {
+export function restoreOrphans(pool: Pool, tx: Transaction, handoffs: readonly Handoff[]): number {
   for (const { external, idleSince, silentBootId, ...handoff } of handoffs) {
     const isDeserted = pool.context.commands.ticketsOf(tx, handoff.matchId).length === 0;
     tx.put(
@@ -55,7 +55,11 @@ export function readopt(pool: Pool, tx: Transaction, handoffs: readonly Handoff[
 }
 
 /** Takes an idle match out of its server's orders. The record stays, to say who may report it. */
-export function letGo(pool: Pool, tx: Transaction, { idleSince, ...handoff }: Handoff): void {
+export function retireIdleMatch(
+  pool: Pool,
+  tx: Transaction,
+  { idleSince, ...handoff }: Handoff,
+): void {
   const { matchId, serverId } = handoff;
   tx.put(pool.handoffs, matchId, { ...handoff, external: true });
   if (pool.settings.allocator?.release) tx.startJob(pool.releases, matchId, { serverId });

@@ -10,11 +10,11 @@ const REST_MS = 5000;
 export function beginHandoff(pool: Pool, tx: Transaction, match: Match): void {
   const { id: matchId, mode, region } = match;
   const lists = { tried: [], passes: [], bots: [] };
-  seek(pool, tx, { matchId, mode, region, startedAt: tx.now, state: 'waiting', ...lists });
+  findServer(pool, tx, { matchId, mode, region, startedAt: tx.now, state: 'waiting', ...lists });
 }
 
 /** Looks for the next server. It never cancels: a deadline does that. */
-export function seek(pool: Pool, tx: Transaction, handoff: Handoff): void {
+export function findServer(pool: Pool, tx: Transaction, handoff: Handoff): void {
   const { startedAt, matchId } = handoff;
   if (tx.hasPassed(startedAt + pool.settings.allocationTimeoutMs, startedAt))
     return tx.put(pool.handoffs, matchId, { ...handoff, state: 'waiting' });
@@ -53,17 +53,17 @@ export function putServer(pool: Pool, tx: Transaction, server: ServerRecord): vo
 }
 
 /** Takes an offer back from its server, and tries the next. */
-export function passOn(pool: Pool, tx: Transaction, handoff: Handoff): void {
+export function withdrawOffer(pool: Pool, tx: Transaction, handoff: Handoff): void {
   const { serverId, offeredAt, ...rest } = handoff;
-  seek(pool, tx, { ...rest, tried: [...new Set(handoff.tried).add(serverId!)] });
+  findServer(pool, tx, { ...rest, tried: [...new Set(handoff.tried).add(serverId!)] });
   freeSlot(pool, tx, handoff);
 }
 
 /** Passes on an offer that its server did not answer in time. */
-export function lapse(pool: Pool, tx: Transaction, handoff: Handoff): void {
+export function expireOffer(pool: Pool, tx: Transaction, handoff: Handoff): void {
   const server = tx.get(pool.servers, handoff.serverId!)!;
   tx.put(pool.servers, server.id, { ...server, silent: true });
-  passOn(pool, tx, handoff);
+  withdrawOffer(pool, tx, handoff);
 }
 
 export function giveUp(
@@ -96,7 +96,10 @@ export function decline(pool: Pool, tx: Transaction, serverId: string, matchId: 
   const handoff = tx.get(pool.handoffs, matchId);
   if (handoff?.serverId !== serverId) return;
   if (handoff.state === 'offered')
-    return passOn(pool, tx, { ...handoff, declined: [...(handoff.declined ?? []), serverId] });
+    return withdrawOffer(pool, tx, {
+      ...handoff,
+      declined: [...(handoff.declined ?? []), serverId],
+    });
   const message = `the server ${quote(serverId)} has already acknowledged the match ${quote(matchId)}. Cancel the match instead.`;
   throw new LobbyError('MATCH_IN_PROGRESS', message);
 }

@@ -39,7 +39,7 @@ export const optionsSchema = z.strictObject({
 export type PoolSettings = z.output<typeof optionsSchema>;
 
 /** The names of the modes that the pool launches. */
-export function modesOf(settings: PoolSettings, { modes }: PluginContext): string[] {
+export function launchedModesOf(settings: PoolSettings, { modes }: PluginContext): string[] {
   const all = modes.map(({ name }) => name);
   const unknown = settings.modes?.find((name) => !all.includes(name));
   if (unknown === undefined) return settings.modes ?? all;

@@ -9,7 +9,7 @@ export interface ServerRecord extends ServerStatus {
 }
 
 /** One player's right to enter. */
-export interface Pass {
+export interface EntryPass {
   readonly playerId: string;
   /**
    * The value that their tokens must carry. Redeeming a token replaces it, which spends the others.
@@ -41,11 +41,11 @@ export interface Handoff {
   readonly tried: readonly string[];
   /** The servers in `tried` that declined the match. They are never offered it again. */
   readonly declined?: readonly string[];
-  readonly passes: readonly Pass[];
+  readonly passes: readonly EntryPass[];
   readonly bots: readonly string[];
   /** Whether anybody has ever arrived. */
   readonly attended?: boolean;
-  /** Since when everyone has left it or its server has been silent, until it is let go. */
+  /** Since when everyone has left it or its server has been silent, until it is retired. */
   readonly idleSince?: number;
   /** The `bootId` of the server that fell silent under it. That server gets it back if it returns. */
   readonly silentBootId?: string;
@@ -71,7 +71,7 @@ export function toStatus({ seenAt, silent, ...status }: ServerRecord): ServerSta
 }
 
 /** Sorted sets by name, which exist only while they hold something. */
-class Groups<T> {
+class SortedGroups<T> {
   private readonly sets = new Map<string | undefined, SortedMap<T, undefined>>();
 
   constructor(private readonly compare: (a: T, b: T) => number) {}
@@ -100,7 +100,7 @@ class Groups<T> {
 export class FreeServers implements TableIndex<ServerRecord> {
   /** How many servers each region has, free or not. */
   readonly regions = new Map<string, number>();
-  private readonly byRegion = new Groups<ServerRecord>(
+  private readonly byRegion = new SortedGroups<ServerRecord>(
     (a, b) => a.used / a.slots - b.used / b.slots || byId(a, b),
   );
 
@@ -133,9 +133,9 @@ export class FreeServers implements TableIndex<ServerRecord> {
 
 /** Handoffs by the server that has them, and those that wait by region, oldest first. */
 export class HandoffIndex implements TableIndex<Handoff> {
-  private readonly hosted = new Groups(byAge);
-  private readonly waiting = new Groups(byAge);
-  private readonly orphaned = new Groups(byAge);
+  private readonly hosted = new SortedGroups(byAge);
+  private readonly waiting = new SortedGroups(byAge);
+  private readonly orphaned = new SortedGroups(byAge);
 
   update(before: Handoff | undefined, after: Handoff | undefined): void {
     if (before?.state === 'waiting') this.waiting.delete(before.region, before);

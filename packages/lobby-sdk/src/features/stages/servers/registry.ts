@@ -2,8 +2,8 @@ import { LobbyError, type Transaction } from '@lobby-sdk/core';
 import { quote } from '@lobby-sdk/core/internal';
 import type { ServerOrders, ServerRegistration } from './api.js';
 import { attendanceOf } from './arrivals.js';
-import { isOverdue, orphan, readopt } from './idle.js';
-import { dropIfEnded, passOn, putServer } from './offers.js';
+import { isOverdue, orphan, restoreOrphans } from './idle.js';
+import { dropIfEnded, withdrawOffer, putServer } from './offers.js';
 import type { Pool } from './pool.js';
 import type { ServerRecord } from './records.js';
 
@@ -14,7 +14,7 @@ export function register(pool: Pool, tx: Transaction, given: ServerRegistration)
   const { used = 0, draining = wasDraining(pool, tx, given) } =
     tx.get(pool.servers, given.id) ?? {};
   if (before) confirmMatches(pool, tx, before);
-  const kept = readopt(pool, tx, tx.index(pool.handoffs).leftBy(given));
+  const kept = restoreOrphans(pool, tx, tx.index(pool.handoffs).leftBy(given));
   putServer(pool, tx, { ...given, used: used + kept, draining, seenAt: tx.now, silent: false });
   return ordersOf(pool, tx, given.id);
 }
@@ -53,7 +53,7 @@ export function ordersOf(pool: Pool, tx: Transaction, serverId: string): ServerO
 export function drain(pool: Pool, tx: Transaction, serverId: string): void {
   tx.put(pool.servers, serverId, { ...requireServer(pool, tx, serverId), draining: true });
   for (const handoff of tx.index(pool.handoffs).on(serverId)) {
-    if (handoff.state === 'offered') passOn(pool, tx, handoff);
+    if (handoff.state === 'offered') withdrawOffer(pool, tx, handoff);
   }
 }
 
@@ -80,7 +80,7 @@ export function removeServer(
     // A released match holds no players, and its result may come from anywhere, days later.
     const isReleased = state === 'running' && commands.getMatch(tx, matchId)!.state === 'released';
     const mayReport = isReleased || (attended && reason === 'silent');
-    if (state === 'offered') passOn(pool, tx, handoff);
+    if (state === 'offered') withdrawOffer(pool, tx, handoff);
     else if (mayReport) orphan(pool, tx, handoff, server);
     // Players who never got in are still waiting for a game. Those who were playing choose afresh.
     else commands.cancel(tx, matchId, { reason: 'server-lost', requeue: !attended });

@@ -8,7 +8,7 @@ import { attendanceOf, claimsFor, expectLatecomers, redeem } from './arrivals.js
 import { definePool } from './define-pool.js';
 import { isServerUp, noteRelease } from './idle.js';
 import { acknowledge, beginHandoff, decline, endHandoff } from './offers.js';
-import { modesOf, optionsSchema } from './options.js';
+import { launchedModesOf, optionsSchema } from './options.js';
 import type { Pool } from './pool.js';
 import { byId, toStatus } from './records.js';
 import { drain, heartbeat, ordersOf, register, removeServer } from './registry.js';
@@ -54,7 +54,7 @@ export function serverPool(options: ServerPoolOptions): ServerPool {
         tables: [pool.servers, pool.drained, pool.handoffs],
         jobs: [pool.allocations, pool.releases],
         launches: {
-          modes: modesOf(settings, context),
+          modes: launchedModesOf(settings, context),
           launch: (tx, match) => beginHandoff(pool, tx, match),
           isUp: (tx, matchId) => isServerUp(pool, tx, matchId),
         },
