@@ -53,7 +53,35 @@ const messageSchema = jsonSchema(1_048_576);
 export function createGateway<Data = unknown>(options: GatewayOptions<Data>): Gateway {
   const settings = parseOptions(optionsSchema, options, 'createGateway');
   const { server, path, limits, clock } = settings;
-  // First, so that a path that is taken leaves no listener on the lobby.
+  const {
+    parties,
+    clans,
+    friends,
+    finder,
+    chat,
+    voice,
+    conduct,
+    ladder,
+    servers,
+    summaries,
+    rematch,
+  } = settings;
+  const { backend } = settings.lobby;
+  for (const part of [
+    conduct,
+    friends,
+    ladder,
+    servers,
+    summaries,
+    rematch,
+    parties,
+    clans,
+    finder,
+    chat,
+    voice,
+  ])
+    if (part) backend.add(part);
+  // Early, so that a path that is taken leaves no listener on the lobby.
   const unroute = routeUpgrades(server, path, { upgrade, clock, patienceMs: limits.authTimeoutMs });
   const report = reporterFor(settings.onError, clock);
   const players = new Map<string, SocketSession>();
@@ -88,6 +116,7 @@ export function createGateway<Data = unknown>(options: GatewayOptions<Data>): Ga
   let closing: Promise<void> | undefined;
   async function close(): Promise<void> {
     unroute();
+    backend.remove(gateway);
     for (const part of parts) part.unsubscribes?.forEach((unsubscribe) => unsubscribe());
     await Promise.all([...sessions].map((session) => session.close('GOING_AWAY')));
     requestLimits.close();
@@ -95,7 +124,7 @@ export function createGateway<Data = unknown>(options: GatewayOptions<Data>): Ga
 
   const sessionOf = (playerId: string): SocketSession | undefined =>
     players.get(parseInput(idSchema, playerId, 'playerId'));
-  return {
+  const gateway: Gateway = {
     get playerCount() {
       return players.size;
     },
@@ -109,4 +138,6 @@ export function createGateway<Data = unknown>(options: GatewayOptions<Data>): Ga
     refresh: (playerId) => void sessionOf(playerId)?.location.refresh(),
     close: () => (closing ??= close()),
   };
+  backend.add(gateway);
+  return gateway;
 }

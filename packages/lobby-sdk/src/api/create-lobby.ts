@@ -38,6 +38,7 @@ import { RecentWaits } from '../runtime/search/recent-waits.js';
 import { Ticker } from '../runtime/search/ticker.js';
 import { statusOf } from '../runtime/status.js';
 import { LocationWatches } from '../runtime/watch.js';
+import { LobbyBackend } from './backend.js';
 import type { ActionOf, ModesOf } from './inferred-types.js';
 import type { Lobby } from './lobby.js';
 import type { LobbyOptions } from './options.js';
@@ -100,7 +101,7 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
       runtime.run((tx) => command(tx, playerId)),
     );
 
-  const calls: Omit<Lobby, 'on' | 'watch'> = {
+  const calls: Omit<Lobby, 'on' | 'watch' | 'backend'> = {
     join(who, given) {
       const request = parseRequest(settings, who, given, true);
       const { signal } = request.options;
@@ -181,10 +182,12 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
   };
   const lobby: Lobby = {
     ...rejectingInsteadOfThrowing(calls),
+    backend: new LobbyBackend(settings, () => lobby),
     watch: (playerId, listener) => watches.add(playerId, listener),
     on: (event: string, listener: (payload: never) => unknown) => emitter.on(event, listener),
   };
 
+  for (const plugin of settings.plugins) lobby.backend.add(plugin);
   const { admitHooks, outcomeJobs } = setUpPlugins(settings.plugins, {
     state,
     lobby,

@@ -1,4 +1,4 @@
-import type { Json, Match, Player, Room, Ticket } from '@lobby-sdk/core';
+import type { Clock, Json, Match, Player, Room, Store, StoreTiming, Ticket } from '@lobby-sdk/core';
 import type { CreateRoomOptions } from '../commands/rooms/hosted.js';
 import type { AbandonOptions, LeaveOptions } from '../commands/tickets/leave.js';
 import type { MatchReport } from '../model/matches/result.js';
@@ -56,6 +56,8 @@ export interface Lobby<
   Action extends StageAction = StageAction,
   Mode extends string = string,
 > {
+  /** The lobby together with its parts. `lobby.backend.close()` closes them all. */
+  readonly backend: Backend;
   /**
    * Finds a player or a party a seat, and resolves once they have it. Repeating it gives the same
    * ticket or seat and ends a `disconnect`; with another mode or party it throws `ALREADY_JOINED`.
@@ -183,4 +185,33 @@ export interface Lobby<
     event: PluginEventName<Name>,
     listener: (payload: Json) => unknown,
   ): () => void;
+}
+
+/**
+ * A lobby with the parts that work with it on this process: its plugins, and the social parts and
+ * gateways that were given it. They take its store and clock from here, and find each other here.
+ */
+export interface Backend {
+  /** The lobby's name. */
+  readonly name: string | undefined;
+  /** The store that the lobby was given, if any. */
+  readonly store: Store | undefined;
+  /** The clock that the lobby was given, if any. */
+  readonly clock: Clock | undefined;
+  /** The lobby's timeouts toward the store. */
+  readonly storeTiming: StoreTiming | undefined;
+  /** Plugins first, and then the rest in the order added. It is a new list after each change. */
+  readonly parts: readonly object[];
+  /**
+   * Adds a part, unless it is there already. If it has a method `attach`, that is called with the lobby.
+   * @throws `INVALID_OPTION` for a plugin that is not in the lobby's `plugins`.
+   */
+  add(part: object): void;
+  /** Takes out a part that has closed. */
+  remove(part: object): void;
+  /**
+   * Closes the parts, newest first, then the lobby, then its plugins. A part that another open backend
+   * has stays open, and so does the store. It resolves within 10 seconds, even if the store is down.
+   */
+  close(): Promise<void>;
 }

@@ -2,7 +2,6 @@ import { LobbyError, type Match } from '@lobby-sdk/core';
 import { contractSchema, MAX_ID_LENGTH, quote } from '@lobby-sdk/core/internal';
 import type { Lobby } from 'lobby-sdk';
 import { z } from 'zod';
-import type { Source } from '../part/follow.js';
 import { movesIn } from '../part/lobby-activity.js';
 import { guardSchema, type SpeechGuard } from '../speech/guard.js';
 import { addressOf, channels } from './names.js';
@@ -28,7 +27,10 @@ export interface GroupSource {
 /** What channels use of a lobby. */
 export type MatchSource = Pick<Lobby, 'getMatch' | 'locate' | 'watch'>;
 
-/** Where channels get their members from. A kind of channel without its source admits nobody. */
+/**
+ * Where channels get their members from. Those that are left out are found through the lobby. A kind of
+ * channel without its source admits nobody.
+ */
 export interface ChannelSources {
   /** The lobby, or lobbies, whose matches and teams have channels. */
   lobby?: MatchSource | readonly MatchSource[];
@@ -64,15 +66,13 @@ const NOBODY: ChannelMembers = { has: () => false };
 
 /** Reads membership from where it lives. Nothing is copied, so nothing can fall out of step. */
 export class Membership {
-  private readonly lobbies: readonly MatchSource[];
-  private readonly moves: readonly Source[];
-
   constructor(
     private readonly sources: ChannelSources,
     private readonly policy: MatchPolicy,
-  ) {
-    this.lobbies = [sources.lobby ?? []].flat();
-    this.moves = this.lobbies.map(movesIn);
+  ) {}
+
+  private get lobbies(): readonly MatchSource[] {
+    return [this.sources.lobby ?? []].flat();
   }
 
   async membersOf(channel: string): Promise<ChannelMembers> {
@@ -121,7 +121,7 @@ export class Membership {
     const { parties, clans } = this.sources;
     const stops = [
       ...[parties, clans].map((groups) => groups?.watchPlayer(playerId, listener)),
-      ...this.moves.map((moves) => moves.subscribe(playerId, listener)),
+      ...this.lobbies.map((lobby) => movesIn(lobby).subscribe(playerId, listener)),
     ];
     return () => stops.splice(0).forEach((stop) => stop?.());
   }

@@ -6,17 +6,18 @@ import { channelSchema } from '../channels/names.js';
 import { byName } from '../part/by-name.js';
 import { checkIds, requireAnother } from '../part/ids.js';
 import { keysOf } from '../part/keys.js';
+import { wire } from '../part/wiring.js';
 import { guardSources } from '../speech/callbacks.js';
-import type { Chat, ChatConnectOptions, ChatJoinOptions, ChatListener, ChatMutes } from './chat.js';
 import { AutoJoin } from './auto-join.js';
+import { CallQueue } from './call-queue.js';
+import type { Chat, ChatConnectOptions, ChatJoinOptions, ChatListener, ChatMutes } from './chat.js';
 import { LocalListeners } from './local-listeners.js';
 import { readHistory } from './log.js';
+import { MessageSender } from './message-sender.js';
 import { chatSchema, type ChatOptions } from './options.js';
 import { Outbox } from './outbox.js';
-import { seats } from './seats.js';
-import { MessageSender } from './message-sender.js';
 import { erasePlayerData, exportPlayerData } from './player-data.js';
-import { CallQueue } from './call-queue.js';
+import { seats } from './seats.js';
 
 const listenerSchema = functionSchema<ChatListener>();
 const positionSchema = z.strictObject({ after: z.int().min(0), epoch: idSchema.optional() });
@@ -35,7 +36,12 @@ const connectSchema = z.strictObject({
  * @throws A `LobbyError` with the code `INVALID_OPTION`, which names the wrong field.
  */
 export function createChat(options: ChatOptions = {}): Chat {
-  const settings = parseOptions(chatSchema, options, 'createChat options');
+  const settings = wire('createChat', parseOptions(chatSchema, options, 'createChat options'), [
+    'parties',
+    'clans',
+    'conduct',
+    'friends',
+  ]);
   const { modes, defaults, historySize } = settings;
   const membership = new Membership(
     guardSources(settings),
@@ -163,13 +169,26 @@ export function createChat(options: ChatOptions = {}): Chat {
 
     mute: setter('muted', true),
     unmute: setter('muted', false),
-    block: setter('blocked', true),
-    unblock: setter('blocked', false),
+    async block(playerId, otherId) {
+      const { friends } = settings;
+      if (!friends?.block) return setter('blocked', true)(playerId, otherId);
+      check({ playerId, otherId });
+      await friends.block(playerId, otherId);
+      await muteSync.reloadBlocks(playerId);
+    },
+    async unblock(playerId, otherId) {
+      await setter('blocked', false)(playerId, otherId);
+      await settings.friends?.unblock?.(playerId, otherId);
+      await muteSync.reloadBlocks(playerId);
+    },
 
     async mutes(playerId) {
       check({ playerId });
-      const { muted, blocked } = await profiles.read(playerId);
-      return { muted, blocked };
+      const [{ muted, blocked }, list] = await Promise.all([
+        profiles.read(playerId),
+        settings.friends?.list(playerId),
+      ]);
+      return { muted, blocked: [...new Set([...blocked, ...(list?.blocked ?? [])])].sort() };
     },
 
     async exportPlayer(playerId) {
@@ -187,7 +206,7 @@ export function createChat(options: ChatOptions = {}): Chat {
 
     close: () => (closing ??= close()),
   };
-  return chat;
+  return settings.wiring.complete(chat, settings.lobby);
 }
 
 function closed(): LobbyError {

@@ -1,15 +1,13 @@
 import { randomBytes } from 'node:crypto';
-import { LobbyError, systemClock } from '@lobby-sdk/core';
+import { LobbyError, systemClock, type PartitionPool, type Transaction } from '@lobby-sdk/core';
 import { messageOf, quote } from '@lobby-sdk/core/internal';
-import type { PartitionPool, Transaction } from '@lobby-sdk/core';
-import type { Membership, ChannelMembers } from '../channels/membership.js';
+import type { ChannelMembers, Membership } from '../channels/membership.js';
 import { hasMembership } from '../channels/names.js';
 import { RETRY_MS } from '../part/durations.js';
-import { openPool } from '../part/options.js';
-import type { ChatEndReason, ChatJoinOptions, ChatListener, ChatSubscription } from './chat.js';
 import { ChannelFeed } from './channel-feed.js';
-import { MuteSync } from './mute-sync.js';
+import type { ChatEndReason, ChatJoinOptions, ChatListener, ChatSubscription } from './chat.js';
 import { hasWritten, logOf, logs, readHistory } from './log.js';
+import { MuteSync } from './mute-sync.js';
 import type { ChatSettings } from './options.js';
 import { Profiles } from './profiles.js';
 import { Receiver } from './receiver.js';
@@ -37,32 +35,30 @@ export class LocalListeners {
       settings,
       (channel, playerId) => this.feeds.get(channel)?.receivers.has(playerId) ?? false,
     );
-    const storeTiming = {
-      ...settings.storeTiming,
-      pollMs: settings.storeTiming?.pollMs ?? POLL_MS,
-    };
-    this.pool = openPool({ ...settings, storeTiming }, 'chat', {
-      format: 1,
-      tables: [logs, this.seating.hosts],
-    });
+    this.pool = settings.wiring.openPool(
+      'chat',
+      { format: 1, tables: [logs, this.seating.hosts] },
+      POLL_MS,
+    );
     this.profiles = new Profiles(settings, (channel, playerId) =>
       this.pool.run(channel, (tx) => !!tx.get(seats, playerId) || hasWritten(tx, playerId)),
     );
     this.muteSync = new MuteSync(settings, this.profiles);
     // A store that keeps objects is private to this process, so listeners need not hold it open.
-    const holds = settings.store.keepsObjects
-      ? undefined
-      : new SharedWatches(holdProcess, clearInterval);
+    const holds = new SharedWatches(
+      () => (settings.store.keepsObjects ? undefined : holdProcess()),
+      clearInterval,
+    );
     this.feeds = new SharedWatches(
       (channel) => {
         const feed = new ChannelFeed(channel, this);
         feed.unsubscribe = this.pool.subscribe(channel, feed);
-        holds?.acquire('');
+        holds.acquire('');
         return feed;
       },
       (feed) => {
         feed.unsubscribe!();
-        holds?.release('');
+        holds.release('');
       },
     );
   }

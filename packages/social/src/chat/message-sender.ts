@@ -1,17 +1,17 @@
 import { LobbyError } from '@lobby-sdk/core';
-import { idSchema, invalidInput, parseInput, quote } from '@lobby-sdk/core/internal';
+import { idSchema, invalidInput, invalidOption, parseInput, quote } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import type { Membership } from '../channels/membership.js';
 import { channels, channelSchema, hasMembership, isInbox } from '../channels/names.js';
 import { checkIds } from '../part/ids.js';
 import { applyFilter } from '../speech/filter.js';
-import type { ChatMessage, ChatSendOptions } from './chat.js';
 import type { AutoJoin } from './auto-join.js';
+import { CallQueue } from './call-queue.js';
+import type { ChatMessage, ChatSendOptions } from './chat.js';
 import type { LocalListeners } from './local-listeners.js';
 import type { Line } from './log.js';
 import type { ChatSettings } from './options.js';
 import type { Outbox } from './outbox.js';
-import { CallQueue } from './call-queue.js';
 
 const textSchema = z.string().min(1);
 const sendSchema = z.strictObject({ id: idSchema.optional() });
@@ -118,6 +118,11 @@ export class MessageSender {
 
   private async requireWelcome(from: string, to: string): Promise<void> {
     const { friends, directMessages } = this.settings;
+    if (directMessages === 'friends' && !friends)
+      throw invalidOption(
+        'createChat options.directMessages',
+        'It needs the "friends" option, or friends in its lobby',
+      );
     const [isWelcome, ...blocks] = await Promise.all([
       directMessages === 'anyone' || friends!.areFriends(to, from),
       ...[this.localListeners.profiles, friends].flatMap((list) => [

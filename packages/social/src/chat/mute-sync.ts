@@ -1,6 +1,5 @@
-import { systemClock, type PartitionPool, type Table } from '@lobby-sdk/core';
+import { LobbyError, systemClock, type PartitionPool, type Table } from '@lobby-sdk/core';
 import { RETRY_MS } from '../part/durations.js';
-import { openPool } from '../part/options.js';
 import { MuteList } from './mute-list.js';
 import type { ChatSettings } from './options.js';
 import type { Profiles } from './profiles.js';
@@ -26,7 +25,7 @@ export class MuteSync {
     private readonly settings: ChatSettings,
     private readonly profiles: Profiles,
   ) {
-    this.news = openPool(settings, 'chat-mutes', { format: 1 });
+    this.news = settings.wiring.openPool('chat-mutes', { format: 1 });
     this.lists = new SharedWatches(
       (playerId) => {
         const muteList = new MuteList();
@@ -50,6 +49,7 @@ export class MuteSync {
     // A list is read only once the stream is loaded, so that no change can fall between the two.
     const stream = this.streams.get('')!;
     if (!stream.isLoaded) stream.isLoaded = await this.news.run('', () => true);
+    await this.handOverBlocks(playerId);
     const [list] = await Promise.all([this.settings.friends?.list(playerId), this.load(playerId)]);
     if (list && !muteList.knowsBlocked) muteList.setBlocked(list.blocked);
     muteList.isLoaded = true;
@@ -66,6 +66,13 @@ export class MuteSync {
     ]);
   }
 
+  /** Applies a change to the friend list's blocks here at once, ahead of its watch. */
+  async reloadBlocks(playerId: string): Promise<void> {
+    const { friends } = this.settings;
+    const muteList = this.lists.get(playerId);
+    if (friends && muteList) muteList.setBlocked((await friends.list(playerId)).blocked);
+  }
+
   async hiddenFrom(playerId: string): Promise<ReadonlySet<string>> {
     const [own, list] = await Promise.all([
       this.profiles.hiddenFrom(playerId),
@@ -76,6 +83,22 @@ export class MuteSync {
 
   close(): Promise<void> {
     return this.news.close();
+  }
+
+  /** Moves blocks that chat stored while it had no friend list onto that list, where they stop more than messages. */
+  private async handOverBlocks(playerId: string): Promise<void> {
+    const { friends } = this.settings;
+    if (!friends?.block) return;
+    for (const otherId of (await this.profiles.read(playerId)).blocked) {
+      try {
+        await friends.block(playerId, otherId);
+      } catch (error) {
+        // The rest stay with chat, which still obeys them.
+        if (error instanceof LobbyError && error.code === 'TOO_MANY_BLOCKED') return;
+        throw error;
+      }
+      await this.profiles.set(playerId, 'blocked', otherId, false);
+    }
   }
 
   private watch(): { isLoaded: boolean; stop: () => void } {

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { sourcesShape, type ChannelSources } from '../channels/membership.js';
 import { byName } from '../part/by-name.js';
 import { partShape, type PartOptions } from '../part/options.js';
+import type { Wired } from '../part/wiring.js';
 import type { TextDraft, TextFilter } from '../speech/filter.js';
 
 /** A message that has not been sent yet. */
@@ -31,6 +32,10 @@ export interface ChatFriends {
   areFriends(playerId: string, otherId: string): Promise<boolean>;
   /** A block in either direction refuses a direct message. */
   hasBlocked(blockerId: string, otherId: string): Promise<boolean>;
+  /** With both of these, chat keeps no blocks of its own. */
+  block?(playerId: string, otherId: string): Promise<unknown>;
+  /** The counterpart of `block`. */
+  unblock?(playerId: string, otherId: string): Promise<unknown>;
   /** Those whom a player has blocked are hidden from them in every channel. */
   list(playerId: string): Promise<{ blocked: string[] }>;
   /** Keeps that current while they listen, until the result is called. */
@@ -39,7 +44,10 @@ export interface ChatFriends {
 
 /** What {@link createChat} takes. Give every process the same. */
 export interface ChatOptions extends PartOptions, ChannelSources {
-  /** Makes a block on the friend list a block in chat too. */
+  /**
+   * Keeps the one list of blocks.
+   * @defaultValue the friends of its lobby
+   */
   friends?: ChatFriends;
   /**
    * Who may send a player direct messages.
@@ -89,36 +97,31 @@ const channelsSchema = z.strictObject({
   team: z.boolean().optional(),
 });
 
-export const chatSchema = z
-  .strictObject({
-    ...partShape,
-    ...sourcesShape,
-    friends: contractSchema<ChatFriends>(
-      'friends',
-      'areFriends',
-      'hasBlocked',
-      'list',
-      'watch',
-    ).optional(),
-    directMessages: z.enum(['anyone', 'friends']).default('anyone'),
-    defaults: channelsSchema.default({}),
-    modes: byName(channelsSchema),
-    filter: functionSchema<TextFilter<ChatDraft>>().optional(),
-    maxLength: z.int().min(1).max(100_000).default(2000),
-    rateLimit: z
-      .union([
-        z.strictObject({ messages: z.int().min(1), perMs: z.number().positive() }),
-        z.literal(false),
-      ])
-      .default({ messages: 50, perMs: 10_000 }),
-    historySize: z.int().min(0).max(10_000).default(100),
-    maxQueued: z.int().min(1).default(1000),
-    maxMembers: z.int().min(1).default(10_000),
-    reconnectMs: z.number().min(0).default(120_000),
-  })
-  .refine(({ directMessages, friends }) => directMessages === 'anyone' || friends, {
-    path: ['directMessages'],
-    error: 'It needs the "friends" option',
-  });
+export const chatSchema = z.strictObject({
+  ...partShape,
+  ...sourcesShape,
+  friends: contractSchema<ChatFriends>(
+    'friends',
+    'areFriends',
+    'hasBlocked',
+    'list',
+    'watch',
+  ).optional(),
+  directMessages: z.enum(['anyone', 'friends']).default('anyone'),
+  defaults: channelsSchema.default({}),
+  modes: byName(channelsSchema),
+  filter: functionSchema<TextFilter<ChatDraft>>().optional(),
+  maxLength: z.int().min(1).max(100_000).default(2000),
+  rateLimit: z
+    .union([
+      z.strictObject({ messages: z.int().min(1), perMs: z.number().positive() }),
+      z.literal(false),
+    ])
+    .default({ messages: 50, perMs: 10_000 }),
+  historySize: z.int().min(0).max(10_000).default(100),
+  maxQueued: z.int().min(1).default(1000),
+  maxMembers: z.int().min(1).default(10_000),
+  reconnectMs: z.number().min(0).default(120_000),
+});
 
-export type ChatSettings = z.output<typeof chatSchema>;
+export type ChatSettings = Wired<z.output<typeof chatSchema>>;

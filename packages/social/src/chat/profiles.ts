@@ -1,12 +1,19 @@
-import { defineJob, LobbyError } from '@lobby-sdk/core';
+import {
+  defineJob,
+  LobbyError,
+  systemClock,
+  type Clock,
+  type PartitionPool,
+  type RecordReader,
+  type Table,
+  type Transaction,
+} from '@lobby-sdk/core';
 import { addDebt, debtTable, quote } from '@lobby-sdk/core/internal';
-import type { PartitionPool, RecordReader, Table, Transaction } from '@lobby-sdk/core';
 import { HOUR_MS } from '../part/durations.js';
 import { keysOf } from '../part/keys.js';
-import { openPool } from '../part/options.js';
-import { SendLimit } from './send-limit.js';
 import type { ChatMutes } from './chat.js';
 import type { ChatSettings } from './options.js';
+import { SendLimit } from './send-limit.js';
 
 const MAX_HIDDEN = 1000;
 const MAX_VISITS = 10_000;
@@ -55,10 +62,15 @@ export class Profiles {
       },
     };
     const layout = { format: 1, tables: [this.visits, debts], jobs: [check] };
-    this.pool = openPool(settings, 'chat-players', layout);
+    this.pool = settings.wiring.openPool('chat-players', layout);
     const add = (playerId: string, ms: number): Promise<number> =>
       this.pool.run(playerId, (tx) => addDebt(tx, debts, '', ms));
-    const { rateLimit, clock } = settings;
+    const { rateLimit } = settings;
+    // The clock may come with a lobby, later.
+    const clock: Clock = {
+      now: () => (settings.clock ?? systemClock).now(),
+      schedule: (ms, task) => (settings.clock ?? systemClock).schedule(ms, task),
+    };
     this.sendLimit = rateLimit ? new SendLimit(rateLimit, add, clock) : undefined;
   }
 

@@ -32,13 +32,14 @@ export class ClanLobbies {
   private readonly opening = new Map<string, Promise<void>>();
 
   constructor(
-    private readonly given: HostLobby | undefined,
+    private readonly lobbyOf: () => HostLobby | undefined,
     private readonly registry: GroupRegistry<ClanInfo>,
     private readonly roles: Roles,
   ) {}
 
   private get lobby(): HostLobby {
-    if (this.given) return this.given;
+    const lobby = this.lobbyOf();
+    if (lobby) return lobby;
     throw invalidOption('createClans options.lobby', 'Clans need one to open rooms');
   }
 

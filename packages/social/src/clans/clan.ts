@@ -19,7 +19,7 @@ export interface ClanRole {
 export interface ClansOptions extends ApproachOptions, ModerationOptions {
   /**
    * Where clan lobbies are hosted.
-   * @defaultValue none, and `joinLobby` fails
+   * @defaultValue the lobby of its gateway. Without one, `joinLobby` fails
    */
   lobby?: Pick<Lobby, 'createRoom' | 'enqueue' | 'locate' | 'startRoom'>;
   /**

@@ -1,16 +1,17 @@
 import { contractSchema, idSchema, parseInput, parseOptions } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
-import { approachShape } from '../groups/group.js';
 import { groupPart, requireOther } from '../groups/group-part.js';
-import { members } from '../groups/records.js';
 import { GroupRegistry } from '../groups/group-registry.js';
-import { DAY_MS, durationSchema } from '../part/durations.js';
+import { approachShape } from '../groups/group.js';
+import { members } from '../groups/records.js';
 import { AwaitedJobs } from '../part/awaited-jobs.js';
+import { DAY_MS, durationSchema } from '../part/durations.js';
 import { checkIds } from '../part/ids.js';
 import { parsePlayer, type PlayerOrId } from '../part/player.js';
+import { wire } from '../part/wiring.js';
 import { moderated, moderationShape } from '../speech/fields.js';
-import type { Clan, Clans, ClansOptions } from './clan.js';
 import { ClanLobbies, type ClanInfo, type HostLobby } from './clan-lobby.js';
+import type { Clan, Clans, ClansOptions } from './clan.js';
 import { Roles, rolesSchema } from './roles.js';
 
 const optionsSchema = z.strictObject({
@@ -45,7 +46,11 @@ function identityOf(who: PlayerOrId): { id: string; name?: string } {
 
 /** Opens the clans of a store. Nothing is read until a clan or a player is used. */
 export function createClans(options: ClansOptions = {}): Clans {
-  const settings = parseOptions(optionsSchema, options, 'createClans options');
+  const settings = wire(
+    'createClans',
+    parseOptions(optionsSchema, options, 'createClans options'),
+    ['friends', 'conduct'],
+  );
   const roles = new Roles(settings.roles);
   const registry = new GroupRegistry<ClanInfo>(settings, {
     noun: 'clan',
@@ -56,7 +61,7 @@ export function createClans(options: ClansOptions = {}): Clans {
     successor: (remaining) =>
       remaining.reduce((best, next) => (roles.rankOf(next) < roles.rankOf(best) ? next : best)),
   });
-  const lobbies = new ClanLobbies(settings.lobby, registry, roles);
+  const lobbies = new ClanLobbies(() => settings.lobby ?? settings.wiring.lobby, registry, roles);
   const { part, found } = groupPart<ClanInfo, Clan>(settings, registry, {
     authorise: (info, actor, action, target) => roles.require(info, actor, action, target),
     onPromote: (tx, former) =>
@@ -80,7 +85,7 @@ export function createClans(options: ClansOptions = {}): Clans {
     },
   });
 
-  return {
+  const clans: Clans = {
     ...part,
     async create(who, profile) {
       const player = identityOf(who);
@@ -116,4 +121,5 @@ export function createClans(options: ClansOptions = {}): Clans {
       return lobbies.start(playerId);
     },
   };
+  return settings.wiring.complete(clans, settings.lobby);
 }

@@ -1,35 +1,49 @@
-import { LobbyError } from '@lobby-sdk/core';
+import { LobbyError, type Command } from '@lobby-sdk/core';
 import { copyJson, invalidInput, parseInput, parseOptions, quote } from '@lobby-sdk/core/internal';
-import type { Command } from '@lobby-sdk/core';
 import { AwaitedJobs } from '../part/awaited-jobs.js';
 import { Followers } from '../part/follow.js';
 import { checkIds, requireAnother } from '../part/ids.js';
-import { openPool } from '../part/options.js';
+import { wire } from '../part/wiring.js';
 import { CommendationCounter, commendationKey } from './commendations.js';
 import type { Conduct, ConductEvent } from './conduct.js';
-import { barred, QueueEvictions } from './queue-evictions.js';
-import { flagSchema, pingSchema, reportSchema, totalsSchema } from './input.js';
-import { rulingPenaltySchema, rulingSchema } from './input.js';
-import { PenaltyLadder } from './penalty-ladder.js';
+import {
+  flagSchema,
+  pingSchema,
+  reportSchema,
+  rulingPenaltySchema,
+  rulingSchema,
+  totalsSchema,
+} from './input.js';
 import { conductSchema, type ConductOptions } from './options.js';
+import { PenaltyLadder } from './penalty-ladder.js';
 import { judgePing } from './pings.js';
+import { leavers, PlayedMatches, playedMatchTable } from './played-matches.js';
 import { conductPlugin } from './plugin.js';
+import { barred, QueueEvictions } from './queue-evictions.js';
 import { auditOf, enforce, playerKey, recordOf } from './record.js';
-import { leavers, playedMatchTable, PlayedMatches } from './played-matches.js';
 
 /**
  * Opens conduct on a store. One instance can serve several lobbies.
  * @throws A `LobbyError` with the code `INVALID_OPTION`, which names the wrong field.
  */
 export function createConduct(options: ConductOptions = {}): Conduct {
-  const settings = parseOptions(conductSchema, options, 'createConduct options');
+  const settings = wire(
+    'createConduct',
+    parseOptions(conductSchema, options, 'createConduct options'),
+    ['friends'],
+  );
   const { thresholds, modes } = settings;
   const awaitedJobs = new AwaitedJobs();
   const followers = new Followers(settings);
-  const evictions: QueueEvictions = new QueueEvictions(awaitedJobs, () => pool, followers);
+  const evictions: QueueEvictions = new QueueEvictions(
+    awaitedJobs,
+    () => pool,
+    followers,
+    settings.wiring,
+  );
   const ladder = new PenaltyLadder(settings, evictions.bar);
   const commendationCounter = new CommendationCounter(settings);
-  const pool = openPool(settings, 'conduct', {
+  const pool = settings.wiring.openPool('conduct', {
     format: 1,
     tables: [playedMatchTable, leavers, barred],
     jobs: [
@@ -177,5 +191,5 @@ export function createConduct(options: ConductOptions = {}): Conduct {
       return pool.close();
     },
   };
-  return conduct;
+  return settings.wiring.complete(conduct);
 }

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { byName } from '../part/by-name.js';
 import { DAY_MS, durationSchema, HOUR_MS, MINUTE_MS } from '../part/durations.js';
 import { partShape, type PartOptions } from '../part/options.js';
+import type { Wired } from '../part/wiring.js';
 import type { Penalty, PenaltyKind, PenaltyStep, Reward } from './conduct.js';
 
 /** What each thing takes from the score, in points out of 100. */
@@ -41,7 +42,10 @@ export interface ConductCosts {
 
 /** What {@link createConduct} takes. Give every process the same. */
 export interface ConductOptions extends PartOptions {
-  /** Keeps commendations between friends from counting. */
+  /**
+   * Keeps commendations between friends from counting.
+   * @defaultValue the friends of its lobby
+   */
   friends?: { areFriends(playerId: string, otherId: string): Promise<boolean> };
   /**
    * The penalties for a first, second and later offence, mildest first. Offences pass over its chat
@@ -163,4 +167,4 @@ export const conductSchema = z.strictObject({
   onReward: functionSchema<NonNullable<ConductOptions['onReward']>>().optional(),
 });
 
-export type ConductSettings = z.output<typeof conductSchema>;
+export type ConductSettings = Wired<z.output<typeof conductSchema>>;

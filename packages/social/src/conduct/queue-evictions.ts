@@ -1,10 +1,12 @@
 import type { LobbyError, PartitionPool, Table } from '@lobby-sdk/core';
 import type { PluginContext } from 'lobby-sdk';
-import { DAY_MS } from '../part/durations.js';
 import type { AwaitedJobs, StartJob } from '../part/awaited-jobs.js';
+import { DAY_MS } from '../part/durations.js';
 import type { Followers } from '../part/follow.js';
 import { keysOf } from '../part/keys.js';
-import { obstacleIn, playerKey, playerOf, recordOf } from './record.js';
+import type { PlayerDataHolder } from '../part/part.js';
+import type { Wiring } from '../part/wiring.js';
+import { isBan, obstacleIn, playerKey, playerOf, recordOf } from './record.js';
 
 const KEY = 'barred';
 const ARRIVALS = ['ticket:queued', 'ticket:seated', 'match:cancelled'] as const;
@@ -19,7 +21,7 @@ export const barred: Table<number> = {
 };
 
 /**
- * Ends the waiting tickets of players who may no longer queue. The process that gives a penalty may
+ * Ends the waiting tickets of players who may no longer queue and, after a ban, their stage, match and posts. The process that gives a penalty may
  * not have their lobby, so it lists them where every process that has one is watching.
  */
 export class QueueEvictions {
@@ -31,6 +33,7 @@ export class QueueEvictions {
     awaitedJobs: AwaitedJobs,
     private readonly pool: () => PartitionPool,
     private readonly followers: Followers,
+    private readonly wiring: Wiring,
   ) {
     this.bar = awaitedJobs.define('bar', async ({ until = Infinity }, partition) => {
       const playerId = playerOf(partition);
@@ -39,7 +42,10 @@ export class QueueEvictions {
         tx.put(barred, playerId, Math.min(listedUntil, tx.now + DAY_MS));
         tx.emit(playerId);
       });
-      await Promise.all(Array.from(this.lobbies, (lobby) => this.expel(lobby, [playerId])));
+      await Promise.all([
+        this.takeDownPosts(playerId),
+        ...Array.from(this.lobbies, (lobby) => this.expel(lobby, [playerId])),
+      ]);
     });
   }
 
@@ -48,6 +54,7 @@ export class QueueEvictions {
     const { lobby } = context;
     let listed = new Set<string>();
     const expel = (playerIds: string[]): void => void this.expel(context, playerIds);
+    const takeDownPosts = this.takeDownPosts.bind(this);
     const relist = (playerIds: string[]): void => {
       listed = new Set(playerIds);
       expel(playerIds);
@@ -59,6 +66,7 @@ export class QueueEvictions {
         onEvent(playerId) {
           listed.add(playerId as string);
           expel([playerId as string]);
+          void takeDownPosts(playerId as string);
         },
         onCommit({ changes, drop }) {
           if (drop) listed.clear();
@@ -98,11 +106,25 @@ export class QueueEvictions {
       const present = await run((tx) => playerIds.filter((id) => commands.has(tx, id)));
       const leaves = present.map(async (playerId) => {
         const record = await this.pool().run(playerKey(playerId), recordOf);
-        if (!obstacleIn(record, 'queue-cooldown')) return;
+        const obstacle = obstacleIn(record, 'queue-cooldown');
+        if (!obstacle) return;
+        if (isBan(obstacle))
+          return void (await run((tx) => commands.remove(tx, playerId, { reason: 'banned' })));
         const { ticket, match } = (await lobby.locate(playerId)) ?? {};
         if (ticket && !match) await lobby.leave(playerId, { ticketId: ticket.id, ifWaiting: true });
       });
       await Promise.all(leaves);
+    });
+  }
+
+  private takeDownPosts(playerId: string): Promise<void> | void {
+    const finders = this.wiring.findAll<PlayerDataHolder>('finder');
+    if (finders.length === 0) return;
+    return this.insist(async () => {
+      const record = await this.pool().run(playerKey(playerId), recordOf);
+      // A finder holds nothing of a player but their post and applications.
+      if (record.penalties.some(({ penalty }) => isBan(penalty)))
+        await Promise.all(finders.map((finder) => finder.erasePlayer(playerId)));
     });
   }
 

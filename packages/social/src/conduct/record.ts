@@ -99,7 +99,8 @@ const REFUSALS: Partial<Record<PenaltyKind, [code: string, what: string]>> = {
   'permanent-ban': ['BANNED', 'is banned'],
 };
 
-const isBan = ({ kind }: Penalty): boolean => severityOf(kind) >= severityOf('temporary-ban');
+export const isBan = ({ kind }: Penalty): boolean =>
+  severityOf(kind) >= severityOf('temporary-ban');
 
 export const stopsQueueing = (penalty: Penalty): boolean =>
   penalty.kind === 'queue-cooldown' || isBan(penalty);

@@ -3,8 +3,8 @@ import { copyJson, parseInput, parseOptions, quote } from '@lobby-sdk/core/inter
 import { requireUnblocked } from '../part/blocks.js';
 import { Followers, Signals } from '../part/follow.js';
 import { checkIds } from '../part/ids.js';
-import { openPool } from '../part/options.js';
 import { parsePlayer } from '../part/player.js';
+import { wire } from '../part/wiring.js';
 import type { Party } from '../parties/party.js';
 import type { Finder, FinderOptions, Post } from './finder.js';
 import { checkDetails, checkOffer, optionsSchema, querySchema } from './input.js';
@@ -20,6 +20,7 @@ import {
   takeDown,
   withdraw,
 } from './listings.js';
+import { ratingOf } from './rating.js';
 
 const isFull = (party: Party): boolean => party.members.length >= party.maxSize;
 
@@ -30,9 +31,16 @@ function noApplication(ownerId: string, applicantId: string): LobbyError {
 
 /** Opens the group finder of a store. Its posts are loaded on first use, and then kept current. */
 export function createFinder(options: FinderOptions): Finder {
-  const settings = parseOptions(optionsSchema, options, 'createFinder options');
+  const settings = wire(
+    'createFinder',
+    parseOptions(optionsSchema, options, 'createFinder options'),
+    ['friends', 'conduct'],
+  );
   const { parties } = settings;
-  const pool = openPool(settings, 'finder', { format: 1, tables: [listings as Table<unknown>] });
+  const pool = settings.wiring.openPool('finder', {
+    format: 1,
+    tables: [listings as Table<unknown>],
+  });
   const followers = new Followers(settings);
   const changes = new Signals();
   let following: (() => void) | undefined;
@@ -64,7 +72,7 @@ export function createFinder(options: FinderOptions): Finder {
     throw new LobbyError('PARTY_FULL', 'the party has no space to offer.');
   }
 
-  return {
+  const finder: Finder = {
     async post(who, given) {
       const player = parsePlayer(who);
       const details = await checkDetails(settings, player.id, given);
@@ -108,8 +116,9 @@ export function createFinder(options: FinderOptions): Finder {
       checkIds({ postId });
       const offer = await checkOffer(settings, player.id, given);
       const { post } = await run((tx) => requirePost(tx, postId));
-      const [current] = await Promise.all([
+      const [current, rating] = await Promise.all([
         parties.of(player.id),
+        ratingOf(settings.wiring, player, post.mode),
         requireOpenParty(post, player.id),
         requireUnblocked(settings.friends, player.id, post.ownerId),
       ]);
@@ -117,7 +126,7 @@ export function createFinder(options: FinderOptions): Finder {
         const message = `${quote(player.id)} is already in a party. Leave it first.`;
         throw new LobbyError('ALREADY_IN_PARTY', message, { details: { groupId: current.id } });
       }
-      await run((tx) => apply(tx, postId, { ...offer, player }));
+      await run((tx) => apply(tx, postId, { ...offer, player }, rating));
     },
     async withdraw(playerId, postId) {
       checkIds({ playerId, postId });
@@ -191,4 +200,5 @@ export function createFinder(options: FinderOptions): Finder {
       return pool.close();
     },
   };
+  return settings.wiring.complete(finder, parties);
 }

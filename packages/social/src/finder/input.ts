@@ -54,5 +54,9 @@ export const querySchema = z.strictObject({
 });
 const offerSchema = z.strictObject({ role: idSchema.optional(), note: noteSchema });
 
-export const checkDetails = moderated(detailsSchema, 'details', { note: 'post.note' });
+export const checkDetails = moderated(detailsSchema, 'details', {
+  note: 'post.note',
+  roles: 'post.role',
+  language: 'post.language',
+});
 export const checkOffer = moderated(offerSchema, 'offer', { note: 'application.note' });

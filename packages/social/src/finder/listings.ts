@@ -1,4 +1,4 @@
-import { DEFAULT_RATING, LobbyError, type Table, type Transaction } from '@lobby-sdk/core';
+import { LobbyError, type Table, type Transaction } from '@lobby-sdk/core';
 import { copyJson, quote } from '@lobby-sdk/core/internal';
 import type { FinderActivity, Post } from './finder.js';
 import { coversRating, PostIndex, type Listing, type StoredApplication } from './post-index.js';
@@ -52,10 +52,15 @@ export function postGone(postId: string): LobbyError {
   return new LobbyError('POST_NOT_FOUND', `the post ${quote(postId)} is not up. Search again.`);
 }
 
-export function apply(tx: Transaction, postId: string, offer: Omit<StoredApplication, 'at'>): void {
+export function apply(
+  tx: Transaction,
+  postId: string,
+  offer: Omit<StoredApplication, 'at'>,
+  rating: number,
+): void {
   const listing = requirePost(tx, postId);
   const { post } = listing;
-  const { id, rating = DEFAULT_RATING } = offer.player;
+  const { id } = offer.player;
   if (!coversRating(post, rating)) {
     const message = `the rating of ${quote(id)} is outside the post's range. Choose another post.`;
     throw new LobbyError('NOT_ELIGIBLE', message);

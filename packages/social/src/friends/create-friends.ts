@@ -1,18 +1,20 @@
 import type { Table } from '@lobby-sdk/core';
 import { parseInput, parseOptions } from '@lobby-sdk/core/internal';
-import { limits } from 'lobby-sdk';
+import { limits, type PluginContext } from 'lobby-sdk';
 import { z } from 'zod';
 import { DAY_MS, durationSchema } from '../part/durations.js';
 import { changesOf, Followers } from '../part/follow.js';
 import { checkIds, requireAnother } from '../part/ids.js';
-import { openPool, partShape } from '../part/options.js';
+import { partShape } from '../part/options.js';
+import { wire } from '../part/wiring.js';
+import { requireUnbanned, type SpeechGuard } from '../speech/guard.js';
 import { admitPlayers } from './admission.js';
-import { presenceEntries } from './presence-shards.js';
 import { Connections, invisibility } from './connections.js';
-import { RecentPlayers } from './recent-players.js';
 import type { FriendList, Friends, FriendsOptions } from './friends.js';
 import { listOf } from './friendships.js';
+import { presenceEntries } from './presence-shards.js';
 import { PresenceWatchers } from './presence-watchers.js';
+import { RecentPlayers } from './recent-players.js';
 import { Relations } from './relations.js';
 
 const countSchema = z.int().min(0).max(5000);
@@ -47,19 +49,24 @@ function between<Result>(call: (playerId: string, otherId: string) => Promise<Re
 
 /** Opens the friends, presence and recent players of a store. Profiles are read only when used. */
 export function createFriends(options: FriendsOptions = {}): Friends {
-  const settings = parseOptions(optionsSchema, options, 'createFriends options');
+  const given = parseOptions(optionsSchema, options, 'createFriends options');
+  const settings = wire('createFriends', given as typeof given & { conduct?: SpeechGuard }, [
+    'conduct',
+  ]);
   const followers = new Followers(settings);
   const relations = new Relations(settings);
   const { profiles } = relations;
   const profileChanges = changesOf(profiles);
   const recentPlayers = new RecentPlayers(settings);
-  const shards = openPool(settings, 'presence', {
+  const shards = settings.wiring.openPool('presence', {
     format: 1,
     tables: [presenceEntries as Table<unknown>],
   });
   const connections = new Connections(shards, profiles, followers);
   const watchers = new PresenceWatchers(shards, followers);
   const list = (playerId: string): Promise<FriendList> => profiles.run(playerId, listOf);
+
+  const lobbies = new Set<PluginContext>();
 
   const friends: Friends = {
     name: 'friends',
@@ -68,13 +75,25 @@ export function createFriends(options: FriendsOptions = {}): Friends {
       players: await admitPlayers(relations, recentPlayers, players, room),
     }),
     onOutcome: ({ type, match, at }) => type === 'result' && recentPlayers.record(match, at),
-    setup: ({ lobby }) => connections.addLobby(lobby),
-
-    request: between((a, b) => relations.request(a, b)),
+    setup(context) {
+      connections.addLobby(context.lobby);
+      lobbies.add(context);
+      return { onClose: () => void lobbies.delete(context) };
+    },
+    request: between(async (a, b) => {
+      await requireUnbanned(settings.conduct, a);
+      return relations.request(a, b);
+    }),
     accept: between((a, b) => relations.accept(a, b)),
     decline: between((a, b) => relations.decline(a, b)),
     remove: between((a, b) => relations.remove(a, b)),
-    block: between((a, b) => relations.block(a, b)),
+    block: between(async (a, b) => {
+      await relations.block(a, b);
+      // A ticket that is already stored was admitted without this block.
+      await Promise.all(
+        Array.from(lobbies, ({ run, commands }) => run((tx) => commands.avoid(tx, a, [b]))),
+      );
+    }),
     unblock: between((a, b) => relations.unblock(a, b)),
     async areFriends(playerId, otherId) {
       checkIds({ playerId, otherId });
@@ -133,5 +152,5 @@ export function createFriends(options: FriendsOptions = {}): Friends {
       await Promise.all([shards.close(), profiles.close(), recentPlayers.pool.close()]);
     },
   };
-  return friends;
+  return settings.wiring.complete(friends);
 }

@@ -96,7 +96,7 @@ export interface Friends extends Part, Plugin {
   decline(playerId: string, otherId: string): Promise<boolean>;
   /** Ends a friendship or a request for both, and resolves with whether there was one. */
   remove(playerId: string, otherId: string): Promise<boolean>;
-  /** Ends any friendship, and refuses requests in both directions. New tickets keep the two apart. */
+  /** Ends any friendship, and refuses requests in both directions. The two are kept out of each other's matches. */
   block(playerId: string, otherId: string): Promise<void>;
   /** Lifts a block, and resolves with whether there was one. A friendship does not come back. */
   unblock(playerId: string, otherId: string): Promise<boolean>;

@@ -7,7 +7,7 @@ import {
 } from '@lobby-sdk/core';
 import { copyJson, quote } from '@lobby-sdk/core/internal';
 import { DAY_MS } from '../part/durations.js';
-import { openPool, type PartSettings } from '../part/options.js';
+import type { PartSettings } from '../part/wiring.js';
 import type { Preferences, RecentPlayer } from './friends.js';
 import { oldestFirst } from './friendships.js';
 
@@ -41,7 +41,7 @@ export class RecentPlayers {
   readonly pool: PartitionPool;
 
   constructor(private readonly settings: PartSettings & RecentPlayerLimits) {
-    this.pool = openPool(settings, 'encounters', { format: 1 });
+    this.pool = settings.wiring.openPool('encounters', { format: 1 });
   }
 
   recent(playerId: string): Promise<RecentPlayer[]> {

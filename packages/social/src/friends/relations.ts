@@ -1,12 +1,12 @@
 import { LobbyError, type PartitionPool, type Table, type Transaction } from '@lobby-sdk/core';
 import { quote } from '@lobby-sdk/core/internal';
 import { AwaitedJobs, type StartJob } from '../part/awaited-jobs.js';
-import { openPool, type PartSettings } from '../part/options.js';
+import type { PartSettings } from '../part/wiring.js';
 import {
   blocks,
+  friendships,
   holds,
   IN_TRANSIT_MS,
-  friendships,
   liveFriendship,
   oldestFirst,
   requireSpace,
@@ -42,7 +42,7 @@ export class Relations {
     this.sever = this.awaitedJobs.define('sever', async ({ otherId }, blockerId) => {
       if (await this.hasBlocked(blockerId, otherId)) await this.remove(blockerId, otherId);
     });
-    this.profiles = openPool(settings, 'friends', {
+    this.profiles = settings.wiring.openPool('friends', {
       format: 1,
       tables: [friendships as Table<unknown>],
       jobs: this.awaitedJobs.jobs,

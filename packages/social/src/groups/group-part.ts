@@ -1,22 +1,23 @@
 import { randomUUID } from 'node:crypto';
 import { LobbyError, type Player, type Transaction } from '@lobby-sdk/core';
 import { copyJson, quote } from '@lobby-sdk/core/internal';
-import { requireUnblocked, type BlockList } from '../part/blocks.js';
-import { changesOf, Followers, type Depend } from '../part/follow.js';
+import { isBlocked, requireUnblocked, type BlockList } from '../part/blocks.js';
+import { changesOf, Followers, type Depend, type Source } from '../part/follow.js';
 import { checkIds, requireAnother } from '../part/ids.js';
 import { keysOf } from '../part/keys.js';
-import type { PartSettings } from '../part/options.js';
 import { parsePlayer } from '../part/player.js';
+import type { PartSettings } from '../part/wiring.js';
+import { isBanned, requireUnbanned, type SpeechGuard } from '../speech/guard.js';
+import type { GroupRegistry } from './group-registry.js';
 import type { GroupPart, Invite } from './group.js';
 import {
   invites,
   members,
-  openInvite,
   membersInOrder,
+  openInvite,
   type GroupInfo,
   type Member,
 } from './records.js';
-import type { GroupRegistry } from './group-registry.js';
 
 /** A group's stored records at one instant. */
 export interface Snapshot<Info> {
@@ -51,13 +52,17 @@ export function requireOther(tx: Transaction, actor: Member, memberId: string): 
 
 /** The calls that parties and clans share, and `found`, on which each builds its `create`. */
 export function groupPart<Info extends GroupInfo, Group>(
-  settings: PartSettings & { friends?: BlockList },
+  settings: PartSettings & { friends?: BlockList; conduct?: SpeechGuard },
   registry: GroupRegistry<Info>,
   rules: GroupRules<Info, Group>,
 ): { part: GroupPart<Group>; found(player: Player, info: Info): Promise<Group> } {
   const { groups, players, joins, invitations } = registry;
   const followers = new Followers(settings);
   const [groupChanges, playerChanges] = [changesOf(groups), changesOf(players)];
+
+  const blockChanges: Source = {
+    subscribe: (playerId, wake) => settings.friends?.watch?.(playerId, wake) ?? (() => {}),
+  };
 
   function snapshot(tx: Transaction): Snapshot<Info> | undefined {
     const info = tx.get(registry.rules.info, '');
@@ -79,9 +84,20 @@ export function groupPart<Info extends GroupInfo, Group>(
     return claim && read(claim.groupId, depend, playerId);
   }
 
-  function readInvites(playerId: string, depend?: Depend): Promise<Invite[]> {
+  /** An invite stays stored after a block or its sender's ban, but is neither shown nor good. */
+  async function readInvites(playerId: string, depend?: Depend): Promise<Invite[]> {
     depend?.(playerChanges, playerId);
-    return invitations.of(playerId);
+    const open = await invitations.of(playerId);
+    if (open.length > 0) depend?.(blockChanges, playerId);
+    const verdicts = await Promise.all(
+      open.map(({ from }) =>
+        Promise.all([
+          isBlocked(settings.friends, from, playerId),
+          isBanned(settings.conduct, from),
+        ]),
+      ),
+    );
+    return open.filter((_invite, at) => !verdicts[at]!.includes(true));
   }
 
   async function enter(groupId: string, player: Player, founding?: Info): Promise<Group> {
@@ -99,7 +115,10 @@ export function groupPart<Info extends GroupInfo, Group>(
     },
     async invite(playerId, inviteeId) {
       checkIds({ playerId, inviteeId });
-      await requireUnblocked(settings.friends, playerId, inviteeId);
+      await Promise.all([
+        requireUnbanned(settings.conduct, playerId),
+        requireUnblocked(settings.friends, playerId, inviteeId),
+      ]);
       return registry.act(playerId, (tx, info, actor) => {
         rules.authorise(info, actor, 'invite');
         return invitations.send(tx, playerId, inviteeId);
@@ -119,10 +138,18 @@ export function groupPart<Info extends GroupInfo, Group>(
     async accept(player, groupId) {
       checkIds({ groupId });
       const arrival = parsePlayer(player);
-      // The inviter may have blocked them since.
+      // Either may have blocked the other since, or been banned.
+      const { friends, conduct } = settings;
       const invite =
-        settings.friends && (await groups.run(groupId, (tx) => openInvite(tx, arrival.id)));
-      if (invite) await requireUnblocked(settings.friends, arrival.id, invite.from);
+        (friends ?? conduct) && (await groups.run(groupId, (tx) => openInvite(tx, arrival.id)));
+      if (invite) {
+        const [isVoid] = await Promise.all([
+          isBanned(conduct, invite.from),
+          requireUnbanned(conduct, arrival.id),
+          requireUnblocked(friends, arrival.id, invite.from),
+        ]);
+        if (isVoid) await part.decline(arrival.id, groupId);
+      }
       return enter(groupId, arrival);
     },
     async decline(playerId, groupId) {
@@ -180,7 +207,7 @@ export function groupPart<Info extends GroupInfo, Group>(
           const { leaderId, name } = tx.get(registry.rules.info, '')!;
           return { groupId: tx.key, name, isLeader: leaderId === playerId, ...details };
         }));
-      return { membership: membership ?? null, invites: await readInvites(playerId) };
+      return { membership: membership ?? null, invites: await invitations.of(playerId) };
     },
     async erasePlayer(playerId) {
       await part.leave(playerId);

@@ -1,12 +1,25 @@
-import { LobbyError } from '@lobby-sdk/core';
+import {
+  LobbyError,
+  type Command,
+  type PartitionPool,
+  type Table,
+  type Transaction,
+} from '@lobby-sdk/core';
 import { quote } from '@lobby-sdk/core/internal';
-import type { Command, PartitionPool, Table, Transaction } from '@lobby-sdk/core';
-import { openPool, type PartSettings } from '../part/options.js';
-import { JoinProtocol } from './join-protocol.js';
+import type { PartSettings } from '../part/wiring.js';
 import type { GroupAccess, RegistryRules } from './group-access.js';
 import { Invitations } from './invitations.js';
-import { claims, invites, members, notices, membersInOrder } from './records.js';
-import type { Claim, GroupInfo, Member } from './records.js';
+import { JoinProtocol } from './join-protocol.js';
+import {
+  claims,
+  invites,
+  members,
+  membersInOrder,
+  notices,
+  type Claim,
+  type GroupInfo,
+  type Member,
+} from './records.js';
 
 /** The members of every party, or of every clan. A group and a player each have a partition. */
 export class GroupRegistry<Info extends GroupInfo> implements GroupAccess<Info> {
@@ -22,12 +35,12 @@ export class GroupRegistry<Info extends GroupInfo> implements GroupAccess<Info> 
     const { noun, awaitedJobs, info, tables = [] } = rules;
     this.invitations = new Invitations(this);
     this.joins = new JoinProtocol(this, this.invitations);
-    this.groups = openPool(settings, noun, {
+    this.groups = settings.wiring.openPool(noun, {
       format: 1,
       tables: [info, members, invites, this.joins.entries, ...tables] as Table<unknown>[],
       jobs: awaitedJobs.jobs,
     });
-    this.players = openPool(settings, `${noun}-player`, {
+    this.players = settings.wiring.openPool(`${noun}-player`, {
       format: 1,
       tables: [notices] as Table<unknown>[],
     });

@@ -3,19 +3,26 @@ import type { BlockList } from '../part/blocks.js';
 import { partShape, type PartOptions } from '../part/options.js';
 import type { Part } from '../part/part.js';
 import type { PlayerOrId } from '../part/player.js';
+import { guardSchema, type SpeechGuard } from '../speech/guard.js';
 
 /** The options of parts in which one player approaches another. */
 export interface ApproachOptions extends PartOptions {
   /**
-   * Refuses invites and applications to a player from those whom they have blocked.
-   * @defaultValue blocks are not consulted
+   * Stops invites and applications between two players if either has blocked the other.
+   * @defaultValue the friends of its lobby
    */
   friends?: BlockList;
+  /**
+   * Stops those of a banned player.
+   * @defaultValue the conduct of its lobby
+   */
+  conduct?: SpeechGuard;
 }
 
 export const approachShape = {
   ...partShape,
   friends: contractSchema<BlockList>('block list', 'hasBlocked').optional(),
+  conduct: guardSchema.optional(),
 };
 
 /** An open invite to a party or a clan. */

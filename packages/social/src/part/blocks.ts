@@ -5,6 +5,8 @@ import { quote } from '@lobby-sdk/core/internal';
 export interface BlockList {
   /** Whether `blockerId` has blocked `otherId`. */
   hasBlocked(blockerId: string, otherId: string): Promise<boolean>;
+  /** Calls `listener` when a player's blocks may have changed, until the result is called. */
+  watch?(playerId: string, listener: () => void): () => void;
 }
 
 export async function requireUnblocked(
@@ -12,7 +14,16 @@ export async function requireUnblocked(
   from: string,
   to: string,
 ): Promise<void> {
-  if (await blocks?.hasBlocked(to, from)) throw blockedError(from, to);
+  if (await isBlocked(blocks, from, to)) throw blockedError(from, to);
+}
+
+/** Whether either of two players has blocked the other. */
+export async function isBlocked(
+  blocks: BlockList | undefined,
+  a: string,
+  b: string,
+): Promise<boolean> {
+  return (await Promise.all([blocks?.hasBlocked(a, b), blocks?.hasBlocked(b, a)])).includes(true);
 }
 
 export function blockedError(from: string, to: string): LobbyError {

@@ -1,7 +1,7 @@
 import { LobbyError, systemClock, type PartitionPool } from '@lobby-sdk/core';
 import { functionSchema, messageOf, parseInput } from '@lobby-sdk/core/internal';
 import { RETRY_MS } from './durations.js';
-import type { PartSettings } from './options.js';
+import type { PartSettings } from './wiring.js';
 
 const listenerSchema = functionSchema();
 

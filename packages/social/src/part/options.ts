@@ -1,12 +1,4 @@
-import {
-  openPartitions,
-  type Clock,
-  type HostOptions,
-  type LobbyError,
-  type PartitionPool,
-  type Store,
-  type StoreTiming,
-} from '@lobby-sdk/core';
+import type { Clock, LobbyError, Store, StoreTiming } from '@lobby-sdk/core';
 import {
   clockSchema,
   functionSchema,
@@ -14,14 +6,13 @@ import {
   storeSchema,
   storeTimingSchema,
 } from '@lobby-sdk/core/internal';
-import { memoryStore } from 'lobby-sdk';
 import { z } from 'zod';
 
 /** What every part takes. One object of these can be spread into the options of all of them. */
 export interface PartOptions {
   /**
    * Where the part keeps its records. It may be the lobby's, and closing the part leaves it open.
-   * @defaultValue a new `memoryStore()`
+   * @defaultValue the store of its lobby, or else this process's memory
    */
   store?: Store;
   /**
@@ -31,7 +22,7 @@ export interface PartOptions {
   namespace?: string;
   /**
    * The time of expiries and deadlines.
-   * @defaultValue the store's clock
+   * @defaultValue its lobby's clock, or else the store's
    */
   clock?: Clock;
   /**
@@ -61,7 +52,7 @@ export interface PartOptions {
 
 /** The schema of {@link PartOptions}, to spread into a part's own `z.strictObject`. */
 export const partShape = {
-  store: storeSchema.default(() => memoryStore()),
+  store: storeSchema.optional(),
   namespace: idSchema.default(''),
   clock: clockSchema.optional(),
   random: functionSchema<() => number>().optional(),
@@ -73,16 +64,5 @@ export const partShape = {
   ),
 };
 
-/** {@link PartOptions} once checked, with the defaults filled in. */
-export type PartSettings = z.output<z.ZodObject<typeof partShape>>;
-
-/** Opens one of a part's families of partitions. `kind` is unique in this package. */
-export function openPool(
-  settings: PartSettings,
-  kind: string,
-  layout: Pick<HostOptions, 'format' | 'tables' | 'jobs'>,
-): PartitionPool {
-  const { store, namespace, clock, random, background, maxIdle, storeTiming, onError } = settings;
-  const shared = { store, clock, random, background, maxIdle, storeTiming, onError };
-  return openPartitions({ ...shared, ...layout, kind: `social:${kind}:${namespace}` });
-}
+/** {@link PartOptions} once checked. */
+export type GivenSettings = z.output<z.ZodObject<typeof partShape>>;

@@ -1,20 +1,22 @@
 import type { Table } from '@lobby-sdk/core';
 import { contractSchema, idSchema, parseInput, parseOptions } from '@lobby-sdk/core/internal';
-import { limits } from 'lobby-sdk';
+import { limits, type Lobby } from 'lobby-sdk';
 import { z } from 'zod';
-import { approachShape } from '../groups/group.js';
 import { groupPart, requireLeader, type Snapshot } from '../groups/group-part.js';
-import { members } from '../groups/records.js';
 import { GroupRegistry } from '../groups/group-registry.js';
+import { approachShape } from '../groups/group.js';
+import { members } from '../groups/records.js';
+import { AwaitedJobs } from '../part/awaited-jobs.js';
 import { byName } from '../part/by-name.js';
 import { durationSchema, HOUR_MS } from '../part/durations.js';
-import { AwaitedJobs } from '../part/awaited-jobs.js';
-import type { Depend } from '../part/follow.js';
-import { movesIn } from '../part/lobby-activity.js';
+import type { Depend, Source } from '../part/follow.js';
 import { checkIds } from '../part/ids.js';
+import { movesIn } from '../part/lobby-activity.js';
 import { parsePlayer } from '../part/player.js';
-import type { Parties, PartiesOptions, Party } from './party.js';
+import { wire } from '../part/wiring.js';
+import { claimParties } from './claim.js';
 import { PartyQueue } from './party-queue.js';
+import type { Parties, PartiesOptions, Party } from './party.js';
 import { findAbsent } from './readiness.js';
 import { partyInfos, touch, type PartyInfo, type PartyLobby } from './records.js';
 import { maxSizeIn, requireFit } from './sizes.js';
@@ -47,9 +49,17 @@ const queueSchema = z.looseObject({
 
 /** Opens the parties of a store. Nothing is read until a party or a player is used. */
 export function createParties(options: PartiesOptions = {}): Parties {
-  const settings = parseOptions(optionsSchema, options, 'createParties options');
-  const { lobby } = settings;
-  const moves = lobby && movesIn(lobby);
+  const settings = wire(
+    'createParties',
+    parseOptions(optionsSchema, options, 'createParties options'),
+    ['friends', 'conduct'],
+  );
+  const { backend } = (settings.lobby ?? {}) as Partial<Lobby>;
+  if (backend && !options.store) claimParties(backend, settings.namespace);
+  const lobbyOf = (): PartyLobby | undefined => settings.lobby ?? settings.wiring.lobby;
+  const moves: Source = {
+    subscribe: (playerId, wake) => movesIn(lobbyOf()!).subscribe(playerId, wake),
+  };
   const awaitedJobs = new AwaitedJobs();
   const infos: Table<PartyInfo> = {
     ...partyInfos,
@@ -58,7 +68,11 @@ export function createParties(options: PartiesOptions = {}): Parties {
       onDue: (tx) => registry.disband(tx, undefined),
     },
   };
-  const cancellations: Cancellations = new Cancellations(lobby, () => registry.groups, awaitedJobs);
+  const cancellations: Cancellations = new Cancellations(
+    lobbyOf,
+    () => registry.groups,
+    awaitedJobs,
+  );
   const registry = new GroupRegistry<PartyInfo>(settings, {
     noun: 'party',
     info: infos,
@@ -83,12 +97,13 @@ export function createParties(options: PartiesOptions = {}): Parties {
     authorise: requireLeader,
     view,
   });
-  const partyQueue = new PartyQueue(settings, registry, cancellations);
+  const partyQueue = new PartyQueue(settings, lobbyOf, registry, cancellations);
 
   // The state is read from the lobby rather than stored, so the two can never disagree.
   async function view(snapshot: Snapshot<PartyInfo>, depend?: Depend): Promise<Party> {
     const { leaderId, mode, ticket } = snapshot.info;
-    if (moves) for (const playerId of ticket?.playerIds ?? []) depend?.(moves, playerId);
+    const lobby = lobbyOf();
+    if (lobby) for (const playerId of ticket?.playerIds ?? []) depend?.(moves, playerId);
     const [location, absent] = await Promise.all([
       lobby && ticket && findTicket(lobby, ticket),
       findAbsent(lobby, snapshot.members),
@@ -114,8 +129,22 @@ export function createParties(options: PartiesOptions = {}): Parties {
     };
   }
 
-  return {
+  /** A post speaks for a party, so it comes down when its owner no longer leads one. */
+  async function steppingDown<Result>(playerId: string, call: Promise<Result>): Promise<Result> {
+    const result = await call;
+    const finders = settings.wiring.findAll<{ remove(playerId: string): Promise<unknown> }>(
+      'finder',
+    );
+    // If this fails, the post comes down when somebody applies to it.
+    await Promise.allSettled(finders.map((finder) => finder.remove(playerId)));
+    return result;
+  }
+
+  const parties: Parties = {
     ...part,
+    leave: (playerId) => steppingDown(playerId, part.leave(playerId)),
+    disband: (playerId) => steppingDown(playerId, part.disband(playerId)),
+    promote: (playerId, memberId) => steppingDown(playerId, part.promote(playerId, memberId)),
     async create(who, given = {}) {
       const player = parsePlayer(who);
       const { mode } = parseInput(createSchema, given, 'options');
@@ -130,7 +159,7 @@ export function createParties(options: PartiesOptions = {}): Parties {
     async setReady(playerId, ready) {
       checkIds({ playerId });
       parseInput(readySchema, ready, 'ready');
-      const needsConnection = (ready && (await lobby?.isConnected(playerId))) || undefined;
+      const needsConnection = (ready && (await lobbyOf()?.isConnected(playerId))) || undefined;
       await registry.act(playerId, (tx, { ticket }, member) => {
         tx.put(members, playerId, { ...member, ready, readySince: ticket?.token, needsConnection });
         touch(tx);
@@ -155,4 +184,5 @@ export function createParties(options: PartiesOptions = {}): Parties {
       return partyQueue.unqueue(playerId);
     },
   };
+  return settings.wiring.complete(parties, settings.lobby);
 }

@@ -13,13 +13,15 @@ import { findTicket, type Cancellations } from './tickets.js';
 /** Puts a party's ticket in the lobby, and takes it out again. */
 export class PartyQueue {
   constructor(
-    private readonly settings: Sizes & { lobby?: PartyLobby; requireReady: boolean },
+    private readonly settings: Sizes & { requireReady: boolean },
+    private readonly lobbyOf: () => PartyLobby | undefined,
     private readonly registry: GroupRegistry<PartyInfo>,
     private readonly cancellations: Cancellations,
   ) {}
 
   private get lobby(): PartyLobby {
-    if (this.settings.lobby) return this.settings.lobby;
+    const lobby = this.lobbyOf();
+    if (lobby) return lobby;
     throw invalidOption('createParties options.lobby', 'Parties need one to queue');
   }
 

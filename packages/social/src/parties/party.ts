@@ -7,7 +7,7 @@ import type { PlayerOrId } from '../part/player.js';
 export interface PartiesOptions extends ApproachOptions {
   /**
    * Where parties queue. Give every process the same one.
-   * @defaultValue none, and `queue` fails
+   * @defaultValue the lobby of its gateway. Without one, `queue` fails
    */
   lobby?: Pick<Lobby, 'enqueue' | 'isConnected' | 'leave' | 'locate' | 'watch'>;
   /**

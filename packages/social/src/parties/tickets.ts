@@ -51,7 +51,7 @@ export class Cancellations {
   private readonly start: StartJob<Cancellation>;
 
   constructor(
-    private readonly lobby: PartyLobby | undefined,
+    private readonly lobbyOf: () => PartyLobby | undefined,
     private readonly parties: () => PartitionPool,
     awaitedJobs: AwaitedJobs,
   ) {
@@ -81,7 +81,7 @@ export class Cancellations {
     { ticket, by, changedAt = -Infinity, gone = [] }: Cancellation,
     partyId: string,
   ): Promise<PartyTicket | undefined> {
-    const { lobby } = this;
+    const lobby = this.lobbyOf();
     if (!lobby) throw new Error('a party has queued, but this process was given no "lobby"');
     const location = await findTicket(lobby, ticket, (holders, enqueuedAt) => {
       const isHeld = (playerId: string): boolean => holders.includes(playerId);

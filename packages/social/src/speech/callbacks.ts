@@ -1,6 +1,7 @@
 import { LobbyError, Refusal } from '@lobby-sdk/core';
 import { messageOf, wordingOf } from '@lobby-sdk/core/internal';
 import type { ChannelSources, GroupSource } from '../channels/membership.js';
+import type { PartSettings } from '../part/wiring.js';
 
 /**
  * The error for a caller whose request the game's own code threw on. Only a `Refusal` was written
@@ -17,8 +18,18 @@ export function callbackError(cause: unknown, code: string, failure: string): Lo
 }
 
 /** Applies {@link callbackError} to the sources of parties and clans, which may be the game's own. */
-export function guardSources({ lobby, parties, clans }: ChannelSources): ChannelSources {
-  return { lobby, parties: parties && guard(parties), clans: clans && guard(clans) };
+export function guardSources(settings: ChannelSources & PartSettings): ChannelSources {
+  return {
+    get lobby() {
+      return settings.lobby ?? settings.wiring.lobbies;
+    },
+    get parties() {
+      return settings.parties && guard(settings.parties);
+    },
+    get clans() {
+      return settings.clans && guard(settings.clans);
+    },
+  };
 }
 
 function guard(source: GroupSource): GroupSource {

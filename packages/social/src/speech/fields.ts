@@ -7,14 +7,21 @@ import { guardSchema, isRestricted, type SpeechGuard } from './guard.js';
 /** Words for a post, an application or a clan's profile. */
 export interface FieldDraft extends TextDraft {
   /** Where they would be shown. */
-  readonly field: 'post.note' | 'application.note' | 'clan.name' | 'clan.tag' | 'clan.description';
+  readonly field:
+    | 'post.note'
+    | 'post.role'
+    | 'post.language'
+    | 'application.note'
+    | 'clan.name'
+    | 'clan.tag'
+    | 'clan.description';
 }
 
 /** The options of parts that show one player's words to others. */
 export interface ModerationOptions {
   /**
    * Refuses the words of a player who may not chat. A banned one is refused even without any.
-   * @defaultValue penalties are not consulted
+   * @defaultValue the conduct of its lobby
    */
   conduct?: SpeechGuard;
   /**
@@ -50,10 +57,12 @@ export function moderated<Input extends object>(
     if (written.length > 0) await settings.conduct?.checkChat(from);
     else await isRestricted(settings.conduct, from);
     if (!settings.filter) return input;
-    const texts = written.map(async ([key, field]) => [
-      key,
-      await applyFilter(settings, { field, from, text: input[key] as string }),
-    ]);
+    const texts = written.map(async ([key, field]) => {
+      const filter = (text: string): Promise<unknown> =>
+        applyFilter(settings, { field, from, text });
+      const value = input[key] as string | string[];
+      return [key, await (Array.isArray(value) ? Promise.all(value.map(filter)) : filter(value))];
+    });
     const filtered = { ...input, ...Object.fromEntries(await Promise.all(texts)) };
     return parseInput(schema, filtered, `the filtered ${subject}`);
   };

@@ -22,3 +22,19 @@ export async function isRestricted(
     throw error;
   }
 }
+
+/** Rejects with `BANNED` for a ban. A chat restriction alone does not stop a player from inviting. */
+export async function requireUnbanned(
+  conduct: SpeechGuard | undefined,
+  playerId: string,
+): Promise<void> {
+  await isRestricted(conduct, playerId);
+}
+
+export function isBanned(conduct: SpeechGuard | undefined, playerId: string): Promise<boolean> {
+  return requireUnbanned(conduct, playerId).then(
+    () => false,
+    (error: unknown) =>
+      (error instanceof LobbyError && error.code === 'BANNED') || Promise.reject(error),
+  );
+}

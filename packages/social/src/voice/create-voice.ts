@@ -1,14 +1,14 @@
 import { createHash } from 'node:crypto';
-import { LobbyError, Refusal } from '@lobby-sdk/core';
+import { LobbyError, Refusal, type Json, type Table } from '@lobby-sdk/core';
 import { contractSchema, messageOf, parseInput, parseOptions } from '@lobby-sdk/core/internal';
-import type { Json, Table } from '@lobby-sdk/core';
 import { z } from 'zod';
 import { Membership, sourcesShape, type ChannelMembers } from '../channels/membership.js';
 import { addressOf, channelSchema, isInbox } from '../channels/names.js';
 import { byName } from '../part/by-name.js';
 import { durationSchema, HOUR_MS } from '../part/durations.js';
 import { checkIds } from '../part/ids.js';
-import { openPool, partShape } from '../part/options.js';
+import { partShape } from '../part/options.js';
+import { wire } from '../part/wiring.js';
 import { guardSources } from '../speech/callbacks.js';
 import { isRestricted } from '../speech/guard.js';
 import type { VoiceProvider } from './provider.js';
@@ -54,8 +54,12 @@ const mutes: Table<number> = {
 export function createVoice<Credentials = Json>(
   options: VoiceOptions<Credentials>,
 ): Voice<Credentials> {
-  const settings = parseOptions(voiceSchema, options, 'createVoice options');
-  const { modes, defaults, conduct, recheckMs, namespace } = settings;
+  const settings = wire('createVoice', parseOptions(voiceSchema, options, 'createVoice options'), [
+    'parties',
+    'clans',
+    'conduct',
+  ]);
+  const { modes, defaults, recheckMs, namespace } = settings;
   const { provider } = options;
   const accessOf = (mode: string, kind: 'match' | 'team'): VoiceAccess =>
     modes.get(mode)?.[kind] ?? defaults[kind] ?? DEFAULT_ACCESS[kind];
@@ -63,7 +67,7 @@ export function createVoice<Credentials = Json>(
     guardSources(settings),
     ({ mode, state }, kind) => state !== 'finished' && accessOf(mode, kind) !== 'off',
   );
-  const players = openPool(settings, 'voice-players', { format: 1, tables: [mutes] });
+  const players = settings.wiring.openPool('voice-players', { format: 1, tables: [mutes] });
   const rooms = new Rooms(settings, { recheckMs, reentryMs: provider.reentryMs }, enforce);
 
   const roomOf = (channel: string): string =>
@@ -79,7 +83,7 @@ export function createVoice<Credentials = Json>(
   ): Promise<boolean> {
     const [isMuted, isSilenced] = await Promise.all([
       players.run(playerId, (tx) => tx.get(mutes, channel) !== undefined),
-      isRestricted(conduct, playerId),
+      isRestricted(settings.conduct, playerId),
     ]);
     const kind = addressOf(channel).kind === 'team' ? 'team' : 'match';
     return !isMuted && !isSilenced && (mode === undefined || accessOf(mode, kind) === 'speak');
@@ -111,7 +115,7 @@ export function createVoice<Credentials = Json>(
     await enforce(channel);
   }
 
-  return {
+  const voice: Voice<Credentials> = {
     async join(channel, playerId) {
       check(channel, playerId);
       const admitted = await membership.require(channel, playerId);
@@ -158,6 +162,7 @@ export function createVoice<Credentials = Json>(
       await players.close();
     },
   };
+  return settings.wiring.complete(voice, settings.lobby);
 }
 
 function check(channel: string, playerId: string): void {

@@ -1,5 +1,5 @@
 import { defineJob, type PartitionPool, type Table } from '@lobby-sdk/core';
-import { openPool, type PartSettings } from '../part/options.js';
+import type { PartSettings } from '../part/wiring.js';
 
 interface Room {
   /** Until when somebody may hold credentials for it. */
@@ -42,7 +42,11 @@ export class Rooms {
         },
       },
     };
-    this.pool = openPool(settings, 'voice', { format: 1, tables: [this.rooms], jobs: [check] });
+    this.pool = settings.wiring.openPool('voice', {
+      format: 1,
+      tables: [this.rooms],
+      jobs: [check],
+    });
   }
 
   /** Call before handing out credentials. */

@@ -152,6 +152,11 @@ export interface LobbyCommands<Data = unknown> {
     playerId: string,
     options: { reason: RemovalReason; since?: number; excused?: boolean },
   ): boolean;
+  /**
+   * Adds to the `avoid` list on a player's ticket, if they hold one. If they wait in a public room with
+   * one of those players, they go back to the queue with their age.
+   */
+  avoid(tx: Transaction, playerId: string, otherIds: readonly string[]): void;
   /** Raises the event `name` on every process. It must start with the plugin's name and a colon. */
   emit<Name extends string>(
     tx: Transaction,

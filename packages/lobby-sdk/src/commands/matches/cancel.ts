@@ -5,7 +5,7 @@ import type { MatchRecord } from '../../model/matches/match-record.js';
 import { withMatch, type MatchedRoom } from '../../model/matches/match.js';
 import { layoutTakes, type RoomLayout } from '../../model/rooms/layout.js';
 import { jobs } from '../../model/tables.js';
-import { onlyPlayers, type RemovalReason, type TicketRecord } from '../../model/tickets/ticket.js';
+import type { RemovalReason, TicketRecord } from '../../model/tickets/ticket.js';
 import type { LobbyTransaction } from '../../model/transaction.js';
 import { dropStages } from '../stages/drop.js';
 import { isAcceptedBy } from '../tickets/check.js';
@@ -69,7 +69,7 @@ export function cancelMatch(
   const waitsAgain = requeue && room.hostedUntil === undefined;
   const modes = new Set([room.mode]);
   for (const ticket of room.tickets) {
-    if (except?.has(ticket.players[0]!.id)) removeTicket(tx, ticket, except);
+    if (except?.has(ticket.players[0]!.id)) announceRemoval(tx, ticket, (id) => except.get(id)!);
     else if (!waitsAgain || isPartialParty(room.match, ticket) || !fitsAnyMode(tx, ticket))
       announceRemoval(tx, ticket, 'cancelled');
     else {
@@ -78,18 +78,6 @@ export function cancelMatch(
     }
   }
   for (const mode of modes) tx.noteSeatFreed(mode);
-}
-
-/** One event for each reason, since a party's members may go for different ones. */
-function removeTicket(
-  tx: LobbyTransaction,
-  ticket: TicketRecord,
-  reasons: ReadonlyMap<string, RemovalReason>,
-): void {
-  for (const reason of new Set(ticket.players.map(({ id }) => reasons.get(id)!))) {
-    const part = onlyPlayers(ticket, (id) => reasons.get(id) === reason);
-    announceRemoval(tx, part, reason);
-  }
 }
 
 function limitedTo(

@@ -46,6 +46,10 @@ export function commitPlan(tx: LobbyTransaction, index: ModeIndex, plan: Plan): 
 function haveSamePlayers({ players }: Ticket, other: Ticket): boolean {
   return (
     players.length === other.players.length &&
-    players.every(({ id }, i) => id === other.players[i]?.id)
+    players.every(({ id, avoid }, i) => {
+      const searched = other.players[i];
+      // A player may have blocked somebody since the search began.
+      return id === searched?.id && avoid?.[0] === searched.avoid?.[0];
+    })
   );
 }

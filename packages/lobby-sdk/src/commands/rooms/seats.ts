@@ -2,16 +2,11 @@ import type { Lineup } from '../../model/matches/match-record.js';
 import type { MatchedRoom } from '../../model/matches/match.js';
 import { occupied, type RoomRecord } from '../../model/rooms/room.js';
 import { shortStartAt } from '../../model/rooms/short-start.js';
-import {
-  headcount,
-  inMode,
-  type RemovalReason,
-  type TicketRecord,
-} from '../../model/tickets/ticket.js';
+import { headcount, inMode, type TicketRecord } from '../../model/tickets/ticket.js';
 import type { LobbyTransaction } from '../../model/transaction.js';
 import { joinRunningMatch } from '../matches/backfill.js';
 import { formMatch } from '../matches/start.js';
-import { announceRemoval } from '../tickets/removal.js';
+import { announceRemoval, type RemovalReasons } from '../tickets/removal.js';
 import { clearRoom } from './empty-rooms.js';
 
 /** Seats a ticket in a room that takes it, and starts the match if that is what it waited for. */
@@ -72,7 +67,7 @@ export function vacateSeats(
   tx: LobbyTransaction,
   room: RoomRecord,
   leaving: readonly TicketRecord[],
-  reason: RemovalReason,
+  reason: RemovalReasons,
 ): void {
   for (const ticket of leaving) announceRemoval(tx, ticket, reason, room.id);
   const tickets = room.tickets.filter((ticket) => !leaving.includes(ticket));

@@ -19,7 +19,11 @@ export function dodge(
   const except = new Map<string, RemovalReason>();
   for (const { players } of room.tickets) {
     const reasons = players.map(({ id }) => (named.has(id) ? reasonFor(id) : undefined));
-    const ofMates = reasons.includes('dodged') ? 'party-dodged' : reasons.find(Boolean);
+    const ofMates = reasons.includes('dodged')
+      ? 'party-dodged'
+      : reasons.includes('banned')
+        ? 'cancelled'
+        : reasons.find(Boolean);
     if (ofMates) players.forEach(({ id }, at) => except.set(id, reasons[at] ?? ofMates));
   }
   const blamed = [...named].filter((id) => except.get(id) === 'dodged');

@@ -7,7 +7,7 @@ import type { LobbyTransaction } from '../../model/transaction.js';
 import { leaveMatch, leaveReleased } from '../matches/abandon.js';
 import { vacateSeats } from '../rooms/seats.js';
 import { dodge } from '../stages/dodge.js';
-import { removeQueued } from './removal.js';
+import { removeQueued, type RemovalReasons } from './removal.js';
 
 /** Takes a player's ticket out of the lobby. Returns false if they hold none. */
 export function leave(
@@ -63,11 +63,17 @@ export function depart(
 ): boolean {
   const holder = tx.placeOf(playerId);
   if (!holder) return false;
-  if (!isRoom(holder)) removeQueued(tx, holder, ifWaiting);
+  const reasons: RemovalReasons =
+    ifWaiting === 'banned'
+      ? (id: string) => (id === playerId ? ifWaiting : 'cancelled')
+      : ifWaiting;
+  if (!isRoom(holder)) removeQueued(tx, holder, reasons);
   else if (holder.state === 'waiting')
-    vacateSeats(tx, holder, [ticketIn(holder, playerId)], ifWaiting);
+    vacateSeats(tx, holder, [ticketIn(holder, playerId)], reasons);
   else if (holder.state === 'full')
-    dodge(tx, holder as MatchedRoom, [playerId], () => (isExcused ? ifWaiting : 'dodged'));
+    dodge(tx, holder as MatchedRoom, [playerId], () =>
+      isExcused || ifWaiting === 'banned' ? ifWaiting : 'dodged',
+    );
   else leaveMatch(tx, holder as MatchedRoom, playerId, ifPlaying, isExcused);
   return true;
 }

@@ -1,12 +1,15 @@
 import { tables } from '../../model/tables.js';
-import type { RemovalReason, TicketRecord } from '../../model/tickets/ticket.js';
+import { onlyPlayers, type RemovalReason, type TicketRecord } from '../../model/tickets/ticket.js';
 import type { LobbyTransaction } from '../../model/transaction.js';
 import { trimHistory } from '../history.js';
+
+/** One reason for a whole ticket, or one for each of its players. */
+export type RemovalReasons = RemovalReason | ((playerId: string) => RemovalReason);
 
 export function removeQueued(
   tx: LobbyTransaction,
   ticket: TicketRecord,
-  reason: RemovalReason,
+  reason: RemovalReasons,
 ): void {
   tx.delete(tables.queue, ticket.id);
   announceRemoval(tx, ticket, reason);
@@ -19,9 +22,19 @@ export function removeQueued(
 export function announceRemoval(
   tx: LobbyTransaction,
   ticket: TicketRecord,
-  reason: RemovalReason,
+  reason: RemovalReasons,
   roomId?: string,
 ): void {
+  if (typeof reason === 'function') {
+    for (const each of new Set(ticket.players.map(({ id }) => reason(id))))
+      announceRemoval(
+        tx,
+        onlyPlayers(ticket, (id) => reason(id) === each),
+        each,
+        roomId,
+      );
+    return;
+  }
   const removal = { reason, at: tx.now };
   for (const { id } of ticket.players) {
     trimHistory(tx, tables.removals);

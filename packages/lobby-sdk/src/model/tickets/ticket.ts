@@ -31,7 +31,8 @@ export interface TicketRecord extends Ticket {
 
 /**
  * Why a ticket was taken out of the queue or out of its seat. `party-dodged` is for the party mates of
- * a dodger, and `options-changed` for a ticket that the lobby would no longer let in.
+ * a dodger, and `options-changed` for a ticket that the lobby would no longer let in. The party
+ * mates of a player who is `banned` get `cancelled`.
  */
 export type RemovalReason =
   | 'left'
@@ -43,6 +44,7 @@ export type RemovalReason =
   | 'party-dodged'
   | 'abandoned'
   | 'no-show'
+  | 'banned'
   | 'cancelled'
   | 'options-changed';
 

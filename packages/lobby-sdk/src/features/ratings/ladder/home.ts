@@ -5,6 +5,7 @@ import {
   type ModeShape,
   type PartitionPool,
   type Table,
+  type Store,
 } from '@lobby-sdk/core';
 import { invalidInput, invalidOption, quote } from '@lobby-sdk/core/internal';
 import type { PluginContext } from '../../../index.js';
@@ -15,6 +16,9 @@ const FORMAT = 1;
 // What a lobby calls its mode when it has only one.
 const ONLY_MODE = 'default';
 
+/** By store, the name of the lobby that its unnamed ladder ranks. */
+const claims = new WeakMap<Store, { readonly lobby: string | undefined }>();
+
 /** A ladder's place in this process: the lobbies that it serves, and its profiles. */
 export class Home {
   /** The open lobbies. */
@@ -23,7 +27,10 @@ export class Home {
   private first: PluginContext | undefined;
   private opened: PartitionPool | undefined;
 
-  constructor(private readonly rules: Rules) {}
+  constructor(
+    private readonly rules: Rules,
+    private readonly isNamed: boolean,
+  ) {}
 
   get pool(): PartitionPool {
     return (this.opened ??= this.open());
@@ -34,7 +41,7 @@ export class Home {
   }
 
   /** Applies the results that this process's lobbies still hold for these players. */
-  async settle(playerIds: readonly string[]): Promise<void> {
+  async applyPending(playerIds: readonly string[]): Promise<void> {
     await Promise.all(Array.from(this.lobbies, (lobby) => lobby.settleOutcomes(playerIds)));
   }
 
@@ -51,6 +58,7 @@ export class Home {
         `It names none of the lobby's, which are ${names}`,
       );
     }
+    this.requireOneHome(lobby);
     for (const shape of ranked) this.shapes.set(shape.name, shape);
     // A pool that was opened for an import did not yet know the lobby's clock.
     if (!this.first && lobby.clock) void this.close();
@@ -74,6 +82,14 @@ export class Home {
       : new LobbyError('UNKNOWN_MODE', `this ladder ranks no mode ${quote(given)}. ${choices}`);
   }
 
+  /** Like {@link modeNamed}, but never a guess: a rating in the wrong mode would be lost without a word. */
+  modeToWrite(given: string | undefined): string {
+    if (given !== undefined || this.rules.modes || this.shapes.size > 0)
+      return this.modeNamed(given);
+    const message = `this ladder has no lobby to learn its mode from. Set "mode", which is ${quote(ONLY_MODE)} in a lobby without "modes".`;
+    throw new LobbyError('MODE_REQUIRED', message);
+  }
+
   /** The sizes of a mode's teams; a duel if no lobby here has it. */
   teamsOf(mode: string): readonly number[] {
     const shape = this.shapes.get(mode);
@@ -89,6 +105,25 @@ export class Home {
     const { opened } = this;
     this.opened = undefined;
     await opened?.close();
+  }
+
+  /** Refuses a lobby if it is unclear where its ratings are kept, or whether they are another game's too. */
+  private requireOneHome({ name, store, lobby }: PluginContext): void {
+    const { first, rules } = this;
+    if (first && !rules.store && first.lobby.backend.store !== lobby.backend.store)
+      throw invalidOption(
+        'ladder options.store',
+        'This ladder serves two lobbies with different stores. Say which one keeps the ratings',
+      );
+    if (this.isNamed) return;
+    const home = rules.store ?? first?.store ?? store;
+    const claim = claims.get(home) ?? { lobby: name };
+    claims.set(home, claim);
+    if (claim.lobby === name) return;
+    throw invalidOption(
+      'ladder options.name',
+      `The lobbies ${quote(claim.lobby ?? '')} and ${quote(name ?? '')} would share the ratings of an unnamed ladder. Give each ladder a name, or give both the name "ladder" to go on sharing`,
+    );
   }
 
   private open(): PartitionPool {

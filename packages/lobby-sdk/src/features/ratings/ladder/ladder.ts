@@ -52,11 +52,11 @@ const importSchema = z.array(
  */
 export function ladder(options: LadderOptions = {}): Ladder {
   const rules = rulesOf(options);
-  const home = new Home(rules);
+  const home = new Home(rules, options.name !== undefined);
   // By outcome id. Each player of a match may ask for its result at once, and one pass serves all.
   const applying = new Map<string, Promise<void>>();
   const read = async <Result>(playerId: string, command: Command<Result>): Promise<Result> => {
-    await home.settle([parseInput(idSchema, playerId, 'playerId')]);
+    await home.applyPending([parseInput(idSchema, playerId, 'playerId')]);
     return copyJson(await home.inProfile(playerId, command));
   };
 
@@ -114,11 +114,11 @@ export function ladder(options: LadderOptions = {}): Ladder {
 
     async importRatings(given) {
       const ratings = parseInput(importSchema, given, 'ratings');
-      const modes = ratings.map(({ mode }) => home.modeNamed(mode));
+      const modes = ratings.map(({ mode }) => home.modeToWrite(mode));
       for (let start = 0; start < ratings.length; start += IMPORTS_AT_ONCE) {
         const batch = ratings.slice(start, start + IMPORTS_AT_ONCE);
         // An earlier result would otherwise land on top of the imported rating.
-        await home.settle(batch.map(({ playerId }) => playerId));
+        await home.applyPending(batch.map(({ playerId }) => playerId));
         await Promise.all(
           batch.map((rating, index) =>
             home.inProfile(rating.playerId, (tx) =>

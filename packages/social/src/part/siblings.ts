@@ -1,0 +1,30 @@
+import type { Lobby } from 'lobby-sdk';
+
+/** Each kind of part that others look for, and a method that only it has. */
+const MARKS = {
+  conduct: 'checkChat',
+  friends: 'hasBlocked',
+  parties: 'setReady',
+  clans: 'setRole',
+  finder: 'post',
+  ladder: 'rankChangeOf',
+} as const;
+
+export type SiblingKind = keyof typeof MARKS;
+
+// A backend's list is replaced at each change, so what was found in one holds for as long as it lives.
+const found = new WeakMap<readonly object[], Map<SiblingKind, object[]>>();
+
+/** The parts of one kind in a lobby's backend. */
+export function partsOfKind({ backend: { parts } }: Lobby, kind: SiblingKind): object[] {
+  const byKind = found.get(parts) ?? new Map<SiblingKind, object[]>();
+  if (!byKind.has(kind))
+    found.set(
+      parts,
+      byKind.set(
+        kind,
+        parts.filter((part) => MARKS[kind] in part),
+      ),
+    );
+  return byKind.get(kind)!;
+}

@@ -1,0 +1,181 @@
+import { openPartitions, type HostOptions, type PartitionPool, type Store } from '@lobby-sdk/core';
+import { invalidOption } from '@lobby-sdk/core/internal';
+import { memoryStore, type Backend, type Lobby } from 'lobby-sdk';
+import { LazyPool } from './lazy-pool.js';
+import type { GivenSettings } from './options.js';
+import type { Part } from './part.js';
+import { partsOfKind, type SiblingKind } from './siblings.js';
+
+type Place = Pick<GivenSettings, 'clock' | 'storeTiming'> & { readonly store: Store };
+
+/** A part's options, in which what it was not given is looked up in its lobbies' backends. */
+export type Wired<Given> = Given & Place & { readonly wiring: Wiring };
+
+/** The options that every part has, once wired. */
+export type PartSettings = Wired<GivenSettings>;
+
+const wirings = new WeakMap<object, Wiring>();
+
+/**
+ * Fills a part's options in from its lobbies, now and as it gains them.
+ * @param siblings - The options that name another part.
+ */
+export function wire<Given extends GivenSettings>(
+  factory: string,
+  given: Given,
+  siblings: readonly (SiblingKind & keyof Given)[] = [],
+): Wired<Given> {
+  const wiring = new Wiring(factory, given);
+  const settings = { ...given, wiring };
+  const define = (name: string, get: () => unknown): unknown =>
+    Object.defineProperty(settings, name, { get });
+  for (const name of ['store', 'clock', 'storeTiming'] as const)
+    define(name, () => wiring.place[name]);
+  for (const kind of siblings) if (!given[kind]) define(kind, () => wiring.find(kind));
+  return settings as Wired<Given>;
+}
+
+/** Ties one part to the lobbies that it works with: by its options, their `plugins` or a gateway. */
+export class Wiring {
+  lobbies: readonly Lobby[] = [];
+  private part: object | undefined;
+  private readonly pools: LazyPool[] = [];
+  /** The part that this one is built on, and those that are built on this one. */
+  private base: Wiring | undefined;
+  private readonly dependants: Wiring[] = [];
+  /** Fixed when the first pool opens. */
+  private fixed: Place | undefined;
+  private isClosed = false;
+
+  constructor(
+    private readonly factory: string,
+    private readonly given: GivenSettings,
+  ) {}
+
+  /** Where its records are kept, and by which time. Reading it settles that for good. */
+  get place(): Place {
+    if (this.fixed) return this.fixed;
+    const { store, clock, storeTiming } = this.given;
+    const inherited = this.lobbies[0]?.backend ?? this.base?.place;
+    return (this.fixed = {
+      store: store ?? inherited?.store ?? this.base?.place.store ?? memoryStore(),
+      clock: clock ?? inherited?.clock,
+      storeTiming: storeTiming ?? inherited?.storeTiming,
+    });
+  }
+
+  /** The lobby of a part that works with only one. */
+  get lobby(): Lobby | undefined {
+    return this.lobbies.length === 1 ? this.lobbies[0] : undefined;
+  }
+
+  /** Opens one of the part's families of partitions. `kind` is unique in this package. */
+  openPool(
+    kind: string,
+    layout: Pick<HostOptions, 'format' | 'tables' | 'jobs'>,
+    pollMs?: number,
+  ): PartitionPool {
+    const { namespace, random, background, maxIdle, onError } = this.given;
+    const pool = new LazyPool(() => {
+      const { store, clock } = this.place;
+      const storeTiming = {
+        ...this.place.storeTiming,
+        pollMs: this.place.storeTiming?.pollMs ?? pollMs,
+      };
+      const shared = { store, clock, random, background, maxIdle, storeTiming, onError };
+      return openPartitions({ ...shared, ...layout, kind: `social:${kind}:${namespace}` });
+    });
+    this.pools.push(pool);
+    return pool;
+  }
+
+  /**
+   * Call it last in a factory.
+   * @param givenWith - The lobby or lobbies in its options, or the part that it is built on.
+   */
+  complete<Made extends Part>(made: Made, givenWith?: object | readonly object[]): Made {
+    const part = {
+      ...made,
+      attach: (lobby: Lobby) => this.attach(lobby),
+      close: () => this.close(made),
+    };
+    wirings.set((this.part = part), this);
+    for (const other of [givenWith ?? []].flat()) {
+      this.base ??= wirings.get(other);
+      // An object of the game's own may stand in for a lobby.
+      if ('backend' in other) this.join(other as Lobby);
+    }
+    this.base?.dependants.push(this);
+    for (const lobby of this.base?.lobbies ?? []) this.join(lobby);
+    // Pools must open to take on the work of processes that died. A lobby may yet bring its clock.
+    const { store, clock } = this.given;
+    if (store && clock) this.openPools();
+    else if (store ?? this.base?.given.store) queueMicrotask(() => this.openPools());
+    return part;
+  }
+
+  /** Every part of a kind in its lobbies' backends. */
+  findAll<Sibling>(kind: SiblingKind): Sibling[] {
+    const { lobbies } = this;
+    if (lobbies.length === 0) return [];
+    if (lobbies.length === 1) return partsOfKind(lobbies[0]!, kind) as Sibling[];
+    return [...new Set(lobbies.flatMap((lobby) => partsOfKind(lobby, kind)))] as Sibling[];
+  }
+
+  /** The one part of a kind. Several that hold the same data count as one. */
+  find(kind: SiblingKind): object | undefined {
+    const all = this.findAll<object>(kind);
+    if (all.length < 2 || all.every((other) => holdSameData(other, all[0]!))) return all[0];
+    throw invalidOption(
+      `${this.factory} options.${kind}`,
+      'Its lobbies have several that hold different data. Pass the one that it should use',
+    );
+  }
+
+  holdsSameData(other: Wiring): boolean {
+    return this.place.store === other.place.store && this.given.namespace === other.given.namespace;
+  }
+
+  // The lobby is passed on as it was given, since the backend knows only the original and not a wrapper.
+  private join(lobby: Lobby): void {
+    this.attach(lobby);
+    lobby.backend.add(this.part!);
+  }
+
+  private attach(lobby: Lobby): void {
+    if (this.isClosed || this.lobbies.some(({ backend }) => backend === lobby.backend)) return;
+    if (!this.given.store) this.requireSameStore(lobby.backend);
+    this.lobbies = [...this.lobbies, lobby];
+    this.openPools();
+    for (const dependant of this.dependants) dependant.join(lobby);
+  }
+
+  private requireSameStore({ store }: Backend): void {
+    const field = `${this.factory} options.store`;
+    if (this.lobbies.some(({ backend }) => backend.store !== store))
+      throw invalidOption(
+        field,
+        'It works with two lobbies that have different stores. Say which one keeps its records',
+      );
+    if (store && this.fixed && this.fixed.store !== store)
+      throw invalidOption(
+        field,
+        'It was used before it was given a lobby, so its records are not in that lobby’s store. Give it the store, or create the lobby first',
+      );
+  }
+
+  private openPools(): void {
+    if (!this.isClosed) for (const pool of this.pools) pool.open();
+  }
+
+  private async close(made: Part): Promise<void> {
+    this.isClosed = true;
+    for (const { backend } of this.lobbies) backend.remove(this.part!);
+    await made.close();
+  }
+}
+
+function holdSameData(a: object, b: object): boolean {
+  const [first, second] = [wirings.get(a), wirings.get(b)];
+  return a === b || (!!first && !!second && first.holdsSameData(second));
+}

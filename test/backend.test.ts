@@ -1,0 +1,292 @@
+// Parts that are given only a lobby, and must find its store and each other.
+import { redisStore } from '@lobby-sdk/adapters-redis';
+import {
+  createChat,
+  createClans,
+  createConduct,
+  createFinder,
+  createFriends,
+  createParties,
+} from '@lobby-sdk/social';
+import { createLobby, memoryStore, skillWindow } from 'lobby-sdk';
+import { ladder } from 'lobby-sdk/ratings';
+import { readyCheck } from 'lobby-sdk/stages';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { openLobby, serve } from '../packages/gateway/src/gateway/serve.fixture.js';
+import { startRedis } from './redis-server.js';
+import {
+  failure,
+  heard,
+  idsOf,
+  inTurn,
+  matchOf,
+  memoryWorld,
+  onEachStore,
+  players,
+} from './world.js';
+
+const BAN = { kind: 'permanent-ban', by: 'moderator', reason: 'cheating' };
+const codeOf = async (call) => (await failure(call)).code;
+
+/** One process with every part. None of them is given a store, a clock or a sibling. */
+function backendIn({ open }, options = {}, filter = undefined) {
+  const [ranked, conduct, friends] = [ladder(), createConduct(), createFriends()];
+  const lobby = open({ capacity: 2, plugins: [ranked, conduct, friends], ...options });
+  // Chat comes before the parties whose channels it serves.
+  const [chat, clans, parties] = [createChat, createClans, createParties].map((create) =>
+    create({ lobby }),
+  );
+  const finder = createFinder({ parties, filter });
+  onTestFinished(() => lobby.backend.close());
+  return { lobby, ranked, conduct, friends, chat, clans, parties, finder };
+}
+
+onEachStore('parts that are given a lobby', (world) => {
+  it('keep their records in its store, by its clock', async () => {
+    const shared = world();
+    const first = backendIn(shared);
+    await first.conduct.penalize('ada', { ...BAN, kind: 'temporary-ban', durationMs: 5000 });
+    await first.friends.block('bo', 'cy');
+    await first.clans.create('bo', { name: 'Owls' });
+    await first.chat.sendDirect('bo', 'di', 'hello');
+    await first.finder.post('di', { mode: 'default' });
+    await first.lobby.backend.close();
+
+    const { lobby, friends, clans, chat, finder } = backendIn(shared);
+    expect(await codeOf(lobby.join({ id: 'ada' }))).toBe('BANNED');
+    expect((await friends.list('bo')).blocked).toEqual(['cy']);
+    expect(await clans.of('bo')).toMatchObject({ name: 'Owls' });
+    expect(await chat.history('@inbox:di', 'di')).toMatchObject([{ text: 'hello' }]);
+    expect((await finder.search()).posts).toMatchObject([{ ownerId: 'di' }]);
+    await shared.clock.advance(5000);
+    await lobby.join({ id: 'ada' });
+  });
+
+  it('end a banned player’s stage and post on another process', async () => {
+    const shared = world();
+    const { lobby, finder } = backendIn(shared, { stages: [readyCheck()] });
+    const store = shared.connect();
+    const moderator = createConduct({ store, clock: shared.clock });
+    onTestFinished(() => moderator.close());
+    await finder.post('ada', { mode: 'default' });
+    await inTurn(lobby.join, players('ada', 'bo'));
+    await moderator.penalize('ada', BAN);
+    await vi.waitFor(async () => {
+      expect(await lobby.locate('ada')).toEqual({ state: 'removed', reason: 'banned' });
+      expect((await finder.search()).posts).toEqual([]);
+    });
+    expect(await lobby.locate('bo')).toMatchObject({ state: 'seated' });
+  });
+});
+
+describe('a ban', () => {
+  it.each([
+    ['a queue', { capacity: 4, strategy: skillWindow() }, 'removed'],
+    ['a waiting room', { capacity: 4 }, 'removed'],
+    ['a stage', { capacity: 3, stages: [readyCheck()] }, 'removed'],
+    ['a match', { capacity: 3 }, 'in-match'],
+  ])('takes its player out of %s, and blames no party mate', async (_where, options, mateState) => {
+    const { lobby, conduct } = backendIn(memoryWorld(), options);
+    await inTurn(lobby.enqueue, [players('ada', 'mate'), { id: 'bo' }]);
+    await conduct.penalize('ada', BAN);
+    expect(await lobby.locate('ada')).toEqual({ state: 'removed', reason: 'banned' });
+    const mate = await lobby.locate('mate');
+    expect([mate.state, mate.reason ?? 'cancelled']).toEqual([mateState, 'cancelled']);
+    expect(await conduct.standing('mate')).toMatchObject({ score: 100 });
+    expect((await lobby.locate('bo')).ticket).toBeDefined();
+  });
+
+  it('keeps its player from winning, and from a new match when theirs is requeued', async () => {
+    const { lobby, conduct, ranked } = backendIn(memoryWorld());
+    await inTurn(lobby.join, players('ada', 'bo'));
+    await conduct.penalize('ada', BAN);
+    await lobby.cancel((await matchOf(lobby, 'bo')).id, { requeue: true });
+    expect((await lobby.status()).rooms.map(idsOf)).toEqual([['bo']]);
+    expect((await ranked.get('ada')).rating).toBeLessThan(1500);
+  });
+
+  it('stops every way of approaching another player, and voids open invites', async () => {
+    const { conduct, friends, parties, clans, chat, finder } = backendIn(memoryWorld());
+    const party = await parties.create('ada');
+    await clans.create('ada', { name: 'Owls' });
+    await parties.invite('ada', 'cy');
+    await conduct.penalize('ada', BAN);
+    const calls = [friends.request, parties.invite, clans.invite].map((call) => call('ada', 'bo'));
+    calls.push(chat.sendDirect('ada', 'bo', 'hello'), finder.post('ada', { mode: 'default' }));
+    expect(await Promise.all(calls.map(codeOf))).toEqual(Array(5).fill('BANNED'));
+    expect(await parties.invites('cy')).toEqual([]);
+    expect(await codeOf(parties.accept('cy', party.id))).toBe('NOT_INVITED');
+  });
+});
+
+describe('a block', () => {
+  it.each(['chat', 'friends'])(
+    'through %s is on one list, which stops both players',
+    async (part) => {
+      const all = backendIn(memoryWorld());
+      const { chat, friends, parties, finder } = all;
+      await Promise.all([parties.create('ada'), parties.create('bo')]);
+      await parties.invite('bo', 'ada');
+      const lists = [];
+      parties.watchInvites('ada', (invites) => lists.push(invites.length));
+      await vi.waitFor(() => expect(lists).toEqual([1]));
+
+      await all[part].block('ada', 'bo');
+      expect([(await chat.mutes('ada')).blocked, (await friends.list('ada')).blocked]).toEqual([
+        ['bo'],
+        ['bo'],
+      ]);
+      await vi.waitFor(() => expect(lists).toEqual([1, 0]));
+      for (const [from, to] of [
+        ['ada', 'bo'],
+        ['bo', 'ada'],
+      ]) {
+        const post = await finder.post(to, { mode: 'default' });
+        const calls = [
+          friends.request(from, to),
+          parties.invite(from, to),
+          finder.apply(from, post.id),
+          chat.sendDirect(from, to, 'hello'),
+        ];
+        expect(await Promise.all(calls.map(codeOf))).toEqual([
+          'BLOCKED',
+          'BLOCKED',
+          'BLOCKED',
+          'DIRECT_REFUSED',
+        ]);
+      }
+      await all[part === 'chat' ? 'friends' : 'chat'].unblock('ada', 'bo');
+      await chat.sendDirect('bo', 'ada', 'hello');
+    },
+  );
+
+  it('that chat stored by itself moves to the friend list', async () => {
+    const world = memoryWorld();
+    const alone = createChat({ store: world.connect(), clock: world.clock });
+    await alone.block('ada', 'bo');
+    await alone.close();
+    const { chat, friends } = backendIn(world);
+    await chat.connect('ada', () => {});
+    expect((await friends.list('ada')).blocked).toEqual(['bo']);
+  });
+
+  it.each([
+    ['in the queue', { strategy: skillWindow() }],
+    ['in one room', {}],
+  ])('keeps apart two players who already wait %s', async (_where, options) => {
+    const { lobby, friends } = backendIn(memoryWorld(), { capacity: 3, ...options });
+    const started = heard(lobby, 'match:started');
+    await inTurn(lobby.enqueue, players('ada', 'bo'));
+    await friends.block('ada', 'bo');
+    await inTurn(lobby.enqueue, players('cy', 'di', 'ed', 'flo'));
+    await lobby.tick();
+    expect(started.map((match) => idsOf(match).filter((id) => id < 'c').length)).toEqual([1, 1]);
+  });
+});
+
+describe('the finder', () => {
+  it('judges an applicant by the ladder', async () => {
+    const { finder, ranked } = backendIn(memoryWorld());
+    await ranked.importRatings([{ playerId: 'ace', rating: 2400 }]);
+    const { id } = await finder.post('ada', { mode: 'default', minRating: 2000 });
+    await finder.apply('ace', id);
+    expect(await codeOf(finder.apply('novice', id))).toBe('NOT_ELIGIBLE');
+  });
+
+  it('filters a post’s roles and language', async () => {
+    const { finder } = backendIn(memoryWorld(), {}, ({ text }) => text !== 'rude');
+    for (const words of [{ roles: ['tank', 'rude'] }, { language: 'rude' }])
+      expect(await codeOf(finder.post('ada', { mode: 'default', ...words }))).toBe(
+        'MESSAGE_FILTERED',
+      );
+  });
+
+  it('takes down the post of a party that disbands', async () => {
+    const { finder, parties } = backendIn(memoryWorld());
+    await finder.post('ada', { mode: 'default' });
+    await parties.disband('ada');
+    expect((await finder.search()).posts).toEqual([]);
+  });
+});
+
+describe('what is ambiguous', () => {
+  const open = (options) => openLobby({ capacity: 2, ...options });
+
+  it.each([createConduct, createFriends, ladder])('fails for one %o on two stores', (create) => {
+    const plugins = [create()];
+    open({ plugins });
+    expect(() => open({ store: memoryStore(), plugins })).toThrow(
+      /options.store .* different stores/,
+    );
+  });
+
+  it('fails for a part that was used before it had the lobby’s store', async () => {
+    const conduct = createConduct();
+    await conduct.penalize('ada', BAN);
+    expect(() => open({ store: memoryStore(), plugins: [conduct] })).toThrow(/used before/);
+  });
+
+  it('fails for two games that would share an unnamed ladder, or their parties', () => {
+    const store = memoryStore();
+    createParties({ lobby: open({ name: 'chess', store, plugins: [ladder()] }) });
+    expect(() => open({ name: 'racing', store, plugins: [ladder()] })).toThrow(
+      /Give each ladder a name/,
+    );
+    const lobby = open({ name: 'racing', store, plugins: [ladder({ name: 'racing' })] });
+    expect(() => createParties({ lobby })).toThrow(/its own namespace/);
+    createParties({ lobby, namespace: 'racing' });
+  });
+
+  it('fails for an import whose mode is not known', async () => {
+    const importing = ladder({ store: memoryStore() }).importRatings([
+      { playerId: 'ada', rating: 1 },
+    ]);
+    expect(await codeOf(importing)).toBe('MODE_REQUIRED');
+  });
+
+  it('fails for conduct that the gateway has and the lobby lacks', async () => {
+    await expect(serve(open({}), { conduct: createConduct() })).rejects.toThrow(
+      /"plugins" of createLobby/,
+    );
+  });
+});
+
+it('wires the parts of a gateway together, and gives clients only those', async () => {
+  const [conduct, chat, parties] = [createConduct(), createChat(), createParties()];
+  const lobby = openLobby({ capacity: 2, store: memoryStore(), plugins: [conduct] });
+  const ada = await (await serve(lobby, { chat, parties })).client('ada');
+  onTestFinished(() => lobby.backend.close());
+  await ada.request('party.create', {});
+  await ada.request('party.queue', {});
+  await conduct.penalize('ada', BAN);
+  expect(await codeOf(ada.request('chat.sendDirect', { playerId: 'bo', text: 'hello' }))).toBe(
+    'BANNED',
+  );
+  expect(await codeOf(ada.request('conduct.standing'))).toBe('UNKNOWN_METHOD');
+});
+
+it('leaves a shared part open until its last backend closes', async () => {
+  const friends = createFriends();
+  const [chess, racing] = ['chess', 'racing'].map((name) =>
+    createLobby({ name, capacity: 2, plugins: [friends] }),
+  );
+  await chess.backend.close();
+  await racing.join({ id: 'ada' });
+  await racing.backend.close();
+  expect(await codeOf(friends.list('ada'))).toBe('CLOSED');
+});
+
+it('closes a whole backend with one call while Redis is down', async () => {
+  const redis = await startRedis();
+  const store = redisStore({ url: redis.url });
+  onTestFinished(() => store.close());
+  const open = (options) => createLobby({ ...options, store });
+  const { lobby, chat, parties, friends } = backendIn({ open });
+  lobby.on('error', () => {});
+  const ada = await (await serve(lobby, { chat, parties, friends, onError() {} })).client('ada');
+  await ada.request('party.create', {});
+  await redis.stop();
+  await lobby.backend.close();
+  expect(lobby.backend.parts).toEqual([]);
+  expect(ada.status).not.toBe('online');
+});
