@@ -45,7 +45,7 @@ onEachStore('parts that are given a lobby', (world) => {
   it('keep their records in its store, by its clock', async () => {
     const shared = world();
     const first = backendIn(shared);
-    await first.conduct.penalize('ada', { ...BAN, kind: 'temporary-ban', durationMs: 5000 });
+    await first.conduct.penalize('eve', { ...BAN, kind: 'temporary-ban', durationMs: 5000 });
     await first.friends.block('bo', 'cy');
     await first.clans.create('bo', { name: 'Owls' });
     await first.chat.sendDirect('bo', 'di', 'hello');
@@ -53,13 +53,13 @@ onEachStore('parts that are given a lobby', (world) => {
     await first.lobby.backend.close();
 
     const { lobby, friends, clans, chat, finder } = backendIn(shared);
-    expect(await codeOf(lobby.join({ id: 'ada' }))).toBe('BANNED');
+    expect(await codeOf(lobby.join({ id: 'eve' }))).toBe('BANNED');
     expect((await friends.list('bo')).blocked).toEqual(['cy']);
     expect(await clans.of('bo')).toMatchObject({ name: 'Owls' });
     expect(await chat.history('@inbox:di', 'di')).toMatchObject([{ text: 'hello' }]);
     expect((await finder.search()).posts).toMatchObject([{ ownerId: 'di' }]);
     await shared.clock.advance(5000);
-    await lobby.join({ id: 'ada' });
+    await lobby.join({ id: 'eve' });
   });
 
   it('end a banned player’s stage and post on another process', async () => {
@@ -81,28 +81,25 @@ onEachStore('parts that are given a lobby', (world) => {
 
 describe('a ban', () => {
   it.each([
-    ['a queue', { capacity: 4, strategy: skillWindow() }, 'removed'],
-    ['a waiting room', { capacity: 4 }, 'removed'],
-    ['a stage', { capacity: 3, stages: [readyCheck()] }, 'removed'],
-    ['a match', { capacity: 3 }, 'in-match'],
-  ])('takes its player out of %s, and blames no party mate', async (_where, options, mateState) => {
+    ['a queue', { capacity: 4, strategy: skillWindow() }],
+    ['a waiting room', { capacity: 4 }],
+    ['a stage', { capacity: 3, stages: [readyCheck()] }],
+  ])('takes its player out of %s, and blames no party mate', async (_where, options) => {
     const { lobby, conduct } = backendIn(memoryWorld(), options);
     await inTurn(lobby.enqueue, [players('ada', 'mate'), { id: 'bo' }]);
     await conduct.penalize('ada', BAN);
     expect(await lobby.locate('ada')).toEqual({ state: 'removed', reason: 'banned' });
-    const mate = await lobby.locate('mate');
-    expect([mate.state, mate.reason ?? 'cancelled']).toEqual([mateState, 'cancelled']);
+    expect(await lobby.locate('mate')).toEqual({ state: 'removed', reason: 'cancelled' });
     expect(await conduct.standing('mate')).toMatchObject({ score: 100 });
     expect((await lobby.locate('bo')).ticket).toBeDefined();
   });
 
-  it('keeps its player from winning, and from a new match when theirs is requeued', async () => {
-    const { lobby, conduct, ranked } = backendIn(memoryWorld());
+  it('keeps its player from a new match when theirs is requeued', async () => {
+    const { lobby, conduct } = backendIn(memoryWorld());
     await inTurn(lobby.join, players('ada', 'bo'));
     await conduct.penalize('ada', BAN);
     await lobby.cancel((await matchOf(lobby, 'bo')).id, { requeue: true });
     expect((await lobby.status()).rooms.map(idsOf)).toEqual([['bo']]);
-    expect((await ranked.get('ada')).rating).toBeLessThan(1500);
   });
 
   it('stops every way of approaching another player, and voids open invites', async () => {

@@ -4,6 +4,7 @@ import { MODES, Step } from './pieces.js';
 const WIDEST = 400;
 const REASONS: Record<string, string> = {
   dodged: 'You did not accept, so you left the queue.',
+  banned: 'You were banned, so you left the queue.',
   'party-dodged': 'Someone in your party did not accept, so you left the queue.',
   disconnected: 'You were away for too long, and lost your place.',
   expired: 'No match was found in time.',

@@ -123,7 +123,7 @@ describe('social parts', () => {
 
   it('shows friends as online until their last socket goes', async () => {
     const friends = closing(social.createFriends());
-    const { client } = await serve(openLobby({ capacity: 2 }), { friends });
+    const { client } = await serve(openLobby({ capacity: 2, plugins: [friends] }), { friends });
     const [ada, old] = [await client('ada'), await client('bo')];
     await ada.request('friends.request', { playerId: 'bo' });
     await sees(old, 'friends', { incoming: ['ada'] });
@@ -136,7 +136,9 @@ describe('social parts', () => {
 
   it('tells of the friends who went offline during a lost connection, and of no others', async () => {
     const friends = closing(social.createFriends());
-    const { client, gateway } = await serve(openLobby({ capacity: 2 }), { friends });
+    const { client, gateway } = await serve(openLobby({ capacity: 2, plugins: [friends] }), {
+      friends,
+    });
     let socket;
     let token = Promise.resolve('ada');
     const openSocket = (url) => (socket = new WebSocket(url));
@@ -167,11 +169,12 @@ describe('social parts', () => {
     const parties = closing(social.createParties({ lobby, requireReady: false }));
     const { client } = await serve(lobby, { conduct, parties });
     const [ada, bo] = [await client('ada'), await client('bo')];
-    await conduct.penalize('bo', { kind: 'permanent-ban', by: 'moderator', reason: 'case 4411' });
-    await expect(bo.join()).rejects.toMatchObject({ details: { reason: 'case 4411' } });
+
     const { id: groupId } = await ada.request('party.create');
     await ada.request('party.invite', { playerId: 'bo' });
     await bo.request('party.accept', { groupId });
+    await conduct.penalize('bo', { kind: 'permanent-ban', by: 'moderator', reason: 'case 4411' });
+    await expect(bo.join()).rejects.toMatchObject({ details: { reason: 'case 4411' } });
     const { code, message, details } = await ada.request('party.queue').catch((error) => error);
     expect([code, details]).toEqual(['BANNED', { playerId: 'bo' }]);
     expect(message).not.toContain('4411');

@@ -307,7 +307,8 @@ describe('createChat', () => {
   it('names a wrong option or argument', async () => {
     expect(() => createChat({ historysize: 1 })).toThrow(/INVALID_OPTION.*historysize/);
     expect(() => createChat({ modes: { duel: { team: 1 } } })).toThrow(/modes\.duel\.team/);
-    expect(() => createChat({ directMessages: 'friends' })).toThrow(/needs the "friends"/);
+    const friendless = createChat({ directMessages: 'friends' });
+    await expect(friendless.sendDirect('ada', 'bo', 'hi')).rejects.toThrow(/needs the "friends"/);
     const chat = createChat();
     await expect(chat.join('hall', 'ada')).rejects.toThrow(/listener is not valid/);
     await expect(chat.send('x'.repeat(999), 'ada', 'hi')).rejects.toThrow(/channel is not valid/);

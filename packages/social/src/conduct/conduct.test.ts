@@ -245,7 +245,7 @@ onEachStore('conduct', (start) => {
     expect(await stateOf(lobby, 'ada')).toBe('in-match');
     await lobby.abandon('cy');
     await lobby.cancel(match.id, { requeue: true });
-    await soon(async () => expect(await stateOf(lobby, 'ada')).toBe('removed'));
+    expect(await lobby.locate('ada')).toEqual({ state: 'removed', reason: 'banned' });
     expect(await stateOf(lobby, 'bob')).toBe('seated');
   });
 

@@ -1,12 +1,23 @@
 import { defineJob, LobbyError, type Job, type Transaction } from '@lobby-sdk/core';
 import { copyJson } from '@lobby-sdk/core/internal';
 import { DAY_MS } from '../part/durations.js';
-import type { AuditEntry, CheatFlag, ConductEvent, ConductReport, Penalty } from './conduct.js';
-import type { PenaltyKind, PenaltyStep, Ruling, Standing } from './conduct.js';
-import type { QueueEvictions } from './queue-evictions.js';
+import type {
+  AuditEntry,
+  CheatFlag,
+  ConductEvent,
+  ConductReport,
+  Penalty,
+  PenaltyKind,
+  PenaltyStep,
+  Ruling,
+  Standing,
+} from './conduct.js';
 import { digest, isMarked, mark } from './marks.js';
 import { severityOf, type ConductSettings } from './options.js';
+import type { Participant, PlayedMatch } from './played-matches.js';
+import type { QueueEvictions } from './queue-evictions.js';
 import {
+  isBan,
   moveScore,
   note,
   playerOf,
@@ -15,7 +26,6 @@ import {
   update,
   type Refund,
 } from './record.js';
-import type { PlayedMatch, Participant } from './played-matches.js';
 import { Rungs } from './rungs.js';
 
 const MEMORY_MS = 30 * DAY_MS;
@@ -172,6 +182,8 @@ export class PenaltyLadder {
     moveScore(tx, refund.score ?? 0);
     note(tx, { type: 'lift', ...ruling, penalty });
     tx.emit({ type: 'lifted', penalty } satisfies ConductEvent);
+    // The lobbies look at the player again, and find that the ban has gone.
+    if (isBan(penalty)) this.bar(tx, penalty.id, { until: tx.now });
     return true;
   }
 

@@ -1,11 +1,11 @@
-import type { LobbyError, Match, PartitionPool, Player } from '@lobby-sdk/core';
+import type { LobbyError, Match, PartitionPool, Player, Table } from '@lobby-sdk/core';
 import type { Outcome, OutcomeContext, Plugin, PluginContext } from 'lobby-sdk';
-import type { QueueEvictions } from './queue-evictions.js';
-import type { PenaltyLadder } from './penalty-ladder.js';
 import type { ConductSettings } from './options.js';
+import type { PenaltyLadder } from './penalty-ladder.js';
 import { correctPings } from './pings.js';
-import { enforce, playerKey, recordOf, TOP_SCORE } from './record.js';
 import { hasBegun, type PlayedMatches } from './played-matches.js';
+import { bannedInMatch, type QueueEvictions } from './queue-evictions.js';
+import { enforce, playerKey, recordOf, TOP_SCORE } from './record.js';
 import { hasStrangers, isInformal } from './stakes.js';
 
 /** The attribute that is `true` on tickets with a low score. Pass it to `keepApart`. */
@@ -92,6 +92,8 @@ export function conductPlugin(
         })
         .catch(() => {});
       return {
+        tables: [bannedInMatch as Table<unknown>],
+        refuseRequeue: (tx, playerId) => (tx.get(bannedInMatch, playerId) ? 'banned' : undefined),
         async onClose() {
           (await opened)?.();
           playedMatches.lobbies.delete(lobby);

@@ -20,8 +20,14 @@ export const barred: Table<number> = {
   deadline: { dueAt: (until) => until, onDue: (tx, _until, id) => tx.delete(barred, id) },
 };
 
+/** In a lobby's partition, by player: until when one who was banned during a match may not wait again. */
+export const bannedInMatch: Table<number> = {
+  name: 'conduct:banned.v1',
+  deadline: { dueAt: (until) => until, onDue: (tx, _until, id) => tx.delete(bannedInMatch, id) },
+};
+
 /**
- * Ends the waiting tickets of players who may no longer queue and, after a ban, their stage, match and posts. The process that gives a penalty may
+ * Ends the waiting tickets of players who may no longer queue and, after a ban, their stage and posts. The process that gives a penalty may
  * not have their lobby, so it lists them where every process that has one is watching.
  */
 export class QueueEvictions {
@@ -103,13 +109,21 @@ export class QueueEvictions {
   ): Promise<void> | void {
     if (playerIds.length === 0) return;
     return this.insist(async () => {
-      const present = await run((tx) => playerIds.filter((id) => commands.has(tx, id)));
+      const present = await run((tx) =>
+        playerIds.filter((id) => commands.has(tx, id) || tx.get(bannedInMatch, id)),
+      );
       const leaves = present.map(async (playerId) => {
         const record = await this.pool().run(playerKey(playerId), recordOf);
         const obstacle = obstacleIn(record, 'queue-cooldown');
-        if (!obstacle) return;
-        if (isBan(obstacle))
-          return void (await run((tx) => commands.remove(tx, playerId, { reason: 'banned' })));
+        const ban = obstacle && isBan(obstacle) ? obstacle : undefined;
+        await run((tx) => {
+          tx.delete(bannedInMatch, playerId);
+          if (!ban) return;
+          if (!commands.playerStatus(tx, playerId).isPlaying)
+            commands.remove(tx, playerId, { reason: 'banned' });
+          else tx.put(bannedInMatch, playerId, Math.min(ban.until ?? Infinity, tx.now + DAY_MS));
+        });
+        if (ban || !obstacle) return;
         const { ticket, match } = (await lobby.locate(playerId)) ?? {};
         if (ticket && !match) await lobby.leave(playerId, { ticketId: ticket.id, ifWaiting: true });
       });

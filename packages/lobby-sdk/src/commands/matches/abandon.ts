@@ -33,8 +33,7 @@ export function leaveMatch(
   tx.putRoom(room);
   rememberSelfPlay(tx, before, playerId);
   const alone = onlyPlayers(ticketIn(before, playerId), (id) => id === playerId);
-  const excuse = isHindered ? 'disconnected' : 'left';
-  announceRemoval(tx, alone, isExcused && reason !== 'banned' ? excuse : reason);
+  announceRemoval(tx, alone, isHindered ? 'disconnected' : isExcused ? 'left' : reason);
   tx.emit({ type: 'abandoned', playerId, matchId: room.match.id });
 
   const wasPlayed = mayHaveLaunched(tx, room) && (reason !== 'no-show' || !!room.match.backfilled);

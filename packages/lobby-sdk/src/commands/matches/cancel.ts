@@ -69,7 +69,9 @@ export function cancelMatch(
   const waitsAgain = requeue && room.hostedUntil === undefined;
   const modes = new Set([room.mode]);
   for (const ticket of room.tickets) {
+    const refused = waitsAgain && refusalsOf(tx, ticket);
     if (except?.has(ticket.players[0]!.id)) announceRemoval(tx, ticket, (id) => except.get(id)!);
+    else if (refused) announceRemoval(tx, ticket, (id) => refused.get(id) ?? 'cancelled');
     else if (!waitsAgain || isPartialParty(room.match, ticket) || !fitsAnyMode(tx, ticket))
       announceRemoval(tx, ticket, 'cancelled');
     else {
@@ -78,6 +80,21 @@ export function cancelMatch(
     }
   }
   for (const mode of modes) tx.noteSeatFreed(mode);
+}
+
+/** The players of a ticket whom a plugin keeps from waiting again, if there are any. */
+function refusalsOf(
+  tx: LobbyTransaction,
+  { players }: TicketRecord,
+): Map<string, RemovalReason> | undefined {
+  let refusals: Map<string, RemovalReason> | undefined;
+  for (const parts of tx.parts.all) {
+    for (const { id } of parts.refuseRequeue ? players : []) {
+      const reason = parts.refuseRequeue!(tx, id);
+      if (reason) (refusals ??= new Map()).set(id, reason);
+    }
+  }
+  return refusals;
 }
 
 function limitedTo(

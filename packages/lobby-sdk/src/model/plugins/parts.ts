@@ -1,4 +1,5 @@
 import type { Job, Match, Table, Transaction } from '@lobby-sdk/core';
+import type { RemovalReason } from '../tickets/ticket.js';
 import type { Location } from '../views/location.js';
 
 /**
@@ -39,6 +40,11 @@ export interface PluginParts<Data = unknown> {
   onMatchRelease?(tx: Transaction, match: Match<Data>): void;
   /** Runs in the commit that finishes or cancels a match. */
   onMatchEnd?(tx: Transaction, match: Match<Data>): void;
+  /**
+   * Asked for each player whom a cancelled match would put back in the queue. A reason removes them
+   * instead, and their party with them. It only reads.
+   */
+  refuseRequeue?(tx: Transaction, playerId: string): RemovalReason | undefined;
   /** May change what `locate` is about to answer, usually by adding to `location.plugins`. */
   onLocate?(tx: Transaction, playerId: string, location: Location<Data>): void;
   /** The regions in which it can host a match now, for {@link Lobby.regions}. */

@@ -7,6 +7,8 @@ import { tables } from '../tables.js';
 export interface PlayerStatus {
   /** Whether they hold a ticket or a seat. */
   readonly isPresent: boolean;
+  /** Whether they are in a match that has started. */
+  readonly isPlaying: boolean;
   /** The match that they are in or, if `locate` says `post-match`, the one that they last played. */
   readonly matchId: string | undefined;
   /** Whether their connection has closed, and they are not back. */
@@ -20,6 +22,7 @@ export function playerStatus(lobby: LobbyState, playerId: string): PlayerStatus 
     lobby.get(tables.absences, playerId) ?? (place && lobby.get(tables.disconnects, playerId));
   return {
     isPresent: place !== undefined,
+    isPlaying: place !== undefined && isRoom(place) && place.state === 'in-progress',
     matchId: holder && isRoom(holder) ? holder.match?.id : undefined,
     isOffline: away !== undefined,
   };
