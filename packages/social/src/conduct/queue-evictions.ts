@@ -59,8 +59,11 @@ export class QueueEvictions {
   guard(context: PluginContext): () => void {
     const { lobby } = context;
     let listed = new Set<string>();
-    const expel = (playerIds: string[]): void => void this.expel(context, playerIds);
-    const takeDownPosts = this.takeDownPosts.bind(this);
+    const expel = (playerIds: string[]): void => {
+      void this.expel(context, playerIds);
+      for (const id of playerIds) void this.takeDownPosts(id);
+    };
+
     const relist = (playerIds: string[]): void => {
       listed = new Set(playerIds);
       expel(playerIds);
@@ -72,7 +75,6 @@ export class QueueEvictions {
         onEvent(playerId) {
           listed.add(playerId as string);
           expel([playerId as string]);
-          void takeDownPosts(playerId as string);
         },
         onCommit({ changes, drop }) {
           if (drop) listed.clear();

@@ -31,6 +31,9 @@ export interface ModerationOptions {
   filter?: TextFilter<FieldDraft>;
 }
 
+/** The filter sees these, but a player who may not chat can still say whom they are looking for. */
+const LABELS: readonly FieldDraft['field'][] = ['post.role', 'post.language'];
+
 export const moderationShape = {
   conduct: guardSchema.optional(),
   filter: functionSchema<TextFilter<FieldDraft>>().optional(),
@@ -54,7 +57,8 @@ export function moderated<Input extends object>(
   return async (settings, from, given) => {
     const input = parseInput(schema, given, subject);
     const written = named.filter(([key]) => input[key]);
-    if (written.length > 0) await settings.conduct?.checkChat(from);
+    if (written.some(([, field]) => !LABELS.includes(field)))
+      await settings.conduct?.checkChat(from);
     else await isRestricted(settings.conduct, from);
     if (!settings.filter) return input;
     const texts = written.map(async ([key, field]) => {
