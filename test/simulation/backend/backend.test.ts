@@ -11,7 +11,7 @@ it(
     const outcomes = ['result', 'cancel', 'dodge', 'abandon'].map((type) => `outcome:${type}`);
     const mishaps = ['outage', 'outageWithNewcomer', 'blackout', 'crash', 'deploy', 'silentServer'];
     expect([...happened]).toEqual(
-      expect.arrayContaining([...outcomes, ...mishaps, 'rated', 'unrated', 'flood']),
+      expect.arrayContaining([...outcomes, ...mishaps, 'rated', 'unrated', 'flood', 'ban']),
     );
   },
 );

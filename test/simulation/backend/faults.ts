@@ -59,6 +59,12 @@ const FAULTS = {
     'return;',
     /played itself/,
   ],
+  'a ban leaves a stage and a requeue alone': [
+    'social/src/conduct/queue-evictions.ts',
+    'obstacle && isBan(obstacle)',
+    'false',
+    /Guarantee 11/,
+  ],
   'a silence is no outage': [
     'core/src/work/outage-watch.ts',
     'SILENCE_MS = 3000',

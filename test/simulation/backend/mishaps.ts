@@ -51,6 +51,21 @@ const MISHAPS = {
     chance.pick(servers).silentUntil = clock.now() + ms;
     return ms;
   },
+  ban(world) {
+    const { chance, clock, ids, honestIds } = world;
+    const playerId = chance.pick(ids.filter((id) => !honestIds.includes(id)));
+    const ruling = {
+      kind: 'temporary-ban',
+      durationMs: 60_000,
+      by: 'moderator',
+      reason: 'cheating',
+    };
+    world
+      .anyProcess()
+      .conduct.penalize(playerId, ruling)
+      .then(({ until }) => world.bans.push({ playerId, from: clock.now(), until }), world.onError);
+    return 5000;
+  },
   restartedServer({ servers, chance }) {
     chance.pick(servers).restart();
     return 0;

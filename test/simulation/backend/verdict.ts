@@ -33,6 +33,7 @@ export async function judge(world) {
   });
 
   checkMatches(world);
+  checkBans(world);
   checkReadyChecks(frames);
   for (const id of honestIds)
     assert.deepEqual((await witness.conduct.standing(id)).penalties, [], `${id} has a penalty`);
@@ -57,6 +58,19 @@ function checkMatches({ events, launchers }) {
       !(rated && isHopeless),
       `the forced match ${id} is rated, with ${first} against ${second}`,
     );
+  }
+}
+
+function checkBans({ events, bans }) {
+  for (const { name, match } of events) {
+    if (name !== 'match:started') continue;
+    for (const { playerId, from, until } of bans) {
+      const isBanned = from < match.startedAt && match.startedAt < until;
+      assert(
+        !(isBanned && match.players.some(({ id }) => id === playerId)),
+        `Guarantee 11: ${playerId} started match ${match.id} while banned`,
+      );
+    }
   }
 }
 

@@ -22,6 +22,7 @@ class World {
   live = [];
   gone = [];
   games = [];
+  bans = [];
   frames = [];
   outcomes = [];
   played = new Set();

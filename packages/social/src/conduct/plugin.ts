@@ -4,7 +4,7 @@ import type { ConductSettings } from './options.js';
 import type { PenaltyLadder } from './penalty-ladder.js';
 import { correctPings } from './pings.js';
 import { hasBegun, type PlayedMatches } from './played-matches.js';
-import { bannedInMatch, type QueueEvictions } from './queue-evictions.js';
+import { justBanned, type QueueEvictions } from './queue-evictions.js';
 import { enforce, playerKey, recordOf, TOP_SCORE } from './record.js';
 import { hasStrangers, isInformal } from './stakes.js';
 
@@ -92,8 +92,8 @@ export function conductPlugin(
         })
         .catch(() => {});
       return {
-        tables: [bannedInMatch as Table<unknown>],
-        refuseRequeue: (tx, playerId) => (tx.get(bannedInMatch, playerId) ? 'banned' : undefined),
+        tables: [justBanned as Table<unknown>],
+        keepOut: (tx, playerId) => (tx.get(justBanned, playerId) ? 'banned' : undefined),
         async onClose() {
           (await opened)?.();
           playedMatches.lobbies.delete(lobby);

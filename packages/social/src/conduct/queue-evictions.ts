@@ -1,7 +1,7 @@
 import type { LobbyError, PartitionPool, Table } from '@lobby-sdk/core';
 import type { PluginContext } from 'lobby-sdk';
 import type { AwaitedJobs, StartJob } from '../part/awaited-jobs.js';
-import { DAY_MS } from '../part/durations.js';
+import { DAY_MS, MINUTE_MS } from '../part/durations.js';
 import type { Followers } from '../part/follow.js';
 import { keysOf } from '../part/keys.js';
 import type { PlayerDataHolder } from '../part/part.js';
@@ -9,6 +9,8 @@ import type { Wiring } from '../part/wiring.js';
 import { isBan, obstacleIn, playerKey, playerOf, recordOf } from './record.js';
 
 const KEY = 'barred';
+/** How long a ticket that was admitted before a ban may still be on its way into the lobby. */
+const ARRIVAL_MS = MINUTE_MS;
 const ARRIVALS = ['ticket:queued', 'ticket:seated', 'match:cancelled'] as const;
 
 /**
@@ -20,10 +22,13 @@ export const barred: Table<number> = {
   deadline: { dueAt: (until) => until, onDue: (tx, _until, id) => tx.delete(barred, id) },
 };
 
-/** In a lobby's partition, by player: until when one who was banned during a match may not wait again. */
-export const bannedInMatch: Table<number> = {
+/**
+ * In a lobby's partition, by player: until when the lobby itself keeps them out. That stops what `admit`
+ * cannot: a ticket that was admitted just before the ban, and the requeue of their match.
+ */
+export const justBanned: Table<number> = {
   name: 'conduct:banned.v1',
-  deadline: { dueAt: (until) => until, onDue: (tx, _until, id) => tx.delete(bannedInMatch, id) },
+  deadline: { dueAt: (until) => until, onDue: (tx, _until, id) => tx.delete(justBanned, id) },
 };
 
 /**
@@ -50,7 +55,7 @@ export class QueueEvictions {
       });
       await Promise.all([
         this.takeDownPosts(playerId),
-        ...Array.from(this.lobbies, (lobby) => this.expel(lobby, [playerId])),
+        ...Array.from(this.lobbies, (lobby) => this.expel(lobby, [playerId], true)),
       ]);
     });
   }
@@ -108,22 +113,26 @@ export class QueueEvictions {
   private expel(
     { run, commands, lobby }: PluginContext,
     playerIds: string[],
+    mayBeArriving = false,
   ): Promise<void> | void {
     if (playerIds.length === 0) return;
     return this.insist(async () => {
-      const present = await run((tx) =>
-        playerIds.filter((id) => commands.has(tx, id) || tx.get(bannedInMatch, id)),
-      );
+      const present = mayBeArriving
+        ? playerIds
+        : await run((tx) =>
+            playerIds.filter((id) => commands.has(tx, id) || tx.get(justBanned, id)),
+          );
       const leaves = present.map(async (playerId) => {
         const record = await this.pool().run(playerKey(playerId), recordOf);
         const obstacle = obstacleIn(record, 'queue-cooldown');
         const ban = obstacle && isBan(obstacle) ? obstacle : undefined;
         await run((tx) => {
-          tx.delete(bannedInMatch, playerId);
+          tx.delete(justBanned, playerId);
           if (!ban) return;
-          if (!commands.playerStatus(tx, playerId).isPlaying)
-            commands.remove(tx, playerId, { reason: 'banned' });
-          else tx.put(bannedInMatch, playerId, Math.min(ban.until ?? Infinity, tx.now + DAY_MS));
+          const { isPlaying } = commands.playerStatus(tx, playerId);
+          const keptMs = isPlaying ? DAY_MS : ARRIVAL_MS;
+          tx.put(justBanned, playerId, Math.min(ban.until ?? Infinity, tx.now + keptMs));
+          if (!isPlaying) commands.remove(tx, playerId, { reason: 'banned' });
         });
         if (ban || !obstacle) return;
         const { ticket, match } = (await lobby.locate(playerId)) ?? {};

@@ -9,6 +9,7 @@ import type { RemovalReason, TicketRecord } from '../../model/tickets/ticket.js'
 import type { LobbyTransaction } from '../../model/transaction.js';
 import { dropStages } from '../stages/drop.js';
 import { isAcceptedBy } from '../tickets/check.js';
+import { keptOut } from '../tickets/keep-out.js';
 import { announceRemoval } from '../tickets/removal.js';
 import { returnToQueue } from '../tickets/requeue.js';
 import { judgeCancelled } from './blame.js';
@@ -69,7 +70,7 @@ export function cancelMatch(
   const waitsAgain = requeue && room.hostedUntil === undefined;
   const modes = new Set([room.mode]);
   for (const ticket of room.tickets) {
-    const refused = waitsAgain && refusalsOf(tx, ticket);
+    const refused = waitsAgain && keptOut(tx, ticket);
     if (except?.has(ticket.players[0]!.id)) announceRemoval(tx, ticket, (id) => except.get(id)!);
     else if (refused) announceRemoval(tx, ticket, (id) => refused.get(id) ?? 'cancelled');
     else if (!waitsAgain || isPartialParty(room.match, ticket) || !fitsAnyMode(tx, ticket))
@@ -80,21 +81,6 @@ export function cancelMatch(
     }
   }
   for (const mode of modes) tx.noteSeatFreed(mode);
-}
-
-/** The players of a ticket whom a plugin keeps from waiting again, if there are any. */
-function refusalsOf(
-  tx: LobbyTransaction,
-  { players }: TicketRecord,
-): Map<string, RemovalReason> | undefined {
-  let refusals: Map<string, RemovalReason> | undefined;
-  for (const parts of tx.parts.all) {
-    for (const { id } of parts.refuseRequeue ? players : []) {
-      const reason = parts.refuseRequeue!(tx, id);
-      if (reason) (refusals ??= new Map()).set(id, reason);
-    }
-  }
-  return refusals;
 }
 
 function limitedTo(

@@ -4,7 +4,7 @@ import { tables } from '../../model/tables.js';
 import { isAvoided } from '../../model/tickets/clashes.js';
 import { hasPlayer, headcount, type TicketRecord } from '../../model/tickets/ticket.js';
 import type { LobbyTransaction } from '../../model/transaction.js';
-import { waitAgain } from './requeue.js';
+import { returnToQueue } from './requeue.js';
 
 /**
  * Adds to the `avoid` list on a player's ticket. If they wait in a public room with one of those players,
@@ -34,7 +34,7 @@ export function avoidFromNow(
       tickets: place.tickets.with(place.tickets.indexOf(before), ticket),
     });
   tx.putRoom(occupied(place, others, headcount(others)));
-  waitAgain(tx, ticket);
+  returnToQueue(tx, ticket);
   for (const mode of ticket.modes) tx.noteSeatFreed(mode);
 }
 

@@ -12,6 +12,7 @@ import { place } from '../rooms/placement.js';
 import { seat } from '../rooms/seats.js';
 import { startGraceForAbsent } from './absence.js';
 import { checkTicket } from './check.js';
+import { requireNoneKeptOut } from './keep-out.js';
 import { rejoin, type Joined } from './rejoin.js';
 
 /** Seats or queues a request, or finds the ticket that it repeats. */
@@ -52,11 +53,13 @@ export function modesOf(
   return target ? [target.mode] : (request.modes ?? modeNamed(settings, undefined).alone);
 }
 
+/** Every ticket is made here, so this is where a plugin can keep a player out. */
 export function newTicket(
   tx: LobbyTransaction,
   { players, options, variants, overwritten }: TicketRequest,
   modes: readonly string[],
 ): TicketRecord {
+  requireNoneKeptOut(tx, { players });
   const ticket: { -readonly [K in keyof TicketRecord]: TicketRecord[K] } = {
     id: tx.newId(),
     players,

@@ -26,7 +26,7 @@ export function manualClock(startMs = Date.UTC(2030, 0)): ManualClock {
   let order = 0;
   let advancing = Promise.resolve();
 
-  async function settle(): Promise<void> {
+  async function awaitPendingWork(): Promise<void> {
     for (let busy = true; busy;) {
       // Lets promise chains that no worker knows of run to their end.
       await new Promise((resolve) => setImmediate(resolve));
@@ -42,13 +42,13 @@ export function manualClock(startMs = Date.UTC(2030, 0)): ManualClock {
 
   async function moveBy(ms: number): Promise<void> {
     const target = now + ms;
-    await settle();
+    await awaitPendingWork();
     for (let timer; (timer = timers.minKey()) && timer.at <= target;) {
       const task = timers.get(timer)!;
       timers.delete(timer);
       now = timer.at;
       task();
-      await settle();
+      await awaitPendingWork();
     }
     now = target;
   }

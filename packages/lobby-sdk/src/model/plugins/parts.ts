@@ -41,10 +41,10 @@ export interface PluginParts<Data = unknown> {
   /** Runs in the commit that finishes or cancels a match. */
   onMatchEnd?(tx: Transaction, match: Match<Data>): void;
   /**
-   * Asked for each player whom a cancelled match would put back in the queue. A reason removes them
-   * instead, and their party with them. It only reads.
+   * Asked, in the same commit, for each player who is about to get a ticket or to be requeued. A reason
+   * keeps them out, and their party with them. Unlike `admit`, it cannot be overtaken. It only reads.
    */
-  refuseRequeue?(tx: Transaction, playerId: string): RemovalReason | undefined;
+  keepOut?(tx: Transaction, playerId: string): RemovalReason | undefined;
   /** May change what `locate` is about to answer, usually by adding to `location.plugins`. */
   onLocate?(tx: Transaction, playerId: string, location: Location<Data>): void;
   /** The regions in which it can host a match now, for {@link Lobby.regions}. */

@@ -37,7 +37,7 @@ export interface Feeding {
   readonly opponents: readonly Opponent[];
 }
 
-interface Seat {
+interface RatedPlayer {
   readonly id: string;
   readonly team: number;
   readonly seat: number;
@@ -91,11 +91,11 @@ export function weighFeeding(
 
 const isRegular = ([, , , meetings]: Opponent): boolean => meetings > 1;
 
-const seatsByContest = new WeakMap<Contest, ReadonlyMap<string, Seat>>();
+const seatsByContest = new WeakMap<Contest, ReadonlyMap<string, RatedPlayer>>();
 
 // Everyone in a match by digest, worked out once for all its players. They are in the order of their
 // digests, so that the same few are picked each time that a large group meets.
-function seatsOf(contest: Contest): ReadonlyMap<string, Seat> {
+function seatsOf(contest: Contest): ReadonlyMap<string, RatedPlayer> {
   let seats = seatsByContest.get(contest);
   if (!seats) {
     const entries = contest.ids.flatMap((ids, team) =>

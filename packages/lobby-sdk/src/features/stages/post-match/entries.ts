@@ -18,7 +18,7 @@ export interface Request {
 }
 
 /** Players on their way back into the lobby: as a match if there is a `lineup`, or else to queue. */
-export interface Entry {
+export interface Reentry {
   readonly matchId: string;
   readonly requests: readonly Request[];
   readonly lineup?: Omit<ArrangedMatch, 'tickets'>;
@@ -58,7 +58,7 @@ export function rematchOf(
   tickets: readonly Ticket[],
   shift: boolean,
   rated: boolean,
-): Entry {
+): Reentry {
   const { id: matchId, mode, region, roles, roomId, roomData } = match;
   const gone = goneFrom(match);
   const teams = match.teams.map((team) =>
@@ -81,9 +81,9 @@ export function rematchOf(
 /** The job that takes an entry through the `admit` hooks, and then stores it exactly once. */
 export function entryJob(
   { admit, commands }: PluginContext,
-  onFailure: (tx: Transaction, entry: Entry, refusals: readonly Failure[]) => void,
-): Job<Entry> {
-  return defineJob<Entry, (ClearedTicket | Failure)[]>({
+  onFailure: (tx: Transaction, entry: Reentry, refusals: readonly Failure[]) => void,
+): Job<Reentry> {
+  return defineJob<Reentry, (ClearedTicket | Failure)[]>({
     name: 'rematch:enter.v1',
     attempts: 3,
     run: ({ requests }) =>

@@ -6,7 +6,7 @@ import {
   goneFrom,
   partyOf,
   rematchOf,
-  type Entry,
+  type Reentry,
   type Failure,
   type Request,
 } from './entries.js';
@@ -33,7 +33,7 @@ const wantsRematch = (wish: Wish | undefined): boolean => wish === 'rematch' || 
 /** The polls of one lobby, by match id. */
 export class Polls {
   readonly table: Table<Poll>;
-  readonly entries: Job<Entry>;
+  readonly entries: Job<Reentry>;
 
   constructor(
     readonly context: PluginContext,
@@ -153,7 +153,7 @@ export class Polls {
   /** Tells an entry's players why it failed, and lets them choose again. */
   private fail(
     tx: Transaction,
-    { matchId, requests, lineup }: Entry,
+    { matchId, requests, lineup }: Reentry,
     refusals: readonly Failure[],
   ): void {
     const poll = tx.get(this.table, matchId);

@@ -46,7 +46,7 @@ export function openView(server: FaultyServer, dice: Dice, clock: Clock): StoreV
 
   function call<Reply>(perform: () => Promise<Reply>, mayRepeat: boolean): Promise<Reply> {
     return new Promise((resolve, reject) => {
-      const answer = (settle: () => void): void => travel(() => whenAwake(settle));
+      const answer = (reply: () => void): void => travel(() => whenAwake(reply));
       // Half of the losses are noticed, as a broken connection is; the others are silence.
       const lose = (what: string): void => {
         if (dice.upTo(1) === 0) answer(() => reject(new Error(`faultyStore lost the ${what}`)));
