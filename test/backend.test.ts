@@ -73,7 +73,7 @@ onEachStore('parts that are given a lobby', (world) => {
     await moderator.penalize('ada', BAN);
     await vi.waitFor(async () => {
       expect(await lobby.locate('ada')).toEqual({ state: 'removed', reason: 'banned' });
-      expect((await finder.search()).posts).toEqual([]);
+      expect((await finder.of('ada')).post).toBeUndefined();
     });
     expect(await lobby.locate('bo')).toMatchObject({ state: 'seated' });
   });
