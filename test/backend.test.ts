@@ -287,3 +287,28 @@ it('closes a whole backend with one call while Redis is down', async () => {
   expect(lobby.backend.parts).toEqual([]);
   expect(ada.status).not.toBe('online');
 });
+
+it('blames nobody for leaving a party before its ready check, however late that is stored', async () => {
+  const world = memoryWorld();
+  const inner = world.connect();
+  let gate;
+  const read = (name, request) => Promise.resolve(gate).then(() => inner.read(name, request));
+  const { lobby, conduct } = backendIn(world, { capacity: 3, stages: [readyCheck()] });
+  const clock = { now: world.clock.now, schedule: world.clock.schedule };
+  const parties = createParties({ lobby, store: { ...inner, read }, clock, requireReady: false });
+  await parties.accept(
+    'mate',
+    (await parties.create('ada').then(() => parties.invite('ada', 'mate'))).groupId,
+  );
+  await parties.queue('ada');
+
+  let openGate;
+  gate = new Promise((resolve) => (openGate = resolve));
+  const leaving = parties.leave('mate');
+  await world.clock.advance(100);
+  await lobby.join({ id: 'bo' });
+  openGate();
+  await leaving;
+  expect(await lobby.locate('mate')).toMatchObject({ state: 'stage' });
+  expect(await conduct.standing('mate')).toMatchObject({ score: 100 });
+});

@@ -18,7 +18,7 @@ function measuredWorld() {
   const world = makeWorld(() => ({ ...inner, keepsObjects: false, commit }));
   const records = async () =>
     (await inner.read(`lobby/${world.name}`, { kind: 'records' })).records;
-  return { ...world, sizes, records };
+  return { ...world, inner, sizes, records };
 }
 
 it('stores one player’s worth for a join or a leave, however many are in the room', async () => {
@@ -51,6 +51,15 @@ it('keeps few patches for a room that never ends, and none once it has', async (
   }
   await lobby.finish((await matchOf(lobby, 'p0')).id);
   expect(await patches()).toBe(0);
+});
+
+it('stays whole when one process stores patches and another keeps objects', async () => {
+  const { open, inner } = measuredWorld();
+  const options = { capacity: 20 };
+  await inTurn(open(options).join, many(12));
+  await open({ ...options, store: inner }).leave('p3');
+  const [room] = (await open(options).status()).rooms;
+  expect(room.players).toEqual(many(12).toSpliced(3, 1));
 });
 
 onEachStore('a large room', (world) => {

@@ -159,6 +159,14 @@ describe.each([1, 2].flatMap((format) => Object.keys(STORES).map((where) => [for
       expect(roomId).not.toBe((await lobby.locate('sitter')).room.id);
     });
 
+    it('blames nobody for the time that the upgrade took', async () => {
+      const { here, clock, keep } = await restore();
+      await clock.advance(120_000);
+      const lobby = keep(games.openStages(here, async () => 'rain'));
+      const { rooms } = await lobby.status();
+      expect(rooms.filter(({ mode }) => mode === 'ready')).toMatchObject([{ state: 'full' }]);
+    });
+
     it('takes over a search and a refill, and allows for an outage', async () => {
       const { here, clock, keep } = await restore();
       const search = keep(games.openSmall(here, 'search', { strategy: skillWindow() }));

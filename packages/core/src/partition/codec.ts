@@ -32,7 +32,8 @@ export class Codec {
   /** @param journal - The batch that the commit was made from. */
   encode(commit: Commit, journal: Journal): Commit {
     const { packings, store } = this.host;
-    if (!packings || store.keepsObjects) return commit;
+    // Another process may reach the same store through a wrapper that serialises, and have left patches.
+    if (!packings || (store.keepsObjects && this.patchCounts.size === 0)) return commit;
     const { parent, head, writer, drop } = commit;
     const earlier = journal.earlierValues();
     const changes: Entry[] = [];

@@ -88,7 +88,9 @@ export class OutageWatch {
 
   /** Since when pulses have been missing; `Infinity` if none is. */
   private silentSince(tx: Batch, head: Head | undefined): number {
-    if (!head?.pulses || tx.now - head.time <= SILENCE_MS) return Infinity;
+    if (!head || tx.now - head.time <= SILENCE_MS) return Infinity;
+    // An upgrade to a new format stops every process, whether or not the old ones sent pulses.
+    if (!head.pulses && head.format === tx.host.format) return Infinity;
     applyPostponements(tx, tx.now + WATCHED_MS);
     const since = Math.max(head.time, tx.nextCountdownAt - WATCHED_MS);
     return tx.now - since > SILENCE_MS ? since : Infinity;

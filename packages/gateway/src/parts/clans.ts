@@ -4,7 +4,7 @@ import { publicView } from 'lobby-sdk';
 import { z } from 'zod';
 import { aGroup, aMode, nothing, otherPlayer } from '../protocol/params.js';
 import { groupHandlers } from './groups.js';
-import { afterLocationPush } from './lobby.js';
+import { afterLocationPush } from './moves.js';
 import { handle, type Part, type Under } from './part.js';
 
 // Clans checks the lengths.

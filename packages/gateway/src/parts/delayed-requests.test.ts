@@ -9,7 +9,9 @@ it.each(['leave', 'abandon'])(
     const slow = {
       ...lobby,
       [method]: (...args) =>
-        new Promise((resolve) => held.push(() => resolve(lobby[method](...args)))),
+        held.length > 0
+          ? lobby[method](...args)
+          : new Promise((resolve) => held.push(() => resolve(lobby[method](...args)))),
     };
     const ada = await (await serve(slow)).client('ada');
     await ada.request('join', {});
@@ -23,3 +25,27 @@ it.each(['leave', 'abandon'])(
     expect(await lobby.locate('ada')).toMatchObject({ state: 'in-match' });
   },
 );
+
+it('keeps a delayed abandon from the match that follows a requeue', async () => {
+  const lobby = openLobby({ capacity: 2 });
+  const abandon = async (id, conditions) => {
+    await lobby.cancel(conditions.matchId, { requeue: true });
+    return lobby.abandon(id, conditions);
+  };
+  const ada = await (await serve({ ...lobby, abandon })).client('ada');
+  await lobby.join({ id: 'bo' });
+  await ada.request('join', {});
+  expect(await ada.abandon()).toBe(false);
+  expect(await lobby.locate('ada')).toMatchObject({ state: 'in-match' });
+});
+
+it('applies an abandon to the match that the join just before it has filled', async () => {
+  const lobby = openLobby({ capacity: 2 });
+  const ada = await (await serve(lobby)).client('ada');
+  await lobby.join({ id: 'bo' });
+  const [, found] = await Promise.all([ada.request('join', {}), ada.abandon()]);
+  expect([found, await lobby.locate('ada')]).toEqual([
+    true,
+    { state: 'removed', reason: 'abandoned' },
+  ]);
+});

@@ -1,12 +1,12 @@
 import { LobbyError, type Json } from '@lobby-sdk/core';
 import { copyJson, idSchema, jsonSchema, quote } from '@lobby-sdk/core/internal';
-import { publicView, type Lobby, type RoomQuery } from 'lobby-sdk';
+import { publicView, type RoomQuery } from 'lobby-sdk';
 import { z } from 'zod';
 import { callFailure } from '../protocol/errors.js';
 import type { LobbyRequests } from '../protocol/messages.js';
 import { nothing } from '../protocol/params.js';
-import type { Session } from '../sessions/session.js';
 import { destinationSchema, preferencesSchema, type Choices } from './choices.js';
+import { afterLocationPush, giveUp } from './moves.js';
 import { handle, type Handlers, type Part, type PartContext } from './part.js';
 
 const joinSchema = destinationSchema.extend(preferencesSchema.shape);
@@ -23,19 +23,6 @@ export function lobbyPart({ settings, report }: PartContext, choices: Choices): 
     name: idSchema,
     data: jsonSchema(limits.maxFrameBytes).optional(),
   });
-  // A request can be held up, as when this process stalls, until the player has reconnected elsewhere
-  // and is in their next match. So it applies only to the ticket that they had when it arrived.
-  const giveUp = (session: Session, call: Lobby['leave' | 'abandon']): Promise<boolean> => {
-    const {
-      player,
-      location: { ticketId },
-    } = session;
-    const leaving =
-      ticketId === undefined
-        ? lobby.leave(player.id, { ifWaiting: true })
-        : call(player.id, { ticketId });
-    return afterLocationPush(session, leaving);
-  };
   const handlers: Handlers<Method> = {
     ping: handle(nothing, () => ({ now: clock.now() })),
     join: handle(joinSchema, async (session, given) => {
@@ -43,8 +30,8 @@ export function lobbyPart({ settings, report }: PartContext, choices: Choices): 
       const joining = choices.apply(session, given, (player) => lobby.enqueue(player, destination));
       return publicView(await afterLocationPush(session, joining), session.player.id);
     }),
-    leave: handle(nothing, (session) => giveUp(session, lobby.leave)),
-    abandon: handle(nothing, (session) => giveUp(session, lobby.abandon)),
+    leave: handle(nothing, (session) => giveUp(lobby, session, 'leave')),
+    abandon: handle(nothing, (session) => giveUp(lobby, session, 'abandon')),
     explain: handle(nothing, ({ player }) => lobby.explain(player.id)),
     listRooms: handle(roomQuerySchema, async ({ player }, query) => {
       const { rooms, cursor } = await lobby.listRooms(query as RoomQuery);
@@ -67,14 +54,4 @@ export function lobbyPart({ settings, report }: PartContext, choices: Choices): 
     }),
   };
   return { handlers };
-}
-
-/** Holds a reply until the location that follows from it has been pushed. */
-export async function afterLocationPush<Result>(
-  session: Session,
-  call: Promise<Result>,
-): Promise<Result> {
-  const result = await call;
-  await session.location.refresh();
-  return result;
 }

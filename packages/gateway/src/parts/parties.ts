@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { aGroup, aMode, nothing } from '../protocol/params.js';
 import { destinationSchema, preferencesSchema, type Choices } from './choices.js';
 import { groupHandlers } from './groups.js';
-import { afterLocationPush } from './lobby.js';
+import { afterLocationPush } from './moves.js';
 import { handle, type Part, type Under } from './part.js';
 
 export function partiesPart(parties: Parties, choices: Choices): Part<Under<'party'>> {

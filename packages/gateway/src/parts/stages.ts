@@ -2,7 +2,7 @@ import { idSchema } from '@lobby-sdk/core/internal';
 import type { PostMatchChoice, Rematch, ServerPool, Summaries } from 'lobby-sdk/stages';
 import { z } from 'zod';
 import { aMatch } from '../protocol/params.js';
-import { afterLocationPush } from './lobby.js';
+import { afterLocationPush } from './moves.js';
 import { handle, type Part, type Under } from './part.js';
 
 export function serversPart(servers: ServerPool): Part<Under<'servers'>> {

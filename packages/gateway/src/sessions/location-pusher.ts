@@ -54,9 +54,10 @@ export class LocationPusher {
     this.reading = this.watch();
   }
 
-  /** The id of the ticket that the player was last seen to hold. */
-  get ticketId(): string | undefined {
-    return this.location?.ticket?.id;
+  /** The ticket that the player was last seen to hold, and the match that it was in. */
+  get place(): { ticketId?: string; matchId?: string } {
+    const { ticket, match } = this.location ?? {};
+    return { ticketId: ticket?.id, matchId: match?.id };
   }
 
   /** Resolves once there is a location to welcome the client with. Call it after connecting. */

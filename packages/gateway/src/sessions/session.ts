@@ -6,7 +6,7 @@ import type { LocationPusher } from './location-pusher.js';
 /** A client that has been welcomed, as the handlers of its requests see it. */
 export interface Session {
   readonly player: Player;
-  readonly location: Pick<LocationPusher, 'refresh' | 'ticketId'>;
+  readonly location: Pick<LocationPusher, 'refresh' | 'place'>;
   /** How far the client had read each chat channel on its last socket. */
   readonly chatPlaces: readonly ChatPlace[];
   /** Whether it ended because the player connected again. */

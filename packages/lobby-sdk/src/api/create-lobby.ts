@@ -48,6 +48,7 @@ import { resolveSettings } from './resolve-settings.js';
 const graceSchema = z.strictObject({ graceMs: z.number().min(0).optional() }).default({});
 const leaveSchema = z.strictObject({
   ticketId: idSchema.optional(),
+  matchId: idSchema.optional(),
   ifWaiting: z.boolean().optional(),
 });
 const abandonSchema = z.strictObject({

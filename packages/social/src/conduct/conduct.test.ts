@@ -249,13 +249,14 @@ onEachStore('conduct', (start) => {
     expect(await stateOf(lobby, 'bob')).toBe('seated');
   });
 
-  it('ends a ticket that was let in just before the ban', async () => {
+  it('refuses a ticket that was let in just before the ban', async () => {
     const world = start();
     const conduct = world.part(createConduct);
     const slow = { name: 'slow', admit: async () => void (await conduct.penalize('ada', ban)) };
     const lobby = world.lobby({ capacity: 2, plugins: [conduct, slow] });
-    await lobby.enqueue({ id: 'ada' });
-    await soon(async () => expect(await stateOf(lobby, 'ada')).toBe('removed'));
+    await expect(lobby.enqueue({ id: 'ada' })).rejects.toMatchObject({
+      details: { reason: 'banned' },
+    });
   });
 
   it('ends a ticket whose ban came while no process had its lobby open', async () => {

@@ -1,4 +1,4 @@
-import type { Table } from '@lobby-sdk/core';
+import { systemClock, type Table } from '@lobby-sdk/core';
 import { contractSchema, idSchema, parseInput, parseOptions } from '@lobby-sdk/core/internal';
 import { limits, type Lobby } from 'lobby-sdk';
 import { z } from 'zod';
@@ -61,6 +61,11 @@ export function createParties(options: PartiesOptions = {}): Parties {
     subscribe: (playerId, wake) => movesIn(lobbyOf()!).subscribe(playerId, wake),
   };
   const awaitedJobs = new AwaitedJobs();
+  /** By player, when they made the call that is now taking somebody out of their party. */
+  const removing = new Map<string | undefined, number>();
+  const now = (): number => (settings.clock ?? systemClock).now();
+  const pendingMs = (by: string | undefined): number =>
+    removing.has(by) ? now() - removing.get(by)! : 0;
   const infos: Table<PartyInfo> = {
     ...partyInfos,
     deadline: {
@@ -89,7 +94,12 @@ export function createParties(options: PartiesOptions = {}): Parties {
       // A member's arrival outdates the ticket but does not interrupt a stage. So if somebody then
       // leaves, the ticket must be cancelled again, this time as their dodge.
       if (!ticket.outdated || (ticket.id && gone.length > 0))
-        cancellations.add(tx, ticket, { by, changedAt: tx.now, gone });
+        cancellations.add(tx, ticket, {
+          by,
+          changedAt: tx.now,
+          askedAt: tx.now - pendingMs(by),
+          gone,
+        });
       touch(tx, { ticket: { ...ticket, outdated: true, left: [...left, ...gone] } });
     },
   });
@@ -129,6 +139,12 @@ export function createParties(options: PartiesOptions = {}): Parties {
     };
   }
 
+  async function timed<Result>(playerId: string, call: () => Promise<Result>): Promise<Result> {
+    if (removing.has(playerId)) return call();
+    removing.set(playerId, now());
+    return call().finally(() => removing.delete(playerId));
+  }
+
   /** A post speaks for a party, so it comes down when its owner no longer leads one. */
   async function steppingDown<Result>(playerId: string, call: Promise<Result>): Promise<Result> {
     const result = await call;
@@ -142,8 +158,17 @@ export function createParties(options: PartiesOptions = {}): Parties {
 
   const parties: Parties = {
     ...part,
-    leave: (playerId) => steppingDown(playerId, part.leave(playerId)),
-    disband: (playerId) => steppingDown(playerId, part.disband(playerId)),
+    leave: (playerId) =>
+      steppingDown(
+        playerId,
+        timed(playerId, () => part.leave(playerId)),
+      ),
+    disband: (playerId) =>
+      steppingDown(
+        playerId,
+        timed(playerId, () => part.disband(playerId)),
+      ),
+    kick: (playerId, memberId) => timed(playerId, () => part.kick(playerId, memberId)),
     promote: (playerId, memberId) => steppingDown(playerId, part.promote(playerId, memberId)),
     async create(who, given = {}) {
       const player = parsePlayer(who);

@@ -13,6 +13,8 @@ interface Cancellation {
   readonly by?: string;
   /** When the members changed. */
   readonly changedAt?: number;
+  /** When that change was asked for. A slow store must not turn it into a dodge of a later stage. */
+  readonly askedAt?: number;
   /** Which of the ticket's players left with that change. */
   readonly gone?: readonly string[];
 }
@@ -78,7 +80,7 @@ export class Cancellations {
 
   /** @returns The ticket, if it must be looked at again. */
   private async cancel(
-    { ticket, by, changedAt = -Infinity, gone = [] }: Cancellation,
+    { ticket, by, changedAt = -Infinity, askedAt = changedAt, gone = [] }: Cancellation,
     partyId: string,
   ): Promise<PartyTicket | undefined> {
     const lobby = this.lobbyOf();
@@ -102,7 +104,7 @@ export class Cancellations {
     // It is a dodge only if somebody went once the stage had begun. This may run much later than
     // that, and a newcomer may be on the ticket as a teammate from the last match.
     const isDodge =
-      location.state === 'stage' && gone.length > 0 && location.match!.startedAt <= changedAt;
+      location.state === 'stage' && gone.length > 0 && location.match!.startedAt <= askedAt;
     const culprit = isDodge ? players.find((player) => player.id === by) : undefined;
     const conditions = { ticketId: id, ifWaiting: !culprit };
     const left = await leaveUnlessPlaying(lobby, (culprit ?? players[0]!).id, conditions);

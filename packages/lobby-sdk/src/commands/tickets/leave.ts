@@ -13,18 +13,18 @@ import { removeQueued, type RemovalReasons } from './removal.js';
 export function leave(
   tx: LobbyTransaction,
   playerId: string,
-  { ticketId, ifWaiting }: LeaveOptions = {},
+  { ticketId, matchId, ifWaiting }: LeaveOptions = {},
 ): boolean {
   const holder = tx.placeOf(playerId);
   if (!holder) return false;
   if (ticketId !== undefined && tx.ticketOf(playerId)!.id !== ticketId) return false;
-  if (ifWaiting && isRoom(holder) && holder.match) return false;
-  if (isRoom(holder) && holder.state === 'in-progress' && !holder.match!.dropIn) {
-    const matchId = holder.match!.id;
+  const match = isRoom(holder) ? holder.match : undefined;
+  if ((ifWaiting && match) || (matchId !== undefined && match?.id !== matchId)) return false;
+  if (match?.state === 'running' && !match.dropIn) {
     throw new LobbyError(
       'MATCH_IN_PROGRESS',
-      `the player ${quote(playerId)} is already in the match ${quote(matchId)}. Call abandon to leave it.`,
-      { details: { matchId } },
+      `the player ${quote(playerId)} is already in the match ${quote(match.id)}. Call abandon to leave it.`,
+      { details: { matchId: match.id } },
     );
   }
   return depart(tx, playerId, 'left', 'left');
@@ -34,7 +34,7 @@ export function leave(
 export interface AbandonOptions {
   /** Only this match, which may be one that was released. */
   matchId?: string;
-  /** Only while the player holds this ticket, so that a call that is delayed cannot hit their next match. */
+  /** Only while the player holds this ticket. A ticket that is requeued keeps its id. */
   ticketId?: string;
 }
 
@@ -82,6 +82,8 @@ export function depart(
 export interface LeaveOptions {
   /** Only this ticket, and not a newer one. */
   ticketId?: string;
+  /** Only while they are in this match or its stages. */
+  matchId?: string;
   /**
    * Only before a match has formed. Set it when removing somebody else's ticket, so that a stage that
    * has just begun does not make it their dodge.

@@ -58,6 +58,11 @@ export class PlanBatch {
 
   private noteDropped(source: PlanSource, { tickets }: Plan): void {
     this.modesToRepeat.add(source.index);
+    // Its tickets were hidden from their other modes, which must now be searched with them.
+    for (const name of tickets.flatMap(({ modes }) => (modes?.length > 1 ? modes : []))) {
+      const index = this.runtime.lobby.indexes.modes.get(name);
+      if (index) index.changed = true;
+    }
     const ids = (source.ids ??= new Set(source.searched.map(({ id }) => id)));
     if (source.isReported || tickets.every(({ id }) => ids.has(id))) return;
     source.isReported = true;

@@ -1,0 +1,39 @@
+import type { Lobby } from 'lobby-sdk';
+import type { Session } from '../sessions/session.js';
+
+/** For each session, its requests that may yet move its player. */
+const moving = new WeakMap<Session, Promise<unknown>>();
+
+/** Holds a reply until the location that follows from it has been pushed. */
+export function afterLocationPush<Result>(
+  session: Session,
+  call: Promise<Result>,
+): Promise<Result> {
+  const pushed = call.then((result) => session.location.refresh().then(() => result));
+  const all = Promise.allSettled([moving.get(session), pushed]).then(() => {
+    if (moving.get(session) === all) moving.delete(session);
+  });
+  moving.set(session, all);
+  return pushed;
+}
+
+/**
+ * Leaves or abandons. A request can be held up, as when this process stalls, until the player is in their
+ * next match. So it applies only to where they were once their own earlier requests had been answered.
+ */
+export function giveUp(
+  lobby: Lobby,
+  session: Session,
+  method: 'leave' | 'abandon',
+): Promise<boolean> {
+  const { id } = session.player;
+  const run = async (): Promise<boolean> => {
+    const { ticketId, matchId } = session.location.place;
+    if (ticketId !== undefined && (await lobby[method](id, { ticketId, matchId }))) return true;
+    // Their match may have been cancelled, and they do not want to wait for another.
+    return lobby.leave(id, { ticketId, ifWaiting: true });
+  };
+  const start = (): Promise<boolean> => afterLocationPush(session, run());
+  const earlier = moving.get(session);
+  return earlier ? session.after(earlier, start) : start();
+}
