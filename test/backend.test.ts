@@ -109,8 +109,12 @@ describe('a ban', () => {
     await parties.invite('ada', 'cy');
     await conduct.penalize('ada', BAN);
     const calls = [friends.request, parties.invite, clans.invite].map((call) => call('ada', 'bo'));
-    calls.push(chat.sendDirect('ada', 'bo', 'hello'), finder.post('ada', { mode: 'default' }));
-    expect(await Promise.all(calls.map(codeOf))).toEqual(Array(5).fill('BANNED'));
+    calls.push(
+      parties.create('ada'),
+      chat.sendDirect('ada', 'bo', 'hello'),
+      finder.post('ada', { mode: 'default' }),
+    );
+    expect(await Promise.all(calls.map(codeOf))).toEqual(Array(6).fill('BANNED'));
     expect(await parties.invites('cy')).toEqual([]);
     expect(await codeOf(parties.accept('cy', party.id))).toBe('NOT_INVITED');
   });
@@ -181,12 +185,27 @@ describe('a block', () => {
   });
 });
 
+it('takes an unblock off a waiting ticket, and never the game’s own entries', async () => {
+  const { lobby, friends } = backendIn(memoryWorld());
+  await lobby.enqueue({ id: 'ada', avoid: ['alt'] });
+  for (const otherId of ['alt', 'bo', 'cy']) await friends.block('ada', otherId);
+  for (const otherId of ['alt', 'bo']) await friends.unblock('ada', otherId);
+  expect((await lobby.locate('ada')).ticket.players[0].avoid).toEqual(['alt', 'cy']);
+});
+
 describe('the finder', () => {
+  it('keeps to the namespace of its parties', async () => {
+    const { lobby, finder } = backendIn(memoryWorld());
+    await finder.post('ada', { mode: 'default' });
+    const other = createFinder({ parties: createParties({ lobby, namespace: 'other' }) });
+    expect((await other.search()).posts).toEqual([]);
+  });
+
   it('judges an applicant by the ladder', async () => {
     const { finder, ranked } = backendIn(memoryWorld());
     await ranked.importRatings([{ playerId: 'ace', rating: 2400 }]);
     const { id } = await finder.post('ada', { mode: 'default', minRating: 2000 });
-    await finder.apply('ace', id);
+    await finder.apply({ id: 'ace', rating: 1000 }, id);
     expect(await codeOf(finder.apply('novice', id))).toBe('NOT_ELIGIBLE');
   });
 
@@ -234,6 +253,22 @@ describe('what is ambiguous', () => {
     createParties({ lobby, namespace: 'racing' });
   });
 
+  it('fails for parties that two lobbies get through their gateways', async () => {
+    const store = memoryStore();
+    await serve(open({ name: 'chess', store }), { parties: createParties() });
+    await expect(
+      serve(open({ name: 'racing', store }), { parties: createParties() }),
+    ).rejects.toThrow(/its own namespace/);
+  });
+
+  it('does not include a lobby that failed to open', async () => {
+    const conduct = createConduct();
+    const broken = { name: 'broken', setup: () => ({ tables: [{ name: 'unprefixed' }] }) };
+    expect(() => open({ store: memoryStore(), plugins: [conduct, broken] })).toThrow(/unprefixed/);
+    await Promise.resolve();
+    await open({ store: memoryStore(), plugins: [conduct] }).join({ id: 'ada' });
+  });
+
   it('fails for an import whose mode is not known', async () => {
     const importing = ladder({ store: memoryStore() }).importRatings([
       { playerId: 'ada', rating: 1 },
@@ -264,9 +299,10 @@ it('wires the parts of a gateway together, and gives clients only those', async 
 
 it('leaves a shared part open until its last backend closes', async () => {
   const friends = createFriends();
-  const [chess, racing] = ['chess', 'racing'].map((name) =>
+  const [chess, racing, golf] = ['chess', 'racing', 'golf'].map((name) =>
     createLobby({ name, capacity: 2, plugins: [friends] }),
   );
+  await golf.close();
   await chess.backend.close();
   await racing.join({ id: 'ada' });
   await racing.backend.close();

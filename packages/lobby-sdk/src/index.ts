@@ -79,6 +79,7 @@ export type * from './api/options.js';
 export type * from './api/plugins/plugin.js';
 export type * from './commands/matches/arranged-match.js';
 export type { CreateRoomOptions } from './commands/rooms/hosted.js';
+export type { AvoidChange } from './commands/tickets/avoid.js';
 export type { AbandonOptions, LeaveOptions } from './commands/tickets/leave.js';
 export { limits } from './model/limits.js';
 export { validateProposal } from './model/matches/plan.js';

@@ -14,8 +14,8 @@ interface Part {
   close?(): Promise<void>;
 }
 
-/** How many open backends have each part. */
-const uses = new WeakMap<object, number>();
+/** The backends that have each part, and whose lobby is open. */
+const users = new WeakMap<object, Set<Backend>>();
 
 /** The one implementation of {@link Backend}. */
 export class LobbyBackend implements Backend {
@@ -23,6 +23,7 @@ export class LobbyBackend implements Backend {
   readonly clock: Clock | undefined;
   readonly storeTiming: StoreTiming | undefined;
   parts: readonly object[] = [];
+  isOpen = false;
   readonly #store: Store | undefined;
   readonly #plugins: readonly Plugin[];
   readonly #lobby: () => Lobby;
@@ -40,6 +41,23 @@ export class LobbyBackend implements Backend {
     return this.#store;
   }
 
+  /** Call it once nothing else can stop the lobby from opening, since a plugin that joins takes its store. */
+  open(): void {
+    this.isOpen = true;
+    try {
+      for (const plugin of this.#plugins) this.add(plugin);
+    } catch (error) {
+      this.lobbyClosed();
+      throw error;
+    }
+  }
+
+  /** The parts stay listed, so that `close` still finds them. */
+  lobbyClosed(): void {
+    this.isOpen = false;
+    for (const part of this.parts) users.get(part)?.delete(this);
+  }
+
   add(part: object): void {
     if (this.parts.includes(part)) return;
     const { name, admit, setup } = part as Plugin;
@@ -50,13 +68,13 @@ export class LobbyBackend implements Backend {
       );
     (part as Part).attach?.(this.#lobby());
     this.parts = [...this.parts, part];
-    uses.set(part, (uses.get(part) ?? 0) + 1);
+    if (this.isOpen) users.set(part, (users.get(part) ?? new Set<Backend>()).add(this));
   }
 
   remove(part: object): void {
     if (!this.parts.includes(part)) return;
     this.parts = this.parts.filter((other) => other !== part);
-    uses.set(part, uses.get(part)! - 1);
+    users.get(part)?.delete(this);
   }
 
   close(): Promise<void> {
@@ -84,6 +102,6 @@ export class LobbyBackend implements Backend {
 
   private async release(part: Part): Promise<void> {
     this.remove(part);
-    if (uses.get(part) === 0) await part.close?.();
+    if (!users.get(part)?.size) await part.close?.();
   }
 }

@@ -80,6 +80,7 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
   const state = new LobbyState(settings, emitter.report);
   const recorder = new Recorder(state);
   const watches: LocationWatches = new LocationWatches(state, () => runtime);
+  const backend = new LobbyBackend(settings, () => lobby);
   let closing: Promise<void> | undefined;
   // Each of these hears every commit, so it is made only when a call needs it.
   let connections: Connections | undefined;
@@ -183,12 +184,11 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
   };
   const lobby: Lobby = {
     ...rejectingInsteadOfThrowing(calls),
-    backend: new LobbyBackend(settings, () => lobby),
+    backend,
     watch: (playerId, listener) => watches.add(playerId, listener),
     on: (event: string, listener: (payload: never) => unknown) => emitter.on(event, listener),
   };
 
-  for (const plugin of settings.plugins) lobby.backend.add(plugin);
   const { admitHooks, outcomeJobs } = setUpPlugins(settings.plugins, {
     state,
     lobby,
@@ -197,6 +197,7 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
     runtime: () => runtime,
     admission: () => admission,
   });
+  backend.open();
   const runtime: LobbyRuntime = new LobbyRuntime(state, outcomeJobs);
   const admission: Admission = new Admission(runtime, admitHooks);
   const recentWaits = new RecentWaits(runtime);
@@ -207,6 +208,7 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
   keepWarm(runtime);
 
   async function close(): Promise<void> {
+    backend.lobbyClosed();
     await Promise.all([ticker.stop(), admission.drain()]);
     await runtime.partition.close();
     pendingJoins?.close();

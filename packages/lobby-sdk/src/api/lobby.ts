@@ -200,6 +200,8 @@ export interface Backend {
   readonly clock: Clock | undefined;
   /** The lobby's timeouts toward the store. */
   readonly storeTiming: StoreTiming | undefined;
+  /** Whether the lobby has been created and not closed. */
+  readonly isOpen: boolean;
   /** Plugins first, and then the rest in the order added. It is a new list after each change. */
   readonly parts: readonly object[];
   /**

@@ -84,6 +84,7 @@ export function conductPlugin(
       // The lobby works only once createLobby has returned, and never if that threw.
       const opened = Promise.resolve()
         .then(() => {
+          if (!lobby.backend.isOpen) return undefined;
           lobby.on('ticket:removed', suspect);
           if (context.modes.some(({ backfill, dropIn }) => backfill || dropIn))
             keepLeavers(context);

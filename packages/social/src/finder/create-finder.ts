@@ -6,6 +6,7 @@ import { checkIds } from '../part/ids.js';
 import { parsePlayer } from '../part/player.js';
 import { wire } from '../part/wiring.js';
 import type { Party } from '../parties/party.js';
+import { isBanned } from '../speech/guard.js';
 import type { Finder, FinderOptions, Post } from './finder.js';
 import { checkDetails, checkOffer, optionsSchema, querySchema } from './input.js';
 import {
@@ -54,11 +55,15 @@ export function createFinder(options: FinderOptions): Finder {
     return pool.run('', command);
   }
 
-  /** A post whose party has ended, filled or passed to another leader comes down when it is used. */
+  /** A post comes down when it is used if its party has ended, filled or changed leader, or its owner is banned. */
   async function requireOpenParty({ id, ownerId, partyId }: Post, playerId: string) {
-    const party = await parties.get(partyId);
+    const [party, isVoid] = await Promise.all([
+      parties.get(partyId),
+      isBanned(settings.conduct, ownerId),
+    ]);
     const isMember = party?.members.some((member) => member.id === playerId);
-    if (party?.leaderId === ownerId && (isMember || !isFull(party))) return { party, isMember };
+    if (!isVoid && party?.leaderId === ownerId && (isMember || !isFull(party)))
+      return { party, isMember };
     await run((tx) => tx.index(listings).byId.has(id) && takeDown(tx, ownerId));
     throw postGone(id);
   }

@@ -1,20 +1,14 @@
-import { DEFAULT_RATING, LobbyError, type Player } from '@lobby-sdk/core';
-import type { Ladder } from 'lobby-sdk/ratings';
+import { DEFAULT_RATING, type Player } from '@lobby-sdk/core';
+import type { Plugin } from 'lobby-sdk';
 import type { Wiring } from '../part/wiring.js';
 
-/** The rating that a player would queue with in a mode: a ladder's, unless they are new to it and bring their own. */
-export async function ratingOf(
-  wiring: Wiring,
-  { id, rating }: Player,
-  mode: string,
-): Promise<number> {
-  for (const ladder of wiring.findAll<Ladder>('ladder')) {
-    try {
-      const standing = await ladder.get(id, { mode });
-      return standing.matches > 0 ? standing.rating : (rating ?? standing.rating);
-    } catch (error) {
-      if (!(error instanceof LobbyError && error.code === 'UNKNOWN_MODE')) throw error;
-    }
+/** The rating that a player would queue with in a mode: what a ladder puts on their ticket, or else their own. */
+export async function ratingOf(wiring: Wiring, player: Player, mode: string): Promise<number> {
+  const ticket = { players: [player], modes: [mode] };
+  const context = { lobby: undefined, room: undefined, settleOutcomes: async () => {} };
+  for (const ladder of wiring.findAll<Plugin>('ladder')) {
+    const rating = (await ladder.admit!(ticket, context))?.byMode?.[0]?.[0]?.rating;
+    if (rating !== undefined) return rating;
   }
-  return rating ?? DEFAULT_RATING;
+  return player.rating ?? DEFAULT_RATING;
 }

@@ -1,6 +1,6 @@
 import type { Table } from '@lobby-sdk/core';
 import { parseInput, parseOptions } from '@lobby-sdk/core/internal';
-import { limits, type PluginContext } from 'lobby-sdk';
+import { limits, type AvoidChange, type PluginContext } from 'lobby-sdk';
 import { z } from 'zod';
 import { DAY_MS, durationSchema } from '../part/durations.js';
 import { changesOf, Followers } from '../part/follow.js';
@@ -49,10 +49,10 @@ function between<Result>(call: (playerId: string, otherId: string) => Promise<Re
 
 /** Opens the friends, presence and recent players of a store. Profiles are read only when used. */
 export function createFriends(options: FriendsOptions = {}): Friends {
-  const given = parseOptions(optionsSchema, options, 'createFriends options');
-  const settings = wire('createFriends', given as typeof given & { conduct?: SpeechGuard }, [
-    'conduct',
-  ]);
+  const settings = wire(
+    'createFriends',
+    parseOptions(optionsSchema, options, 'createFriends options'),
+  );
   const followers = new Followers(settings);
   const relations = new Relations(settings);
   const { profiles } = relations;
@@ -67,6 +67,11 @@ export function createFriends(options: FriendsOptions = {}): Friends {
   const list = (playerId: string): Promise<FriendList> => profiles.run(playerId, listOf);
 
   const lobbies = new Set<PluginContext>();
+  // A ticket that is already stored was admitted with the blocks of that time.
+  const changeTickets = (playerId: string, change: AvoidChange): Promise<unknown> =>
+    Promise.all(
+      Array.from(lobbies, ({ run, commands }) => run((tx) => commands.avoid(tx, playerId, change))),
+    );
 
   const friends: Friends = {
     name: 'friends',
@@ -81,7 +86,11 @@ export function createFriends(options: FriendsOptions = {}): Friends {
       return { onClose: () => void lobbies.delete(context) };
     },
     request: between(async (a, b) => {
-      await requireUnbanned(settings.conduct, a);
+      await Promise.all(
+        settings.wiring
+          .findAll<SpeechGuard>('conduct')
+          .map((conduct) => requireUnbanned(conduct, a)),
+      );
       return relations.request(a, b);
     }),
     accept: between((a, b) => relations.accept(a, b)),
@@ -89,12 +98,16 @@ export function createFriends(options: FriendsOptions = {}): Friends {
     remove: between((a, b) => relations.remove(a, b)),
     block: between(async (a, b) => {
       await relations.block(a, b);
-      // A ticket that is already stored was admitted without this block.
-      await Promise.all(
-        Array.from(lobbies, ({ run, commands }) => run((tx) => commands.avoid(tx, a, [b]))),
-      );
+      await changeTickets(a, { add: [b] });
     }),
-    unblock: between((a, b) => relations.unblock(a, b)),
+    unblock: between(async (a, b) => {
+      const [wasBlocked, { avoid }] = await Promise.all([
+        relations.unblock(a, b),
+        recentPlayers.preferences(a),
+      ]);
+      if (!avoid.includes(b)) await changeTickets(a, { remove: [b] });
+      return wasBlocked;
+    }),
     async areFriends(playerId, otherId) {
       checkIds({ playerId, otherId });
       return relations.areFriends(playerId, otherId);

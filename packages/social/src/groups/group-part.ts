@@ -218,5 +218,9 @@ export function groupPart<Info extends GroupInfo, Group>(
       return registry.close();
     },
   };
-  return { part, found: (player, info) => enter(randomUUID(), player, info) };
+  async function found(player: Player, info: Info): Promise<Group> {
+    if (settings.conduct) await requireUnbanned(settings.conduct, player.id);
+    return enter(randomUUID(), player, info);
+  }
+  return { part, found };
 }

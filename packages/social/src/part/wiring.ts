@@ -38,6 +38,8 @@ export function wire<Given extends GivenSettings>(
 /** Ties one part to the lobbies that it works with: by its options, their `plugins` or a gateway. */
 export class Wiring {
   lobbies: readonly Lobby[] = [];
+  /** May refuse a lobby whose store the part is about to take. */
+  onInherit: ((backend: Backend) => void) | undefined;
   private part: object | undefined;
   private readonly pools: LazyPool[] = [];
   /** The part that this one is built on, and those that are built on this one. */
@@ -64,6 +66,12 @@ export class Wiring {
     });
   }
 
+  /** A part that takes its store from the one that it is built on takes its namespace too. */
+  get namespace(): string {
+    const { namespace, store } = this.given;
+    return namespace || store ? namespace : (this.base?.namespace ?? '');
+  }
+
   /** The lobby of a part that works with only one. */
   get lobby(): Lobby | undefined {
     return this.lobbies.length === 1 ? this.lobbies[0] : undefined;
@@ -75,7 +83,7 @@ export class Wiring {
     layout: Pick<HostOptions, 'format' | 'tables' | 'jobs'>,
     pollMs?: number,
   ): PartitionPool {
-    const { namespace, random, background, maxIdle, onError } = this.given;
+    const { random, background, maxIdle, onError } = this.given;
     const pool = new LazyPool(() => {
       const { store, clock } = this.place;
       const storeTiming = {
@@ -83,7 +91,7 @@ export class Wiring {
         pollMs: this.place.storeTiming?.pollMs ?? pollMs,
       };
       const shared = { store, clock, random, background, maxIdle, storeTiming, onError };
-      return openPartitions({ ...shared, ...layout, kind: `social:${kind}:${namespace}` });
+      return openPartitions({ ...shared, ...layout, kind: `social:${kind}:${this.namespace}` });
     });
     this.pools.push(pool);
     return pool;
@@ -133,7 +141,7 @@ export class Wiring {
   }
 
   holdsSameData(other: Wiring): boolean {
-    return this.place.store === other.place.store && this.given.namespace === other.given.namespace;
+    return this.place.store === other.place.store && this.namespace === other.namespace;
   }
 
   // The lobby is passed on as it was given, since the backend knows only the original and not a wrapper.
@@ -144,7 +152,12 @@ export class Wiring {
 
   private attach(lobby: Lobby): void {
     if (this.isClosed || this.lobbies.some(({ backend }) => backend === lobby.backend)) return;
-    if (!this.given.store) this.requireSameStore(lobby.backend);
+    // A part that serves one lobby after another must not hold on to them all.
+    this.lobbies = this.lobbies.filter(({ backend }) => backend.isOpen);
+    if (!this.given.store) {
+      this.requireSameStore(lobby.backend);
+      this.onInherit?.(lobby.backend);
+    }
     this.lobbies = [...this.lobbies, lobby];
     this.openPools();
     for (const dependant of this.dependants) dependant.join(lobby);

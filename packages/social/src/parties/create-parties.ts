@@ -1,6 +1,6 @@
 import { systemClock, type Table } from '@lobby-sdk/core';
 import { contractSchema, idSchema, parseInput, parseOptions } from '@lobby-sdk/core/internal';
-import { limits, type Lobby } from 'lobby-sdk';
+import { limits } from 'lobby-sdk';
 import { z } from 'zod';
 import { groupPart, requireLeader, type Snapshot } from '../groups/group-part.js';
 import { GroupRegistry } from '../groups/group-registry.js';
@@ -54,8 +54,7 @@ export function createParties(options: PartiesOptions = {}): Parties {
     parseOptions(optionsSchema, options, 'createParties options'),
     ['friends', 'conduct'],
   );
-  const { backend } = (settings.lobby ?? {}) as Partial<Lobby>;
-  if (backend && !options.store) claimParties(backend, settings.namespace);
+  settings.wiring.onInherit = (backend) => claimParties(backend, settings.namespace);
   const lobbyOf = (): PartyLobby | undefined => settings.lobby ?? settings.wiring.lobby;
   const moves: Source = {
     subscribe: (playerId, wake) => movesIn(lobbyOf()!).subscribe(playerId, wake),

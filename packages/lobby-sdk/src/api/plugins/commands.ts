@@ -6,7 +6,7 @@ import { confirmGame } from '../../commands/matches/blame.js';
 import { cancel } from '../../commands/matches/cancel.js';
 import { markLaunched } from '../../commands/matches/launch.js';
 import { release } from '../../commands/matches/release.js';
-import { avoidFromNow } from '../../commands/tickets/avoid.js';
+import { changeAvoided } from '../../commands/tickets/avoid.js';
 import { join } from '../../commands/tickets/join.js';
 import { depart } from '../../commands/tickets/leave.js';
 import { locate } from '../../commands/tickets/locate.js';
@@ -57,8 +57,7 @@ export function commandsOf(lobby: LobbyState, plugin: Plugin): LobbyCommands {
       write(given, (tx) =>
         depart(tx, playerId, reason, reason, excused || wasHindered(tx, playerId, since)),
       ),
-    avoid: (given, playerId, otherIds) =>
-      write(given, (tx) => avoidFromNow(tx, playerId, otherIds)),
+    avoid: (given, playerId, change) => write(given, (tx) => changeAvoided(tx, playerId, change)),
     emit(tx, name, payload) {
       requireOwnName(plugin, name);
       own(tx).emit({ type: 'plugin', name, payload: copyJson(payload) });

@@ -13,6 +13,7 @@ import type {
   Transaction,
 } from '@lobby-sdk/core';
 import type { ArrangedMatch, ClearedTicket } from '../../commands/matches/arranged-match.js';
+import type { AvoidChange } from '../../commands/tickets/avoid.js';
 import type { Outcome } from '../../model/plugins/outcome.js';
 import type { PluginParts } from '../../model/plugins/parts.js';
 import type { RemovalReason } from '../../model/tickets/ticket.js';
@@ -153,10 +154,10 @@ export interface LobbyCommands<Data = unknown> {
     options: { reason: RemovalReason; since?: number; excused?: boolean },
   ): boolean;
   /**
-   * Adds to the `avoid` list on a player's ticket, if they hold one. If they wait in a public room with
-   * one of those players, they go back to the queue with their age.
+   * Changes the `avoid` list on a player's ticket, if they hold one. If they wait in a public room with
+   * somebody whom they now avoid, they go back to the queue with their age.
    */
-  avoid(tx: Transaction, playerId: string, otherIds: readonly string[]): void;
+  avoid(tx: Transaction, playerId: string, change: AvoidChange): void;
   /** Raises the event `name` on every process. It must start with the plugin's name and a colon. */
   emit<Name extends string>(
     tx: Transaction,

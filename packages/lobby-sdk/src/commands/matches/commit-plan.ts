@@ -49,7 +49,7 @@ function haveSamePlayers({ players }: Ticket, other: Ticket): boolean {
     players.every(({ id, avoid }, i) => {
       const searched = other.players[i];
       // A player may have blocked somebody since the search began.
-      return id === searched?.id && avoid?.[0] === searched.avoid?.[0];
+      return id === searched?.id && avoid?.at(-1) === searched.avoid?.at(-1);
     })
   );
 }

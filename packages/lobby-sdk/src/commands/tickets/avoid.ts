@@ -2,28 +2,29 @@ import { limits } from '../../model/limits.js';
 import { isRoom, occupied } from '../../model/rooms/room.js';
 import { tables } from '../../model/tables.js';
 import { isAvoided } from '../../model/tickets/clashes.js';
+import { patched } from '../../model/tickets/patches.js';
 import { hasPlayer, headcount, type TicketRecord } from '../../model/tickets/ticket.js';
 import type { LobbyTransaction } from '../../model/transaction.js';
 import { returnToQueue } from './requeue.js';
 
+/** A change to the `avoid` list on a ticket. What the game itself put there always stays. */
+export interface AvoidChange {
+  /** Ids for the end of the list, as far as it has space. */
+  add?: readonly string[];
+  /** Ids that a plugin had added. */
+  remove?: readonly string[];
+}
+
 /**
- * Adds to the `avoid` list on a player's ticket. If they wait in a public room with one of those players,
- * their ticket goes back to the queue with its age. A match that has formed goes on.
+ * Changes the `avoid` list on a player's ticket. If they wait in a public room with somebody whom they now
+ * avoid, their ticket goes back to the queue with its age. A match that has formed goes on.
  */
-export function avoidFromNow(
-  tx: LobbyTransaction,
-  playerId: string,
-  otherIds: readonly string[],
-): void {
+export function changeAvoided(tx: LobbyTransaction, playerId: string, change: AvoidChange): void {
   const place = tx.placeOf(playerId);
   const before = tx.ticketOf(playerId);
   if (!place || !before) return;
-  // Queueing with somebody overrules avoiding them.
-  const ticket = withAvoided(
-    before,
-    playerId,
-    otherIds.filter((id) => !hasPlayer(before, id)),
-  );
+  const ticket = withAvoided(before, playerId, change);
+  for (const mode of ticket.modes) tx.noteSeatFreed(mode);
   if (!isRoom(place)) return tx.put(tables.queue, ticket.id, ticket);
 
   const others = place.tickets.filter((other) => other !== before);
@@ -41,16 +42,21 @@ export function avoidFromNow(
 function withAvoided(
   ticket: TicketRecord,
   playerId: string,
-  otherIds: readonly string[],
+  { add = [], remove = [] }: AvoidChange,
 ): TicketRecord {
-  const { avoid: given } = ticket.players.find(({ id }) => id === playerId)!;
-  const avoid = [...new Set([...otherIds, ...(given ?? [])])].slice(0, limits.listLength);
+  const isTheirs = ({ id }: { id: string }): boolean => id === playerId;
+  const { avoid: current = [] } = ticket.players.find(isTheirs)!;
+  const { avoid: given } = patched(ticket.players, ticket.overwritten).find(isTheirs)!;
+  const kept = current.filter((id) => !remove.includes(id) || given?.includes(id));
+  // Queueing with somebody overrules avoiding them.
+  const added = add.filter((id) => !hasPlayer(ticket, id));
+  const avoid = [...new Set([...kept, ...added])].slice(0, limits.listLength);
   // A rematch or requeue starts from what the caller gave, so that a lifted block does not stick.
   const overwritten = (ticket.overwritten ?? ticket.players.map(({ id }) => ({ id }))).map(
-    (patch) => (patch.id === playerId ? { avoid: given ?? null, ...patch } : patch),
+    (patch) => (isTheirs(patch) ? { ...patch, avoid: given ?? null } : patch),
   );
   const players = ticket.players.map((player) =>
-    player.id === playerId ? { ...player, avoid } : player,
+    isTheirs(player) ? { ...player, avoid } : player,
   );
   return { ...ticket, players, overwritten };
 }
