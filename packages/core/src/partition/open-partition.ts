@@ -9,12 +9,13 @@ import { releaseLease } from '../work/leases.js';
 import { OutageWatch } from '../work/outage-watch.js';
 import { JobRunner } from '../work/runner.js';
 import { Batch } from './batch.js';
+import { Call } from './call.js';
 import { Codec } from './codec.js';
 import { Follower, type ResyncReason } from './follower.js';
 import { createHost, hostOptionsSchema, type Host, type HostOptions } from './host.js';
 import { KeepAlive } from './keep-alive.js';
 import type { Partition, PendingJob } from './partition.js';
-import { Sequencer, type Call, type SequencerHooks } from './sequencer.js';
+import { Sequencer, type SequencerHooks } from './sequencer.js';
 import { StoreClient } from './store-client.js';
 import { Subscribers, type Subscriber } from './subscribers.js';
 
@@ -196,8 +197,7 @@ export class OpenPartition implements Partition {
     foreground: boolean,
   ): Promise<Mapped> {
     return new Promise<unknown>((resolve, reject) => {
-      const result = undefined;
-      this.sequencer.add({ command, then, resolve, reject, foreground, result, threw: false });
+      this.sequencer.add(new Call(command, then, resolve, reject, foreground));
     }) as Promise<Mapped>;
   }
 

@@ -2,6 +2,7 @@ import { LobbyError } from '../contracts/error.js';
 import type { Commit, CommitResult, Head } from '../contracts/store.js';
 import { BatchStart } from './batch-start.js';
 import type { Batch } from './batch.js';
+import { emptyCall, type Call } from './call.js';
 import type { Codec } from './codec.js';
 import type { Follower } from './follower.js';
 import type { Host } from './host.js';
@@ -10,30 +11,6 @@ import { outcomeUnknown, type ReplyListener, type StoreClient } from './store-cl
 import { WriterTurn, TURN_MS } from './writer-turn.js';
 
 const MAX_BATCH_CALLS = 1000;
-
-/** A command on its way to a commit. */
-export interface Call {
-  readonly command: (tx: Batch) => unknown;
-  /** Turns the command's result into the caller's, before any later commit is heard. */
-  readonly then: ((result: never) => unknown) | undefined;
-  readonly resolve: (result: unknown) => void;
-  readonly reject: (error: unknown) => void;
-  /** Whether it holds the process open. */
-  readonly foreground: boolean;
-  result: unknown;
-  threw: boolean;
-}
-
-const ignore = (): void => {};
-const EMPTY_CALL: Call = {
-  command: ignore,
-  then: undefined,
-  resolve: ignore,
-  reject: ignore,
-  foreground: false,
-  result: undefined,
-  threw: false,
-};
 
 export interface SequencerHooks {
   /** Whether this process sends pulses. If so, its commits say that others may expect them. */
@@ -301,7 +278,7 @@ export class Sequencer {
   private async takeTurn(ahead: number): Promise<void> {
     this.tx.fence = true;
     if (ahead > 0) await this.turn.wait(ahead, () => this.sync());
-    if (this.calls.length === 0) this.calls.push({ ...EMPTY_CALL });
+    if (this.calls.length === 0) this.calls.push(emptyCall());
   }
 
   private accept(count: number, commit: Commit): void {
