@@ -327,8 +327,8 @@ it('closes a whole backend with one call while Redis is down', async () => {
 it('blames nobody for leaving a party before its ready check, however late that is stored', async () => {
   const world = memoryWorld();
   const inner = world.connect();
-  let gate;
-  const read = (name, request) => Promise.resolve(gate).then(() => inner.read(name, request));
+  let gate = Promise.resolve();
+  const read = (name, request) => gate.then(() => inner.read(name, request));
   const { lobby, conduct } = backendIn(world, { capacity: 3, stages: [readyCheck()] });
   const clock = { now: world.clock.now, schedule: world.clock.schedule };
   const parties = createParties({ lobby, store: { ...inner, read }, clock, requireReady: false });
