@@ -1,12 +1,13 @@
 import { createLobby, LobbyError, memoryStore } from 'lobby-sdk';
 import { readyCheck, serverPool } from 'lobby-sdk/stages';
-import { manualClock } from 'lobby-sdk/testing';
+import { manualClock, recordOutcomes } from 'lobby-sdk/testing';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { forTest, openStore } from './redis-fixtures.js';
 import { command } from './redis-groups.js';
 import { startRedis } from './redis-server.js';
 import { secret, server } from './server-fixtures.js';
 import { codeOf, fill, statesOf } from './stage-fixtures.js';
+import { memoryWorld, players } from './world.js';
 
 const [MINUTE, DAY] = [60_000, 86_400_000];
 
@@ -199,4 +200,17 @@ it('stores no outage for a process that alone was cut off, however far it fell b
   await first.lobby.enqueue({ id: 'g' });
   await clock.advance(9000);
   expect(blamed).toContain('f');
+});
+
+it('excuses a party member who was queued after a deploy had cut them off', async () => {
+  const { open, clock } = memoryWorld();
+  const outcomes = [];
+  const lobby = open({ capacity: 2, stages: [readyCheck()], plugins: [recordOutcomes(outcomes)] });
+  await (await lobby.connect('mate')).close({ excused: true });
+  await lobby.enqueue(players('ada', 'mate'));
+  await lobby.act('ada', { type: 'accept' });
+  await clock.advance(19_000);
+  await lobby.connect('mate');
+  await clock.advance(1000);
+  expect(outcomes.map(({ type }) => type)).toEqual(['cancel']);
 });

@@ -52,8 +52,11 @@ const MISHAPS = {
     return ms;
   },
   ban(world) {
-    const { chance, clock, ids, honestIds } = world;
-    const playerId = chance.pick(ids.filter((id) => !honestIds.includes(id)));
+    const { chance, clock, players, honestIds } = world;
+    const cheats = players.filter(({ id }) => !honestIds.includes(id));
+    // A ban has the most to stop while its player's match is about to start.
+    const { id: playerId } =
+      cheats.find(({ client }) => client?.location?.stage) ?? chance.pick(cheats);
     const ruling = {
       kind: 'temporary-ban',
       durationMs: 60_000,

@@ -13,7 +13,8 @@ export function disconnect(
 ): boolean {
   const excuse = isExcused && { excused: true as const };
   if (!tx.placeOf(playerId)) {
-    if (tx.index(tables.ended).lastMatchOf(playerId))
+    // A rematch may seat a player who has just played, and a party may queue one who was cut off.
+    if (isExcused || tx.index(tables.ended).lastMatchOf(playerId))
       tx.put(tables.absences, playerId, { at: tx.now, graceMs, ...excuse });
     return false;
   }

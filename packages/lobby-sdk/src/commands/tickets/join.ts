@@ -3,6 +3,7 @@ import type { RoomRecord } from '../../model/rooms/room.js';
 import { modeNamed } from '../../model/settings.js';
 import type { LobbyState } from '../../model/state.js';
 import { tables } from '../../model/tables.js';
+import { isCutOff } from '../../model/tickets/holds.js';
 import { differingFields } from '../../model/tickets/patches.js';
 import type { TicketRequest } from '../../model/tickets/request.js';
 import type { TicketRecord } from '../../model/tickets/ticket.js';
@@ -28,8 +29,7 @@ export function join(tx: LobbyTransaction, request: TicketRequest, isByPlugin = 
   // A direct call shows that the players are online. A plugin may be acting on a choice that they
   // made earlier, so any who have disconnected since then start their grace time.
   if (isByPlugin) startGraceForAbsent(tx, ticket.players);
-  else if (tx.count(tables.absences) > 0)
-    for (const { id } of ticket.players) tx.delete(tables.absences, id);
+  else if (tx.count(tables.absences) > 0) markPresent(tx, ticket);
   if (target) {
     requireCompatible(target, ticket);
     return { ticket, room: seat(tx, target, { ...ticket, picked: true }) };
@@ -98,4 +98,10 @@ function addToQueue(tx: LobbyTransaction, ticket: TicketRecord, awaited: boolean
 export function aborted({ reason }: AbortSignal): LobbyError {
   const message = 'the join was aborted by its signal before it had a seat.';
   return new LobbyError('ABORTED', message, { cause: reason });
+}
+
+/** A party's leader cannot know that a member has lost their gateway, so that member stays excused. */
+function markPresent(tx: LobbyTransaction, { players }: TicketRecord): void {
+  for (const { id } of players)
+    if (players.length === 1 || !isCutOff(tx, id)) tx.delete(tables.absences, id);
 }
