@@ -65,10 +65,10 @@ const FAULTS = {
     'false',
     /Guarantee 11/,
   ],
-  'a silence is no outage': [
-    'core/src/work/outage-watch.ts',
-    'SILENCE_MS = 3000',
-    'SILENCE_MS = Infinity',
+  'an outage is held against players': [
+    'core/src/work/outages.ts',
+    'SHORTEST_OUTAGE_MS = 500',
+    'SHORTEST_OUTAGE_MS = Infinity',
     /Guarantee 12/,
   ],
   'a hook’s error reaches the client': [
