@@ -5,6 +5,7 @@ import { memoryStore } from 'lobby-sdk';
 import { faultyStore, manualClock, type FaultOptions } from 'lobby-sdk/testing';
 import { afterAll, beforeAll, describe, expect, onTestFinished, vi } from 'vitest';
 import { startRedis, type RedisServer } from './redis-server.js';
+import { socialContentsOf } from './store-contents.js';
 
 /** Ids that break naive keys, records and encodings. */
 export const ODD_IDS = ['', '__proto__', 'a:b{c}/d', '\ud800', '\udc00'];
@@ -65,11 +66,7 @@ export function onBothStores(suite: (open: () => ReturnType<typeof worldOn>) => 
 export function troubledWorld(options: Partial<FaultOptions> = { faults: [] }) {
   const clock = manualClock();
   const inner = memoryStore();
-  const names = new Set<string>();
-  const faulty = faultyStore(
-    { ...inner, commit: (name, commit) => (names.add(name), inner.commit(name, commit)) },
-    { seed: 1, clock, ...options },
-  );
+  const faulty = faultyStore(inner, { seed: 1, clock, ...options });
   return {
     clock,
     faulty,
@@ -84,6 +81,10 @@ export function troubledWorld(options: Partial<FaultOptions> = { faults: [] }) {
           if (commitsLeft-- === 0) view.crash();
           return view.commit(name, commit);
         },
+        write(name, write) {
+          if (commitsLeft-- === 0) view.crash();
+          return view.write(name, write);
+        },
       };
       return {
         options: { store, clock: view.clock, storeTiming: { clock: view.clock }, onError() {} },
@@ -92,17 +93,9 @@ export function troubledWorld(options: Partial<FaultOptions> = { faults: [] }) {
         hasCrashed: () => commitsLeft < 0,
       };
     },
-    /** Every partition of the social parts that still exists, with its records, as text. */
-    async leftovers(): Promise<string[]> {
-      const found: string[] = [];
-      for (const name of names) {
-        const { head, records } = await inner.read(name, { kind: 'records' });
-        if (head && name.startsWith('social:') && !name.endsWith(' sweeper')) {
-          found.push(JSON.stringify([name, records]));
-        }
-      }
-      return found;
-    },
+    /** Every partition and collection of the social parts, with its records, as text. */
+    leftovers: async () =>
+      Object.entries(await socialContentsOf(inner)).map(([name, records]) => `${name} ${records}`),
   };
 }
 

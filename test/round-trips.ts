@@ -13,6 +13,9 @@ export function meteredStore(inner: Store) {
   const store: Store = {
     read: (name, request) => send(() => inner.read(name, request)),
     commit: (name, commit) => send(() => inner.commit(name, commit)),
+    select: (name, queries) => send(() => inner.select(name, queries)),
+    write: (name, write) => send(() => inner.write(name, write)),
+    list: (prefix, cursor) => send(() => inner.list(prefix, cursor)),
     watch: (name, listener) => inner.watch(name, listener),
     close: () => inner.close(),
   };

@@ -5,6 +5,7 @@ import { createLobby, memoryStore, type LobbyOptions } from 'lobby-sdk';
 import { manualClock } from 'lobby-sdk/testing';
 import { afterAll, beforeAll, describe, onTestFinished, vi } from 'vitest';
 import { startRedis, type RedisServer } from './redis-server.js';
+import { socialContentsOf } from './store-contents.js';
 
 export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
@@ -18,17 +19,14 @@ export function world(url?: string) {
   const memory = memoryStore();
   const prefix = `speech-${++worlds}:`;
   const errors: string[] = [];
-  const written = new Set<string>();
+
   const closers: { close(): Promise<void> }[] = [];
   const keep = <Part extends (typeof closers)[number]>(part: Part) => (closers.push(part), part);
   onTestFinished(async () => {
     for (const part of closers.reverse()) await part.close();
   });
 
-  function store(): Store {
-    const inner = url ? keep(redisStore({ url, prefix })) : memory;
-    return { ...inner, commit: (name, commit) => (written.add(name), inner.commit(name, commit)) };
-  }
+  const store = (): Store => (url ? keep(redisStore({ url, prefix })) : memory);
   const shared = () => ({
     store: store(),
     clock,
@@ -46,16 +44,7 @@ export function world(url?: string) {
     chat: (options?: ChatOptions) => keep(createChat({ ...shared(), ...options })),
     lobby: (options: LobbyOptions) =>
       keep(createLobby({ name: 'game', store: store(), clock, ...options })),
-    /** Every stored partition of the social parts, as JSON by its name. */
-    async stored(): Promise<Record<string, string>> {
-      const reader = store();
-      const found: Record<string, string> = {};
-      for (const name of written) {
-        const { head, records } = await reader.read(name, { kind: 'records' });
-        if (head && /^social:.*\//.test(name)) found[name] = JSON.stringify(records);
-      }
-      return found;
-    },
+    stored: () => socialContentsOf(store()),
   };
 }
 

@@ -1,7 +1,8 @@
-import { createHash } from 'node:crypto';
 import type { Socket } from 'node:net';
-import type { Commit, Entry, Head, Reading, Store } from 'lobby-sdk';
+import type { Commit, CommitResult, Entry, Head, Reading, Store } from 'lobby-sdk';
 import pg from 'pg';
+import * as collections from './collections.js';
+import { hash, NOW } from './sql.js';
 
 const PAGE_RECORDS = 2000;
 const PAGE_COMMITS = 100;
@@ -17,12 +18,14 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS lobby_log (
     part text, seq bigint, entry text NOT NULL, at timestamptz NOT NULL DEFAULT clock_timestamp(),
     PRIMARY KEY (part, seq));
-  CREATE INDEX IF NOT EXISTS lobby_log_at ON lobby_log (at)`;
+  CREATE INDEX IF NOT EXISTS lobby_log_at ON lobby_log (at);
+  CREATE TABLE IF NOT EXISTS lobby_names (part text PRIMARY KEY, name text NOT NULL);
+  ${collections.COLLECTION_SCHEMA}`;
 
 // Each read is one statement, and so one snapshot.
 const withHead = (rows: string): string => `
   SELECT (SELECT head FROM lobby_heads WHERE part = $1), ARRAY(${rows}) AS entries,
-    (extract(epoch FROM clock_timestamp()) * 1000)::float8 AS time`;
+    ${NOW} AS time`;
 const READ_LOG = withHead(`SELECT entry FROM lobby_log
   WHERE part = $1 AND seq > $2 ORDER BY seq LIMIT ${PAGE_COMMITS}`);
 const READ_RECORDS = withHead(`SELECT entry FROM lobby_records
@@ -42,11 +45,18 @@ const DROP = `
   WITH head AS (DELETE FROM lobby_heads WHERE part = $1),
     logged AS (DELETE FROM lobby_log WHERE part = $1)
   DELETE FROM lobby_records WHERE part = $1`;
-const TRIM = `DELETE FROM lobby_log WHERE at < now() - interval '${LOG_SECONDS} seconds'`;
+// Names are hashed everywhere else, so one is kept here for as long as anything is stored under it.
+const KEEP_NAME = `
+  WITH used AS (
+    SELECT EXISTS (SELECT FROM lobby_heads WHERE part = $1) OR EXISTS (SELECT FROM lobby_items WHERE part = $1) AS it
+  ), forgotten AS (DELETE FROM lobby_names WHERE part = $1 AND NOT (SELECT it FROM used))
+  INSERT INTO lobby_names SELECT $1, $2 FROM used WHERE it ON CONFLICT DO NOTHING`;
 
-/** Turns any strings into a key that is safe and short enough for an index. */
-const hash = (...texts: string[]): string =>
-  createHash('sha256').update(JSON.stringify(texts)).digest('base64url');
+const LIST = `
+  SELECT part, name, EXISTS (SELECT FROM lobby_heads WHERE part = names.part) AS "isPartition"
+  FROM lobby_names names WHERE starts_with(name, $1) AND part > $2 ORDER BY part LIMIT ${PAGE_RECORDS}`;
+
+const TRIM = `DELETE FROM lobby_log WHERE at < now() - interval '${LOG_SECONDS} seconds'`;
 const idOf = ({ table, key }: Entry): string => hash(table, key);
 
 async function select<Row>(db: pg.Pool | pg.PoolClient, sql: string, values: unknown[]) {
@@ -76,7 +86,7 @@ async function write(db: pg.PoolClient, part: string, commit: Commit): Promise<v
   ]);
 }
 
-/** A store in three tables of a PostgreSQL database, which it creates. */
+/** A store in five tables of a PostgreSQL database, which it creates. */
 export function postgresStore(connectionString: string): Store {
   const config = { connectionString, connectionTimeoutMillis: 2000 };
   // The timeout frees a partition whose writer stalls while it holds the lock.
@@ -115,6 +125,32 @@ export function postgresStore(connectionString: string): Store {
     }
   }
 
+  /** Runs `change` alone among the writers of a name. It says whether it changed anything. */
+  async function exclusively<Result>(
+    name: string,
+    change: (db: pg.PoolClient, part: string) => Promise<[isChanged: boolean, result: Result]>,
+  ): Promise<Result> {
+    await ready();
+    const part = hash(name);
+    const db = await pool.connect();
+    try {
+      await db.query('BEGIN ISOLATION LEVEL READ COMMITTED');
+      // A lock on the name, because a new partition has no row to lock.
+      await db.query('SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', [part]);
+      const [isChanged, result] = await change(db, part);
+      if (isChanged) {
+        await db.query(KEEP_NAME, [part, JSON.stringify(name)]);
+        await db.query(`SELECT pg_notify('lobby', $1)`, [part]);
+      }
+      await db.query('COMMIT');
+      db.release();
+      return result;
+    } catch (error) {
+      db.release(true); // Closing the connection rolls back.
+      throw error;
+    }
+  }
+
   return {
     address: 'PostgreSQL',
 
@@ -127,27 +163,34 @@ export function postgresStore(connectionString: string): Store {
       return { ...reading, records: rows, cursor };
     },
 
-    async commit(name, commit) {
-      await ready();
-      const part = hash(name);
-      const db = await pool.connect();
-      try {
-        await db.query('BEGIN ISOLATION LEVEL READ COMMITTED');
-        // A lock on the name, because a new partition has no row to lock.
-        await db.query('SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', [part]);
+    commit: (name, commit) =>
+      exclusively<CommitResult>(name, async (db, part) => {
         const missed = await readLog(db, part, commit.head.seq - 1);
-        const committed = (missed.head?.id ?? '') === commit.parent;
-        if (committed) {
-          await (commit.drop ? db.query(DROP, [part]) : write(db, part, commit));
-          await db.query(`SELECT pg_notify('lobby', $1)`, [part]);
-        }
-        await db.query('COMMIT');
-        db.release();
-        return committed ? { committed, time: missed.time } : { committed, ...missed };
-      } catch (error) {
-        db.release(true); // Closing the connection rolls back.
-        throw error;
-      }
+        if ((missed.head?.id ?? '') !== commit.parent)
+          return [false, { committed: false, ...missed }];
+        await (commit.drop ? db.query(DROP, [part]) : write(db, part, commit));
+        return [true, { committed: true, time: missed.time }];
+      }),
+
+    select: (name, queries) => ready().then(() => collections.select(pool, hash(name), queries)),
+
+    write: (name, given) =>
+      exclusively(name, async (db, part) => {
+        const result = await collections.write(db, part, given);
+        return [result.written, result];
+      }),
+
+    async list(prefix, cursor = '') {
+      await ready();
+      type Row = { part: string; name: string; isPartition: boolean };
+      const { rows } = await pool.query<Row>(LIST, [JSON.stringify(prefix).slice(0, -1), cursor]);
+      const names = (isPartition: boolean): string[] =>
+        rows.filter((row) => row.isPartition === isPartition).map(({ name }) => JSON.parse(name));
+      return {
+        partitions: names(true),
+        collections: names(false),
+        cursor: rows.length === PAGE_RECORDS ? rows.at(-1)!.part : undefined,
+      };
     },
 
     watch(name, listener) {

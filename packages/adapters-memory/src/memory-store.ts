@@ -1,4 +1,5 @@
-import type { Commit, CommitResult, Entry, Head, Store } from '@lobby-sdk/core';
+import type { Commit, CommitResult, Entry, Head, Store, StoreListener } from '@lobby-sdk/core';
+import { StoredCollection } from './collection.js';
 import { CommitLog } from './log.js';
 
 interface StoredPartition {
@@ -7,17 +8,17 @@ interface StoredPartition {
   readonly log: CommitLog;
 }
 
-type Listener = (commit?: Commit) => void;
-
+const NO_RECORDS = new StoredCollection();
 const COMMITTED = Promise.resolve<CommitResult>(Object.freeze({ committed: true }));
 
 /**
- * Keeps partitions in this process's memory, and loses them when it exits. Lobbies that are given
+ * Keeps everything in this process's memory, and loses them when it exits. Lobbies that are given
  * the same instance share state exactly as processes on one Redis do.
  */
 export function memoryStore(): Store {
   const partitions = new Map<string, StoredPartition>();
-  const watchers = new Map<string, Set<Listener>>();
+  const collections = new Map<string, StoredCollection>();
+  const watchers = new Map<string, Set<StoreListener>>();
 
   return {
     address: 'memory',
@@ -50,10 +51,32 @@ export function memoryStore(): Store {
       return COMMITTED;
     },
 
+    async select(name, queries) {
+      const collection = collections.get(name) ?? NO_RECORDS;
+      return { answers: queries.map((query) => collection.answer(query)) };
+    },
+
+    async write(name, write) {
+      const collection = collections.get(name) ?? new StoredCollection();
+      const changes = collection.write(write);
+      if (!changes) return { written: false };
+      if (collection.isEmpty) collections.delete(name);
+      else collections.set(name, collection);
+      for (const listener of watchers.get(name) ?? []) listener(undefined, changes);
+      const appends = changes.filter((_change, at) => write.changes[at]!.append !== undefined);
+      return { written: true, scores: appends.map(({ score }) => score!) };
+    },
+
+    async list(prefix) {
+      const namesIn = (all: Map<string, unknown>): string[] =>
+        [...all.keys()].filter((name) => name.startsWith(prefix));
+      return { partitions: namesIn(partitions), collections: namesIn(collections) };
+    },
+
     watch(name, listener) {
       const listeners = watchers.get(name) ?? new Set();
       // Each call gets its own wrapper, so that one function can be registered twice.
-      const watcher: Listener = (commit) => listener(commit);
+      const watcher: StoreListener = (commit, changes) => listener(commit, changes);
       watchers.set(name, listeners.add(watcher));
       return () => {
         if (listeners.delete(watcher) && listeners.size === 0) watchers.delete(name);

@@ -1,21 +1,20 @@
-import type { Commit } from '@lobby-sdk/core';
-import { decodeCommit } from './layout/encoding.js';
+import type { Change, Commit, StoreListener } from '@lobby-sdk/core';
+import { itemsOf } from './layout/collection-encoding.js';
+import { commitOf, type WireCommit } from './layout/encoding.js';
 import type { Connection } from './servers/connection.js';
 import type { Primary } from './servers/primary.js';
 import type { Router } from './servers/router.js';
 
-const RETRY_MS = 200;
+const RESUBSCRIBE_MS = 200;
 /**
  * How many subscriptions are sent at once. Each makes its listeners read the store, and too many
  * reads together would delay other calls.
  */
 const BURST = 1000;
 
-type Listener = (commit?: Commit) => void;
-
 interface Watch {
   readonly key: string;
-  listeners: readonly Listener[];
+  listeners: readonly StoreListener[];
   primary: Primary | undefined;
   connection: Connection | undefined;
   isConfirmed: boolean;
@@ -33,13 +32,15 @@ export class Watchers {
     private readonly ownCommitPrefix: string,
   ) {}
 
-  add(key: string, listener: Listener): () => void {
+  add(key: string, listener: StoreListener): () => void {
     const watch = this.watches.get(key) ?? this.start(key);
-    // Each call gets its own wrapper, so that one function can be registered twice.
-    const own: Listener = (commit) => listener(commit);
-    watch.listeners = [...watch.listeners, own];
+    watch.listeners = watch.listeners.concat(listener);
+    let isWatching = true;
     return () => {
-      watch.listeners = watch.listeners.filter((other) => other !== own);
+      if (!isWatching) return;
+      isWatching = false;
+      // One function may be registered twice, so only one of its places goes.
+      watch.listeners = watch.listeners.toSpliced(watch.listeners.indexOf(listener), 1);
       if (watch.listeners.length > 0 || this.watches.get(key) !== watch) return;
       this.watches.delete(key);
       this.pending.delete(watch);
@@ -52,10 +53,10 @@ export class Watchers {
     return this.watches.get(key)?.isConfirmed ?? false;
   }
 
-  notify(key: string, commit?: Commit): void {
+  notify(key: string, commit?: Commit, changes?: readonly Change[]): void {
     for (const listener of this.watches.get(key)?.listeners ?? []) {
       try {
-        listener(commit);
+        listener(commit, changes);
       } catch (error) {
         // A listener's error must not look like a failed commit, or break the connection.
         process.emitWarning(error as Error);
@@ -67,7 +68,7 @@ export class Watchers {
     redis.on('moved', () => this.router.remapSoon());
     redis.on('smessageBuffer', (channel: Buffer, message: Buffer) => {
       if (message.toString('utf8', 0, this.ownCommitPrefix.length) === this.ownCommitPrefix) return;
-      this.notify(channel.toString().slice(0, -this.channelSuffix.length), hintOf(message));
+      this.notify(channel.toString().slice(0, -this.channelSuffix.length), ...hintOf(message));
     });
   }
 
@@ -114,7 +115,7 @@ export class Watchers {
         if (burst.push(this.subscribe(watch)) === BURST) break;
       }
       if ((await Promise.all(burst)).includes(true)) continue;
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS).unref());
+      await new Promise((resolve) => setTimeout(resolve, RESUBSCRIBE_MS).unref());
     }
     this.isSubscribing = false;
   }
@@ -147,13 +148,15 @@ export class Watchers {
 }
 
 /**
- * Decodes a notification. One that holds no commit, such as the empty one sent for a large commit,
- * gives `undefined`, which tells listeners to read the log.
+ * Decodes a notification. One that holds neither a commit nor a write, such as the empty one sent for a
+ * large commit, gives nothing, which tells listeners to read the store.
  */
-function hintOf(message: Buffer): Commit | undefined {
+function hintOf(message: Buffer): Parameters<StoreListener> {
   try {
-    return decodeCommit(message.toString());
+    const wire = JSON.parse(message.toString()) as WireCommit;
+    // A write has a number where a commit has its parent.
+    return typeof wire[0][1] === 'number' ? [undefined, itemsOf(wire[1]!)] : [commitOf(wire)];
   } catch {
-    return undefined;
+    return [];
   }
 }

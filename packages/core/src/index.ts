@@ -3,6 +3,7 @@
  * @module @lobby-sdk/core
  */
 export * from './contracts/clock.js';
+export type * from './contracts/collection.js';
 export type { ErrorCode, ErrorKind } from './contracts/error-codes.js';
 export { LobbyError, Refusal } from './contracts/error.js';
 export * from './contracts/model.js';
@@ -19,3 +20,5 @@ export type * from './records/job-record.js';
 export type * from './records/table-index.js';
 export type * from './records/transaction.js';
 export { defineJob } from './work/job.js';
+
+export { copyStore, type CopyResult } from './store/copy-store.js';

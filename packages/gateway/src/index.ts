@@ -4,6 +4,7 @@
  * @module @lobby-sdk/gateway
  */
 export { createGateway, type Gateway } from './gateway/create-gateway.js';
+export type * from './gateway/gateway-part.js';
 export type {
   ChannelGate,
   GatewayLimits,

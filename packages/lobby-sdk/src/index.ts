@@ -5,6 +5,7 @@
  */
 export { memoryStore } from '@lobby-sdk/adapters-memory';
 export {
+  copyStore,
   DEFAULT_RATING,
   defineJob,
   LobbyError,
@@ -16,10 +17,13 @@ export {
   waitedMs,
 } from '@lobby-sdk/core';
 export type {
+  Answer,
+  Change,
   Clock,
   Command,
   Commit,
   CommitResult,
+  CopyResult,
   Deadline,
   Delivery,
   Entry,
@@ -28,11 +32,13 @@ export type {
   Head,
   Highlight,
   HostOptions,
+  Item,
   Job,
   JobContext,
   JobOptions,
   JobRecord,
   Json,
+  Listing,
   Match,
   MatchConditions,
   MatchQuality,
@@ -47,6 +53,8 @@ export type {
   Player,
   PoolOptions,
   Proposal,
+  Query,
+  RangeQuery,
   RateOptions,
   Rating,
   RatingSystem,
@@ -58,10 +66,13 @@ export type {
   Room,
   RoomData,
   RoomPosition,
+  ScoreRange,
   SearchEnd,
   SearchView,
+  Selection,
   Stamp,
   Store,
+  StoreListener,
   StoreTiming,
   Strategy,
   Subscriber,
@@ -70,6 +81,8 @@ export type {
   Ticket,
   Transaction,
   WaitReasons,
+  Write,
+  WriteResult,
 } from '@lobby-sdk/core';
 export * from '@lobby-sdk/strategies';
 export { createLobby } from './api/create-lobby.js';
@@ -80,6 +93,7 @@ export type * from './api/plugins/plugin.js';
 export type * from './commands/matches/arranged-match.js';
 export type { CreateRoomOptions } from './commands/rooms/hosted.js';
 export type { AvoidChange } from './commands/tickets/avoid.js';
+export type { LobbyExport } from './commands/tickets/erase.js';
 export type { AbandonOptions, LeaveOptions } from './commands/tickets/leave.js';
 export { limits } from './model/limits.js';
 export { validateProposal } from './model/matches/plan.js';

@@ -8,7 +8,7 @@ import type { Commit, CommitResult, Entry, Head, Reading } from '@lobby-sdk/core
 // records out at those marks without parsing anything, and a reader parses the whole in one call.
 
 type WireChange = [table: string, key: string, value?: unknown];
-type WireCommit = [
+export type WireCommit = [
   [origin: string, parent: string, head: Head, events: unknown[], drop: 0 | 1],
   ...WireChange[],
 ];
@@ -37,10 +37,6 @@ export function encodeCommit(commitPrefix: string, commit: Commit, head: string)
   return `${text}\n]]`;
 }
 
-export function decodeCommit(text: string): Commit {
-  return commitOf(JSON.parse(text) as WireCommit);
-}
-
 export function decodeLog(text: string): Reading & { readonly ahead?: number } {
   const [time, head, wire, ahead] = JSON.parse(text) as WireLog;
   const log = { time, head: head ?? undefined, commits: wire.map(commitOf) };
@@ -62,7 +58,7 @@ export function decodePage(text: string): Reading {
   return { time, head: head ?? undefined, records, cursor: cursor === '0' ? undefined : cursor };
 }
 
-function commitOf([[, parent, head, events, drop], ...wire]: WireCommit): Commit {
+export function commitOf([[, parent, head, events, drop], ...wire]: WireCommit): Commit {
   const changes = wire.map(([table, key, value]) => ({ table, key, value }));
   return { parent, head, changes, events, drop: drop === 1 };
 }

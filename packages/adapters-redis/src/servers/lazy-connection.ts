@@ -1,7 +1,7 @@
 import { Connection } from './connection.js';
 import type { RedisOptions } from 'ioredis';
 
-const RETRY_MS = 100;
+const RECONNECT_MS = 100;
 
 export interface LazyConnectionHooks {
   options(): Promise<RedisOptions>;
@@ -22,7 +22,7 @@ export class LazyConnection {
   constructor(private readonly hooks: LazyConnectionHooks) {}
 
   /**
-   * Connects, or joins the attempt under way. A failure is reused for `RETRY_MS`, so that many
+   * Connects, or joins the attempt under way. A failure is reused for `RECONNECT_MS`, so that many
    * partitions retrying at once do not each open a socket.
    */
   connect(): Promise<Connection> {
@@ -53,7 +53,7 @@ export class LazyConnection {
       return (this.ready = connection);
     } catch (error) {
       this.disconnect();
-      this.retryAt = performance.now() + RETRY_MS;
+      this.retryAt = performance.now() + RECONNECT_MS;
       throw error;
     }
   }

@@ -62,14 +62,17 @@ export class Primary {
     });
   }
 
-  /** Throws unless the server is fit for a command, and keeps that knowledge fresh. */
-  check(connection: Connection, isWrite: boolean): void {
+  /**
+   * Throws unless the server is fit for a command, and keeps that knowledge fresh.
+   * @returns Why it must not be written to just now, if it must not.
+   */
+  check(connection: Connection): Error | undefined {
     const now = performance.now();
     const isSuspect = now < this.suspectUntil;
     if (now - this.infoReadAt > (isSuspect ? SUSPECT_INFO_REFRESH_MS : INFO_REFRESH_MS))
       this.refreshInfo(connection);
     if (this.info?.refusal) throw this.info.refusal;
-    if (isWrite && isSuspect) throw this.mayBeReplaced();
+    return isSuspect ? this.mayBeReplaced() : undefined;
   }
 
   get replicasNeeded(): number {

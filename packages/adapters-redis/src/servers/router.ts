@@ -36,7 +36,20 @@ export class Router {
 
   /** The key's primary, if that is known without asking. */
   known(key: string): Primary | undefined {
-    return this.sole ?? this.slots[new Command('get', [key]).getSlot()!];
+    return this.sole ?? this.slots[this.groupOf(key)];
+  }
+
+  /** The same for keys that one command may use together. */
+  groupOf(key: string): number {
+    return this.sole ? 0 : new Command('get', [key]).getSlot()!;
+  }
+
+  /** Every server that takes writes, as of now. */
+  async primaries(): Promise<Primary[]> {
+    if (!this.sole) await this.map();
+    return this.sole
+      ? [this.sole]
+      : [...new Set(this.slots)].filter((primary) => primary !== undefined);
   }
 
   async find(key: string): Promise<Primary> {

@@ -30,6 +30,12 @@ export interface Player<Data = unknown> {
    * @defaultValue true
    */
   crossPlay?: boolean;
+  /**
+   * Keeps them apart under every strategy: they are matched only with players of the same pool. A hosted room
+   * takes anyone.
+   * @defaultValue the pool of everyone who has none
+   */
+  pool?: string;
   /** Ids of players they must never share a match with. */
   avoid?: string[];
   /** Ids of players they would like as teammates. */

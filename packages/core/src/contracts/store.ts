@@ -1,10 +1,13 @@
+import type { Change, Listing, Query, Selection, Write, WriteResult } from './collection.js';
+
 /**
- * Keeps partitions: named sets of records, each with a head and a log of recent commits. It knows
- * nothing of rooms or players.
+ * Keeps two kinds of named sets of records, and knows nothing of rooms or players. A partition has a
+ * head and a log of recent commits, so that processes can hold a copy of it. A collection is never
+ * copied: its records are looked up by key or by score. No name is used for both.
  *
  * Names, tables and keys are any strings. Values are JSON that nobody changes afterwards, so a
  * store may keep the objects or serialise them. A method that cannot answer rejects; the caller has
- * its own deadline, and sends the identical commit again.
+ * its own deadline, and sends the identical request again.
  */
 export interface Store {
   /** Where the store is, without credentials. Errors quote it. */
@@ -18,14 +21,26 @@ export interface Store {
    * log and makes `commit.head` the head. Otherwise changes nothing.
    */
   commit(partition: string, commit: Commit): Promise<CommitResult>;
+  /** Answers queries about a collection, all from one instant. An unknown collection is an empty one. */
+  select(collection: string, queries: readonly Query[]): Promise<Selection>;
+  /** If every record in `write.expect` is as expected, atomically applies the changes. */
+  write(collection: string, write: Write): Promise<WriteResult>;
+  /** Gives a page of the names that start with `prefix`. One that exists throughout is on some page. */
+  list(prefix: string, cursor?: string): Promise<Listing>;
   /**
-   * Calls `listener` after a partition's commits, until the returned function is called. It is only
-   * a hint: calls may be late, repeated or lost. Passing the commit saves the listener a read.
+   * Calls `listener` after a partition's commits or a collection's writes, until the returned function
+   * is called. It is only a hint: calls may be late, repeated or lost.
    */
-  watch(partition: string, listener: (commit?: Commit) => void): () => void;
+  watch(name: string, listener: StoreListener): () => void;
   /** Releases the store's connections. Stored data stays. */
   close(): Promise<void>;
 }
+
+/**
+ * Hears that something may have changed. Passing the `commit`, or a write's `changes` with the
+ * `score` that each append got, saves the listener a read.
+ */
+export type StoreListener = (commit?: Commit, changes?: readonly Change[]) => void;
 
 /** Identifies a partition's latest commit. A store keeps it whole, and reads `seq` and `id`. */
 export interface Head {

@@ -25,7 +25,12 @@ export function contractSchema<T>(name: string, ...methods: (keyof T & string)[]
 }
 
 /** Accepts anything that implements {@link Store}. */
-export const storeSchema = contractSchema<Store>('store', 'read', 'commit', 'watch', 'close');
+export const storeSchema = contractSchema<Store>('store', 'read', 'commit', 'watch', 'close').pipe(
+  z.custom<Store>(
+    (store) => ['select', 'write', 'list'].every((name) => name in (store as Store)),
+    'It keeps no collections. Add the methods select, write and list, as docs/stores.md shows',
+  ),
+);
 
 /** Accepts anything that implements {@link Clock}. */
 export const clockSchema = contractSchema<Clock>('clock', 'now', 'schedule');

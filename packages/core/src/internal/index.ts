@@ -5,6 +5,7 @@
 export { ERROR_KINDS, isOutageCode, kindOf } from '../contracts/error-codes.js';
 export { isTransient, messageOf, quote, wordingOf } from '../contracts/error.js';
 export * from '../contracts/lists.js';
+export * from '../input/anonymise.js';
 export * from '../input/json.js';
 export * from '../input/parse.js';
 export * from '../input/schemas.js';
@@ -16,3 +17,25 @@ export { jobNamed } from '../work/job.js';
 export { LEASE_TABLE } from '../work/leases.js';
 export * from './seeded-random.js';
 export * from './sorted-map.js';
+
+export * from '../collections/collection.js';
+export type {
+  CollectionCommand,
+  CollectionTable,
+  CollectionTransaction,
+} from '../collections/collection-transaction.js';
+export * from '../collections/expiry.js';
+export * from '../collections/holds.js';
+export * from '../collections/migration.js';
+export * from '../collections/schedule.js';
+export { prefixOf } from '../pool/pool.js';
+export type { PartitionWatcher } from '../pool/tail.js';
+export type { Snapshot } from '../records/replica.js';
+export * from '../watch/news.js';
+export * from '../watch/poller.js';
+export * from '../watch/read-loop.js';
+export * from '../watch/retries.js';
+export * from '../watch/source.js';
+export * from '../watch/watches.js';
+export * from '../work/awaited-jobs.js';
+export * from './digest.js';

@@ -1,4 +1,5 @@
 import { LobbyError, quote } from '../contracts/error.js';
+import type { Head } from '../contracts/store.js';
 import type { Delivery } from '../records/job-record.js';
 import { Journal } from '../records/journal.js';
 import type { Records } from '../records/records.js';
@@ -19,6 +20,8 @@ export class Batch extends Replica implements Transaction, JobTransaction, Lease
   now = 0;
   /** The sequence number that the batch will have. */
   seq = 0;
+  /** The commit that it follows. */
+  head: Head | undefined;
   /** Whether a command is running. */
   open = false;
   /**
@@ -44,6 +47,12 @@ export class Batch extends Replica implements Transaction, JobTransaction, Lease
 
   get isFull(): boolean {
     return this.journal.writes.length >= MAX_WRITES;
+  }
+
+  /** Whether it has anything to commit. */
+  get isWrite(): boolean {
+    const { writes, events, drop } = this.journal;
+    return writes.length + events.length > 0 || drop || this.fence;
   }
 
   /** Runs a command behind a savepoint. */

@@ -1,3 +1,4 @@
+import { LobbyError, quote } from '../contracts/error.js';
 import type { Batch } from './batch.js';
 
 /**
@@ -19,9 +20,35 @@ export class Call {
     /** Whether it holds the process open. */
     readonly foreground: boolean,
   ) {}
+
+  attempt(tx: Batch): void {
+    try {
+      this.result = tx.attempt(this.command);
+      this.threw = false;
+    } catch (error) {
+      this.result = error;
+      this.threw = true;
+    }
+  }
+
+  /** Gives the caller the outcome of the last attempt. */
+  answer(): void {
+    if (this.threw) return this.reject(this.result);
+    if (!this.then) return this.resolve(this.result);
+    try {
+      this.resolve(this.then(this.result as never));
+    } catch (error) {
+      this.reject(error);
+    }
+  }
 }
 
 const ignore = (): void => {};
 
 /** A call that does nothing, and that nobody awaits. */
 export const emptyCall = (): Call => new Call(ignore, undefined, ignore, ignore, false);
+
+export function overloaded(name: string, limit: number): LobbyError {
+  const message = `${limit} calls are already waiting on ${quote(name)}. Wait for some to settle, then try again.`;
+  return new LobbyError('OVERLOADED', message);
+}

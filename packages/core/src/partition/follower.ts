@@ -1,13 +1,12 @@
-import { LobbyError, quote } from '../contracts/error.js';
 import type { Commit, Head, Reading } from '../contracts/store.js';
 import type { Replica } from '../records/replica.js';
+import { checkFormat } from '../store/format.js';
 import type { Codec } from './codec.js';
 import type { Host } from './host.js';
-import { idOf, pathFrom, readSnapshot } from './snapshot.js';
-import type { StoreClient } from './store-client.js';
+import type { PartitionClient } from './partition-client.js';
+import { idOf, isPast, pathFrom, readWhole, type Loaded } from './snapshot.js';
 
 const MAX_HINTS = 1000;
-const MAX_LOAD_ATTEMPTS = 5;
 
 /**
  * Why a process reloaded instead of hearing every event: it fell `behind` the log, or the store was
@@ -39,7 +38,7 @@ export class Follower {
   constructor(
     private readonly host: Host,
     private readonly name: string,
-    private readonly client: StoreClient,
+    private readonly client: PartitionClient,
     private readonly replica: Replica,
     private readonly codec: Codec,
     private readonly listener: FollowerListener,
@@ -75,7 +74,7 @@ export class Follower {
     this.hints = [];
     for (const commit of hints) {
       if (this.loaded && commit.parent === idOf(this.head)) this.apply(commit);
-      else if (!this.isPast(commit.head)) this.stale = true;
+      else if (!isPast(commit.head, this.head)) this.stale = true;
     }
   }
 
@@ -98,8 +97,19 @@ export class Follower {
     }
   }
 
+  /** Takes a whole reading of the partition as its replica. */
+  adopt({ head, snapshot }: Loaded, reason?: ResyncReason): void {
+    checkFormat(this.name, head?.format, this.host.format);
+    this.codec.decodeSnapshot(snapshot);
+    this.replica.replace(snapshot);
+    this.head = head;
+    this.loaded = true;
+    this.listener.loaded(reason);
+  }
+
   private receive(commit: Commit | undefined): void {
-    if (commit && (commit.head.id === this.sending?.head.id || this.isPast(commit.head))) return;
+    if (commit && (commit.head.id === this.sending?.head.id || isPast(commit.head, this.head)))
+      return;
     if (commit && this.hints.length < MAX_HINTS) this.hints.push(commit);
     else this.stale = true;
     this.listener.wake();
@@ -113,44 +123,19 @@ export class Follower {
     });
   }
 
-  private isPast(head: Head): boolean {
-    return !!this.head && head.seq <= this.head.seq && head.time <= this.head.time;
-  }
-
   private diagnose({ head, commits }: Reading): ResyncReason {
     const diverged = (head?.seq ?? 0) <= this.seq || commits?.[0]?.head.seq === this.seq + 1;
     return diverged ? 'rewound' : 'behind';
   }
 
   private apply(stored: Commit): void {
-    this.checkFormat(stored.head);
+    checkFormat(this.name, stored.head.format, this.host.format);
     const commit = this.codec.apply(stored);
     this.head = commit.drop ? undefined : commit.head;
     this.listener.committed(commit);
   }
 
   private async load(reason: ResyncReason | undefined): Promise<void> {
-    for (let attempt = 0; attempt < MAX_LOAD_ATTEMPTS; attempt++) {
-      const loaded = await readSnapshot(this.client);
-      if (!loaded) continue;
-      this.checkFormat(loaded.head);
-      this.codec.decodeSnapshot(loaded.snapshot);
-      this.replica.replace(loaded.snapshot);
-      this.head = loaded.head;
-      this.loaded = true;
-      return this.listener.loaded(reason);
-    }
-    throw new LobbyError(
-      'STORE_UNAVAILABLE',
-      `${quote(this.name)} could not be loaded, because its log was trimmed faster than it could be read. Keep a longer log, or try again.`,
-    );
-  }
-
-  private checkFormat(head: Head | undefined): void {
-    if (!head || head.format <= this.host.format) return;
-    throw new LobbyError(
-      'FORMAT_TOO_NEW',
-      `${quote(this.name)} is stored in format ${head.format}, and this process knows format ${this.host.format}. Upgrade it to the release that the other processes run.`,
-    );
+    this.adopt(await readWhole(this.name, this.client), reason);
   }
 }

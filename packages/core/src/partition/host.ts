@@ -11,6 +11,7 @@ import {
   storeTimingSchema,
 } from '../input/schemas.js';
 import type { Job, Table } from '../records/transaction.js';
+import { StoreClient, type ClientSettings } from '../store/store-client.js';
 import { leaseTable, type Lease } from '../work/leases.js';
 import { outages } from '../work/outages.js';
 import { secureRandom } from './ids.js';
@@ -48,6 +49,11 @@ export interface HostOptions {
    * @internal
    */
   packings?: Packings;
+  /**
+   * How long a lease outlasts its process.
+   * @internal
+   */
+  leaseMs?: number;
   /** The jobs that this process can run. */
   jobs?: readonly Job<unknown>[];
   /**
@@ -80,8 +86,9 @@ export interface HostOptions {
 }
 
 /** The settings and identity that a process's partitions of one kind share. */
-export interface Host {
-  readonly store: Store;
+export interface Host extends ClientSettings {
+  readonly client: StoreClient;
+  readonly leaseMs: number;
   readonly format: number;
   readonly tables: ReadonlyMap<string, Table<unknown>>;
   readonly packings: Packings | undefined;
@@ -89,10 +96,7 @@ export interface Host {
   readonly jobs: readonly Job<unknown>[];
   /** The names of those jobs' tables. */
   readonly jobTables: ReadonlySet<string>;
-  readonly clock: Clock;
-  readonly followsStoreTime: boolean;
-  readonly ioClock: Clock;
-  readonly timeoutMs: number;
+
   readonly pollMs: number;
   readonly random: () => number;
   readonly background: boolean;
@@ -113,6 +117,7 @@ export const hostOptionsSchema = z.strictObject({
   format: z.int().positive(),
   tables: z.array(z.object({ name: z.string() })).optional(),
   packings: z.object({}).optional(),
+  leaseMs: z.number().optional(),
   jobs: z.array(contractSchema<Job<unknown>>('job from defineJob', 'limit')).optional(),
   clock: clockSchema.optional(),
   random: functionSchema().optional(),
@@ -125,23 +130,29 @@ export const hostOptionsSchema = z.strictObject({
 export function createHost(options: HostOptions, defaultPollMs: number): Host {
   // Never from the injected `random`: two processes may be given the same seed.
   const processId = randomBytes(12).toString('base64url');
-  const { jobs = [], tables = [], storeTiming = {} } = options;
-  const leases = leaseTable(processId);
+  const { jobs = [], tables = [], storeTiming = {}, leaseMs = 4000 } = options;
+  const leases = leaseTable(processId, leaseMs);
   const known = [leases, outages, ...tables, ...jobs.map((job) => job.table)] as Table<unknown>[];
   let commits = 0;
   let turn: Promise<void> | undefined;
-  return {
+  const settings: ClientSettings = {
     store: options.store,
+    clock: options.clock ?? systemClock,
+    followsStoreTime: !options.clock,
+    ioClock: storeTiming.clock ?? systemClock,
+    timeoutMs: storeTiming.timeoutMs ?? 5000,
+  };
+  return {
+    ...settings,
+    client: new StoreClient(settings),
+    leaseMs,
     format: options.format,
     tables: new Map(known.map((table) => [table.name, table])),
     packings: options.packings,
     leases,
     jobs,
     jobTables: new Set(jobs.map((job) => job.table.name)),
-    clock: options.clock ?? systemClock,
-    followsStoreTime: !options.clock,
-    ioClock: storeTiming.clock ?? systemClock,
-    timeoutMs: storeTiming.timeoutMs ?? 5000,
+
     pollMs: storeTiming.pollMs ?? defaultPollMs,
     random: options.random ?? secureRandom,
     background: options.background ?? true,

@@ -9,14 +9,14 @@ import { releaseLease } from '../work/leases.js';
 import { OutageWatch } from '../work/outage-watch.js';
 import { JobRunner } from '../work/runner.js';
 import { Batch } from './batch.js';
-import { Call } from './call.js';
+import { Call, overloaded } from './call.js';
 import { Codec } from './codec.js';
 import { Follower, type ResyncReason } from './follower.js';
 import { createHost, hostOptionsSchema, type Host, type HostOptions } from './host.js';
 import { KeepAlive } from './keep-alive.js';
+import { PartitionClient } from './partition-client.js';
 import type { Partition, PendingJob } from './partition.js';
 import { Sequencer, type SequencerHooks } from './sequencer.js';
-import { StoreClient } from './store-client.js';
 import { Subscribers, type Subscriber } from './subscribers.js';
 
 const optionsSchema = hostOptionsSchema.extend({ name: z.string() });
@@ -35,7 +35,7 @@ export class OpenPartition implements Partition {
   readonly follower: Follower;
   readonly sequencer: Sequencer;
   readonly subscribers: Subscribers;
-  private readonly client: StoreClient;
+  private readonly client: PartitionClient;
   private readonly deadlineTimer: DeadlineTimer;
   private readonly jobs: JobRunner;
   private readonly outage: OutageWatch;
@@ -59,7 +59,7 @@ export class OpenPartition implements Partition {
     // pulses would be read as an outage.
     const pulses = host.background && beforeCommit === undefined;
     this.subscribers = new Subscribers(tx, (cause) => this.reportSubscriber(cause));
-    this.client = new StoreClient(host, name);
+    this.client = new PartitionClient(host.client, name);
     this.outage = new OutageWatch(host, this.client, pulses);
     this.deadlineTimer = new DeadlineTimer(host, tx, this, (at) =>
       this.outage.pulseAt(this.follower.head, at),
@@ -121,10 +121,9 @@ export class OpenPartition implements Partition {
     then?: (result: Result) => Mapped | Promise<Mapped>,
   ): Promise<Mapped> {
     if (this.closed) return Promise.reject(closedError(this.name));
-    if (this.sequencer.calls.length >= this.host.maxPendingCalls) {
-      const message = `${this.host.maxPendingCalls} calls are already waiting on ${quote(this.name)}. Wait for some to settle, then try again.`;
-      return Promise.reject(new LobbyError('OVERLOADED', message));
-    }
+    const { maxPendingCalls } = this.host;
+    if (this.sequencer.calls.length >= maxPendingCalls)
+      return Promise.reject(overloaded(this.name, maxPendingCalls));
     this.keepAlive.touch();
     return this.submit(command, then, true);
   }
@@ -265,7 +264,7 @@ export class OpenPartition implements Partition {
     this.deadlineTimer.stop();
     this.follower.unwatch();
     await released;
-    this.client.close();
+
     this.leaveClock?.();
     release();
     this.keepAlive.stop();

@@ -1,14 +1,15 @@
 import { LobbyError } from '../contracts/error.js';
 import type { Commit, CommitResult, Head } from '../contracts/store.js';
+import { outcomeUnknown } from '../store/store-client.js';
 import { BatchStart } from './batch-start.js';
 import type { Batch } from './batch.js';
 import { emptyCall, type Call } from './call.js';
 import type { Codec } from './codec.js';
 import type { Follower } from './follower.js';
 import type { Host } from './host.js';
+import type { PartitionClient, ReplyListener } from './partition-client.js';
 import { idOf, pathFrom } from './snapshot.js';
-import { outcomeUnknown, type ReplyListener, type StoreClient } from './store-client.js';
-import { WriterTurn, TURN_MS } from './writer-turn.js';
+import { TURN_MS, WriterTurn } from './writer-turn.js';
 
 const MAX_BATCH_CALLS = 1000;
 
@@ -52,7 +53,7 @@ export class Sequencer {
   constructor(
     private readonly host: Host,
     private readonly tx: Batch,
-    private readonly client: StoreClient,
+    private readonly client: PartitionClient,
     private readonly follower: Follower,
     private readonly codec: Codec,
     private readonly hooks: SequencerHooks,
@@ -167,22 +168,13 @@ export class Sequencer {
     const { tx, calls, follower } = this;
     tx.now = this.client.now(follower.head?.time);
     tx.seq = follower.seq + 1;
+    tx.head = follower.head;
     tx.open = true;
     this.hooks.prepare(tx);
     let count = 0;
-    do this.attempt(calls[count++]!);
+    do calls[count++]!.attempt(tx);
     while (count < calls.length && count < MAX_BATCH_CALLS && !tx.isFull && !tx.journal.drop);
     return count;
-  }
-
-  private attempt(call: Call): void {
-    try {
-      call.result = this.tx.attempt(call.command);
-      call.threw = false;
-    } catch (error) {
-      call.result = error;
-      call.threw = true;
-    }
   }
 
   /**
@@ -203,10 +195,8 @@ export class Sequencer {
     for (const call of this.calls.slice(0, count)) {
       tx.fence = false;
       tx.open = true;
-      this.attempt(call);
-      const { writes, events, drop } = tx.journal;
-      const isWrite = writes.length + events.length > 0 || drop || tx.fence;
-      if (isWrite || !call.foreground) Object.assign(call, { threw: true, result: refusal });
+      call.attempt(tx);
+      if (tx.isWrite || !call.foreground) Object.assign(call, { threw: true, result: refusal });
       this.undo();
     }
     tx.fence = false;
@@ -306,17 +296,7 @@ export class Sequencer {
   }
 
   private answer(count: number): void {
-    for (const call of this.take(count)) {
-      if (call.threw) call.reject(call.result);
-      else if (!call.then) call.resolve(call.result);
-      else {
-        try {
-          call.resolve(call.then(call.result as never));
-        } catch (error) {
-          call.reject(error);
-        }
-      }
-    }
+    for (const call of this.take(count)) call.answer();
   }
 
   private fail(error: unknown): void {

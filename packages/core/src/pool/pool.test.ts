@@ -28,7 +28,7 @@ it('fires the deadline of a partition that nobody has loaded, then deletes it wh
   await clock.advance(60_000);
   expect(fired).toHaveBeenCalledWith('soft');
   expect(await store.read('eggs/soft', { kind: 'records' })).toEqual({});
-  expect(await recordsOf(store, 'eggs sweeper')).toEqual([]);
+  expect(await store.list('')).toEqual({ partitions: [], collections: [] });
 });
 
 it('keeps only what is in use loaded, and loses nothing by dropping the rest', async () => {

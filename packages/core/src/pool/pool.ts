@@ -1,11 +1,16 @@
 import { z } from 'zod';
+import { Collections } from '../collections/collection.js';
 import { parseOptions } from '../input/parse.js';
 import type { Batch } from '../partition/batch.js';
+import { Call, overloaded } from '../partition/call.js';
 import { createHost, hostOptionsSchema, type Host, type HostOptions } from '../partition/host.js';
 import { closedError, OpenPartition } from '../partition/open-partition.js';
 import type { Subscriber } from '../partition/subscribers.js';
 import type { Command } from '../records/transaction.js';
-import { isEmpty, Sweeper, SWEEP_DELAY_MS } from './sweeper.js';
+import { Poller } from '../watch/poller.js';
+import { OneOffReads } from './one-off-reads.js';
+import { isEmpty, SWEEP_DELAY_MS, Sweeper } from './sweeper.js';
+import { Tail, type PartitionWatcher, type TailContext } from './tail.js';
 
 const IDLE_MS = 10_000;
 
@@ -23,9 +28,6 @@ export interface PoolOptions extends HostOptions {
 /**
  * Partitions that are loaded when used and dropped when idle. Their deadlines and jobs still run
  * when nobody has them loaded, and one that is left empty is deleted.
- *
- * Every process holds a small record for each partition that has a deadline. So for a time that is
- * far off, store the time and check it on reading, instead of setting a deadline.
  */
 export interface PartitionPool {
   /** How many partitions this process has loaded. */
@@ -38,6 +40,13 @@ export interface PartitionPool {
   ): Promise<Mapped>;
   /** Keeps a partition loaded and watched, until the returned function is called. */
   subscribe(key: string, subscriber: Subscriber): () => void;
+  /**
+   * Tells a watcher of a partition's changes without loading it, until the returned function is called.
+   * @internal
+   */
+  watch(key: string, watcher: PartitionWatcher): () => void;
+  /** Deletes a partition, and every trace of its key. */
+  erase(key: string): Promise<void>;
   /** Closes every partition. The store stays open. */
   close(): Promise<void>;
 }
@@ -47,16 +56,25 @@ const optionsSchema = hostOptionsSchema.extend({
   maxIdle: z.int().positive().optional(),
 });
 
-/** Opens a pool. Nothing is read until a partition is used, except the sweeper's list of work. */
+/** Opens a pool. Nothing is read until a partition is used, except the time of its next deadline. */
 export function openPartitions(options: PoolOptions): PartitionPool {
   parseOptions(optionsSchema, options, 'options');
   return new Pool(options);
 }
 
+/** What a pool's partitions are named with, before a slash and their key. */
+export const prefixOf = (kind: string): string =>
+  kind.replaceAll('%', '%25').replaceAll('/', '%2F');
+
 class Pool implements PartitionPool {
   private readonly host: Host;
   private readonly prefix: string;
+  private readonly collections: Collections;
   private readonly sweeper: Sweeper;
+  private readonly oneOffReads: OneOffReads;
+  private readonly tails = new Map<string, Tail>();
+  private readonly tailContext: TailContext;
+  private readonly poller: Poller;
   private readonly maxIdle: number;
   // Two generations. A partition that is still in `old` at a rotation has not been used since the
   // previous one, and is unloaded if it is idle.
@@ -70,11 +88,26 @@ class Pool implements PartitionPool {
 
   constructor(options: PoolOptions) {
     this.host = createHost(options, 15_000);
-    this.prefix = options.kind.replaceAll('%', '%25').replaceAll('/', '%2F');
+    this.prefix = prefixOf(options.kind);
     this.rotateAtSize = this.maxIdle = (options.maxIdle ?? 10_000) / 2;
-    this.sweeper = new Sweeper(`${this.prefix} sweeper`, options, (key, visit) =>
-      this.run(key, visit),
-    );
+    this.collections = new Collections(options, this.host);
+    this.poller = new Poller(this.host.ioClock, this.host.pollMs);
+    const { prefix } = this;
+    const { calls } = this.collections;
+    this.sweeper = new Sweeper(this.collections, prefix, (key, visit) => this.run(key, visit));
+    this.tailContext = { calls, prefix, headOf: (key) => this.run(key, (tx) => tx.head) };
+    this.oneOffReads = new OneOffReads({
+      calls,
+      prefix,
+      load: (key, waiting, loaded) => {
+        if (this.closed) throw closedError(prefix);
+        const isNew = !this.isLoaded(key);
+        const partition = this.open(key);
+        if (isNew && loaded) partition.follower.adopt(loaded);
+        for (const { command, then, resolve, reject } of waiting)
+          partition.run(command as (tx: Batch) => never, then).then(resolve, reject);
+      },
+    });
   }
 
   get loaded(): number {
@@ -87,7 +120,29 @@ class Pool implements PartitionPool {
     then?: (result: Result) => Mapped | Promise<Mapped>,
   ): Promise<Mapped> {
     if (this.closed) return Promise.reject(closedError(this.prefix));
-    return this.open(key).run(command, then);
+    const waiting = this.oneOffReads.waiting.get(key);
+    if (!waiting && this.isLoaded(key)) return this.open(key).run(command, then);
+    const { maxPendingCalls } = this.host;
+    if (waiting?.length === maxPendingCalls)
+      return Promise.reject(overloaded(key, maxPendingCalls));
+    return new Promise<unknown>((resolve, reject) => {
+      this.oneOffReads.add(key, new Call(command, then, resolve, reject, true));
+    }) as Promise<Mapped>;
+  }
+
+  watch(key: string, watcher: PartitionWatcher): () => void {
+    if (this.closed) throw closedError(this.prefix);
+    let tail = this.tails.get(key);
+    if (!tail) {
+      this.tails.set(key, (tail = new Tail(this.tailContext, key)));
+      this.poller.add(tail);
+    }
+    tail.watchers = tail.watchers.concat(watcher);
+    return () => this.unwatch(key, watcher);
+  }
+
+  erase(key: string): Promise<void> {
+    return this.sweeper.forget(key, () => this.run(key, (tx) => tx.erase()));
   }
 
   subscribe(key: string, subscriber: Subscriber): () => void {
@@ -97,12 +152,28 @@ class Pool implements PartitionPool {
     partition.watch();
     return () => {
       unsubscribe();
-      if (partition.subscribers.count === 0) partition.follower.unwatch();
+      if (partition.subscribers.count > 0) return;
+partition.follower.unwatch();
+if (!this.closed) this.scheduleRotation();
     };
   }
 
   close(): Promise<void> {
     return (this.closing ??= this.shutDown());
+  }
+
+  private unwatch(key: string, watcher?: PartitionWatcher): void {
+    const tail = this.tails.get(key);
+    if (!tail) return;
+    tail.watchers = watcher ? tail.watchers.filter((other) => other !== watcher) : [];
+    if (tail.watchers.length > 0) return;
+    tail.stop();
+    this.poller.delete(tail);
+    this.tails.delete(key);
+  }
+
+  private isLoaded(key: string): boolean {
+    return this.recent.has(key) || this.old.has(key);
   }
 
   private open(key: string): OpenPartition {
@@ -126,7 +197,8 @@ class Pool implements PartitionPool {
     this.stopTimer ??= this.host.clock.schedule(IDLE_MS, () => {
       this.stopTimer = undefined;
       this.rotate();
-      if (this.loaded > 0) this.scheduleRotation();
+      // One that has a subscriber cannot be unloaded, so it needs no timer.
+if ([...this.old.values()].some(({ subscribers }) => subscribers.count === 0)) this.scheduleRotation();
     });
   }
 
@@ -151,7 +223,11 @@ class Pool implements PartitionPool {
 
   private async shutDown(): Promise<void> {
     const all = (): OpenPartition[] => [...this.recent.values(), ...this.old.values()];
-    await this.sweeper.finishVisits();
+    const { waiting } = this.oneOffReads;
+    for (const key of this.tails.keys()) this.unwatch(key);
+    // Calls that were made before this may yet load their partitions.
+    const reads = [...waiting.keys()].map((key) => this.run(key, () => {}));
+    await Promise.allSettled([this.sweeper.close(), ...reads]);
     // Jobs write to other partitions of the pool, so all must stay open while any job drains.
     await Promise.all(all().map((partition) => partition.finishJobs()));
     this.closed = true;
@@ -163,7 +239,7 @@ class Pool implements PartitionPool {
       this.retire(partition);
     }
     await Promise.all(this.retiring);
-    await this.sweeper.close();
+    await this.collections.close();
     this.recent.clear();
     this.old.clear();
   }

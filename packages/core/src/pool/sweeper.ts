@@ -1,18 +1,12 @@
+import type { Collections } from '../collections/collection.js';
+import { Migration, moveVisits } from '../collections/migration.js';
+import { Schedule } from '../collections/schedule.js';
 import type { Batch } from '../partition/batch.js';
-import { createHost, type HostOptions } from '../partition/host.js';
-import { OpenPartition } from '../partition/open-partition.js';
 import type { Table } from '../records/transaction.js';
-import { defineJob } from '../work/job.js';
 import { outages } from '../work/outages.js';
 
 /** Work that is due sooner than this is left to the process that made it, unless that one dies. */
 export const SWEEP_DELAY_MS = 10_000;
-
-/** A record in the sweeper's index: when to load a partition. `at` is absent during the visit. */
-interface ScheduledVisit {
-  readonly at?: number;
-  readonly token: string;
-}
 
 /** A record in a pooled partition: the time of the visit that covers its pending work. */
 const nextVisit: Table<number> = { name: '$booked' };
@@ -25,54 +19,34 @@ export function isEmpty(tx: Batch): boolean {
 /**
  * Runs the deadlines of partitions that nobody has loaded.
  *
- * Before a partition commits a deadline, it schedules a visit in a shared index, from which any
+ * Before a partition commits a deadline, it books a visit in a shared schedule, from which any
  * process loads it when the time comes. A visit always commits. So if the visit comes before the
- * deadline is stored, that commit conflicts, is decided again, and schedules another visit.
+ * deadline is stored, that commit conflicts, is decided again, and books another visit.
  */
 export class Sweeper {
-  private readonly index: OpenPartition;
-  private readonly visits: Table<ScheduledVisit>;
+  readonly schedule: Schedule;
+  private readonly migration: Migration;
 
   constructor(
-    name: string,
-    options: HostOptions,
+    collections: Collections,
+    prefix: string,
     run: (key: string, command: (tx: Batch) => void) => Promise<void>,
   ) {
-    const visit = defineJob<string>({
-      name: 'visit',
-      run: (_token, { key }) =>
-        run(key, (tx) => {
-          if (isEmpty(tx)) return tx.erase();
-          tx.delete(nextVisit, '');
-          tx.fence = true;
-        }),
-      onDone: (tx, _result, token, key) => {
-        if (tx.get(this.visits, key)?.token === token) tx.delete(this.visits, key);
-      },
-    });
-    // The names of both tables are stored, so they cannot change without a migration.
-    this.visits = {
-      name: 'appointments',
-      deadline: {
-        dueAt: ({ at }) => at,
-        onDue: (tx, { token }, key) => {
-          tx.put(this.visits, key, { token });
-          tx.startJob(visit, key, token);
-        },
-      },
-    };
-    const tables = [this.visits] as Table<unknown>[];
-    const host = createHost(
-      { ...options, packings: undefined, format: 1, tables, jobs: [visit] },
-      5000,
+    this.schedule = new Schedule(collections.named(`${prefix} visits`), (key) =>
+      run(key, (tx) => {
+        if (isEmpty(tx)) return tx.erase();
+        tx.delete(nextVisit, '');
+        tx.fence = true;
+      }),
     );
-    this.index = new OpenPartition(host, name, name);
-    if (host.background) this.index.watch();
+    const book = (key: string, at = collections.now()): Promise<void> =>
+      this.schedule.book(key, at);
+    this.migration = new Migration(collections, () => moveVisits(collections, prefix, book));
   }
 
   /**
-   * Ends each batch of a pooled partition by scheduling a visit for its next deadline. A partition
-   * that is left empty schedules one too, and that visit deletes it.
+   * Ends each batch of a pooled partition by booking a visit for its next deadline. A partition
+   * that is left empty books one too, and that visit deletes it.
    */
   readonly beforeCommit = (tx: Batch): Promise<void> | undefined => {
     const { writes, events, drop } = tx.journal;
@@ -81,20 +55,19 @@ export class Sweeper {
     const isGone = drop && (tx.seq > 1 || (events.length === 0 && !tx.fence));
     if (isGone || (writes.length + events.length === 0 && !tx.fence)) return undefined;
     const at = Math.max(isEmpty(tx) ? 0 : tx.nextDueAt, tx.now + SWEEP_DELAY_MS);
-    const scheduledAt = tx.get(nextVisit, '');
-    if (at >= (scheduledAt ?? Infinity)) return undefined;
+    if (at >= (tx.get(nextVisit, '') ?? Infinity)) return undefined;
     tx.put(nextVisit, '', at);
-    return this.index.run((indexTx) => {
-      const earlier = indexTx.get(this.visits, tx.key)?.at ?? at;
-      indexTx.put(this.visits, tx.key, { at: Math.min(at, earlier), token: indexTx.newId() });
-    });
+    return this.schedule.book(tx.key, at);
   };
 
-  finishVisits(): Promise<void> {
-    return this.index.finishJobs();
+  /** Runs `erase`, and then leaves no trace of the key in the schedule. */
+  async forget(key: string, erase: () => Promise<unknown>): Promise<void> {
+    await this.migration.finish();
+    await this.schedule.cancelAfter(key, erase);
   }
 
   close(): Promise<void> {
-    return this.index.close();
+    this.migration.close();
+    return this.schedule.close();
   }
 }

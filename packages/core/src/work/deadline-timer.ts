@@ -1,7 +1,6 @@
 import type { Batch } from '../partition/batch.js';
 import type { Host } from '../partition/host.js';
-
-const RETRY_MS = 500;
+import { RETRY_MS } from '../watch/retries.js';
 
 /** How timers and workers run commands on their partition. */
 export interface BackgroundCommands {

@@ -3,7 +3,8 @@ import type { Batch } from '../partition/batch.js';
 import type { Records, Slot } from '../records/records.js';
 import { postponed } from './outages.js';
 
-const RETRY_MS = 1000;
+/** How soon a deadline that wrote nothing runs again. */
+const RERUN_MS = 1000;
 
 /** Runs due deadlines, earliest first, until none is left or the batch is full. */
 export function runDeadlines(tx: Batch): void {
@@ -30,5 +31,5 @@ function runDeadline(tx: Batch, records: Records, slot: Slot<unknown>): void {
     const message = `the deadline of ${quote(key)} in ${quote(records.table.name)} threw, and will be tried again: ${messageOf(cause)}`;
     tx.host.onError(new LobbyError('DEADLINE_FAILED', message, { cause }));
   }
-  if (tx.journal.writes.length === writes) records.schedule(slot, tx.now + RETRY_MS);
+  if (tx.journal.writes.length === writes) records.schedule(slot, tx.now + RERUN_MS);
 }

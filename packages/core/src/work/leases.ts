@@ -2,8 +2,7 @@ import type { Records } from '../records/records.js';
 import type { Table, Transaction } from '../records/transaction.js';
 import { postponed } from './outages.js';
 
-const RENEW_MS = 1000;
-const LEASE_MS = 4000;
+const RENEWALS_PER_LEASE = 4;
 
 /** A process's sign of life. It exists only while that process owns records. */
 export interface Lease {
@@ -15,7 +14,11 @@ export interface Lease {
 
 /** What lease upkeep needs beyond a transaction: this process's identity, and every table. */
 export interface LeaseTransaction extends Transaction {
-  readonly host: { readonly processId: string; readonly leases: Table<Lease> };
+  readonly host: {
+    readonly processId: string;
+    readonly leaseMs: number;
+    readonly leases: Table<Lease>;
+  };
   readonly all: readonly Records[];
   /** Whether the batch should take no more writes. */
   readonly isFull: boolean;
@@ -28,11 +31,12 @@ export const LEASE_TABLE = '$leases';
  * The table of leases. On the process that holds a lease, its deadline is the time to renew it. On
  * every other process, its deadline is the time at which it lapses.
  */
-export function leaseTable(processId: string): Table<Lease> {
+export function leaseTable(processId: string, leaseMs: number): Table<Lease> {
   return {
     name: LEASE_TABLE,
     deadline: {
-      dueAt: (lease, key) => (key === processId ? lease.renewedAt + RENEW_MS : lease.expiresAt),
+      dueAt: (lease, key) =>
+        key === processId ? lease.renewedAt + leaseMs / RENEWALS_PER_LEASE : lease.expiresAt,
       setAt: (lease, key) =>
         key === processId || lease.lapsedAt !== undefined ? Infinity : lease.renewedAt,
       onDue(tx, lease, key) {
@@ -57,7 +61,10 @@ export function releaseLease(tx: LeaseTransaction): void {
 }
 
 function putLease(tx: LeaseTransaction): void {
-  tx.put(tx.host.leases, tx.host.processId, { renewedAt: tx.now, expiresAt: tx.now + LEASE_MS });
+  tx.put(tx.host.leases, tx.host.processId, {
+    renewedAt: tx.now,
+    expiresAt: tx.now + tx.host.leaseMs,
+  });
 }
 
 function renewLease(tx: LeaseTransaction): void {

@@ -1,7 +1,7 @@
 import type { Commit, Head } from '../contracts/store.js';
 import type { Batch } from '../partition/batch.js';
 import type { Host } from '../partition/host.js';
-import type { StoreClient } from '../partition/store-client.js';
+import type { PartitionClient } from '../partition/partition-client.js';
 import { addOutage, postponed, SHORTEST_OUTAGE_MS } from './outages.js';
 
 /** Pulses are sent only this close to the end of a countdown, so an idle lobby writes nothing. */
@@ -27,7 +27,7 @@ export class OutageWatch {
 
   constructor(
     host: Host,
-    private readonly client: StoreClient,
+    private readonly client: PartitionClient,
     private readonly pulses: boolean,
   ) {
     // A run on an injected clock must repeat exactly.

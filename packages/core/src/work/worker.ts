@@ -5,6 +5,7 @@ import type { Host } from '../partition/host.js';
 import type { PendingJob } from '../partition/partition.js';
 import type { Delivery, JobRecord, Stamp } from '../records/job-record.js';
 import type { Job } from '../records/transaction.js';
+import { RETRY_MS } from '../watch/retries.js';
 import { Attempt, AttemptContext } from './attempt.js';
 import type { BackgroundCommands } from './deadline-timer.js';
 import type { JobIndex } from './job.js';
@@ -13,7 +14,6 @@ import { compareStamps } from './receipts.js';
 const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 60_000;
 const AWAITED_RETRIES = 4;
-const STORE_RETRY_MS = 500;
 const NO_LONGER_WANTED = new LobbyError('ABORTED', 'this work was cancelled or handed on.');
 
 /** Runs the jobs of one kind that this process owns in one partition. */
@@ -182,7 +182,7 @@ export class Worker {
     };
     this.commands.runInBackground(command).catch((cause: unknown) => {
       if (!(cause instanceof LobbyError)) this.report(attempt.key, cause);
-      this.host.ioClock.schedule(STORE_RETRY_MS, () => this.store(attempt, write));
+      this.host.ioClock.schedule(RETRY_MS, () => this.store(attempt, write));
     });
   }
 

@@ -3,7 +3,7 @@ import type { Duplex } from 'node:stream';
 import type { Json } from '@lobby-sdk/core';
 import { idSchema, jsonSchema, parseInput, parseOptions } from '@lobby-sdk/core/internal';
 import { WebSocketServer } from 'ws';
-import { partsOf } from '../parts/all.js';
+import { handlersOf, partsOf } from '../parts/all.js';
 import type { Handler } from '../parts/part.js';
 import { reporterFor } from '../protocol/errors.js';
 import { RequestLimits } from '../sessions/request-limits.js';
@@ -81,13 +81,21 @@ export function createGateway<Data = unknown>(options: GatewayOptions<Data>): Ga
     voice,
   ])
     if (part) backend.add(part);
-  // Early, so that a path that is taken leaves no listener on the lobby.
-  const unroute = routeUpgrades(server, path, { upgrade, clock, patienceMs: limits.authTimeoutMs });
+
   const report = reporterFor(settings.onError, clock);
   const players = new Map<string, SocketSession>();
   const sessions = new Set<SocketSession>();
   const parts = partsOf({ settings, report, players });
-  const handlers = new Map(parts.flatMap((part) => Object.entries<Handler>(part.handlers)));
+  const closeParts = (): void => parts.forEach((part) => part.close?.());
+  let handlers: Map<string, Handler>;
+  let unroute: () => void;
+  try {
+    handlers = handlersOf(parts);
+    unroute = routeUpgrades(server, path, { upgrade, clock, patienceMs: limits.authTimeoutMs });
+  } catch (error) {
+    closeParts();
+    throw error;
+  }
   const requestLimits = new RequestLimits(settings);
   const services: Services = {
     settings,
@@ -117,7 +125,7 @@ export function createGateway<Data = unknown>(options: GatewayOptions<Data>): Ga
   async function close(): Promise<void> {
     unroute();
     backend.remove(gateway);
-    for (const part of parts) part.unsubscribes?.forEach((unsubscribe) => unsubscribe());
+    closeParts();
     await Promise.all([...sessions].map((session) => session.close('GOING_AWAY')));
     requestLimits.close();
   }

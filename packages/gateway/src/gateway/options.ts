@@ -7,6 +7,7 @@ import type { Lobby } from 'lobby-sdk';
 import type { Ladder } from 'lobby-sdk/ratings';
 import type { Rematch, ServerPool, Summaries } from 'lobby-sdk/stages';
 import { z } from 'zod';
+import type { GatewayPart } from './gateway-part.js';
 
 /** What one player or socket may cost. Each is far above what a game's menus need. */
 export interface GatewayLimits {
@@ -142,6 +143,8 @@ export interface GatewayOptions<Data = unknown> extends GatewayParts {
    * client gets what is returned, or a `Refusal` that is thrown.
    */
   calls?: Record<string, (player: Player<Data>, data: Json | undefined) => unknown>;
+  /** Parts of your own, which add requests and pushes as the built-in ones do. */
+  parts?: readonly GatewayPart<Data>[];
   /** Limits on each player and socket. */
   limits?: GatewayLimits;
   /**
@@ -164,6 +167,17 @@ export interface GatewayOptions<Data = unknown> extends GatewayParts {
 type Call = NonNullable<GatewayOptions['calls']>[string];
 
 const gateSchema = functionSchema<ChannelGate>().optional();
+
+const partShape = z.object({
+  handlers: z.record(idSchema, functionSchema()).optional(),
+  follow: functionSchema().optional(),
+  close: functionSchema().optional(),
+});
+// The part itself is kept, since its methods may use `this`.
+const partSchema = z.custom<GatewayPart>(
+  (part) => Object.keys(partShape.safeParse(part).data ?? {}).length > 0,
+  'Expected an object with "handlers", which are functions, or the method "follow"',
+);
 
 export const onErrorSchema = functionSchema<(error: LobbyError) => void>().default(
   () => (error: LobbyError) => process.emitWarning(error),
@@ -190,6 +204,7 @@ export const optionsSchema = z.strictObject({
   regions: z.record(idSchema, z.url({ protocol: /^https?$/ })).optional(),
   namedChannels: z.strictObject({ chat: gateSchema, voice: gateSchema }).default({}),
   calls: z.record(idSchema, functionSchema<Call>()).default({}),
+  parts: z.array(partSchema).default([]),
   limits: z
     .strictObject({
       maxFrameBytes: z.int().positive().default(16_384),

@@ -1,13 +1,17 @@
 import { LobbyError, systemClock } from '@lobby-sdk/core';
-import { isOutageCode } from '@lobby-sdk/core/internal';
-import type { Chat, ChatConnection, ChatEndReason } from '@lobby-sdk/social';
-import type { ChatMessage, ChatSubscription } from '@lobby-sdk/social';
+import { isOutageCode, RETRY_MS } from '@lobby-sdk/core/internal';
+import type {
+  Chat,
+  ChatConnection,
+  ChatEndReason,
+  ChatMessage,
+  ChatSubscription,
+} from '@lobby-sdk/social';
 import { publicError } from 'lobby-sdk';
 import type { ChatPlace } from '../protocol/social.js';
 import type { Session } from '../sessions/session.js';
 
 const MAX_CHANNELS = 32;
-const RETRY_MS = 2000;
 
 /** One socket's channels. Each is announced with `chat.joined` before its first message. */
 export class ChatReader {

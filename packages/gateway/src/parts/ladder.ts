@@ -20,11 +20,9 @@ export function ladderPart(ladder: Ladder, context: PartContext): Part<Under<'la
         ladder.rankChangeOf(player.id, matchId),
       ),
     },
-    unsubscribes: [
-      settings.lobby.on(`${ladder.name}:rated`, (news) => {
-        const { matchId, playerIds } = news as { matchId: string; playerIds: string[] };
-        for (const playerId of playerIds) tell(playerId, matchId).catch(report);
-      }),
-    ],
+    close: settings.lobby.on(`${ladder.name}:rated`, (news) => {
+      const { matchId, playerIds } = news as { matchId: string; playerIds: string[] };
+      for (const playerId of playerIds) tell(playerId, matchId).catch(report);
+    }),
   };
 }

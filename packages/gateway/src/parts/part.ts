@@ -1,5 +1,6 @@
 import { parseInput } from '@lobby-sdk/core/internal';
 import type { z } from 'zod';
+import type { GatewayPart } from '../gateway/gateway-part.js';
 import type { Settings } from '../gateway/options.js';
 import type { Requests, ResultOf } from '../protocol/messages.js';
 import { nothing, otherPlayer } from '../protocol/params.js';
@@ -29,13 +30,12 @@ export interface PartContext {
   readonly players: ReadonlyMap<string, Session>;
 }
 
-/** What one service adds to the protocol. */
-export interface Part<Methods extends keyof Requests = never> {
+/** A built-in part, whose methods and results the compiler holds to the protocol. */
+export interface Part<Methods extends keyof Requests = never> extends GatewayPart<
+  unknown,
+  Session
+> {
   readonly handlers: Handlers<Methods>;
-  /** Starts a session's pushes, and returns what stops them when its socket ends. */
-  follow?(session: Session): (() => unknown)[];
-  /** Its timers and its listeners to the lobby, which end with the gateway. */
-  readonly unsubscribes?: (() => void)[];
 }
 
 export function handle<Schema extends z.ZodType, Result>(

@@ -22,6 +22,6 @@ export function voicePart(voice: Voice<unknown>, settings: Settings): Part<Under
       }),
       'voice.leave': handle(aChannel, ({ player }, { channel }) => voice.leave(channel, player.id)),
     },
-    unsubscribes: [() => joins.close()],
+    close: () => joins.close(),
   };
 }

@@ -1,16 +1,16 @@
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { Refusal } from '@lobby-sdk/core';
+import { Refusal, type Player } from '@lobby-sdk/core';
 import { copyJson, idSchema, parseInput, type DebtLedger } from '@lobby-sdk/core/internal';
-import type { Player } from '@lobby-sdk/core';
 import { publicError, type Connection, type PublicPlayer } from 'lobby-sdk';
 import type { WebSocket } from 'ws';
 import { z } from 'zod';
+import type { GatewayPart } from '../gateway/gateway-part.js';
 import type { Settings } from '../gateway/options.js';
-import type { Handler, Part } from '../parts/part.js';
+import type { Handler } from '../parts/part.js';
 import { RETRY_HELLO, type CloseReason } from '../protocol/frames.js';
 import { identify } from '../protocol/identify.js';
-import type { Pushes, Welcome } from '../protocol/messages.js';
+import type { Welcome } from '../protocol/messages.js';
 import { parseFrame, parseHello, unknownMethod, type Frame } from '../protocol/requests.js';
 import type { ChatPlace } from '../protocol/social.js';
 import { Peer, type PeerListener } from '../sockets/peer.js';
@@ -26,7 +26,7 @@ const BACKLOG_FRAMES = 4;
 export interface Services {
   readonly settings: Settings;
   readonly report: (cause: unknown) => void;
-  readonly parts: readonly Part[];
+  readonly parts: readonly GatewayPart<unknown, Session>[];
   readonly handlers: ReadonlyMap<string, Handler>;
   readonly requestLimits: RequestLimits;
   /** Every session, until its socket has ended and the lobby has been told. */
@@ -52,7 +52,7 @@ export class SocketSession implements Session, PeerListener {
   location!: LocationPusher;
   chatPlaces: readonly ChatPlace[] = [];
   isReplaced = false;
-  private readonly stops: (() => unknown)[] = [];
+  private stops: readonly (() => unknown)[] = [];
   private readonly peer: Peer;
   private readonly serial = opened++;
   /** Set once the client is welcomed. From then on its frames count against its player. */
@@ -74,7 +74,7 @@ export class SocketSession implements Session, PeerListener {
     this.peer = new Peer(services.settings, socket, stream, this);
   }
 
-  push<Event extends keyof Pushes>(event: Event, data: Pushes[Event]): void {
+  push(event: string, data: unknown): void {
     if (this.peer.isOpen) this.peer.send(JSON.stringify({ event, data }));
   }
 
@@ -153,11 +153,21 @@ export class SocketSession implements Session, PeerListener {
       this.ledger = connection.addDebt;
       this.welcome(frame, player, keepsLists);
       if (!this.peer.isOpen) return;
-      for (const part of parts) this.stops.push(...(part.follow?.(this) ?? []));
+      this.stops = parts.flatMap((part) => this.follow(part));
       this.countEarly();
       this.resume();
     } catch (error) {
       this.peer.close(closeReasonFor(this.fail(frame, error)));
+    }
+  }
+
+  // The client has been welcomed, so a part that throws costs it only that part's pushes.
+  private follow(part: Services['parts'][number]): (() => unknown)[] {
+    try {
+      return part.follow?.(this) ?? [];
+    } catch (cause) {
+      this.services.report(cause);
+      return [];
     }
   }
 

@@ -36,6 +36,10 @@ export class LobbyBackend implements Backend {
     this.#lobby = lobby;
   }
 
+  get lobby(): Lobby {
+    return this.#lobby();
+  }
+
   // A getter, so that logging a lobby does not print a store that may hold a password.
   get store(): Store | undefined {
     return this.#store;

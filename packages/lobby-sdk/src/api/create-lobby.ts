@@ -10,6 +10,7 @@ import { hostedRegions } from '../commands/regions.js';
 import { closeRoom, createRoom, createRoomSchema, startRoom } from '../commands/rooms/hosted.js';
 import { act } from '../commands/stages/act.js';
 import { disconnect, reconnect } from '../commands/tickets/disconnect.js';
+import { exportPlayer } from '../commands/tickets/erase.js';
 import { aborted } from '../commands/tickets/join.js';
 import { abandon, leave } from '../commands/tickets/leave.js';
 import { locate } from '../commands/tickets/locate.js';
@@ -25,6 +26,7 @@ import { toTicket } from '../model/tickets/ticket.js';
 import type { LobbyTransaction } from '../model/transaction.js';
 import { listRooms, roomQuerySchema } from '../model/views/room-list.js';
 import { Connections, connectOptionsSchema } from '../runtime/connections.js';
+import { erasePlayer } from '../runtime/erasure.js';
 import { Emitter } from '../runtime/events/emitter.js';
 import { IdleWatch } from '../runtime/idle.js';
 import { Admission } from '../runtime/joins/admission.js';
@@ -174,6 +176,13 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
     listRooms(given) {
       const query = parseInput(roomQuerySchema, given, 'query');
       return runtime.run((tx) => listRooms(tx, query));
+    },
+    exportPlayer: (playerId) => aboutPlayer(playerId, exportPlayer),
+    erasePlayer(playerId) {
+      const jobs = [...outcomeJobs, ...state.parts.all.flatMap((parts) => parts.jobs ?? [])];
+      return admission.after(parseId(playerId, 'playerId'), () =>
+        erasePlayer(runtime, jobs, playerId),
+      );
     },
     regions: () => runtime.run(hostedRegions),
     status: () => statusOf(runtime),

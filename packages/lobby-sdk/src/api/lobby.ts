@@ -1,5 +1,6 @@
 import type { Clock, Json, Match, Player, Room, Store, StoreTiming, Ticket } from '@lobby-sdk/core';
 import type { CreateRoomOptions } from '../commands/rooms/hosted.js';
+import type { LobbyExport } from '../commands/tickets/erase.js';
 import type { AbandonOptions, LeaveOptions } from '../commands/tickets/leave.js';
 import type { MatchReport } from '../model/matches/result.js';
 import type { StageAction } from '../model/stages/stage.js';
@@ -153,6 +154,14 @@ export interface Lobby<
   listRooms<Given extends string = Mode>(
     query?: RoomQuery & { mode?: ModeName<Given, Mode> },
   ): Promise<RoomPage<Data>>;
+  /** What the lobby keeps about a player, as JSON. */
+  exportPlayer(playerId: string): Promise<LobbyExport>;
+  /**
+   * Takes a player out of the lobby without blame, closes their connection, and removes their id and name from its
+   * records. Past matches and their summaries show an alias. It is safe to repeat.
+   * @throws `MATCH_IN_PROGRESS` while a match of theirs has no result.
+   */
+  erasePlayer(playerId: string): Promise<void>;
   /**
    * The regions that the server has, sorted: those that a strategy lists, such as `latencyRegion`,
    * and those where a server pool has a server now. Let clients name no others.
@@ -192,6 +201,8 @@ export interface Lobby<
  * gateways that were given it. They take its store and clock from here, and find each other here.
  */
 export interface Backend {
+  /** The lobby itself. */
+  readonly lobby: Lobby;
   /** The lobby's name. */
   readonly name: string | undefined;
   /** The store that the lobby was given, if any. */

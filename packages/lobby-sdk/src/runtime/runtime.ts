@@ -6,6 +6,7 @@ import {
   type LobbyError,
   type Partition,
 } from '@lobby-sdk/core';
+import { RETRY_MS } from '@lobby-sdk/core/internal';
 import { packings } from '../model/event-packing.js';
 import type { LobbyState } from '../model/state.js';
 import { FORMAT } from '../model/tables.js';
@@ -14,8 +15,6 @@ import { transact } from '../reactions/react.js';
 import { openLobby, optionsDigestOf } from './open.js';
 import { schemaOf } from './schema.js';
 import { unsharedStore } from './unshared-store.js';
-
-const RETRY_MS = 500;
 
 /** Whether a store has failed in a way that this process will never recover from. */
 export const isFatal = ({ code }: LobbyError): boolean =>

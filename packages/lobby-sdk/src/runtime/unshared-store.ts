@@ -1,3 +1,4 @@
+import { memoryStore } from '@lobby-sdk/adapters-memory';
 import type { CommitResult, Head, Store } from '@lobby-sdk/core';
 
 const COMMITTED = Promise.resolve<CommitResult>(Object.freeze({ committed: true }));
@@ -9,14 +10,12 @@ const COMMITTED = Promise.resolve<CommitResult>(Object.freeze({ committed: true 
 export function unsharedStore(): Store {
   let head: Head | undefined;
   return {
-    address: 'memory',
-    keepsObjects: true,
+    ...memoryStore(),
     read: async () => ({ head }),
     commit(_partition, commit) {
       head = commit.drop ? undefined : commit.head;
       return COMMITTED;
     },
     watch: () => () => {},
-    async close() {},
   };
 }

@@ -121,7 +121,7 @@ export class Membership {
     const { parties, clans } = this.sources;
     const stops = [
       ...[parties, clans].map((groups) => groups?.watchPlayer(playerId, listener)),
-      ...this.lobbies.map((lobby) => movesIn(lobby).subscribe(playerId, listener)),
+      ...this.lobbies.map((lobby) => movesIn(lobby).watch(playerId, { wake: listener })),
     ];
     return () => stops.splice(0).forEach((stop) => stop?.());
   }

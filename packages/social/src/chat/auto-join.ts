@@ -1,31 +1,32 @@
-import { quote } from '@lobby-sdk/core/internal';
+import { ReadLoop, type Retries } from '@lobby-sdk/core/internal';
 import type { Membership } from '../channels/membership.js';
 import { channels } from '../channels/names.js';
-import type { Chat, ChatConnectOptions, ChatListener } from './chat.js';
-import type { ChatPosition, ChatSubscription } from './chat.js';
-import type { LocalListeners } from './local-listeners.js';
+import type {
+  Chat,
+  ChatConnectOptions,
+  ChatListener,
+  ChatPosition,
+  ChatSubscription,
+} from './chat.js';
 
 type Options = Omit<ChatConnectOptions, 'resume'> & { resume: Map<string, ChatPosition> };
 
 /** Keeps one player in the channels that they belong to. */
-export class AutoJoin {
+export class AutoJoin extends ReadLoop {
   /** A channel that they left, or that another join took over, stays here without a subscription. */
   private readonly joined = new Map<string, ChatSubscription | undefined>();
   private readonly unwatch: () => void;
-  private cancelRetry: (() => void) | undefined;
-  private running: Promise<void> | undefined;
-  private isStale = false;
-  private isStopped = false;
 
   constructor(
     private readonly chat: Pick<Chat, 'join'>,
-    private readonly localListeners: LocalListeners,
+    retries: Retries,
     private readonly membership: Membership,
     private readonly playerId: string,
     private readonly listener: ChatListener,
     private readonly options: Options,
   ) {
-    this.unwatch = membership.watch(playerId, this.refresh);
+    super(retries);
+    this.unwatch = membership.watch(playerId, () => this.wake());
   }
 
   get channels(): string[] {
@@ -34,63 +35,37 @@ export class AutoJoin {
 
   /** For a channel that it has yet to hear of, resolves once it has joined or been refused. */
   reach(channel: string): Promise<void> | undefined {
-    return this.joined.has(channel) ? undefined : this.sync().catch(() => {});
+    return this.joined.has(channel) ? undefined : this.refresh().catch(() => {});
   }
 
-  /** Resolves once the joined channels match a reading that began after this call. */
-  sync(): Promise<void> {
-    this.isStale = true;
-    return (this.running ??= this.catchUp());
-  }
-
-  stop(): void {
-    this.isStopped = true;
+  override stop(): void {
+    super.stop();
     this.unwatch();
-    this.cancelRetry?.();
   }
 
   async close(): Promise<void> {
     this.stop();
-    await this.running?.catch(() => {});
+    await this.settled();
     await Promise.all([...this.joined.values()].map((subscription) => subscription?.close()));
   }
 
-  private readonly refresh = (): void => {
-    this.sync().catch((cause) => {
-      if (this.isStopped || this.cancelRetry) return;
-      this.localListeners.report(`follow the channels of ${quote(this.playerId)}`, cause);
-      this.cancelRetry = this.localListeners.later(() => {
-        this.cancelRetry = undefined;
-        this.refresh();
-      });
-    });
-  };
-
-  private async catchUp(): Promise<void> {
+  protected async read(): Promise<void> {
     const { playerId, joined } = this;
-    try {
-      do {
-        this.isStale = false;
-        const wanted = [channels.inbox(playerId), ...(await this.membership.channelsOf(playerId))];
-        if (this.isStopped) return;
-        const results = await Promise.allSettled([
-          ...[...joined.keys()].filter((name) => !wanted.includes(name)).map(this.drop),
-          ...wanted.filter((name) => !joined.has(name)).map(this.add),
-        ]);
-        for (const result of results) {
-          // A refusal means that the membership has changed again, and that will be announced.
-          if (result.status === 'rejected' && result.reason?.code !== 'NOT_A_MEMBER') {
-            throw result.reason;
-          }
-        }
-      } while (this.isStale);
-    } finally {
-      this.running = undefined;
+    const wanted = [channels.inbox(playerId), ...(await this.membership.channelsOf(playerId))];
+    if (this.isStopped) return;
+    const results = await Promise.allSettled([
+      ...[...joined.keys()].filter((name) => !wanted.includes(name)).map((name) => this.drop(name)),
+      ...wanted.filter((name) => !joined.has(name)).map((name) => this.add(name)),
+    ]);
+    for (const result of results) {
+      // A refusal means that the membership has changed again, and that will be announced.
+      if (result.status === 'rejected' && result.reason?.code !== 'NOT_A_MEMBER')
+        throw result.reason;
     }
   }
 
   // It starts with the history, so that nothing said between gaining a place and joining is lost.
-  private readonly add = async (channel: string): Promise<void> => {
+  private async add(channel: string): Promise<void> {
     const { joined, options } = this;
     let isJoined = false;
     let isEnded = false;
@@ -101,7 +76,7 @@ export class AutoJoin {
         const isDropped = isJoined && !joined.has(channel);
         if (reason === 'removed' || isDropped) joined.delete(channel);
         else joined.set(channel, undefined);
-        if (reason === 'removed') this.refresh();
+        if (reason === 'removed') this.wake();
         options.onEnd?.(channel, isDropped ? 'removed' : reason);
       },
     });
@@ -110,11 +85,11 @@ export class AutoJoin {
     isJoined = true;
     joined.set(channel, subscription);
     options.onJoin?.(subscription);
-  };
+  }
 
-  private readonly drop = async (channel: string): Promise<void> => {
+  private async drop(channel: string): Promise<void> {
     const subscription = this.joined.get(channel);
     this.joined.delete(channel);
     await subscription?.close();
-  };
+  }
 }

@@ -1,136 +1,275 @@
-import type { Commit, RecordReader, ResyncReason, Subscriber } from '@lobby-sdk/core';
-import type { ChannelMembers } from '../channels/membership.js';
+import type { Change, Item, Query } from '@lobby-sdk/core';
+import { ReadLoop, type Collection } from '@lobby-sdk/core/internal';
 import { hasMembership } from '../channels/names.js';
-import type { ChatMessage } from './chat.js';
-import { logs, readAfter, type Log } from './log.js';
+import { closedPart } from '../part/wiring.js';
+import type { ChatMessage, ChatPosition, ChatSubscription } from './chat.js';
+import { LATEST_PAGE, readHistory } from './history.js';
+import { deliver, MemberGate, type FeedContext } from './member-gate.js';
 import type { Receiver } from './receiver.js';
-import { isSameSeat, seats } from './seats.js';
+import {
+  firstSeqOf,
+  messagesIn,
+  pages,
+  seats,
+  states,
+  type ChannelState,
+  type StoredPage,
+} from './records.js';
 
-const MAX_HELD = 10_000;
+const PAGES_AT_ONCE = 200;
+const MAX_EARLY = 1000;
 
-export interface MemberSource {
-  /** Reads who is admitted. It waits, and resolves with nothing, if that failed. */
-  membersOf(channel: string): Promise<ChannelMembers | undefined>;
+type Joined = Pick<ChatSubscription, 'seq' | 'epoch' | 'missed'>;
+
+interface Joiner extends Partial<ChatPosition> {
+  readonly receiver: Receiver;
+  joined?: Joined;
 }
 
-interface MessageBatch {
-  readonly messages: readonly ChatMessage[];
-  /** Set for history, which is for one receiver. */
-  readonly to?: Receiver;
-  /** Called once it has been delivered, or that has been tried. */
-  waiters?: (() => void)[];
-}
-
-/** Passes one channel's commits on to this process's listeners. */
-export class ChannelFeed implements Subscriber {
+/**
+ * Passes one channel's pages on to this process's listeners, in order. Notifications carry the pages, and the store
+ * is read for a join, after a gap, and now and then in case one was lost.
+ */
+export class ChannelFeed extends ReadLoop {
   readonly receivers = new Map<string, Receiver>();
-  unsubscribe: (() => void) | undefined;
-  private seq = 0;
+  private readonly gate: MemberGate | undefined;
+  private readonly unwatch: () => void;
   private epoch: string | undefined;
-  /** What waits for the next reading of the members, while one is under way or wanted. */
-  private held: MessageBatch[] | undefined;
-  private isReviewDue = false;
+  private seq = 0;
+  /** The key of the page that ends with `seq`, to tell if the store has lost it. */
+  private lastKey: string | undefined;
+  private joiners: Joiner[] | undefined;
+  /** The joiners of the reading under way. */
+  private admitting: Joiner[] | undefined;
+  /** Pages that came during a reading, or before the one that precedes them. */
+  private early: StoredPage[] | undefined;
+  private waiters: [seq: number, then: () => void][] | undefined;
+  /** Whether a change of seats may have gone unheard. */
+  private doubtsSeats = false;
 
   constructor(
+    private readonly context: FeedContext,
     private readonly channel: string,
-    private readonly memberSource: MemberSource,
-  ) {}
-
-  /** Call at the instant of the commit that seated it, with the log as the join saw it. */
-  add(receiver: Receiver, log: Log, history: readonly ChatMessage[]): void {
-    const earlier = this.receivers.get(receiver.playerId);
-    if (this.receivers.size === 0 || this.epoch !== log.epoch) this.seq = log.seq;
-    this.epoch = log.epoch;
-    receiver.joinedAt = log.seq;
-    this.receivers.set(receiver.playerId, receiver);
-    earlier?.end('replaced');
-    this.dispatch({ messages: history, to: receiver });
+    readonly log: Collection,
+  ) {
+    super(context.retries);
+    if (hasMembership(channel)) this.gate = new MemberGate(context, channel, this.receivers);
+    this.unwatch = log.host.store.watch(log.name, (_commit, changes) => this.hear(changes));
   }
 
-  /** Resolves once what has been heard so far is passed on, or one reading of the members has failed. */
-  flushed(): Promise<void> | undefined {
-    const last = this.held?.at(-1);
-    return last && new Promise((resolve) => (last.waiters ??= []).push(resolve));
+  /** Call it once the receiver's seat is stored. */
+  async add(receiver: Receiver, { after, epoch }: Partial<ChatPosition>): Promise<Joined> {
+    const joiner: Joiner = { receiver, after, epoch };
+    (this.joiners ??= []).push(joiner);
+    await this.refresh();
+    return joiner.joined ?? Promise.reject(closedPart());
+  }
+
+  seatOf(playerId: string): string | undefined {
+    return this.receivers.get(playerId)?.seatVersion;
+  }
+
+  offer(page: StoredPage): void {
+    if (page.score! <= this.seq && this.receivers.size > 0) return;
+    if (!this.isReading && firstSeqOf(page) === this.seq + 1) return this.pass(page);
+    if ((this.early ??= []).length < MAX_EARLY) this.early.push(page);
+    // The page before it has mostly been announced too, and is read from the socket in the same turn.
+    if (this.early.length === 1)
+      void this.log.host
+        .nextTurn()
+        .then(() => this.early && this.refresh())
+        .catch(() => {});
+  }
+
+  /** Calls `then` once the listeners have been given all up to `seq`, or a reading for that has failed. */
+  whenHeard(seq: number, then: () => void): void {
+    if (seq > this.seq && this.receivers.size > 0) (this.waiters ??= []).push([seq, then]);
+    else if (this.gate?.isReading) void this.gate.settled().then(then);
+    else then();
   }
 
   /** Ends the listeners of those who are no longer admitted. */
   review(): void {
-    this.isReviewDue = true;
-    if (!this.held) void this.release((this.held = []));
+    this.gate?.wake();
   }
 
-  onCommit(commit: Commit, records: RecordReader): void {
-    if (this.receivers.size === 0) return;
-    this.advance(records);
-    for (const { table, key } of commit.changes) {
-      if (table === seats.name) this.checkSeat(this.receivers.get(key), records);
+  override wake(): void {
+    this.doubtsSeats = true;
+    super.wake();
+  }
+
+  override stop(): void {
+    super.stop();
+    this.gate?.stop();
+    this.unwatch();
+    this.releaseWaiters(Infinity);
+  }
+
+  protected async read(): Promise<void> {
+    const joiners = this.joiners ?? [];
+    const judged = this.doubtsSeats ? [...this.receivers.values()] : [];
+    this.joiners = undefined;
+    this.doubtsSeats = false;
+    // The reading includes every page that has been announced so far.
+    this.early = undefined;
+    if (joiners.length + this.receivers.size === 0) return;
+    try {
+      this.admitting = joiners;
+      let isLevel = false;
+      while (!isLevel) isLevel = await this.catchUp(joiners, judged);
+      this.passEarly();
+    } catch (error) {
+      this.releaseWaiters(Infinity);
+      throw error;
+    } finally {
+      this.admitting = undefined;
     }
   }
 
-  onLoad(reason: ResyncReason | undefined, records: RecordReader): void {
-    const log = records.get(logs, '');
-    const isWhole = reason !== 'rewound' && log && log.epoch === this.epoch;
-    if (!isWhole || log.first > this.seq + 1) return this.endAll();
-    this.advance(records);
-    for (const receiver of this.receivers.values()) this.checkSeat(receiver, records);
-  }
+  private async catchUp(joiners: Joiner[], judged: Receiver[]): Promise<boolean> {
+    const playerIds = [...judged, ...joiners.map(({ receiver }) => receiver)].map(
+      ({ playerId }) => playerId,
+    );
+    const queries: Query[] = [
+      { kind: 'keys', table: states.name, keys: [''] },
+      { kind: 'keys', table: seats.name, keys: playerIds },
+      LATEST_PAGE,
+    ];
+    if (this.receivers.size > 0)
+      queries.push({ kind: 'range', table: pages.name, min: this.seq, limit: PAGES_AT_ONCE });
+    const answers = await this.log.select(
+      queries,
+      joiners.length > 0 || this.waiters !== undefined,
+    );
+    const [[stored], seated, [latest], news = []] = answers.map(({ items = [] }) => items) as [
+      Item<ChannelState>[],
+      Item<string>[],
+      StoredPage[],
+      StoredPage[]?,
+    ];
+    const [state, seq] = [stored?.value, latest?.score ?? 0];
+    const seatOf = new Map(seated.map((seat) => [seat.key, seat]));
 
-  private advance(records: RecordReader): void {
-    const log = records.get(logs, '');
-    if (!log || log.seq <= this.seq) return;
-    const messages = readAfter(records, this.channel, this.seq);
-    this.seq = log.seq;
-    if (messages.length > 0) this.dispatch({ messages });
-  }
-
-  private checkSeat(receiver: Receiver | undefined, records: RecordReader): void {
-    if (!receiver) return;
-    const seat = records.get(seats, receiver.playerId);
-    if (!isSameSeat(seat, receiver.seat)) receiver.end(seat ? 'replaced' : 'left');
-  }
-
-  private dispatch(batch: MessageBatch): void {
-    if (!hasMembership(this.channel)) return this.deliver(batch);
-    if (this.held?.length === MAX_HELD) return this.endAll();
-    if (this.held) this.held.push(batch);
-    else void this.release((this.held = [batch]));
-  }
-
-  // The members are read after the messages were stored, so one sent after a kick cannot reach the
-  // kicked player, however late the news of the kick is.
-  private async release(held: MessageBatch[]): Promise<void> {
-    while ((held.length > 0 || this.isReviewDue) && this.receivers.size > 0) {
-      const count = held.length;
-      const judged = [...this.receivers.values()];
-      this.isReviewDue = false;
-      const admitted = await this.memberSource.membersOf(this.channel);
-      if (!admitted) {
-        this.isReviewDue = true;
-        wake(held);
-        continue;
-      }
-      for (const receiver of judged) if (!admitted.has(receiver.playerId)) receiver.end('removed');
-      const batches = held.splice(0, count);
-      for (const batch of batches) this.deliver(batch);
-      wake(batches);
+    const isRewound =
+      seq < this.seq || (news[0]?.score === this.seq && news[0].key !== this.lastKey);
+    const isSameLog = state?.epoch === this.epoch && !isRewound;
+    for (const page of isSameLog ? news : []) {
+      if (firstSeqOf(page) > this.seq + 1) this.endAll();
+      if (page.score! > this.seq) this.pass(page);
     }
-    wake(held);
-    this.held = undefined;
+    for (const receiver of judged) receiver.checkSeat(seatOf.get(receiver.playerId)?.value);
+    if (!isSameLog) this.endAll();
+    if (this.receivers.size > 0 && this.seq < seq) return false;
+
+    Object.assign(this, { epoch: state?.epoch, seq, lastKey: latest?.key });
+    for (const joiner of joiners) {
+      joiner.receiver.seatVersion = seatOf.get(joiner.receiver.playerId)?.version;
+      joiner.receiver.seatedAt = state?.changes ?? 0;
+    }
+    await this.admit(joiners, (playerId) => seatOf.get(playerId)?.value);
+    return true;
   }
 
-  private deliver({ messages, to }: MessageBatch): void {
-    if (to) return to.hear(messages);
-    const { seq } = messages[0]!;
-    for (const receiver of this.receivers.values()) {
-      if (seq > receiver.joinedAt) receiver.hear(messages);
+  private async admit(
+    joiners: Joiner[],
+    holdOf: (playerId: string) => string | undefined,
+  ): Promise<void> {
+    const { seq, epoch = '' } = this;
+    const isSameLog = ({ after = 0, epoch: theirs = epoch }: Joiner): boolean =>
+      after <= seq && theirs === epoch;
+    const startOf = (joiner: Joiner): number =>
+      joiner.after === undefined ? seq : isSameLog(joiner) ? joiner.after : 0;
+    const earliest = joiners.reduce((least, joiner) => Math.min(least, startOf(joiner)), seq);
+    const { messages, wholeFrom } = await readHistory(
+      this.log,
+      this.channel,
+      earliest,
+      seq,
+      this.context.historySize,
+    );
+    for (const joiner of joiners) {
+      const { receiver, after } = joiner;
+      const start = startOf(joiner);
+      joiner.joined = {
+        seq,
+        epoch,
+        missed: after !== undefined && (!isSameLog(joiner) || start + 1 < wholeFrom),
+      };
+      receiver.joinedAt = seq;
+      receiver.checkSeat(holdOf(receiver.playerId));
+      if (receiver.isEnded) continue;
+      const earlier = this.receivers.get(receiver.playerId);
+      this.receivers.set(receiver.playerId, receiver);
+      earlier?.end('replaced');
+      this.dispatch(
+        messages.filter((message) => message.seq > start),
+        receiver,
+      );
     }
+  }
+
+  private hear(changes: readonly Change[] | undefined): void {
+    if (!changes) return this.wake();
+    let state: ChannelState | undefined;
+    for (const change of changes) {
+      if (change.table === pages.name && change.value) this.offer(change as StoredPage);
+      else if (change.table === states.name) state = change.value as ChannelState | undefined;
+    }
+    if (this.early && !this.isReading) this.passEarly();
+    for (const { table, key, value } of changes) {
+      if (table !== seats.name) continue;
+      const receiver = this.receivers.get(key);
+      const isSameLog = state !== undefined && state.epoch === this.epoch;
+      if (receiver && isSameLog && state!.changes > receiver.seatedAt)
+        receiver.checkSeat(value as string | undefined);
+      // A joiner's seat may have been read just before this change.
+      else if (receiver ? !isSameLog : this.isJoining(key, value)) this.wake();
+    }
+  }
+
+  private isJoining(playerId: string, holdId: unknown): boolean {
+    return (
+      this.admitting?.some(
+        ({ receiver }) => receiver.playerId === playerId && receiver.seat!.id !== holdId,
+      ) ?? false
+    );
+  }
+
+  private passEarly(): void {
+    const { early = [] } = this;
+    this.early = undefined;
+    const left = early
+      .sort((a, b) => a.score! - b.score!)
+      .filter((page) => {
+        if (firstSeqOf(page) === this.seq + 1) this.pass(page);
+        return page.score! > this.seq;
+      });
+    if (left.length === 0 || this.receivers.size === 0) return;
+    this.early = left;
+    if (this.isReading) void this.refresh();
+  }
+
+  private pass(page: StoredPage): void {
+    this.seq = page.score!;
+    this.lastKey = page.key;
+    this.dispatch(messagesIn(this.channel, page));
+    if (this.waiters) this.releaseWaiters(this.seq);
+  }
+
+  private dispatch(messages: readonly ChatMessage[], to?: Receiver): void {
+    if (!this.gate) deliver(this.receivers, { messages, to });
+    else if (!this.gate.hold({ messages, to })) this.endAll();
+  }
+
+  private releaseWaiters(upTo: number): void {
+    const { waiters = [] } = this;
+    const left = waiters.filter(([seq]) => seq > upTo);
+    this.waiters = left.length > 0 ? left : undefined;
+    for (const [seq, then] of waiters) if (seq <= upTo) this.whenHeard(0, then);
   }
 
   private endAll(): void {
     for (const receiver of this.receivers.values()) receiver.end('behind');
+    this.releaseWaiters(Infinity);
   }
-}
-
-function wake(batches: readonly MessageBatch[]): void {
-  for (const { waiters } of batches) waiters?.splice(0).forEach((resolve) => resolve());
 }

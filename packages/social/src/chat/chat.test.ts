@@ -92,6 +92,8 @@ onEachStore('open channels', (start) => {
     const chat = world.chat();
     await listen(chat, 'quiet', 'bob');
     await chat.leave('quiet', 'bob');
+expect(Object.keys(await world.stored())).toEqual(['social:chat-players:/bob']);
+await world.clock.advance(MINUTE);
     expect(await world.stored()).toEqual({});
 
     const { subscription } = await listen(chat, 'hall', 'ada');
@@ -132,6 +134,31 @@ onEachStore('open channels', (start) => {
     );
     expect(acks.map(({ seq }) => seq)).toEqual([1, 1, 1]);
     expect((await a.send('hall', 'bob', 'x', { id: '1' })).seq).toBe(2);
+  });
+
+  it('sends a repeated id once although the history has moved on', async () => {
+    const chat = start().chat({ rateLimit: false });
+    const ada = await listen(chat, 'hall', 'ada');
+    const first = await chat.send('hall', 'ada', 'x', { id: '1' });
+    for (const n of upTo(104)) await chat.send('hall', 'ada', `${n}`);
+    expect(await chat.send('hall', 'ada', 'x', { id: '1' })).toEqual(first);
+    expect(ada.heard).toHaveLength(105);
+  });
+
+  it('keeps an unread direct message for a month, and then says that it was missed', async () => {
+    const world = start();
+    const chat = world.chat();
+    for (const id of ['bob', 'cy']) await chat.sendDirect('ada', id, 'hello');
+    await world.clock.advance(29 * DAY);
+    const bob = await listen(chat, channels.inbox('bob'), 'bob', { after: 0 });
+    expect([bob.texts(), bob.subscription.missed]).toEqual([['hello'], false]);
+    await bob.subscription.close();
+
+    await world.clock.advance(10 * DAY);
+    expect(JSON.stringify(await world.stored())).not.toContain('hello');
+    await chat.sendDirect('ada', 'cy', 'again');
+    const cy = await listen(chat, channels.inbox('cy'), 'cy', { after: 0 });
+    expect([seqs(cy), cy.subscription.missed]).toEqual([[2], true]);
   });
 
   it('never lets a slow or throwing listener hold up the rest', async () => {
@@ -228,7 +255,8 @@ onEachStore('open channels', (start) => {
 
     for (const n of upTo(30)) await here.sendDirect(`p${n}`, 'ada', 'hello');
     expect(await kept()).toEqual(upTo(130).slice(-8));
-    expect((await world.stored())[`social:chat:/${inbox}`].match(/"pages"/g)).toHaveLength(8);
+    await world.clock.advance(HOUR);
+expect(JSON.stringify(await world.stored()).match(/pages/g)).toHaveLength(8);
   });
 
   it('exports and erases all that a player wrote, in channels they have left too', async () => {

@@ -74,7 +74,7 @@ export interface ChatConnection {
 
 /** What makes a send safe to repeat. */
 export interface ChatSendOptions {
-  /** Makes the call safe to repeat: while the history holds this sender's id, it is not sent again. */
+  /** Makes the call safe to repeat: for ten minutes, and while the history holds it, it is not sent again. */
   id?: string;
 }
 

@@ -1,23 +1,29 @@
 import { LobbyError } from '@lobby-sdk/core';
-import { functionSchema, idSchema, parseInput, parseOptions } from '@lobby-sdk/core/internal';
+import {
+  functionSchema,
+  idSchema,
+  inBatches,
+  parseInput,
+  parseOptions,
+} from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { Membership } from '../channels/membership.js';
 import { channelSchema } from '../channels/names.js';
 import { byName } from '../part/by-name.js';
 import { checkIds, requireAnother } from '../part/ids.js';
-import { keysOf } from '../part/keys.js';
 import { wire } from '../part/wiring.js';
 import { guardSources } from '../speech/callbacks.js';
 import { AutoJoin } from './auto-join.js';
 import { CallQueue } from './call-queue.js';
+import { ChannelStore } from './channel-store.js';
 import type { Chat, ChatConnectOptions, ChatJoinOptions, ChatListener, ChatMutes } from './chat.js';
+import { readHistory } from './history.js';
 import { LocalListeners } from './local-listeners.js';
-import { readHistory } from './log.js';
 import { MessageSender } from './message-sender.js';
 import { chatSchema, type ChatOptions } from './options.js';
 import { Outbox } from './outbox.js';
-import { erasePlayerData, exportPlayerData } from './player-data.js';
-import { seats } from './seats.js';
+import { Profiles } from './profiles.js';
+import { pages, seats } from './records.js';
 
 const listenerSchema = functionSchema<ChatListener>();
 const positionSchema = z.strictObject({ after: z.int().min(0), epoch: idSchema.optional() });
@@ -47,9 +53,14 @@ export function createChat(options: ChatOptions = {}): Chat {
     guardSources(settings),
     ({ mode }, kind) => modes.get(mode)?.[kind] ?? defaults[kind] ?? true,
   );
-  const localListeners = new LocalListeners(settings, membership);
-  const { pool, profiles, muteSync } = localListeners;
-  const outbox = new Outbox(pool, historySize);
+  const store = new ChannelStore(settings);
+  const profiles = new Profiles(settings, async (key, playerId) => {
+    await store.migration().finish();
+    const { joined, messages } = await store.tracesOf(key, playerId);
+    return joined.length + messages.length > 0;
+  });
+  const localListeners = new LocalListeners(settings, membership, store, profiles);
+  const outbox = new Outbox(store, (channel) => localListeners.feeds.get(channel));
   const callQueue = new CallQueue();
   const autoJoins = new Set<AutoJoin>();
   // By player, their latest connection.
@@ -60,6 +71,7 @@ export function createChat(options: ChatOptions = {}): Chat {
     callQueue,
     membership,
     localListeners,
+    profiles,
     connected,
   );
   let closing: Promise<void> | undefined;
@@ -79,14 +91,19 @@ export function createChat(options: ChatOptions = {}): Chat {
       check({ playerId, otherId });
       requireAnother(playerId, otherId, 'otherId');
       await profiles.set(playerId, list, otherId, isListed);
-      await muteSync.announce(playerId);
+      await reloadMutes(playerId);
     };
+
+  // A change applies here once its call resolves, ahead of the news of it.
+  const reloadMutes = (playerId: string): unknown =>
+    localListeners.muteLists.get(playerId)?.refresh();
 
   async function close(): Promise<void> {
     for (const autoJoin of autoJoins) autoJoin.stop();
     await callQueue.drained();
     await outbox.drained();
     await localListeners.close();
+    profiles.close();
   }
 
   const chat: Chat = {
@@ -103,7 +120,14 @@ export function createChat(options: ChatOptions = {}): Chat {
       check({ playerId });
       parseInput(listenerSchema, listener, 'listener');
       const options = parseInput(connectSchema, given, 'options');
-      const autoJoin = new AutoJoin(chat, localListeners, membership, playerId, listener, options);
+      const autoJoin = new AutoJoin(
+        chat,
+        settings.wiring.watches,
+        membership,
+        playerId,
+        listener,
+        options,
+      );
       autoJoins.add(autoJoin);
       connected.set(playerId, autoJoin);
       const close = (): Promise<void> => {
@@ -111,7 +135,7 @@ export function createChat(options: ChatOptions = {}): Chat {
         if (connected.get(playerId) === autoJoin) connected.delete(playerId);
         return autoJoin.close();
       };
-      await autoJoin.sync().catch(async (error: unknown) => {
+      await autoJoin.refresh().catch(async (error: unknown) => {
         await close().catch(() => {});
         throw error;
       });
@@ -149,10 +173,12 @@ export function createChat(options: ChatOptions = {}): Chat {
     async history(channel, playerId, given = {}) {
       checkSeat(channel, playerId);
       const { after } = parseInput(historySchema, given, 'options');
-      const [messages, hidden] = await Promise.all([
-        pool.run(channel, (tx) => readHistory(tx, after, historySize)),
-        muteSync.hiddenFrom(playerId),
+      const log = await store.open(channel);
+      const [[latest], hidden] = await Promise.all([
+        log.range(pages, { reverse: true, limit: 1 }),
+        profiles.hiddenFrom(playerId),
       ]);
+      const { messages } = await readHistory(log, channel, after, latest?.score ?? 0, historySize);
       // Last, so that it cannot include what was said after the player's removal.
       await membership.require(channel, playerId);
       return messages.filter(({ from }) => !hidden.has(from));
@@ -160,11 +186,14 @@ export function createChat(options: ChatOptions = {}): Chat {
 
     async members(channel, playerId) {
       checkSeat(channel, playerId);
-      const [admitted, ids] = await Promise.all([
+      const [admitted, seated] = await Promise.all([
         membership.require(channel, playerId),
-        pool.run(channel, (tx) => keysOf(tx, seats)),
+        store.open(channel).then((log) => log.all(seats)),
       ]);
-      return ids.filter((id) => admitted.has(id)).sort();
+      return seated
+        .map(({ key }) => key)
+        .filter((id) => admitted.has(id))
+        .sort();
     },
 
     mute: setter('muted', true),
@@ -174,33 +203,48 @@ export function createChat(options: ChatOptions = {}): Chat {
       if (!friends?.block) return setter('blocked', true)(playerId, otherId);
       check({ playerId, otherId });
       await friends.block(playerId, otherId);
-      await muteSync.reloadBlocks(playerId);
+      await reloadMutes(playerId);
     },
     async unblock(playerId, otherId) {
       await setter('blocked', false)(playerId, otherId);
       await settings.friends?.unblock?.(playerId, otherId);
-      await muteSync.reloadBlocks(playerId);
+      await reloadMutes(playerId);
     },
 
     async mutes(playerId) {
       check({ playerId });
-      const [{ muted, blocked }, list] = await Promise.all([
-        profiles.read(playerId),
-        settings.friends?.list(playerId),
-      ]);
-      return { muted, blocked: [...new Set([...blocked, ...(list?.blocked ?? [])])].sort() };
+      return profiles.mutesOf(playerId);
     },
 
     async exportPlayer(playerId) {
       check({ playerId });
-      return exportPlayerData(localListeners, playerId);
+      await store.migration().finish();
+      const [mutes, keys] = await Promise.all([
+        profiles.read(playerId),
+        profiles.visitedBy(playerId),
+      ]);
+      const found = await Promise.all(
+        keys.map((key, at) => store.tracesOf(key, playerId, at === 0)),
+      );
+      return {
+        ...mutes,
+        channels: found.flatMap(({ joined }) => joined).sort(),
+        messages: found.flatMap(({ messages }) => messages),
+      };
     },
 
     async erasePlayer(playerId) {
       check({ playerId });
       await callQueue.take(playerId, async () => {
         await outbox.drained();
-        await erasePlayerData(localListeners, playerId);
+        // Otherwise their rate limit would be stored again when their listeners end.
+        profiles.forgetSends(playerId);
+        await store.migration().finish();
+        const [inbox, ...others] = await profiles.visitedBy(playerId);
+        await inBatches(others, (key) => store.erase(key, playerId));
+        await store.retention.erase(inbox!);
+        // Last, so that a repeat after a failure still finds the channels.
+        await profiles.erase(playerId);
       });
     },
 

@@ -72,7 +72,7 @@ it('ends a listener rather than skip what its process missed', async () => {
   const ada = await joined;
   const busy = chat(options);
   await listen(busy, 'hall', 'bob');
-  for (let n = 0; n < 300; n++) await busy.send('hall', 'bob', `${n}`);
-  await clock.advance(3 * MINUTE);
+  view.pause(15 * MINUTE);
+for (let n = 0; n < 600; n++) await busy.send('hall', 'bob', `${n}`); await clock.advance(18 * MINUTE);
   expect([ada.heard, ada.ends]).toEqual([[], ['behind']]);
 });

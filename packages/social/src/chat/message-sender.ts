@@ -9,9 +9,10 @@ import type { AutoJoin } from './auto-join.js';
 import { CallQueue } from './call-queue.js';
 import type { ChatMessage, ChatSendOptions } from './chat.js';
 import type { LocalListeners } from './local-listeners.js';
-import type { Line } from './log.js';
 import type { ChatSettings } from './options.js';
 import type { Outbox } from './outbox.js';
+import type { Profiles } from './profiles.js';
+import type { Line } from './records.js';
 
 const textSchema = z.string().min(1);
 const sendSchema = z.strictObject({ id: idSchema.optional() });
@@ -26,7 +27,8 @@ export class MessageSender {
     private readonly outbox: Outbox,
     private readonly callQueue: CallQueue,
     private readonly membership: Membership,
-    private readonly localListeners: Pick<LocalListeners, 'profiles' | 'flushed' | 'handOver'>,
+    private readonly localListeners: Pick<LocalListeners, 'handOver'>,
+    private readonly profiles: Profiles,
     private readonly connected: ReadonlyMap<string, AutoJoin>,
   ) {}
 
@@ -58,7 +60,7 @@ export class MessageSender {
     const inbox = channels.inbox(to);
     return this.vet(inbox, line, this.requireWelcome(from, to), () => {
       this.localListeners.handOver(from);
-      return this.localListeners.profiles.visit(from, inbox);
+      return this.profiles.visit(from, inbox);
     });
   }
 
@@ -79,7 +81,7 @@ export class MessageSender {
     parseInput(idSchema, from, 'playerId');
     this.checkText(text, 'text');
     const id = options === undefined ? undefined : parseInput(sendSchema, options, 'options').id;
-    this.localListeners.profiles.sendLimit?.take(from);
+    this.profiles.countSend(from);
     return id === undefined ? [from, text] : [from, text, id];
   }
 
@@ -111,9 +113,7 @@ export class MessageSender {
         this.outbox.add(channel, id === undefined ? [from, final] : [from, final, id]),
       ] as const;
     });
-    const message = await sent;
-    await this.localListeners.flushed(channel);
-    return message;
+    return sent;
   }
 
   private async requireWelcome(from: string, to: string): Promise<void> {
@@ -125,7 +125,7 @@ export class MessageSender {
       );
     const [isWelcome, ...blocks] = await Promise.all([
       directMessages === 'anyone' || friends!.areFriends(to, from),
-      ...[this.localListeners.profiles, friends].flatMap((list) => [
+      ...[this.profiles, friends].flatMap((list) => [
         list?.hasBlocked(to, from),
         list?.hasBlocked(from, to),
       ]),

@@ -1,13 +1,30 @@
-import { LobbyError, type PartitionPool, type Transaction } from '@lobby-sdk/core';
-import { quote } from '@lobby-sdk/core/internal';
+import { LobbyError, type Change, type Item, type Query, type Write } from '@lobby-sdk/core';
+import { digest, quote, type Collection, type CollectionTable } from '@lobby-sdk/core/internal';
 import { isInbox } from '../channels/names.js';
+import type { ChannelFeed } from './channel-feed.js';
+import type { ChannelStore } from './channel-store.js';
 import type { ChatMessage } from './chat.js';
-import { append, logOf, sendKey, sentWithIds, toMessage, type Line } from './log.js';
-import { closeIfEmpty, seats } from './seats.js';
+import {
+  firstSeqOf,
+  messagesIn,
+  nextState,
+  pages,
+  receiptOf,
+  receipts,
+  seats,
+  states,
+  toMessage,
+  type ChannelState,
+  type Line,
+  type Page,
+  type StoredPage,
+} from './records.js';
 
 const PAGE_LINES = 1000;
 const PAGE_CHARACTERS = 200_000;
 const MAX_WAITING = 200_000;
+/** A channel is tidied some minutes after each so many messages. */
+const LINES_BETWEEN_TIDYINGS = 500;
 
 interface Send {
   readonly line: Line;
@@ -20,16 +37,26 @@ interface Queue {
   latest: Promise<ChatMessage>;
 }
 
-/** Gathers the sends that arrive while a channel's commit is under way into its next page. */
+/** What a page's write relies on. */
+interface Findings {
+  /** The version of a sender's seat, if they have one. */
+  seatOf(playerId: string): string | undefined;
+  readonly state?: Item<ChannelState>;
+  /** By receipt, the messages that were stored before. */
+  readonly repeats?: ReadonlyMap<string, ChatMessage>;
+}
+
+/** Gathers the sends that arrive while a channel's write is under way into its next page. */
 export class Outbox {
   private readonly queues = new Map<string, Queue>();
   private waiting = 0;
 
   constructor(
-    private readonly pool: PartitionPool,
-    private readonly historySize: number,
+    private readonly store: ChannelStore,
+    private readonly feedOf: (channel: string) => ChannelFeed | undefined,
   ) {}
 
+  /** Resolves once the message is stored, and this process's listeners have been given it. */
   add(channel: string, line: Line): Promise<ChatMessage> {
     if (this.waiting >= MAX_WAITING) {
       const message = `${MAX_WAITING} messages are waiting for the store. Send again once some have been stored.`;
@@ -55,65 +82,158 @@ export class Outbox {
     return Promise.allSettled(queues.map((queue) => queue?.latest));
   }
 
-  // One page a commit: a second could push the first out of the history before anyone had heard it.
   private async drain(channel: string, sends: Send[]): Promise<void> {
+    // Sends that are made together then share a page.
+    await undefined;
     while (sends.length > 0) {
-      let count = sends.length;
+      const batch = sends.splice(0, pageLength(sends));
       try {
-        const results = await this.pool.run(channel, (tx) => {
-          // The page is chosen again after a conflict, so that the retry also carries newer messages.
-          count = pageLength(sends);
-          return this.write(tx, sends, count);
-        });
-        sends.splice(0, count).forEach(({ line, resolve, reject }, at) => {
-          const message = results[at];
-          if (message) resolve(message);
-          else reject(notJoined(channel, line[0]));
-        });
+        await this.send(channel, batch);
       } catch (error) {
-        for (const { line, reject } of sends.splice(0, count)) reject(failure(error, line));
+        for (const { line, reject } of batch) reject(failure(error, line));
       }
-      this.waiting -= count;
+      this.waiting -= batch.length;
     }
     this.queues.delete(channel);
   }
 
-  private write(tx: Transaction, sends: Send[], count: number): (ChatMessage | undefined)[] {
-    const { key: channel, now } = tx;
+  /**
+   * The write expects each sender's seat, and that no id has been sent before. For senders who listen here that is
+   * nearly always so, and nothing is read first. Appends never conflict with each other.
+   */
+  private async send(channel: string, batch: readonly Send[]): Promise<void> {
+    const feed = this.feedOf(channel);
+    const log = feed?.log ?? (await this.store.open(channel));
     const needsNoSeat = isInbox(channel);
-    const { seq } = logOf(tx);
-    const lines: Line[] = [];
-    const results: (ChatMessage | undefined)[] = [];
-    let sent: Map<string, ChatMessage> | undefined;
-    for (let at = 0; at < count; at++) {
-      const { line } = sends[at]!;
-      const key = line[2] === undefined ? undefined : sendKey(line[0], line[2]);
-      let message =
-        key === undefined ? undefined : (sent ??= sentWithIds(tx, idsOf(sends, count))).get(key);
-      if (!message && (needsNoSeat || tx.get(seats, line[0]))) {
-        message = toMessage(channel, line, seq + lines.push(line), now);
-        if (key !== undefined) sent!.set(key, message);
-      }
-      results.push(message);
+    if (needsNoSeat) await this.store.retention.tidyLater(digest(channel));
+    const isLocal = !needsNoSeat && batch.every(({ line }) => feed?.seatOf(line[0]) !== undefined);
+    for (let found = isLocal ? (feed as Findings) : undefined; ; found = undefined) {
+      found ??= await lookUp(log, channel, batch);
+      const { lines, expect, changes, places } = compose(log, channel, batch, found);
+      const scores = lines.length > 0 ? await log.write(expect, changes) : [0];
+      if (!scores) continue;
+      const page = {
+        key: changes[0]?.key ?? '',
+        value: changes[0]?.value as Page,
+        score: scores[0]!,
+      };
+      const messages = lines.length > 0 ? messagesIn(channel, page) : [];
+      if (lines.length > 0) this.announce(channel, page);
+      const answer = (): void =>
+        batch.forEach(({ line, resolve, reject }, at) => {
+          const place = places[at];
+          if (place === undefined) reject(notJoined(channel, line[0]));
+          else resolve(typeof place === 'number' ? messages[place]! : place);
+        });
+      const feedNow = this.feedOf(channel);
+      return feedNow ? feedNow.whenHeard(page.score, answer) : answer();
     }
-    if (lines.length > 0) {
-      append(tx, lines, this.historySize);
-      closeIfEmpty(tx);
-    }
-    return results;
+  }
+
+  private announce(channel: string, page: StoredPage): void {
+    this.feedOf(channel)?.offer(page);
+    if (page.score! % LINES_BETWEEN_TIDYINGS >= page.value.lines.length) return;
+    // If this fails, a later page books it.
+    this.store.retention.tidyLater(digest(channel)).catch(() => {});
   }
 }
 
-function idsOf(sends: readonly Send[], count: number): Set<string | undefined> {
-  return new Set(sends.slice(0, count).map(({ line }) => line[2]));
+async function lookUp(log: Collection, channel: string, batch: readonly Send[]): Promise<Findings> {
+  const keys = (table: CollectionTable<unknown>, all: (string | undefined)[]): Query => ({
+    kind: 'keys',
+    table: table.name,
+    keys: [...new Set(all)].filter((key) => key !== undefined),
+  });
+  const answers = await log.select([
+    keys(states, ['']),
+    keys(
+      seats,
+      batch.map(({ line }) => line[0]),
+    ),
+    keys(
+      receipts,
+      batch.map(({ line }) => receiptOf(line)),
+    ),
+  ]);
+  const [[state], seated, sent] = answers.map(({ items = [] }) => items) as [
+    Item[],
+    Item[],
+    Item[],
+  ];
+  const [earlier] =
+    sent.length > 0
+      ? await log.select([
+          keys(
+            pages,
+            sent.map(({ value }) => value as string),
+          ),
+        ])
+      : [];
+  const repeats = new Map<string, ChatMessage>();
+  for (const page of (earlier?.items ?? []) as Item<Page>[]) {
+    page.value.lines.forEach((line, place) => {
+      const receipt = receiptOf(line);
+      if (receipt !== undefined)
+        repeats.set(receipt, toMessage(channel, line!, firstSeqOf(page) + place, page.value.at));
+    });
+  }
+  const versions = new Map(seated.map(({ key, version }) => [key, version]));
+  return {
+    seatOf: (playerId) => versions.get(playerId),
+    state: state as Item<ChannelState>,
+    repeats,
+  };
+}
+
+/** The write for a batch, and each send's place in its page, or else the message that it repeats. */
+function compose(log: Collection, channel: string, batch: readonly Send[], found: Findings) {
+  const [key, at, lines] = [log.host.nextCommitId(), log.family.now(), [] as Line[]];
+  // The page itself is expected to be absent, so a write that is sent twice applies once.
+  const expect: Write['expect'][number][] = [{ table: pages.name, key }];
+  const receiptChanges: Change[] = [];
+  const needsNoSeat = isInbox(channel);
+  const senders = new Set<string>();
+  let placed: Map<string, number> | undefined;
+  const places = batch.map(({ line }): number | ChatMessage | undefined => {
+    const [from, receipt] = [line[0], receiptOf(line)];
+    const repeat =
+      receipt === undefined ? undefined : (found.repeats?.get(receipt) ?? placed?.get(receipt));
+    if (repeat !== undefined) return repeat;
+    if (!needsNoSeat && !senders.has(from)) {
+      const version = found.seatOf(from);
+      if (version === undefined) return undefined;
+      senders.add(from);
+      expect.push({ table: seats.name, key: from, version });
+    }
+    if (receipt !== undefined) {
+      (placed ??= new Map()).set(receipt, lines.length);
+      expect.push({ table: receipts.name, key: receipt });
+      receiptChanges.push({ table: receipts.name, key: receipt, value: key });
+    }
+    return lines.push(line) - 1;
+  });
+  const changes: Change[] = [
+    { table: pages.name, key, value: { at, lines }, append: lines.length },
+    ...receiptChanges,
+  ];
+  if (needsNoSeat) {
+    // No seat keeps an inbox open, so the write must keep it from closing meanwhile.
+    const { value: state, version } = found.state ?? {};
+    expect.push({ table: states.name, key: '', version });
+    changes.push({
+      table: states.name,
+      key: '',
+      value: nextState(state, channel, at, { unread: state?.members ? undefined : 'waiting' }),
+    });
+  }
+  return { lines, expect, changes, places };
 }
 
 function pageLength(sends: readonly Send[]): number {
   const most = Math.min(sends.length, PAGE_LINES);
   let count = 0;
-  for (let size = 0; count < most && size < PAGE_CHARACTERS; count++) {
+  for (let size = 0; count < most && size < PAGE_CHARACTERS; count++)
     size += sends[count]!.line[1].length;
-  }
   return count;
 }
 

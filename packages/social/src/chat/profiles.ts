@@ -1,31 +1,37 @@
+import { defineJob, LobbyError, type PartitionPool, type Table } from '@lobby-sdk/core';
 import {
-  defineJob,
-  LobbyError,
-  systemClock,
-  type Clock,
-  type PartitionPool,
-  type RecordReader,
-  type Table,
-  type Transaction,
-} from '@lobby-sdk/core';
-import { addDebt, debtTable, quote } from '@lobby-sdk/core/internal';
+  addDebt,
+  AwaitedJobs,
+  debtTable,
+  digest,
+  jobNamed,
+  quote,
+  RateLimit,
+  rateLimited,
+  type DebtLedger,
+  type Migration,
+  type News,
+} from '@lobby-sdk/core/internal';
+import { channels } from '../channels/names.js';
 import { HOUR_MS } from '../part/durations.js';
 import { keysOf } from '../part/keys.js';
+import { Mentions } from '../part/mentions.js';
+import { laterClock } from '../part/wiring.js';
 import type { ChatMutes } from './chat.js';
 import type { ChatSettings } from './options.js';
-import { SendLimit } from './send-limit.js';
 
 const MAX_HIDDEN = 1000;
 const MAX_VISITS = 10_000;
 const FIRST_CHECK_MS = HOUR_MS;
 
 /** By the other player's id: which lists they are on. */
-const hidden: Table<Partial<Record<keyof ChatMutes, boolean>>> = { name: 'hidden' };
+const hidden: Table<Lists> = { name: 'hidden' };
+type Lists = Partial<Record<keyof ChatMutes, boolean>>;
 
 /** One record: how much of their rate limit they have used. */
 const debts = debtTable('debts');
 
-/** Says that a channel may hold a player's seat or words. It is stored before either is. */
+/** Says that the channel with this key may hold a player's seat or words. It is stored before either is. */
 interface Visit {
   readonly at: number;
   /** How many uses may have left something there. It can be too high, but never too low. */
@@ -34,15 +40,28 @@ interface Visit {
   readonly checkAt?: number;
 }
 
+/** Format 1 kept visits by the channel's name, which for an inbox holds another player's id. */
+const namedVisits: Table<Visit> = { name: 'visits' };
+const namedChecks = jobNamed('check');
+
 /** Each player's own records: whom they do not hear, and where their messages may be. */
 export class Profiles {
-  readonly sendLimit: SendLimit | undefined;
+  /** Says whose mutes have changed. They seldom do, so all processes share one stream of it. */
+  readonly news: News;
+  private readonly sendLimit: RateLimit | undefined;
   private readonly pool: PartitionPool;
   private readonly visits: Table<Visit>;
+  private readonly awaitedJobs = new AwaitedJobs();
+  private readonly hidden: Mentions<Lists>;
+  private readonly migration: () => Migration;
 
-  constructor(settings: ChatSettings, hasTrace: (channel: string, id: string) => Promise<boolean>) {
+  constructor(
+    readonly settings: ChatSettings,
+    hasTrace: (key: string, playerId: string) => Promise<boolean>,
+  ) {
+    const { wiring, rateLimit } = settings;
     const check = defineJob<null, boolean>({
-      name: 'check',
+      name: 'check-trace',
       run: (_payload, { key, partition }) => hasTrace(key, partition),
       onDone: (tx, isThere, _payload, channel) => {
         const visit = tx.get(this.visits, channel);
@@ -52,7 +71,7 @@ export class Profiles {
       },
     });
     this.visits = {
-      name: 'visits',
+      name: 'traces',
       deadline: {
         dueAt: (visit) => visit.checkAt,
         onDue: (tx, { at, uses }, channel) => {
@@ -61,22 +80,53 @@ export class Profiles {
         },
       },
     };
-    const layout = { format: 1, tables: [this.visits, debts], jobs: [check] };
-    this.pool = settings.wiring.openPool('chat-players', layout);
-    const add = (playerId: string, ms: number): Promise<number> =>
-      this.pool.run(playerId, (tx) => addDebt(tx, debts, '', ms));
-    const { rateLimit } = settings;
-    // The clock may come with a lobby, later.
-    const clock: Clock = {
-      now: () => (settings.clock ?? systemClock).now(),
-      schedule: (ms, task) => (settings.clock ?? systemClock).schedule(ms, task),
+    this.hidden = new Mentions(wiring, hidden, this.awaitedJobs, () => this.pool);
+    this.migration = wiring.migrate('chat-players', (playerId) => this.migrate(playerId));
+    this.pool = wiring.openPool('chat-players', {
+      tables: [this.visits, debts],
+      jobs: [check, ...this.awaitedJobs.jobs],
+    });
+    this.news = wiring.openNews('chat-mutes');
+    if (!rateLimit) return;
+    const rate = {
+      burst: rateLimit.messages,
+      perSecond: (rateLimit.messages * 1000) / rateLimit.perMs,
     };
-    this.sendLimit = rateLimit ? new SendLimit(rateLimit, add, clock) : undefined;
+    this.sendLimit = new RateLimit(
+      rate,
+      laterClock(() => settings.clock),
+    );
+  }
+
+  /** Counts a message against a player's rate limit, which processes share through their profile. */
+  countSend(playerId: string): void {
+    const {
+      sendLimit,
+      settings: { rateLimit },
+    } = this;
+    const waitMs = sendLimit?.take(playerId, this.ledgerOf(playerId));
+    if (waitMs && rateLimit)
+      throw rateLimited(
+        `${quote(playerId)} may send ${rateLimit.messages} messages per ${rateLimit.perMs} ms`,
+        waitMs,
+      );
+  }
+
+  /** Stores what a player has sent, for the process that they turn up on next. */
+  saveSends(playerId: string): void {
+    void this.sendLimit?.save(playerId, this.ledgerOf(playerId));
+  }
+
+  forgetSends(playerId: string): void {
+    this.sendLimit?.forget(playerId);
   }
 
   /** Every join passes here, so this is also where a process learns what others let the player send. */
-  async visit(playerId: string, channel: string): Promise<void> {
+  async visit(playerId: string, name: string): Promise<void> {
+    const channel = digest(name);
     const debtMs = await this.pool.run(playerId, (tx) => {
+      // Their own inbox is always known, so most connections write nothing here.
+      if (name === channels.inbox(playerId)) return addDebt(tx, debts, '', 0);
       const uses = tx.get(this.visits, channel)?.uses ?? 0;
       if (uses === 0 && tx.count(this.visits) >= MAX_VISITS) {
         const message = `${quote(playerId)} is in, or has lately written in, ${MAX_VISITS} channels. Leave some, and try again in an hour.`;
@@ -96,58 +146,106 @@ export class Profiles {
       if (!visit) return;
       if (visit.uses > 1) tx.put(this.visits, channel, { ...visit, uses: visit.uses - 1 });
       else tx.delete(this.visits, channel);
-      this.eraseIfEmpty(tx);
     });
   }
 
-  set(playerId: string, list: keyof ChatMutes, otherId: string, isListed: boolean): Promise<void> {
-    return this.pool.run(playerId, (tx) => {
+  async set(
+    playerId: string,
+    list: keyof ChatMutes,
+    otherId: string,
+    isListed: boolean,
+  ): Promise<void> {
+    await this.awaitedJobs.run(this.pool, playerId, (tx) => {
       const lists = { ...tx.get(hidden, otherId), [list]: isListed };
-      if (!lists.muted && !lists.blocked) {
-        tx.delete(hidden, otherId);
-        return this.eraseIfEmpty(tx);
-      }
-      tx.put(hidden, otherId, lists);
+      if (!lists.muted && !lists.blocked) return this.hidden.delete(tx, otherId);
+      this.hidden.put(tx, otherId, lists);
       if (tx.count(hidden) <= MAX_HIDDEN) return;
       const message = `${quote(playerId)} has already muted or blocked ${MAX_HIDDEN} players. Remove one first.`;
       throw new LobbyError('TOO_MANY_MUTES', message);
     });
+    await this.news.publish([playerId]);
   }
 
   hasBlocked(playerId: string, otherId: string): Promise<boolean> {
     return this.pool.run(playerId, (tx) => tx.get(hidden, otherId)?.blocked ?? false);
   }
 
-  hiddenFrom(playerId: string): Promise<string[]> {
-    return this.pool.run(playerId, hiddenIn);
+  /** Whom a player has muted and blocked, here or on their friend list. */
+  async mutesOf(playerId: string): Promise<ChatMutes> {
+    const [{ muted, blocked }, list] = await Promise.all([
+      this.read(playerId),
+      this.settings.friends?.list(playerId),
+    ]);
+    return { muted, blocked: [...new Set([...blocked, ...(list?.blocked ?? [])])].sort() };
   }
 
-  read(playerId: string): Promise<ChatMutes & { visited: string[] }> {
-    return this.pool.run(playerId, (tx) => ({
-      muted: hiddenIn(tx)
-        .filter((id) => tx.get(hidden, id)!.muted)
-        .sort(),
-      blocked: hiddenIn(tx)
-        .filter((id) => tx.get(hidden, id)!.blocked)
-        .sort(),
-      visited: keysOf(tx, this.visits).sort(),
-    }));
+  async hiddenFrom(playerId: string): Promise<ReadonlySet<string>> {
+    return new Set(Object.values(await this.mutesOf(playerId)).flat());
   }
 
-  erase(playerId: string): Promise<void> {
-    return this.pool.run(playerId, (tx) => tx.erase());
+  /** Chat's own lists. */
+  read(playerId: string): Promise<ChatMutes> {
+    return this.pool.run(playerId, (tx) => {
+      const idsOn = (list: keyof ChatMutes): string[] =>
+        keysOf(tx, hidden)
+          .filter((id) => tx.get(hidden, id)![list])
+          .sort();
+      return { muted: idsOn('muted'), blocked: idsOn('blocked') };
+    });
   }
 
-  close(): Promise<void> {
+  /** The keys of the channels that may hold something of a player, their inbox first. */
+  async visitedBy(playerId: string): Promise<string[]> {
+    const keys = await this.pool.run(playerId, (tx) => [
+      ...keysOf(tx, this.visits),
+      ...keysOf(tx, namedVisits).map(digest),
+    ]);
+    return [...new Set([digest(channels.inbox(playerId)), ...keys])];
+  }
+
+  /** Moves blocks that chat stored while it had no friend list onto that list, where they stop more than messages. */
+  async handOverBlocks(playerId: string): Promise<void> {
+    const { friends } = this.settings;
+    if (!friends?.block) return;
+    for (const otherId of (await this.read(playerId)).blocked) {
+      try {
+        await friends.block(playerId, otherId);
+      } catch (error) {
+        // The rest stay with chat, which still obeys them.
+        if (error instanceof LobbyError && error.code === 'TOO_MANY_BLOCKED') return;
+        throw error;
+      }
+      await this.set(playerId, 'blocked', otherId, false);
+    }
+  }
+
+  async erase(playerId: string): Promise<void> {
+    await this.migration().finish();
+    await this.news.publish(await this.hidden.erase(playerId));
+    await this.pool.erase(playerId);
+  }
+
+  close(): void {
     this.sendLimit?.close();
-    return this.pool.close();
   }
 
-  private eraseIfEmpty(tx: Transaction): void {
-    if (tx.count(this.visits) + tx.count(hidden) + tx.count(debts) === 0) tx.erase();
+  private ledgerOf(playerId: string): DebtLedger {
+    return (ms) => this.pool.run(playerId, (tx) => addDebt(tx, debts, '', ms));
   }
-}
 
-function hiddenIn(records: RecordReader): string[] {
-  return keysOf(records, hidden);
+  private async migrate(playerId: string): Promise<void> {
+    await this.hidden.indexAll(playerId);
+    await this.pool.run(playerId, (tx) => {
+      for (const [channel, { at, uses }] of [...tx.entries(namedVisits)]) {
+        const newer = tx.get(this.visits, digest(channel))?.uses ?? 0;
+        tx.put(this.visits, digest(channel), {
+          at,
+          uses: uses + newer,
+          checkAt: tx.now + FIRST_CHECK_MS,
+        });
+        tx.delete(namedVisits, channel);
+        tx.cancelJob(namedChecks, channel);
+      }
+    });
+  }
 }

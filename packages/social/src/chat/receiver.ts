@@ -1,8 +1,8 @@
 import { LobbyError } from '@lobby-sdk/core';
 import { messageOf, quote } from '@lobby-sdk/core/internal';
+import type { Seat } from './channel-store.js';
 import type { ChatEndReason, ChatListener, ChatMessage } from './chat.js';
 import type { MuteList } from './mute-list.js';
-import type { Seat } from './seats.js';
 
 export interface ReceiverSettings {
   readonly maxQueued: number;
@@ -14,6 +14,10 @@ export class Receiver {
   /** Messages up to this one were sent before it joined. */
   joinedAt = 0;
   isEnded = false;
+  seat: Seat | undefined;
+  /** The version of the stored seat, and the channel's count of changes when that was read. */
+  seatVersion: string | undefined;
+  seatedAt = 0;
   /** Lists that all receivers share, and how many messages in them this one has yet to hear. */
   private backlog: (readonly ChatMessage[])[] | undefined;
   private queued = 0;
@@ -21,7 +25,6 @@ export class Receiver {
 
   constructor(
     readonly playerId: string,
-    readonly seat: Seat,
     private readonly listener: ChatListener,
     private readonly muteList: MuteList,
     private readonly settings: ReceiverSettings,
@@ -33,6 +36,11 @@ export class Receiver {
     this.backlog.push(messages);
     this.queued += messages.length;
     if (this.queued > this.settings.maxQueued && !this.isSuspect) this.judgeSoon();
+  }
+
+  /** Ends unless this is the hold that has the player's seat. */
+  checkSeat(holdId: string | undefined): void {
+    if (holdId !== this.seat!.id) this.end(holdId === undefined ? 'left' : 'replaced');
   }
 
   end(reason: ChatEndReason): void {

@@ -16,8 +16,12 @@ export class SharedWatches<Value> {
     return this.watches.get(key)?.value;
   }
 
-  entries(): [key: string, value: Value][] {
-    return Array.from(this.watches, ([key, { value }]) => [key, value]);
+  get size(): number {
+    return this.watches.size;
+  }
+
+  values(): Value[] {
+    return Array.from(this.watches.values(), ({ value }) => value);
   }
 
   acquire(key: string): Value {

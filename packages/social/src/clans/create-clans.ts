@@ -1,14 +1,19 @@
-import { contractSchema, idSchema, parseInput, parseOptions } from '@lobby-sdk/core/internal';
+import {
+  AwaitedJobs,
+  contractSchema,
+  idSchema,
+  parseInput,
+  parseOptions,
+} from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { groupPart, requireOther } from '../groups/group-part.js';
 import { GroupRegistry } from '../groups/group-registry.js';
 import { approachShape } from '../groups/group.js';
 import { members } from '../groups/records.js';
-import { AwaitedJobs } from '../part/awaited-jobs.js';
 import { DAY_MS, durationSchema } from '../part/durations.js';
 import { checkIds } from '../part/ids.js';
 import { parsePlayer, type PlayerOrId } from '../part/player.js';
-import { wire } from '../part/wiring.js';
+import { wire, type Unclosed } from '../part/wiring.js';
 import { moderated, moderationShape } from '../speech/fields.js';
 import { ClanLobbies, type ClanInfo, type HostLobby } from './clan-lobby.js';
 import type { Clan, Clans, ClansOptions } from './clan.js';
@@ -85,7 +90,7 @@ export function createClans(options: ClansOptions = {}): Clans {
     },
   });
 
-  const clans: Clans = {
+  const clans: Unclosed<Clans> = {
     ...part,
     async create(who, profile) {
       const player = identityOf(who);
@@ -121,5 +126,5 @@ export function createClans(options: ClansOptions = {}): Clans {
       return lobbies.start(playerId);
     },
   };
-  return settings.wiring.complete(clans, settings.lobby);
+  return settings.wiring.complete<Clans>(clans, settings.lobby);
 }

@@ -1,7 +1,7 @@
 import { defineJob, type Job, type Table, type Transaction } from '@lobby-sdk/core';
 import { DAY_MS } from '../part/durations.js';
 import type { Commendations, ConductEvent, Reward } from './conduct.js';
-import { digest, isMarked, mark } from './marks.js';
+import { markOf, isMarked, mark } from './marks.js';
 import { type ConductSettings } from './options.js';
 import { playerOf } from './record.js';
 
@@ -32,7 +32,7 @@ export class CommendationCounter {
 
   /** @returns Whether it counted: once for each party in a match, and once a week for each giver. */
   add(tx: Transaction, giverId: string, giverGroup: string): boolean {
-    const keys = [digest(tx.key, giverId), giverGroup];
+    const keys = [markOf(tx.key, giverId), giverGroup];
     if (keys.some((key) => isMarked(tx, key))) return false;
     for (const key of keys) mark(tx, key, GIVER_REST_MS);
     const before = this.read(tx);

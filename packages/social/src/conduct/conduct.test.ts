@@ -343,7 +343,7 @@ onEachStore('conduct', (start) => {
     });
     expect(JSON.stringify(data)).not.toMatch(/Bob|mod-1/);
     expect(data.audit[0]).not.toHaveProperty('matchId');
-    expect(JSON.stringify(await stored())).not.toContain('bob-1906');
+    expect((await stored())['social:conduct:/player/ada-1815']).not.toContain('bob-1906');
     await conduct.erasePlayer('ada-1815');
     expect(JSON.stringify(await stored())).not.toContain('ada-1815');
     await clock.advance(HOUR + MINUTE);

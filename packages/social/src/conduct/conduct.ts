@@ -31,7 +31,7 @@ export interface Penalty {
 export interface Standing {
   /** From 0 to 100, where everyone starts. */
   score: number;
-  /** Whether their tickets are marked for the separate pool. */
+  /** Whether they are matched only with other low-scoring players. */
   isLow: boolean;
   /** How many rungs they have climbed, less those forgiven. Chat restrictions are not rungs. */
   strikes: number;
@@ -71,6 +71,22 @@ export interface ConductReport {
   category: ReportCategory;
   /** For moderators, in at most 500 characters. */
   comment?: string;
+}
+
+/** A report that waits for a moderator. Never show it to its target. */
+export interface OpenReport extends ConductReport {
+  /** What `closeReport` takes. */
+  id: string;
+  /** When it was made, in epoch milliseconds. */
+  at: number;
+}
+
+/** One page of {@link Conduct.openReports}. */
+export interface ReportPage {
+  /** Oldest first. */
+  reports: OpenReport[];
+  /** Present if there are more. */
+  cursor?: string;
 }
 
 /** An anti-cheat service's finding. */
@@ -135,12 +151,24 @@ export interface ConductExport {
   commendations: Commendations;
   /** The pings that stand in for their claims, by region. */
   pings: Record<string, number>;
+  /** The reports that they made. */
+  reports: OpenReport[];
 }
 
-/** Keeps track of how players behave. List it in a lobby's `plugins`, and pass it to the other parts. */
+/** Keeps track of how players behave.  List it in a lobby's `plugins`, where it raises `conduct:reported`. */
 export interface Conduct extends Part, Plugin {
   /** Files a report. A second one by the same player in the same match is `ALREADY_REPORTED`. */
   report(report: ConductReport): Promise<void>;
+  /**
+   * The reports that no moderator has closed, over all players. One is kept for 90 days.
+   * @param query - `limit` is 20 by default, and at most 100. `cursor` is that of the page before.
+   */
+  openReports(query?: { limit?: number; cursor?: string }): Promise<ReportPage>;
+  /**
+   * Takes a report out of the queue. It gives no penalty: call `penalize` for that.
+   * @returns Whether it was open, so that of two moderators only one gets `true`.
+   */
+  closeReport(reportId: string): Promise<boolean>;
   /**
    * Takes a player's totals for a match so far, such as `{ idleMs: 200_000 }`. Call it as often as
    * suits the game: a match costs a player at most one rung, and an unrated hosted one costs nothing.
@@ -181,6 +209,6 @@ export interface Conduct extends Part, Plugin {
   watch(playerId: string, listener: (event: ConductEvent) => void): () => void;
   /** Their standing, audit trail, commendations and corrected pings. */
   exportPlayer(playerId: string): Promise<ConductExport>;
-  /** Deletes all of that, bans included, so call it only when the account goes too. */
+  /** Deletes all of that, and the reports about them. A ban stays in force, under a digest of their id. */
   erasePlayer(playerId: string): Promise<void>;
 }

@@ -1,26 +1,35 @@
-import { LobbyError, type Command } from '@lobby-sdk/core';
-import { copyJson, invalidInput, parseInput, parseOptions, quote } from '@lobby-sdk/core/internal';
-import { AwaitedJobs } from '../part/awaited-jobs.js';
-import { Followers } from '../part/follow.js';
+import { defineJob, LobbyError, type Command } from '@lobby-sdk/core';
+import {
+  AwaitedJobs,
+  copyJson,
+  invalidInput,
+  parseInput,
+  parseOptions,
+  quote,
+} from '@lobby-sdk/core/internal';
 import { checkIds, requireAnother } from '../part/ids.js';
-import { wire } from '../part/wiring.js';
+import { wire, type Unclosed } from '../part/wiring.js';
 import { CommendationCounter, commendationKey } from './commendations.js';
-import type { Conduct, ConductEvent } from './conduct.js';
+import type { Conduct, ConductEvent, OpenReport } from './conduct.js';
+import { ErasedBans, withBans } from './erased-bans.js';
 import {
   flagSchema,
   pingSchema,
+  reportQuerySchema,
   reportSchema,
   rulingPenaltySchema,
   rulingSchema,
   totalsSchema,
 } from './input.js';
+import { markOf } from './marks.js';
 import { conductSchema, type ConductOptions } from './options.js';
 import { PenaltyLadder } from './penalty-ladder.js';
 import { judgePing } from './pings.js';
 import { leavers, PlayedMatches, playedMatchTable } from './played-matches.js';
 import { conductPlugin } from './plugin.js';
 import { barred, QueueEvictions } from './queue-evictions.js';
-import { auditOf, enforce, playerKey, recordOf } from './record.js';
+import { auditOf, enforce, playerKey, recordOf, type PlayerRecord } from './record.js';
+import { ReportQueue } from './reports.js';
 
 /**
  * Opens conduct on a store. One instance can serve several lobbies.
@@ -34,21 +43,31 @@ export function createConduct(options: ConductOptions = {}): Conduct {
   );
   const { thresholds, modes } = settings;
   const awaitedJobs = new AwaitedJobs();
-  const followers = new Followers(settings);
-  const evictions: QueueEvictions = new QueueEvictions(
-    awaitedJobs,
-    () => pool,
-    followers,
-    settings.wiring,
-  );
+  const { wiring } = settings;
+  const { watches } = wiring;
+  const reports = new ReportQueue(wiring);
+  const erasedBans = new ErasedBans(wiring);
+  const evictions: QueueEvictions = new QueueEvictions(awaitedJobs, () => pool, wiring);
   const ladder = new PenaltyLadder(settings, evictions.bar);
   const commendationCounter = new CommendationCounter(settings);
-  const pool = settings.wiring.openPool('conduct', {
-    format: 1,
+  const announcement = defineJob<OpenReport, unknown>({
+    name: 'report',
+    run: async (report) => settings.onReport?.({ ...report }),
+  });
+  const file = awaitedJobs.define('file-report', async (report: OpenReport) => {
+    if (!(await reports.add(report))) return;
+    await Promise.all(
+      Array.from(evictions.lobbies, ({ run, commands }) =>
+        run((tx) => commands.emit(tx, 'conduct:reported', { ...report })),
+      ),
+    );
+  });
+  const pool = wiring.openPool('conduct', {
     tables: [playedMatchTable, leavers, barred],
     jobs: [
       ...awaitedJobs.jobs,
       ...(settings.onPenalty ? [ladder.announcement] : []),
+      ...(settings.onReport ? [announcement] : []),
       ...(settings.onReward ? [commendationCounter.delivery] : []),
     ],
   });
@@ -62,15 +81,33 @@ export function createConduct(options: ConductOptions = {}): Conduct {
     return awaitedJobs.run(pool, keyOf(playerId), command);
   }
 
-  const conduct: Conduct = {
-    ...conductPlugin(settings, pool, ladder, playedMatches, evictions),
+  async function readRecord(playerId: string): Promise<PlayerRecord> {
+    return withBans(
+      ...(await Promise.all([pool.run(playerKey(playerId), recordOf), erasedBans.of(playerId)])),
+    );
+  }
+
+  const conduct: Unclosed<Conduct> = {
+    ...conductPlugin(settings, pool, ladder, playedMatches, evictions, readRecord),
 
     async report(given) {
       const report = parseInput(reportSchema, given, 'report');
       const { matchId, reporterId, targetId } = report;
       requireAnother(reporterId, targetId, 'report.targetId');
       const [match, reporter] = await playedMatches.require(matchId, reporterId, targetId);
-      await run(targetId, (tx) => ladder.report(tx, report, match, reporter));
+      await run(targetId, (tx) => {
+        const open = { id: markOf(matchId, reporterId, targetId), ...report, at: tx.now };
+        ladder.report(tx, open, match, reporter);
+        file(tx, open.id, open);
+        if (settings.onReport) tx.startJob(announcement, open.id, open);
+      });
+    },
+
+    openReports: async (query = {}) => reports.page(parseInput(reportQuerySchema, query, 'query')),
+
+    async closeReport(reportId) {
+      checkIds({ reportId });
+      return reports.close(reportId);
     },
 
     async signal(matchId, playerId, given) {
@@ -132,10 +169,16 @@ export function createConduct(options: ConductOptions = {}): Conduct {
     commendations: (playerId) =>
       run(playerId, (tx) => commendationCounter.read(tx), commendationKey),
 
-    standing: (playerId) => run(playerId, (tx) => ladder.standing(tx)),
+    async standing(playerId) {
+      checkIds({ playerId });
+      const earlier = await erasedBans.of(playerId);
+      return run(playerId, (tx) => ladder.standing(tx, earlier));
+    },
 
-    checkChat: async (playerId) =>
-      enforce(playerId, await run(playerId, recordOf), 'chat-restriction'),
+    async checkChat(playerId) {
+      checkIds({ playerId });
+      enforce(playerId, await readRecord(playerId), 'chat-restriction');
+    },
 
     async penalize(playerId, given) {
       const { by, reason, ...step } = parseInput(rulingPenaltySchema, given, 'penalty');
@@ -145,28 +188,36 @@ export function createConduct(options: ConductOptions = {}): Conduct {
     async lift(playerId, penaltyId, given) {
       checkIds({ penaltyId });
       const ruling = parseInput(rulingSchema, given, 'ruling');
-      return run(playerId, (tx) => ladder.lift(tx, penaltyId, ruling));
+      const wasInForce = await run(playerId, (tx) => ladder.lift(tx, penaltyId, ruling));
+      return (await erasedBans.lift(playerId, penaltyId)) || wasInForce;
     },
 
-    audit: async (playerId) => copyJson(await run(playerId, auditOf)),
+    async audit(playerId) {
+      const trail = copyJson(await run(playerId, auditOf));
+      const filed = await reports.get(trail.flatMap(({ reportId }) => reportId ?? []));
+      return trail.map(({ reportId, ...entry }) => {
+        const detail = filed.find(({ id }) => id === reportId)?.comment;
+        return detail === undefined ? entry : { ...entry, detail };
+      });
+    },
 
     watch(playerId, listener) {
       checkIds({ playerId });
-      followers.check(listener);
-      const onEvent = (event: unknown): void =>
-        followers.tell(listener, copyJson(event as ConductEvent));
-      const stops = [playerKey, commendationKey].map((key) =>
-        pool.subscribe(key(playerId), { onEvent }),
-      );
+      watches.check(listener);
+      const watcher = {
+        onEvent: (event: unknown) => watches.tell(listener, copyJson(event as ConductEvent)),
+      };
+      const stops = [playerKey, commendationKey].map((key) => pool.watch(key(playerId), watcher));
       return () => stops.forEach((stop) => stop());
     },
 
     async exportPlayer(playerId) {
-      const [standing, audit, commendations, { pings }] = await Promise.all([
+      const [standing, audit, commendations, { pings }, involving] = await Promise.all([
         conduct.standing(playerId),
         conduct.audit(playerId),
         conduct.commendations(playerId),
         run(playerId, recordOf),
+        reports.involving(playerId),
       ]);
       return {
         standing,
@@ -176,20 +227,20 @@ export function createConduct(options: ConductOptions = {}): Conduct {
         ),
         commendations,
         pings: Object.fromEntries(pings.map(([region, ms]) => [region, ms])),
+        reports: involving.filter(({ reporterId }) => reporterId === playerId),
       };
     },
 
     async erasePlayer(playerId) {
-      await Promise.all(
-        [playerKey, commendationKey].map((key) => run(playerId, (tx) => tx.erase(), key)),
+      const { penalties } = await run(playerId, recordOf);
+      await erasedBans.keep(
+        playerId,
+        penalties.map(({ penalty }) => penalty),
       );
+      await Promise.all([playerKey, commendationKey].map((key) => pool.erase(key(playerId))));
+      await reports.erase(playerId);
       await evictions.erase(playerId);
     },
-
-    close() {
-      followers.close();
-      return pool.close();
-    },
   };
-  return settings.wiring.complete(conduct);
+  return wiring.complete<Conduct>(conduct);
 }

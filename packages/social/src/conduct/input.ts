@@ -1,6 +1,7 @@
 import { idSchema } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { byName } from '../part/by-name.js';
+import { cursorSchema } from '../part/ids.js';
 import { endlessStep, timedStep } from './options.js';
 
 const noteSchema = z.string().max(500);
@@ -27,3 +28,8 @@ export const rulingPenaltySchema = z.discriminatedUnion('kind', [
   endlessStep.extend(rulingShape),
   timedStep.extend(rulingShape),
 ]);
+
+export const reportQuerySchema = z.strictObject({
+  limit: z.int().min(1).max(100).default(20),
+  cursor: cursorSchema,
+});

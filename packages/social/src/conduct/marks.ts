@@ -5,7 +5,7 @@ import type { Table, Transaction } from '@lobby-sdk/core';
 const marks: Table<number> = { name: 'marks' };
 
 /** A short stand-in for some ids, so that one player's records never spell out another's id. */
-export function digest(...parts: string[]): string {
+export function markOf(...parts: string[]): string {
   return createHash('sha256').update(JSON.stringify(parts)).digest('base64url').slice(0, 16);
 }
 

@@ -4,7 +4,7 @@ import { byName } from '../part/by-name.js';
 import { DAY_MS, durationSchema, HOUR_MS, MINUTE_MS } from '../part/durations.js';
 import { partShape, type PartOptions } from '../part/options.js';
 import type { Wired } from '../part/wiring.js';
-import type { Penalty, PenaltyKind, PenaltyStep, Reward } from './conduct.js';
+import type { OpenReport, Penalty, PenaltyKind, PenaltyStep, Reward } from './conduct.js';
 
 /** What each thing takes from the score, in points out of 100. */
 export interface ConductCosts {
@@ -61,7 +61,7 @@ export interface ConductOptions extends PartOptions {
    */
   cleanMatchGain?: number;
   /**
-   * A score below this marks a player's tickets with the attribute `lowConduct`.
+   * Players with a score below this are matched only with each other. With 0, nobody is kept apart.
    * @defaultValue 50
    */
   lowScore?: number;
@@ -94,6 +94,8 @@ export interface ConductOptions extends PartOptions {
   commendationLevels?: readonly number[];
   /** Runs at least once for each penalty, on one process, until it succeeds. */
   onPenalty?: (playerId: string, penalty: Penalty) => unknown;
+  /** Runs at least once for each report, on one process, until it succeeds. */
+  onReport?: (report: OpenReport) => unknown;
   /** Runs at least once for each level reached, on one process, until it succeeds. */
   onReward?: (reward: Reward) => unknown;
 }
@@ -164,6 +166,7 @@ export const conductSchema = z.strictObject({
     .refine(rises, 'Order it from low to high')
     .default([5, 20, 50, 100, 250]),
   onPenalty: functionSchema<NonNullable<ConductOptions['onPenalty']>>().optional(),
+  onReport: functionSchema<NonNullable<ConductOptions['onReport']>>().optional(),
   onReward: functionSchema<NonNullable<ConductOptions['onReward']>>().optional(),
 });
 

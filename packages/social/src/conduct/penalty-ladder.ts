@@ -5,14 +5,15 @@ import type {
   AuditEntry,
   CheatFlag,
   ConductEvent,
-  ConductReport,
+  OpenReport,
   Penalty,
   PenaltyKind,
   PenaltyStep,
   Ruling,
   Standing,
 } from './conduct.js';
-import { digest, isMarked, mark } from './marks.js';
+import { withBans } from './erased-bans.js';
+import { isMarked, mark, markOf } from './marks.js';
 import { severityOf, type ConductSettings } from './options.js';
 import type { Participant, PlayedMatch } from './played-matches.js';
 import type { QueueEvictions } from './queue-evictions.js';
@@ -68,8 +69,8 @@ export class PenaltyLadder {
     });
   }
 
-  standing(tx: Transaction): Standing {
-    const { score, penalties } = recordOf(tx);
+  standing(tx: Transaction, erasedBans: readonly Penalty[]): Standing {
+    const { score, penalties } = withBans(recordOf(tx), erasedBans);
     return {
       score,
       isLow: score < this.settings.lowScore,
@@ -115,30 +116,30 @@ export class PenaltyLadder {
     update(tx, { credits: [...credits, [key, points, tx.now + this.settings.reportWindowMs]] });
   }
 
-  report(tx: Transaction, report: ConductReport, match: PlayedMatch, reporter: Participant): void {
-    const { matchId, reporterId, category, comment } = report;
+  report(tx: Transaction, report: OpenReport, match: PlayedMatch, reporter: Participant): void {
+    const { id: reportId, matchId, reporterId, category } = report;
     // Every join loads these marks, so they are kept for less time once the end is known.
     const keptMs = match.closesAt === undefined ? MATCH_MEMORY_MS : ENDED_MATCH_MEMORY_MS;
-    if (!mark(tx, digest('reporter', reporter.alias), keptMs)) {
+    if (!mark(tx, markOf('reporter', reporter.alias), keptMs)) {
       const message = 'this player has already reported the other in this match. One is enough.';
       throw new LobbyError('ALREADY_REPORTED', message);
     }
     const takePlace = (nth: number): boolean =>
-      mark(tx, digest('counted', matchId, `${nth}`), keptMs);
+      mark(tx, markOf('counted', matchId, `${nth}`), keptMs);
     // In a hosted room a group can come as separate tickets, and can meet its target again and
     // again. So the room counts as one party, and a reporter counts once over all such rooms.
-    const regular = digest('hosted', tx.key, reporterId);
+    const regular = markOf('hosted', tx.key, reporterId);
     const counts = match.isHosted
       ? !isMarked(tx, regular) && takePlace(0) && mark(tx, regular, MEMORY_MS)
-      : mark(tx, digest('party', reporter.group), keptMs) &&
+      : mark(tx, markOf('party', reporter.group), keptMs) &&
         Array.from({ length: COUNTED_REPORTS_PER_MATCH }).some((_, nth) => takePlace(nth));
     if (counts) moveScore(tx, -this.settings.costs.report);
-    note(tx, { type: 'report', reason: category, matchId, detail: comment });
+    note(tx, { type: 'report', reason: category, matchId, reportId });
     if (counts) this.weighReports(tx, `reports: ${category}`);
   }
 
   flag(tx: Transaction, { id, source, verdict, detail }: CheatFlag): void {
-    if (!mark(tx, digest('flag', source, id, verdict), MEMORY_MS)) return;
+    if (!mark(tx, markOf('flag', source, id, verdict), MEMORY_MS)) return;
     const score = moveScore(tx, -this.settings.costs.cheat);
     note(tx, { type: 'anti-cheat', reason: verdict, by: source, detail });
     if (verdict !== 'confirmed') return;
@@ -206,4 +207,4 @@ export class PenaltyLadder {
   }
 }
 
-const offenceIn = (matchId: string): string => digest('offence', matchId);
+const offenceIn = (matchId: string): string => markOf('offence', matchId);

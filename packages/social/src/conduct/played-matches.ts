@@ -2,7 +2,7 @@ import { LobbyError, type Match, type PartitionPool, type Table } from '@lobby-s
 import { quote } from '@lobby-sdk/core/internal';
 import type { Lobby } from 'lobby-sdk';
 import { MINUTE_MS } from '../part/durations.js';
-import { digest } from './marks.js';
+import { markOf } from './marks.js';
 import { isInformal } from './stakes.js';
 
 /** A player's part in a match, under names that mean nothing outside it. */
@@ -53,7 +53,7 @@ export class PlayedMatches {
 
   /** A drop-in match forgets its leavers, who could otherwise escape a report by leaving. */
   keepLeaver(matchId: string, playerId: string): Promise<void> {
-    const alias = digest(matchId, playerId);
+    const alias = markOf(matchId, playerId);
     return this.pool.run(keyOf(matchId), (tx) => {
       // Every process hears of the leaver. With a rounded time, only the first has anything to write.
       const until = Math.ceil((tx.now + this.windowMs) / MINUTE_MS) * MINUTE_MS;
@@ -66,7 +66,7 @@ export class PlayedMatches {
     matchId: string,
     ...playerIds: Ids
   ): Promise<[PlayedMatch, ...{ [At in keyof Ids]: Participant }]> {
-    const aliases = playerIds.map((playerId) => digest(matchId, playerId));
+    const aliases = playerIds.map((playerId) => markOf(matchId, playerId));
     const [{ kept, gone, now }, ...live] = await Promise.all([
       this.pool.run(keyOf(matchId), (tx) => ({
         kept: tx.get(playedMatchTable, ''),
@@ -86,7 +86,7 @@ export class PlayedMatches {
       const participant = played.participants.find((one) => one.alias === alias);
       if (participant) return participant;
       // Their parties are no longer known, so all of the leavers count as one.
-      if (gone.includes(alias)) return { alias, group: digest(matchId) };
+      if (gone.includes(alias)) return { alias, group: markOf(matchId) };
       const message = `${quote(playerId)} did not play in the match ${quote(matchId)}. Name a match that they were in.`;
       throw new LobbyError('NOT_IN_MATCH', message);
     });
@@ -104,8 +104,8 @@ export class PlayedMatches {
       isInformal: isInformal(match) || undefined,
       closesAt: endedAt === undefined ? undefined : endedAt + this.windowMs,
       participants: players.map(({ id: playerId, pings = {} }) => ({
-        alias: digest(id, playerId),
-        group: digest(id, leaders.get(playerId) ?? playerId),
+        alias: markOf(id, playerId),
+        group: markOf(id, leaders.get(playerId) ?? playerId),
         claimedMs: region !== undefined && Object.hasOwn(pings, region) ? pings[region] : undefined,
       })),
     };

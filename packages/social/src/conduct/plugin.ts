@@ -1,14 +1,15 @@
 import type { LobbyError, Match, PartitionPool, Player, Table } from '@lobby-sdk/core';
+import { MAX_ID_LENGTH } from '@lobby-sdk/core/internal';
 import type { Outcome, OutcomeContext, Plugin, PluginContext } from 'lobby-sdk';
 import type { ConductSettings } from './options.js';
 import type { PenaltyLadder } from './penalty-ladder.js';
 import { correctPings } from './pings.js';
 import { hasBegun, type PlayedMatches } from './played-matches.js';
 import { justBanned, type QueueEvictions } from './queue-evictions.js';
-import { enforce, playerKey, recordOf, TOP_SCORE } from './record.js';
+import { enforce, playerKey, recordOf, TOP_SCORE, type PlayerRecord } from './record.js';
 import { hasStrangers, isInformal } from './stakes.js';
 
-/** The attribute that is `true` on tickets with a low score. Pass it to `keepApart`. */
+/** The pool of players with a low score, and the attribute that is `true` on them. */
 export const LOW_CONDUCT = 'lowConduct';
 
 const BLAMED = new Set(['dodged', 'abandoned', 'no-show', 'disconnected']);
@@ -27,6 +28,7 @@ export function conductPlugin(
   ladder: PenaltyLadder,
   playedMatches: PlayedMatches,
   evictions: QueueEvictions,
+  readRecord: (playerId: string) => Promise<PlayerRecord>,
 ): Plugin {
   // Those who were just blamed for something. Only they pay a round trip to wait for their penalty.
   const suspects = new Set<string>();
@@ -95,6 +97,7 @@ export function conductPlugin(
       return {
         tables: [justBanned as Table<unknown>],
         keepOut: (tx, playerId) => (tx.get(justBanned, playerId) ? 'banned' : undefined),
+        onErase: (tx, playerId) => tx.delete(justBanned, playerId),
         async onClose() {
           (await opened)?.();
           playedMatches.lobbies.delete(lobby);
@@ -108,7 +111,7 @@ export function conductPlugin(
         // Only after the wait, or a player could retry after a failure and skip the penalty.
         for (const { id } of players) suspects.delete(id);
       }
-      const records = await Promise.all(players.map(({ id }) => pool.run(playerKey(id), recordOf)));
+      const records = await Promise.all(players.map(({ id }) => readRecord(id)));
       players.forEach(({ id }, at) => enforce(id, records[at]!, 'queue-cooldown'));
       // A party is never split, so it goes where its lowest member does.
       const isLow = records.some(({ score }) => score < settings.lowScore);
@@ -117,7 +120,11 @@ export function conductPlugin(
         players: players.map((player, at) => {
           const pings = correctPings(player, records[at]!);
           const attributes = { ...player.attributes, [LOW_CONDUCT]: true };
-          return { ...(pings && { pings }), ...(isLow && { attributes }) };
+          const apart = {
+            attributes,
+            pool: `${LOW_CONDUCT} ${player.pool ?? ''}`.trim().slice(0, MAX_ID_LENGTH),
+          };
+          return { ...(pings && { pings }), ...(isLow && apart) };
         }),
       };
     },

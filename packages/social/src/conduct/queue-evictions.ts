@@ -1,8 +1,7 @@
 import type { LobbyError, PartitionPool, Table } from '@lobby-sdk/core';
+import type { AwaitedJobs, StartJob } from '@lobby-sdk/core/internal';
 import type { PluginContext } from 'lobby-sdk';
-import type { AwaitedJobs, StartJob } from '../part/awaited-jobs.js';
 import { DAY_MS, MINUTE_MS } from '../part/durations.js';
-import type { Followers } from '../part/follow.js';
 import { keysOf } from '../part/keys.js';
 import type { PlayerDataHolder } from '../part/part.js';
 import type { Wiring } from '../part/wiring.js';
@@ -38,12 +37,12 @@ export const justBanned: Table<number> = {
 export class QueueEvictions {
   /** Starts in the player's partition, with the penalty. */
   readonly bar: StartJob<{ until?: number }>;
-  private readonly lobbies = new Set<PluginContext>();
+  readonly lobbies = new Set<PluginContext>();
 
   constructor(
     awaitedJobs: AwaitedJobs,
     private readonly pool: () => PartitionPool,
-    private readonly followers: Followers,
+
     private readonly wiring: Wiring,
   ) {
     this.bar = awaitedJobs.define('bar', async ({ until = Infinity }, partition) => {
@@ -155,9 +154,10 @@ export class QueueEvictions {
 
   /** Resolves after the first attempt. If that failed, others follow in the background. */
   private insist(work: () => Promise<void>): Promise<void> {
-    return work().catch((error: LobbyError) => {
-      if (error.code === 'CLOSED' || error.code === 'MATCH_IN_PROGRESS') return;
-      this.followers.retry(error, () => void this.insist(work));
-    });
+    return this.wiring.watches.insist(() =>
+      work().catch((error: LobbyError) => {
+        if (error.code !== 'MATCH_IN_PROGRESS') throw error;
+      }),
+    );
   }
 }

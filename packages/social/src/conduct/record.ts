@@ -43,7 +43,10 @@ const CLEAN_RECORD: PlayerRecord = {
 };
 
 const records: Table<PlayerRecord> = { name: 'record' };
-const trail: Table<AuditEntry> = { name: 'audit' };
+/** A report's comment is kept with the report, so that it goes when its writer is erased. */
+export type TrailEntry = AuditEntry & { readonly reportId?: string };
+
+const trail: Table<TrailEntry> = { name: 'audit' };
 
 export const playerKey = (playerId: string): string => `player/${playerId}`;
 export const playerOf = (key: string): string => key.slice(key.indexOf('/') + 1);
@@ -73,7 +76,7 @@ export function moveScore(tx: Transaction, points: number): number {
 }
 
 // Reports have a bound of their own, so that a flood of them cannot push a ruling out.
-export function note(tx: Transaction, entry: Omit<AuditEntry, 'at' | 'score'>): void {
+export function note(tx: Transaction, entry: Omit<TrailEntry, 'at' | 'score'>): void {
   const { entries, score } = recordOf(tx);
   tx.put(trail, String(entries), { at: tx.now, score, ...entry });
   update(tx, { entries: entries + 1 });
@@ -84,7 +87,7 @@ export function note(tx: Transaction, entry: Omit<AuditEntry, 'at' | 'score'>): 
     tx.delete(trail, alike[0]![0]);
 }
 
-export function auditOf(tx: Transaction): AuditEntry[] {
+export function auditOf(tx: Transaction): TrailEntry[] {
   return sortedTrail(tx).map(([, entry]) => entry);
 }
 

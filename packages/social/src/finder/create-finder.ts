@@ -1,26 +1,26 @@
-import { LobbyError, type Command, type Table } from '@lobby-sdk/core';
-import { copyJson, parseInput, parseOptions, quote } from '@lobby-sdk/core/internal';
+import { randomUUID } from 'node:crypto';
+import { LobbyError } from '@lobby-sdk/core';
+import {
+  copyJson,
+  Expiry,
+  inBatches,
+  parseInput,
+  parseOptions,
+  quote,
+  type Collection,
+  type CollectionTransaction,
+  type Depend,
+} from '@lobby-sdk/core/internal';
 import { requireUnblocked } from '../part/blocks.js';
-import { Followers, Signals } from '../part/follow.js';
 import { checkIds } from '../part/ids.js';
 import { parsePlayer } from '../part/player.js';
-import { wire } from '../part/wiring.js';
+import { wire, type Unclosed } from '../part/wiring.js';
 import type { Party } from '../parties/party.js';
 import { isBanned } from '../speech/guard.js';
-import type { Finder, FinderOptions, Post } from './finder.js';
+import { Board, postGone, posts, type StoredPost } from './board.js';
+import type { Finder, FinderActivity, FinderOptions, Post } from './finder.js';
 import { checkDetails, checkOffer, optionsSchema, querySchema } from './input.js';
-import {
-  activityOf,
-  appliedTo,
-  apply,
-  fill,
-  listings,
-  postGone,
-  putUp,
-  requirePost,
-  takeDown,
-  withdraw,
-} from './listings.js';
+import { findPosts } from './post-index.js';
 import { ratingOf } from './rating.js';
 
 const isFull = (party: Party): boolean => party.members.length >= party.maxSize;
@@ -30,29 +30,51 @@ function noApplication(ownerId: string, applicantId: string): LobbyError {
   return new LobbyError('NO_APPLICATION', message);
 }
 
-/** Opens the group finder of a store. Its posts are loaded on first use, and then kept current. */
+/** Opens the group finder of a store. No process holds its posts. */
 export function createFinder(options: FinderOptions): Finder {
   const settings = wire(
     'createFinder',
     parseOptions(optionsSchema, options, 'createFinder options'),
     ['friends', 'conduct'],
   );
-  const { parties } = settings;
-  const pool = settings.wiring.openPool('finder', {
-    format: 1,
-    tables: [listings as Table<unknown>],
+  const { parties, wiring } = settings;
+  const collection = (): Collection => wiring.collection('posts');
+  // Format 1 kept every post in one partition.
+  const migration = wiring.move('finder', (_key, tables) => {
+    const old = [...(tables.get('posts')?.values() ?? [])] as StoredPost[];
+    return inBatches(
+      old.sort((a, b) => a.number - b.number),
+      async ({ post, applications }) => {
+        await collection().run(
+          (tx) => tx.get(posts, post.id) ?? new Board(tx).putUp(post, Infinity, applications),
+        );
+      },
+    );
   });
-  const followers = new Followers(settings);
-  const changes = new Signals();
-  let following: (() => void) | undefined;
+  const expire = (tx: CollectionTransaction, postId: string): string[] => {
+    const board = new Board(tx);
+    board.takeDown(postId);
+    return [...board.affected];
+  };
+  const expiry = wiring.lazily(
+    () => new Expiry(collection(), posts, expire, (ids: string[]) => news.publish(ids)),
+  );
+  const news = wiring.openNews('finder-news');
 
-  // Loading every post again after a quiet spell would cost far more than following them.
-  async function run<Result>(command: Command<Result>): Promise<Result> {
-    following ??= pool.subscribe('', {
-      onEvent: (playerIds) => changes.wake(playerIds as string[]),
-      onLoad: (reason) => void (reason && changes.wake()),
+  async function run<Result>(command: (board: Board) => Result): Promise<Result> {
+    await migration().finish();
+    const { result, affected } = await collection().run((tx) => {
+      const board = new Board(tx);
+      return { result: command(board), affected: board.affected };
     });
-    return pool.run('', command);
+    await news.publish([...affected]);
+    return result;
+  }
+
+  async function followActivity(playerId: string, depend: Depend): Promise<FinderActivity> {
+    depend(news, playerId);
+    await news.ready;
+    return run((board) => board.activityOf(playerId));
   }
 
   /** A post comes down when it is used if its party has ended, filled or changed leader, or its owner is banned. */
@@ -64,7 +86,7 @@ export function createFinder(options: FinderOptions): Finder {
     const isMember = party?.members.some((member) => member.id === playerId);
     if (!isVoid && party?.leaderId === ownerId && (isMember || !isFull(party)))
       return { party, isMember };
-    await run((tx) => tx.index(listings).byId.has(id) && takeDown(tx, ownerId));
+    await run((board) => board.takeDown(id));
     throw postGone(id);
   }
 
@@ -77,7 +99,7 @@ export function createFinder(options: FinderOptions): Finder {
     throw new LobbyError('PARTY_FULL', 'the party has no space to offer.');
   }
 
-  const finder: Finder = {
+  const finder: Unclosed<Finder> = {
     async post(who, given) {
       const player = parsePlayer(who);
       const details = await checkDetails(settings, player.id, given);
@@ -88,39 +110,49 @@ export function createFinder(options: FinderOptions): Finder {
         throw new LobbyError('NOT_LEADER', message);
       }
       await makeSpace(party, details.mode ?? party.mode);
-      return run((tx) => {
-        const times = { createdAt: tx.now, expiresAt: tx.now + settings.postTtlMs };
+      const id = randomUUID();
+      const post = await run((board) => {
+        const { now } = board.tx;
         const post = {
-          id: tx.newId(),
+          id,
           ownerId: player.id,
           partyId: party.id,
           ...details,
-          ...times,
+          createdAt: now,
+          expiresAt: now + settings.postTtlMs,
         };
-        putUp(tx, post, settings.maxPosts);
-        return copyJson(post);
+        board.putUp(post, settings.maxPosts);
+        return post;
       });
+      expiry().expect(post.expiresAt);
+      return copyJson(post);
     },
     async remove(playerId) {
       checkIds({ playerId });
-      return run((tx) => takeDown(tx, playerId));
+      return run((board) => board.takeDownOf(playerId));
     },
     async get(postId) {
       checkIds({ postId });
-      return run((tx) => copyJson(tx.index(listings).byId.get(postId)?.post));
+      return run((board) => copyJson(board.get(postId)?.post));
     },
     async search(given = {}) {
       const query = parseInput(querySchema, given, 'query');
       const below = Number(query.cursor ?? Infinity);
-      const found = await run((tx) => tx.index(listings).search(query, below, query.limit + 1));
-      const posts = found.slice(0, query.limit).map(({ post }) => copyJson(post));
-      return found.length > query.limit ? { posts, cursor: `${found.at(-2)!.number}` } : { posts };
+      await migration().finish();
+      const found = await findPosts(collection(), query, below, query.limit + 1);
+      const page = found.slice(0, query.limit);
+      const shown = await run((board) =>
+        page.flatMap(({ id }) => copyJson(board.get(id)?.post) ?? []),
+      );
+      return found.length > page.length
+        ? { posts: shown, cursor: `${page.at(-1)!.number}` }
+        : { posts: shown };
     },
     async apply(who, postId, given = {}) {
       const player = parsePlayer(who);
       checkIds({ postId });
       const offer = await checkOffer(settings, player.id, given);
-      const { post } = await run((tx) => requirePost(tx, postId));
+      const { post } = await run((board) => board.require(postId));
       const [current, rating] = await Promise.all([
         parties.of(player.id),
         ratingOf(settings.wiring, player, post.mode),
@@ -131,16 +163,16 @@ export function createFinder(options: FinderOptions): Finder {
         const message = `${quote(player.id)} is already in a party. Leave it first.`;
         throw new LobbyError('ALREADY_IN_PARTY', message, { details: { groupId: current.id } });
       }
-      await run((tx) => apply(tx, postId, { ...offer, player }, rating));
+      await run((board) => board.apply(postId, { ...offer, player }, rating));
     },
     async withdraw(playerId, postId) {
       checkIds({ playerId, postId });
-      return run((tx) => withdraw(tx, tx.index(listings).byId.get(postId), playerId));
+      return run((board) => board.withdraw(board.get(postId), playerId));
     },
     // Each step can be repeated, so after a crash the owner only has to accept again.
     async accept(playerId, applicantId) {
       checkIds({ playerId, applicantId });
-      const listing = await run((tx) => tx.get(listings, playerId));
+      const listing = await run((board) => board.postOf(playerId));
       const application = listing?.applications.find(({ player }) => player.id === applicantId);
       if (!listing || !application) throw noApplication(playerId, applicantId);
       const { post } = listing;
@@ -149,7 +181,7 @@ export function createFinder(options: FinderOptions): Finder {
         await parties.invite(playerId, applicantId).catch(async (error: LobbyError) => {
           if (error.code !== 'BLOCKED') throw error;
           // An applicant who has since blocked the owner looks like one who withdrew.
-          await run((tx) => withdraw(tx, tx.get(listings, playerId), applicantId));
+          await run((board) => board.withdraw(board.postOf(playerId), applicantId));
           throw noApplication(playerId, applicantId);
         });
       }
@@ -158,35 +190,32 @@ export function createFinder(options: FinderOptions): Finder {
         .catch(async (error: LobbyError) => {
           await parties.decline(applicantId, post.partyId);
           if (error.code !== 'ALREADY_IN_PARTY') throw error;
-          await run((tx) => withdraw(tx, tx.get(listings, playerId), applicantId));
+          await run((board) => board.withdraw(board.postOf(playerId), applicantId));
           // The party's own error says which party that is, which is not the owner's business.
           const message = `${quote(applicantId)} has joined another party. Accept somebody else.`;
           throw new LobbyError('ALREADY_IN_PARTY', message);
         });
-      await run((tx) => fill(tx, post.id, applicantId, isFull(party)));
+      await run((board) => board.fill(post.id, applicantId, isFull(party)));
       return party;
     },
     async decline(playerId, applicantId) {
       checkIds({ playerId, applicantId });
-      return run((tx) => withdraw(tx, tx.get(listings, playerId), applicantId));
+      return run((board) => board.withdraw(board.postOf(playerId), applicantId));
     },
     async of(playerId) {
       checkIds({ playerId });
-      return run((tx) => activityOf(tx, playerId));
+      return run((board) => board.activityOf(playerId));
     },
     watch(playerId, listener) {
       checkIds({ playerId });
-      return followers.follow((depend) => {
-        depend(changes, playerId);
-        return run((tx) => activityOf(tx, playerId));
-      }, listener);
+      return wiring.watches.follow(playerId, followActivity, listener);
     },
     async exportPlayer(playerId) {
       checkIds({ playerId });
-      return run((tx) =>
+      return run((board) =>
         copyJson({
-          post: tx.get(listings, playerId)?.post ?? null,
-          applications: appliedTo(tx, playerId).map(({ post, applications }) => ({
+          post: board.postOf(playerId)?.post ?? null,
+          applications: board.appliedBy(playerId).map(({ post, applications }) => ({
             postId: post.id,
             ...applications.find(({ player }) => player.id === playerId),
           })),
@@ -195,15 +224,11 @@ export function createFinder(options: FinderOptions): Finder {
     },
     async erasePlayer(playerId) {
       checkIds({ playerId });
-      await run((tx) => {
-        takeDown(tx, playerId);
-        for (const listing of appliedTo(tx, playerId)) withdraw(tx, listing, playerId);
+      await run((board) => {
+        board.takeDownOf(playerId);
+        board.withdrawAll(playerId);
       });
     },
-    close() {
-      followers.close();
-      return pool.close();
-    },
   };
-  return settings.wiring.complete(finder, parties);
+  return wiring.complete<Finder>(finder, parties);
 }

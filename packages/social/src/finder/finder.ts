@@ -14,7 +14,7 @@ export interface FinderOptions extends ApproachOptions, ModerationOptions {
    */
   postTtlMs?: number;
   /**
-   * The most posts that may be up at once. Every process that uses the finder holds them all.
+   * The most posts that may be up at once.
    * @defaultValue 200000
    */
   maxPosts?: number;
@@ -118,7 +118,7 @@ export interface Finder extends Part {
   remove(playerId: string): Promise<boolean>;
   /** A post, while it is up. */
   get(postId: string): Promise<Post | undefined>;
-  /** A page of posts. It costs one round trip, however many there are. */
+  /** A page of posts. It costs two round trips, however many there are. */
   search(query?: PostQuery): Promise<PostPage>;
   /** Asks to join. The player's rating must be in range, and `role` one that the post wants. */
   apply(

@@ -2,6 +2,7 @@ import { contractSchema, idSchema } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { approachShape } from '../groups/group.js';
 import { durationSchema, MINUTE_MS } from '../part/durations.js';
+import { cursorSchema } from '../part/ids.js';
 import type { Parties } from '../parties/party.js';
 import { moderated, moderationShape } from '../speech/fields.js';
 
@@ -47,10 +48,7 @@ export const querySchema = z.strictObject({
   language: idSchema.optional(),
   microphone: z.boolean().optional(),
   limit: z.int().min(1).max(100).default(20),
-  cursor: z
-    .string()
-    .regex(/^\d{1,15}$/, 'Pass the cursor of the page before')
-    .optional(),
+  cursor: cursorSchema,
 });
 const offerSchema = z.strictObject({ role: idSchema.optional(), note: noteSchema });
 

@@ -1,168 +1,151 @@
-import { randomBytes } from 'node:crypto';
-import type { PartitionPool, Table } from '@lobby-sdk/core';
+import type { PartitionPool } from '@lobby-sdk/core';
+import { digest, Holds, ReadLoop, type Hold } from '@lobby-sdk/core/internal';
 import type { Lobby } from 'lobby-sdk';
-import type { Followers, Source } from '../part/follow.js';
-import { activityAt, movesIn, type Activity } from '../part/lobby-activity.js';
-import {
-  shardOf,
-  busiest,
-  removeEntry,
-  HOLDER_LENGTH,
-  entryKeys,
-  presenceEntries,
-  statuses,
-} from './presence-shards.js';
+import { activityAt, type Activity } from '../part/lobby-activity.js';
+import type { Wiring } from '../part/wiring.js';
 import type { PresenceStatus } from './friends.js';
+import { busiest, invisibility, PresenceRecords } from './presence.js';
 
-/** In a player's profile, while they have chosen to be invisible. */
-export const invisibility: Table<true> = { name: 'invisible' };
-
-interface Connection {
-  activity?: Activity;
-  stopTracking?: () => void;
-}
-
-/** The players who are connected to this process, and their entries in the presence shards. */
+/** The players who are connected to this process. */
 export class Connections {
-  private readonly holder = randomBytes(HOLDER_LENGTH / 2).toString('hex');
-  private readonly shards = new Map<string, { here: Map<string, Connection>; stop(): void }>();
-  private readonly lobbies: { lobby: Lobby; moves: Source }[] = [];
+  readonly holds: () => Holds<string>;
+  readonly records: PresenceRecords;
+  private readonly here = new Map<string, Connection>();
+  private readonly lobbies: Lobby[] = [];
 
   constructor(
-    private readonly pool: PartitionPool,
-    private readonly profiles: PartitionPool,
-    private readonly followers: Followers,
-  ) {}
-
-  async connect(playerId: string): Promise<void> {
-    const key = shardOf(playerId);
-    const shard = this.shards.get(key) ?? this.openShard(key);
-    if (!shard.here.has(playerId)) {
-      shard.here.set(playerId, {});
-      this.track(playerId);
-    }
-    await this.publish(playerId);
+    readonly wiring: Wiring,
+    readonly profiles: () => PartitionPool,
+  ) {
+    this.holds = wiring.lazily(
+      () =>
+        new Holds(wiring.collections, {
+          kind: wiring.kindOf('online-holders'),
+          undo: (key: string, holdId) =>
+            this.records.change(key, (record) => ({
+              ...record,
+              connections: record.connections.filter(([id]) => id !== holdId),
+            })),
+          onLapse: () => this.here.forEach((connection) => connection.renew()),
+        }),
+    );
+    this.records = new PresenceRecords(wiring);
   }
 
-  disconnect(playerId: string): Promise<void> {
-    this.forget(playerId);
-    return this.publish(playerId);
+  connect(playerId: string): Promise<void> {
+    let connection = this.here.get(playerId);
+    if (!connection) {
+      this.here.set(playerId, (connection = new Connection(this, playerId)));
+      for (const lobby of this.lobbies) connection.follow(lobby);
+    }
+    return connection.appear();
+  }
+
+  async disconnect(playerId: string): Promise<void> {
+    const connection = this.here.get(playerId);
+    this.here.delete(playerId);
+    await connection?.end();
   }
 
   async setStatus(playerId: string, status: PresenceStatus): Promise<void> {
-    await this.profiles.run(playerId, (tx) => {
+    await this.profiles().run(playerId, (tx) => {
       if (status === 'invisible') tx.put(invisibility, '', true);
       else tx.delete(invisibility, '');
     });
-    await this.pool.run(shardOf(playerId), (tx) => {
-      if (entryKeys(tx, playerId).length > 0) tx.put(statuses, playerId, status);
-    });
-  }
-
-  /** Ends a player's presence entries on every process. */
-  async erase(playerId: string): Promise<void> {
-    await this.pool.run(shardOf(playerId), (tx) => {
-      const keys = entryKeys(tx, playerId);
-      if (keys.length > 0) tx.emit(playerId);
-      for (const key of keys) removeEntry(tx, key);
-    });
-    await this.profiles.run(playerId, (tx) => tx.delete(invisibility, ''));
-  }
-
-  addLobby(lobby: Lobby): void {
-    this.lobbies.push({ lobby, moves: movesIn(lobby) });
-    for (const { here } of this.shards.values()) for (const id of here.keys()) this.track(id);
-  }
-
-  /** Closing the pool then gives up its leases, and with them the presence entries. */
-  close(): void {
-    for (const { here } of this.shards.values()) for (const id of here.keys()) this.forget(id);
-  }
-
-  private connectionOf(playerId: string): Connection | undefined {
-    return this.shards.get(shardOf(playerId))?.here.get(playerId);
-  }
-
-  /** Makes the shard agree with this process, and keeps trying if the store fails. */
-  private async publish(playerId: string): Promise<void> {
-    const [shard, key] = [shardOf(playerId), this.holder + playerId];
-    try {
-      const needsStatus = await this.pool.run(shard, (tx) => {
-        const connection = this.connectionOf(playerId);
-        if (!connection) return void removeEntry(tx, key);
-        const { activity } = connection;
-        const stored = tx.get(presenceEntries, key);
-        if (!stored || stored.activity !== activity) {
-          tx.put(presenceEntries, key, { owner: tx.lease(), activity });
-        }
-        return !tx.get(statuses, playerId);
-      });
-      if (!needsStatus) return;
-      // Read only once the presence entry exists, so that a `setStatus` in between is never missed.
-      const isInvisible = await this.profiles.run(playerId, (tx) => tx.get(invisibility, ''));
-      await this.pool.run(shard, (tx) => {
-        if (!tx.get(presenceEntries, key) || tx.get(statuses, playerId)) return;
-        tx.put(statuses, playerId, isInvisible ? 'invisible' : 'online');
-      });
-    } catch (error) {
-      this.followers.retry(error, () => this.republish(playerId));
-      throw error;
-    }
-  }
-
-  private republish(playerId: string): void {
-    this.publish(playerId).catch(() => {});
-  }
-
-  private track(playerId: string): void {
-    if (this.lobbies.length === 0) return;
-    const connection = this.connectionOf(playerId)!;
-    connection.stopTracking?.();
-    connection.stopTracking = this.followers.follow(
-      async (depend) => {
-        const asked = this.lobbies.map(async ({ lobby, moves }) => {
-          try {
-            depend(moves, playerId);
-            return activityAt(await lobby.locate(playerId));
-          } catch (error) {
-            if ((error as { code?: string }).code !== 'CLOSED') throw error;
-          }
-        });
-        return busiest(await Promise.all(asked));
-      },
-      (activity) => {
-        if (activity === connection.activity) return;
-        connection.activity = activity;
-        this.republish(playerId);
-      },
+    await this.records.change(digest(playerId), (record) =>
+      record.connections.length > 0 ? { ...record, status } : undefined,
     );
   }
 
-  private forget(playerId: string): void {
-    const key = shardOf(playerId);
-    const shard = this.shards.get(key);
-    shard?.here.get(playerId)?.stopTracking?.();
-    if (!shard?.here.delete(playerId) || shard.here.size > 0) return;
-    shard.stop();
-    this.shards.delete(key);
+  /** Ends a player's presence on every process. */
+  async erase(playerId: string): Promise<void> {
+    await this.disconnect(playerId);
+    await this.records.change(digest(playerId), () => ({ connections: [] }));
   }
 
-  // A process that stalled past its lease finds its presence entries gone, and puts them back.
-  private openShard(key: string): { here: Map<string, Connection>; stop(): void } {
-    const here = new Map<string, Connection>();
-    const stop = this.pool.subscribe(key, {
-      onEvent: (erasedId) => this.forget(erasedId as string),
-      onCommit: ({ changes }) => {
-        for (const { table, key, value } of changes) {
-          if (table !== presenceEntries.name || value || !key.startsWith(this.holder)) continue;
-          if (here.has(key.slice(HOLDER_LENGTH))) this.republish(key.slice(HOLDER_LENGTH));
-        }
-      },
-      onLoad: (reason) => {
-        if (reason) for (const playerId of here.keys()) this.republish(playerId);
-      },
+  addLobby(lobby: Lobby): void {
+    this.lobbies.push(lobby);
+    for (const connection of this.here.values()) connection.follow(lobby);
+  }
+
+  /** Closing the holds then takes the players offline. */
+  async close(): Promise<void> {
+    for (const connection of this.here.values()) connection.stop();
+    await Promise.all(Array.from(this.here.values(), (connection) => connection.settled()));
+  }
+}
+
+/** Keeps one player's stored presence in step with this process. */
+class Connection extends ReadLoop {
+  private hold: Hold<string> | undefined;
+  private isStored = false;
+  /** One for each lobby. */
+  private lobbies: readonly { activity?: Activity; stop?: () => void }[] = [];
+
+  constructor(
+    private readonly all: Connections,
+    private readonly playerId: string,
+  ) {
+    super(all.wiring.watches);
+  }
+
+  appear(): Promise<void> {
+    this.isStored = false;
+    return this.refresh();
+  }
+
+  follow(lobby: Lobby): void {
+    const place: Connection['lobbies'][number] = { activity: undefined, stop: undefined };
+    this.lobbies = this.lobbies.concat(place);
+    place.stop = lobby.watch(this.playerId, (location) => {
+      if (activityAt(location) === place.activity) return;
+      place.activity = activityAt(location);
+      this.wake();
     });
-    this.shards.set(key, { here, stop });
-    return { here, stop };
+  }
+
+  /** Puts the player back, after this process stalled past its lease. */
+  renew(): void {
+    void this.release().catch(() => {});
+    void this.appear();
+  }
+
+  override stop(): void {
+    super.stop();
+    for (const { stop } of this.lobbies) stop!();
+  }
+
+  async end(): Promise<void> {
+    this.stop();
+    await this.settled();
+    await this.release();
+  }
+
+  protected async read(): Promise<void> {
+    const { records, holds, profiles } = this.all;
+    const { id, value: key } = (this.hold ??= await holds().take(digest(this.playerId)));
+    const activity = busiest(this.lobbies.map((place) => place.activity));
+    const isOurs = ([holdId]: readonly [string, Activity?]): boolean => holdId === id;
+    const { connections, status } = await records.change(key, (record) => {
+      // An entry that has gone was erased, and must not come back.
+      if (this.isStored && !record.connections.some(isOurs)) return undefined;
+      const others = record.connections.filter((entry) => !isOurs(entry));
+      return { ...record, connections: [...others, activity ? [id, activity] : [id]] };
+    });
+    this.isStored = this.hold?.id === id;
+    if (status || !connections.some(isOurs)) return;
+    // Read only once the entry exists, so that a `setStatus` in between is never missed.
+    const isInvisible = await profiles().run(this.playerId, (tx) => tx.get(invisibility, ''));
+    await records.change(key, (record) =>
+      record.status || !record.connections.some(isOurs)
+        ? undefined
+        : { ...record, status: isInvisible ? 'invisible' : 'online' },
+    );
+  }
+
+  private async release(): Promise<void> {
+    const { hold } = this;
+    this.hold = undefined;
+    if (hold) await this.all.holds().release(hold);
   }
 }

@@ -1,19 +1,17 @@
-import type { Table } from '@lobby-sdk/core';
-import { parseInput, parseOptions } from '@lobby-sdk/core/internal';
+import { digest, parseInput, parseOptions, type Depend } from '@lobby-sdk/core/internal';
 import { limits, type AvoidChange, type PluginContext } from 'lobby-sdk';
 import { z } from 'zod';
 import { DAY_MS, durationSchema } from '../part/durations.js';
-import { changesOf, Followers } from '../part/follow.js';
 import { checkIds, requireAnother } from '../part/ids.js';
 import { partShape } from '../part/options.js';
 import { wire } from '../part/wiring.js';
 import { requireUnbanned, type SpeechGuard } from '../speech/guard.js';
 import { admitPlayers } from './admission.js';
-import { Connections, invisibility } from './connections.js';
+import { Connections } from './connections.js';
 import type { FriendList, Friends, FriendsOptions } from './friends.js';
 import { listOf } from './friendships.js';
-import { presenceEntries } from './presence-shards.js';
 import { PresenceWatchers } from './presence-watchers.js';
+import { invisibility } from './presence.js';
 import { RecentPlayers } from './recent-players.js';
 import { Relations } from './relations.js';
 
@@ -53,18 +51,16 @@ export function createFriends(options: FriendsOptions = {}): Friends {
     'createFriends',
     parseOptions(optionsSchema, options, 'createFriends options'),
   );
-  const followers = new Followers(settings);
+  const { wiring } = settings;
+  const connections = new Connections(wiring, () => profiles);
+  const watchers = new PresenceWatchers(connections.records, wiring.watches);
   const relations = new Relations(settings);
   const { profiles } = relations;
-  const profileChanges = changesOf(profiles);
   const recentPlayers = new RecentPlayers(settings);
-  const shards = settings.wiring.openPool('presence', {
-    format: 1,
-    tables: [presenceEntries as Table<unknown>],
-  });
-  const connections = new Connections(shards, profiles, followers);
-  const watchers = new PresenceWatchers(shards, followers);
-  const list = (playerId: string): Promise<FriendList> => profiles.run(playerId, listOf);
+  const list = (playerId: string, depend?: Depend): Promise<FriendList> => {
+    depend?.(profiles, playerId);
+    return profiles.run(playerId, listOf);
+  };
 
   const lobbies = new Set<PluginContext>();
   // A ticket that is already stored was admitted with the blocks of that time.
@@ -119,10 +115,7 @@ export function createFriends(options: FriendsOptions = {}): Friends {
     list: about(list),
     watch(playerId, listener) {
       checkIds({ playerId });
-      return followers.follow((depend) => {
-        depend(profileChanges, playerId);
-        return list(playerId);
-      }, listener);
+      return wiring.watches.follow(playerId, list, listener);
     },
     connect: about((playerId) => connections.connect(playerId)),
     disconnect: about((playerId) => connections.disconnect(playerId)),
@@ -130,14 +123,20 @@ export function createFriends(options: FriendsOptions = {}): Friends {
       checkIds({ playerId });
       return connections.setStatus(playerId, parseInput(statusSchema, status, 'status'));
     },
-    presence: about(async (playerId) => watchers.read((await list(playerId)).friends)),
+    presence: about(async (id) => {
+      const friendIds = (await list(id)).friends;
+      const statuses = await connections.records.read(friendIds.map(digest));
+      return friendIds.map((playerId, at) => ({ playerId, status: statuses[at]! }));
+    }),
     watchPresence(playerId, listener) {
-      followers.check(listener);
-      const hearOf = watchers.add(listener);
-      const stop = friends.watch(playerId, (current) => hearOf(current.friends));
+      wiring.watches.check(listener);
+      let friendIds: string[] = [];
+      const stop = friends.watch(playerId, (current) =>
+        watchers.change(listener, friendIds, (friendIds = current.friends)),
+      );
       return () => {
         stop();
-        hearOf([], true);
+        for (const id of friendIds.splice(0)) watchers.remove(listener, id);
       };
     },
     recent: about((playerId) => recentPlayers.recent(playerId)),
@@ -159,11 +158,7 @@ export function createFriends(options: FriendsOptions = {}): Friends {
       await connections.erase(playerId);
       await Promise.all([relations.erase(playerId), recentPlayers.erase(playerId)]);
     }),
-    async close() {
-      followers.close();
-      connections.close();
-      await Promise.all([shards.close(), profiles.close(), recentPlayers.pool.close()]);
-    },
+    close: () => connections.close(),
   };
   return settings.wiring.complete(friends);
 }

@@ -168,7 +168,7 @@ onBothStores((open) => {
     const reader = start({ store, background: false });
     const presence = await reader.presence('ada');
     expect(presence.filter(({ status }) => status === 'online')).toHaveLength(500);
-    expect(await measure(() => reader.presence('ada'))).toEqual({ roundTrips: 2, requests: 9 });
+    expect(await measure(() => reader.presence('ada'))).toEqual({ roundTrips: 2, requests: 2 });
   });
 
   it('adds one round trip to a party’s join, together with conduct', async () => {

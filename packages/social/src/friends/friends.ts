@@ -63,7 +63,7 @@ export interface Presence {
 export interface RecentPlayer {
   /** Their id. */
   playerId: string;
-  /** Their name in that match. */
+  /** Their name in their latest match. */
   name?: string;
   /** The last match that the two shared. */
   matchId: string;

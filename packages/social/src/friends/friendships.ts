@@ -1,5 +1,5 @@
 import { LobbyError, type Table, type Transaction } from '@lobby-sdk/core';
-import { quote } from '@lobby-sdk/core/internal';
+import { digest, quote } from '@lobby-sdk/core/internal';
 import { blockedError } from '../part/blocks.js';
 import { MINUTE_MS } from '../part/durations.js';
 import { Memo } from '../part/memo.js';
@@ -109,4 +109,18 @@ export function oldestFirst<T>(
   timeOf: (record: T) => number,
 ): [string, T][] {
   return [...entries].sort((a, b) => timeOf(a[1]) - timeOf(b[1]) || (a[0] < b[0] ? -1 : 1));
+}
+
+/** When a friendship last changed, also if its other player has since been erased. */
+export function changedAt(tx: Transaction, otherId: string): number {
+  return (tx.get(friendships, otherId) ?? tx.get(friendships, digest(otherId)))?.at ?? -Infinity;
+}
+
+/** Takes an erased player's id out of a profile. The end of their friendship is kept under its digest. */
+export function forget(tx: Transaction, otherId: string): void {
+  const friendship = tx.get(friendships, otherId);
+  if (friendship)
+    tx.put(friendships, digest(otherId), { state: 'ended', at: Math.max(friendship.at, tx.now) });
+  tx.delete(friendships, otherId);
+  tx.delete(holds, otherId);
 }

@@ -1,9 +1,17 @@
 import { LobbyError, type PartitionPool, type Table, type Transaction } from '@lobby-sdk/core';
-import { quote } from '@lobby-sdk/core/internal';
-import { AwaitedJobs, type StartJob } from '../part/awaited-jobs.js';
+import {
+  AwaitedJobs,
+  inBatches,
+  quote,
+  type Migration,
+  type StartJob,
+} from '@lobby-sdk/core/internal';
+import { Mentions } from '../part/mentions.js';
 import type { PartSettings } from '../part/wiring.js';
 import {
   blocks,
+  changedAt,
+  forget,
   friendships,
   holds,
   IN_TRANSIT_MS,
@@ -35,7 +43,14 @@ export class Relations {
   private readonly copy: StartJob<{ otherId: string; link: Friendship }>;
   private readonly sever: StartJob<{ otherId: string }>;
 
+  private readonly blockLists: Mentions<number>;
+  private readonly migration: () => Migration;
+
   constructor(private readonly settings: PartSettings & FriendshipLimits) {
+    this.blockLists = new Mentions(settings.wiring, blocks, this.awaitedJobs, () => this.profiles);
+    this.migration = settings.wiring.migrate('friends', (playerId) =>
+      this.blockLists.indexAll(playerId),
+    );
     this.copy = this.awaitedJobs.define('copy', ({ otherId, link: friendship }, deciderId) =>
       this.deliver(deciderId, otherId, friendship),
     );
@@ -43,7 +58,6 @@ export class Relations {
       if (await this.hasBlocked(blockerId, otherId)) await this.remove(blockerId, otherId);
     });
     this.profiles = settings.wiring.openPool('friends', {
-      format: 1,
       tables: [friendships as Table<unknown>],
       jobs: this.awaitedJobs.jobs,
     });
@@ -87,7 +101,7 @@ export class Relations {
         const message = `${quote(playerId)} has already blocked ${maxBlocked} players. Unblock one first.`;
         throw new LobbyError('TOO_MANY_BLOCKED', message);
       }
-      tx.put(blocks, otherId, tx.now);
+      this.blockLists.put(tx, otherId, tx.now);
       if (liveFriendship(tx, otherId)) this.sever(tx, otherId, { otherId });
     });
   }
@@ -96,7 +110,9 @@ export class Relations {
     if (!(await this.hasBlocked(playerId, otherId))) return false;
     // After a crash, the block may not have ended the friendship yet.
     await this.remove(playerId, otherId);
-    await this.profiles.run(playerId, (tx) => tx.delete(blocks, otherId));
+    await this.awaitedJobs.run(this.profiles, playerId, (tx) =>
+      this.blockLists.delete(tx, otherId),
+    );
     return true;
   }
 
@@ -133,11 +149,13 @@ export class Relations {
     const others = await this.profiles.run(playerId, (tx) =>
       [...tx.entries(friendships), ...tx.entries(holds)].map(([id]) => id),
     );
-    await Promise.all(others.map((otherId) => this.remove(playerId, otherId)));
-    await this.profiles.run(playerId, (tx) => {
-      for (const [id] of tx.entries(blocks)) tx.delete(blocks, id);
-      for (const [id] of tx.entries(holds)) tx.delete(holds, id);
+    await this.migration().finish();
+    await inBatches(others, async (otherId) => {
+      await this.remove(playerId, otherId);
+      await this.profiles.run(otherId, (tx) => forget(tx, playerId));
     });
+    await this.blockLists.erase(playerId);
+    await this.profiles.erase(playerId);
   }
 
   /** @param slot - What the change may take up in the profile that does not decide. */
@@ -175,7 +193,7 @@ export class Relations {
   private decide(tx: Transaction, otherId: string, change: Change): void {
     const friendship = {
       ...change,
-      at: Math.max(tx.now, (tx.get(friendships, otherId)?.at ?? 0) + 1),
+      at: Math.max(tx.now, changedAt(tx, otherId) + 1),
     };
     const slot = slotOf(friendship, tx.key);
     if (slot) requireSpace(tx, otherId, slot, this.settings);
@@ -187,7 +205,7 @@ export class Relations {
     for (let [friendship, readAt] = [sent, sent.at]; ;) {
       const arrived = await this.awaitedJobs.run(this.profiles, followerId, (tx) => {
         if (tx.now - readAt > IN_TRANSIT_MS) return false;
-        if (friendship.at <= (tx.get(friendships, deciderId)?.at ?? -Infinity)) return true;
+        if (friendship.at <= changedAt(tx, deciderId)) return true;
         tx.put(friendships, deciderId, friendship);
         if (friendship.state === 'ended') return true;
         tx.delete(holds, deciderId);

@@ -1,5 +1,5 @@
 import type { Command, LobbyError, PartitionPool, Table, Transaction } from '@lobby-sdk/core';
-import type { AwaitedJobs } from '../part/awaited-jobs.js';
+import type { AwaitedJobs } from '@lobby-sdk/core/internal';
 import type { Claim, GroupInfo, Member } from './records.js';
 
 /** How parties and clans differ in what they store. */

@@ -1,12 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { LobbyError, type Player, type Transaction } from '@lobby-sdk/core';
-import { copyJson, quote } from '@lobby-sdk/core/internal';
+import { copyJson, quote, type Depend, type Source } from '@lobby-sdk/core/internal';
 import { isBlocked, requireUnblocked, type BlockList } from '../part/blocks.js';
-import { changesOf, Followers, type Depend, type Source } from '../part/follow.js';
 import { checkIds, requireAnother } from '../part/ids.js';
 import { keysOf } from '../part/keys.js';
 import { parsePlayer } from '../part/player.js';
-import type { PartSettings } from '../part/wiring.js';
+import type { PartSettings, Unclosed } from '../part/wiring.js';
 import { isBanned, requireUnbanned, type SpeechGuard } from '../speech/guard.js';
 import type { GroupRegistry } from './group-registry.js';
 import type { GroupPart, Invite } from './group.js';
@@ -20,7 +19,7 @@ import {
 } from './records.js';
 
 /** A group's stored records at one instant. */
-export interface Snapshot<Info> {
+export interface GroupRecords<Info> {
   readonly id: string;
   readonly info: Info;
   readonly members: readonly Member[];
@@ -31,7 +30,7 @@ export interface Snapshot<Info> {
 export interface GroupRules<Info, Group> {
   /** Throws unless `actor` may do this, to `target` if there is one. */
   authorise(info: Info, actor: Member, action: 'invite' | 'kick', target?: Member): void;
-  view(snapshot: Snapshot<Info>, depend?: Depend): Group | Promise<Group>;
+  view(snapshot: GroupRecords<Info>, depend?: Depend): Group | Promise<Group>;
   /** Runs in the commit that hands the lead on. */
   onPromote?(tx: Transaction, former: Member): void;
 }
@@ -55,23 +54,23 @@ export function groupPart<Info extends GroupInfo, Group>(
   settings: PartSettings & { friends?: BlockList; conduct?: SpeechGuard },
   registry: GroupRegistry<Info>,
   rules: GroupRules<Info, Group>,
-): { part: GroupPart<Group>; found(player: Player, info: Info): Promise<Group> } {
+): { part: Unclosed<GroupPart<Group>>; found(player: Player, info: Info): Promise<Group> } {
   const { groups, players, joins, invitations } = registry;
-  const followers = new Followers(settings);
-  const [groupChanges, playerChanges] = [changesOf(groups), changesOf(players)];
+  const { watches } = settings.wiring;
 
   const blockChanges: Source = {
-    subscribe: (playerId, wake) => settings.friends?.watch?.(playerId, wake) ?? (() => {}),
+    watch: (playerId, waker) =>
+      settings.friends?.watch?.(playerId, () => waker.wake()) ?? (() => {}),
   };
 
-  function snapshot(tx: Transaction): Snapshot<Info> | undefined {
+  function snapshot(tx: Transaction): GroupRecords<Info> | undefined {
     const info = tx.get(registry.rules.info, '');
     const invited = keysOf(tx, invites).filter((to) => openInvite(tx, to));
     return info && { id: tx.key, info, members: membersInOrder(tx), invited: invited.sort() };
   }
 
   async function read(id: string, depend?: Depend, memberId?: string): Promise<Group | undefined> {
-    depend?.(groupChanges, id);
+    depend?.(groups, id);
     const found = await groups.run(id, (tx) =>
       memberId === undefined || tx.get(members, memberId) ? snapshot(tx) : undefined,
     );
@@ -79,14 +78,14 @@ export function groupPart<Info extends GroupInfo, Group>(
   }
 
   async function readOf(playerId: string, depend?: Depend): Promise<Group | undefined> {
-    depend?.(playerChanges, playerId);
+    depend?.(players, playerId);
     const claim = await registry.claimOf(playerId);
     return claim && read(claim.groupId, depend, playerId);
   }
 
   /** An invite stays stored after a block or its sender's ban, but is neither shown nor good. */
   async function readInvites(playerId: string, depend?: Depend): Promise<Invite[]> {
-    depend?.(playerChanges, playerId);
+    depend?.(players, playerId);
     const open = await invitations.of(playerId);
     if (open.length > 0) depend?.(blockChanges, playerId);
     const verdicts = await Promise.all(
@@ -104,7 +103,7 @@ export function groupPart<Info extends GroupInfo, Group>(
     return rules.view((await joins.enter(groupId, { player, founding }, snapshot))!);
   }
 
-  const part: GroupPart<Group> = {
+  const part: Unclosed<GroupPart<Group>> = {
     async get(groupId) {
       checkIds({ groupId });
       return read(groupId);
@@ -185,15 +184,15 @@ export function groupPart<Info extends GroupInfo, Group>(
     },
     watch(groupId, listener) {
       checkIds({ groupId });
-      return followers.follow((depend) => read(groupId, depend), listener);
+      return watches.follow(groupId, read, listener);
     },
     watchPlayer(playerId, listener) {
       checkIds({ playerId });
-      return followers.follow((depend) => readOf(playerId, depend), listener);
+      return watches.follow(playerId, readOf, listener);
     },
     watchInvites(playerId, listener) {
       checkIds({ playerId });
-      return followers.follow((depend) => readInvites(playerId, depend), listener);
+      return watches.follow(playerId, readInvites, listener);
     },
     async exportPlayer(playerId) {
       checkIds({ playerId });
@@ -212,10 +211,7 @@ export function groupPart<Info extends GroupInfo, Group>(
     async erasePlayer(playerId) {
       await part.leave(playerId);
       await invitations.erase(playerId);
-    },
-    close() {
-      followers.close();
-      return registry.close();
+      await players.erase(playerId);
     },
   };
   async function found(player: Player, info: Info): Promise<Group> {

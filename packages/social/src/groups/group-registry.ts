@@ -36,12 +36,10 @@ export class GroupRegistry<Info extends GroupInfo> implements GroupAccess<Info> 
     this.invitations = new Invitations(this);
     this.joins = new JoinProtocol(this, this.invitations);
     this.groups = settings.wiring.openPool(noun, {
-      format: 1,
       tables: [info, members, invites, this.joins.entries, ...tables] as Table<unknown>[],
       jobs: awaitedJobs.jobs,
     });
     this.players = settings.wiring.openPool(`${noun}-player`, {
-      format: 1,
       tables: [notices] as Table<unknown>[],
     });
   }
@@ -96,11 +94,6 @@ export class GroupRegistry<Info extends GroupInfo> implements GroupAccess<Info> 
   disband(tx: Transaction, by: string | undefined): void {
     const everyone = membersInOrder(tx).map(({ player }) => player.id);
     this.remove(tx, everyone, by);
-  }
-
-  async close(): Promise<void> {
-    await this.groups.close();
-    await this.players.close();
   }
 
   refusalIfFull(tx: Transaction): LobbyError | undefined {

@@ -1,11 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { LobbyError, type Transaction } from '@lobby-sdk/core';
-import { quote } from '@lobby-sdk/core/internal';
-import type { StartJob } from '../part/awaited-jobs.js';
+import { quote, type StartJob } from '@lobby-sdk/core/internal';
 import type { GroupAccess } from './group-access.js';
 import type { Invite } from './group.js';
-import { dropLapsed, invites, members, notices, openInvite } from './records.js';
-import type { GroupInfo, Notice, StoredInvite } from './records.js';
+import {
+  invites,
+  members,
+  notices,
+  openInvite,
+  type GroupInfo,
+  type Notice,
+  type StoredInvite,
+} from './records.js';
 
 /** The most open invites that a group may have sent, and that a player's list shows. */
 const MAX_INVITES = 100;
@@ -29,7 +35,6 @@ export class Invitations<Info extends GroupInfo> {
     }
     const full = this.registry.refusalIfFull(tx);
     if (full) throw full;
-    dropLapsed(tx, invites);
     if (tx.count(invites) >= MAX_INVITES) {
       const message = `the ${noun} already has ${MAX_INVITES} open invites. Revoke some, or wait until they lapse.`;
       throw new LobbyError('TOO_MANY_INVITES', message);
@@ -66,9 +71,6 @@ export class Invitations<Info extends GroupInfo> {
       this.registry.change(groupId, (tx) => this.withdraw(tx, playerId)),
     );
     await Promise.all(declined);
-    await this.registry.players.run(playerId, (tx) => {
-      for (const [token] of tx.entries(notices)) tx.delete(notices, token);
-    });
   }
 
   private invitersOf(playerId: string): Promise<string[]> {
@@ -86,7 +88,6 @@ export class Invitations<Info extends GroupInfo> {
 function putNotice(tx: Transaction, token: string, notice: Notice | undefined): void {
   if (!notice) return tx.delete(notices, token);
   tx.put(notices, token, notice);
-  dropLapsed(tx, notices);
   if (tx.count(notices) <= MAX_INVITES) return;
   // A sender has one open invite at most, so their earlier notices arrived after being withdrawn.
   const byAge = [...tx.entries(notices)].sort(([, a], [, b]) => a.sentAt - b.sentAt);

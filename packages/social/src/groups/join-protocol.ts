@@ -1,12 +1,23 @@
 import { randomUUID } from 'node:crypto';
-import { LobbyError } from '@lobby-sdk/core';
-import { quote } from '@lobby-sdk/core/internal';
-import type { Command, Player, Table, Transaction } from '@lobby-sdk/core';
-import type { StartJob } from '../part/awaited-jobs.js';
+import {
+  LobbyError,
+  type Command,
+  type Player,
+  type Table,
+  type Transaction,
+} from '@lobby-sdk/core';
+import { quote, type StartJob } from '@lobby-sdk/core/internal';
 import type { GroupAccess } from './group-access.js';
 import type { Invitations } from './invitations.js';
-import { claims, members, openInvite, membersInOrder } from './records.js';
-import type { Claim, Entry, GroupInfo } from './records.js';
+import {
+  claims,
+  members,
+  membersInOrder,
+  openInvite,
+  type Claim,
+  type Entry,
+  type GroupInfo,
+} from './records.js';
 
 const ENTRY_MS = 30_000;
 

@@ -1,9 +1,5 @@
 import type { Player, RecordReader, Table, Transaction } from '@lobby-sdk/core';
-import { HOUR_MS } from '../part/durations.js';
 import { Memo } from '../part/memo.js';
-
-/** Each deadline costs every process memory, so longer invites have none and lapse when read. */
-const LONGEST_TIMED_INVITE_MS = HOUR_MS;
 
 /** What every group stores about itself. */
 export interface GroupInfo {
@@ -62,8 +58,7 @@ function lapsingTable<T extends Lapsing>(name: string): Table<T> {
   const table: Table<T> = {
     name,
     deadline: {
-      dueAt: ({ sentAt, expiresAt }) =>
-        expiresAt - sentAt <= LONGEST_TIMED_INVITE_MS ? expiresAt : undefined,
+      dueAt: ({ expiresAt }) => expiresAt,
       onDue: (tx, _record, key) => tx.delete(table, key),
     },
   };
@@ -77,12 +72,6 @@ export const members: Table<Member, Memo<Member, readonly Member[]>> = {
 export const invites = lapsingTable<StoredInvite>('invites');
 export const claims: Table<Claim> = { name: 'claim' };
 export const notices = lapsingTable<Notice>('notices');
-
-export function dropLapsed<T extends Lapsing>(tx: Transaction, table: Table<T>): void {
-  for (const [key, { expiresAt }] of tx.entries(table)) {
-    if (expiresAt <= tx.now) tx.delete(table, key);
-  }
-}
 
 export function openInvite(tx: Transaction, playerId: string): StoredInvite | undefined {
   const invite = tx.get(invites, playerId);

@@ -1,5 +1,5 @@
+import type { Source } from '@lobby-sdk/core/internal';
 import type { Lobby, Location } from 'lobby-sdk';
-import type { Source } from './follow.js';
 
 /** What a player is doing in a lobby. */
 export type Activity = 'in-queue' | 'in-match';
@@ -15,13 +15,13 @@ export function activityAt(location: Location | undefined): Activity | undefined
  */
 export function movesIn(lobby: Pick<Lobby, 'watch'>): Source {
   return {
-    subscribe(playerId, wake) {
+    watch(playerId, waker) {
       let last: string | undefined;
       return lobby.watch(playerId, (location) => {
         const progress = progressOf(playerId, location);
         if (progress === last) return;
         last = progress;
-        wake();
+        waker.wake();
       });
     },
   };
@@ -30,5 +30,6 @@ export function movesIn(lobby: Pick<Lobby, 'watch'>): Source {
 function progressOf(playerId: string, location: Location | undefined): string {
   const { ticket, match, stage } = location ?? {};
   const hasLeft = match?.abandoned.includes(playerId) || match?.excused?.includes(playerId);
+  if (!ticket && !match) return '';
   return JSON.stringify([ticket?.id, match?.id, match?.state, stage?.name, hasLeft]);
 }

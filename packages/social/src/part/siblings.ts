@@ -8,6 +8,8 @@ const MARKS = {
   clans: 'setRole',
   finder: 'post',
   ladder: 'rankChangeOf',
+  chat: 'sendDirect',
+  voice: 'recheck',
 } as const;
 
 export type SiblingKind = keyof typeof MARKS;
@@ -27,4 +29,8 @@ export function partsOfKind({ backend: { parts } }: Lobby, kind: SiblingKind): o
       ),
     );
   return byKind.get(kind)!;
+}
+
+export function kindOfPart(part: object): SiblingKind | undefined {
+  return (Object.keys(MARKS) as SiblingKind[]).find((kind) => MARKS[kind] in part);
 }

@@ -1,7 +1,6 @@
-import { openPartitions, type HostOptions, type PartitionPool, type Store } from '@lobby-sdk/core';
-import { invalidOption } from '@lobby-sdk/core/internal';
+import { LobbyError, openPartitions, systemClock, type Clock, type HostOptions, type PartitionPool, type Store } from '@lobby-sdk/core';
+import { Collections, invalidOption, migrateEach, News, PoolMove, prefixOf, Watches, type Collection, type CollectionOptions, type Migration, type Snapshot } from '@lobby-sdk/core/internal';
 import { memoryStore, type Backend, type Lobby } from 'lobby-sdk';
-import { LazyPool } from './lazy-pool.js';
 import type { GivenSettings } from './options.js';
 import type { Part } from './part.js';
 import { partsOfKind, type SiblingKind } from './siblings.js';
@@ -13,6 +12,16 @@ export type Wired<Given> = Given & Place & { readonly wiring: Wiring };
 
 /** The options that every part has, once wired. */
 export type PartSettings = Wired<GivenSettings>;
+
+/** A part as its factory makes it. Its wiring closes its pools and watches, after any `close` of its own. */
+export type Unclosed<Made extends Part> = Omit<Made, 'close'> & Partial<Pick<Part, 'close'>>;
+
+interface Service {
+  close(): Promise<void> | void;
+}
+
+/** Format 2 moved schedules, presence, posts and chat logs into collections. */
+const FORMAT = 2;
 
 const wirings = new WeakMap<object, Wiring>();
 
@@ -41,7 +50,9 @@ export class Wiring {
   /** May refuse a lobby whose store the part is about to take. */
   onInherit: ((backend: Backend) => void) | undefined;
   private part: object | undefined;
-  private readonly pools: LazyPool[] = [];
+  readonly watches: Watches;
+  private readonly services: { open(): unknown; opened?: Service }[] = [];
+  private opened: Collections | undefined;
   /** The part that this one is built on, and those that are built on this one. */
   private base: Wiring | undefined;
   private readonly dependants: Wiring[] = [];
@@ -52,7 +63,12 @@ export class Wiring {
   constructor(
     private readonly factory: string,
     private readonly given: GivenSettings,
-  ) {}
+  ) {
+    this.watches = new Watches(
+      laterClock(() => this.place.storeTiming?.clock),
+      given.onError,
+    );
+  }
 
   /** Where its records are kept, and by which time. Reading it settles that for good. */
   get place(): Place {
@@ -77,35 +93,75 @@ export class Wiring {
     return this.lobbies.length === 1 ? this.lobbies[0] : undefined;
   }
 
-  /** Opens one of the part's families of partitions. `kind` is unique in this package. */
-  openPool(
-    kind: string,
-    layout: Pick<HostOptions, 'format' | 'tables' | 'jobs'>,
-    pollMs?: number,
-  ): PartitionPool {
-    const { random, background, maxIdle, onError } = this.given;
-    const pool = new LazyPool(() => {
-      const { store, clock } = this.place;
-      const storeTiming = {
-        ...this.place.storeTiming,
-        pollMs: this.place.storeTiming?.pollMs ?? pollMs,
-      };
-      const shared = { store, clock, random, background, maxIdle, storeTiming, onError };
-      return openPartitions({ ...shared, ...layout, kind: `social:${kind}:${this.namespace}` });
-    });
-    this.pools.push(pool);
-    return pool;
+  get collections(): Collections {
+    return (this.opened ??= new Collections(this.hostOptions()));
+  }
+
+  /** What a family of the part's partitions or collections is stored as. `kind` is unique in this package. */
+  kindOf(kind: string): string {
+    return `social:${kind}:${this.namespace}`;
+  }
+
+  collection(kind: string, key = ''): Collection {
+    return this.collections.named(`${prefixOf(this.kindOf(kind))}/${key}`);
+  }
+
+  /**
+   * Makes something when it is first used, or once the part knows where its records are kept. They are closed
+   * with the part, in the order of these calls.
+   */
+  lazily<Made extends Service>(create: () => Made): () => Made {
+    const open = (): Made => {
+      if (!service.opened && this.isClosed) throw closedPart();
+      return (service.opened ??= create());
+    };
+    const service: { open(): Made; opened?: Made } = { open };
+    this.services.push(service);
+    return open;
+  }
+
+  /** Opens one of the part's families of partitions. */
+  openPool(kind: string, layout: Pick<HostOptions, 'tables' | 'jobs'> = {}): PartitionPool {
+    const { maxIdle } = this.given;
+    const pool = this.lazily(() =>
+      openPartitions({ ...this.hostOptions(), ...layout, maxIdle, kind: this.kindOf(kind) }),
+    );
+    return {
+      get loaded() {
+        return pool().loaded;
+      },
+      run: (key, command, then) => pool().run(key, command, then),
+      subscribe: (key, subscriber) => pool().subscribe(key, subscriber),
+      watch: (key, watcher) => pool().watch(key, watcher),
+      erase: (key) => pool().erase(key),
+      close: () => pool().close(),
+    };
+  }
+
+  openNews(kind: string): News {
+    return new News(this.openPool(kind), this.watches);
+  }
+
+  /** Brings each of a family's partitions from format 1 to this one. */
+  migrate(kind: string, migrate: (key: string) => Promise<unknown>): () => Migration {
+    return this.lazily(() => migrateEach(this.collections, prefixOf(this.kindOf(kind)), migrate));
+  }
+
+  /** Replaces a family of partitions that format 1 had. */
+  move(kind: string, copy: (key: string, tables: Snapshot) => Promise<unknown>): () => PoolMove {
+    return this.lazily(() => new PoolMove(this.collections, prefixOf(this.kindOf(kind)), copy));
   }
 
   /**
    * Call it last in a factory.
    * @param givenWith - The lobby or lobbies in its options, or the part that it is built on.
    */
-  complete<Made extends Part>(made: Made, givenWith?: object | readonly object[]): Made {
+  complete<Made extends Part>(made: Unclosed<Made>, givenWith?: object | readonly object[]): Made {
+    let closing: Promise<void> | undefined;
     const part = {
       ...made,
       attach: (lobby: Lobby) => this.attach(lobby),
-      close: () => this.close(made),
+      close: () => (closing ??= this.close(made)),
     };
     wirings.set((this.part = part), this);
     for (const other of [givenWith ?? []].flat()) {
@@ -117,9 +173,9 @@ export class Wiring {
     for (const lobby of this.base?.lobbies ?? []) this.join(lobby);
     // Pools must open to take on the work of processes that died. A lobby may yet bring its clock.
     const { store, clock } = this.given;
-    if (store && clock) this.openPools();
-    else if (store ?? this.base?.given.store) queueMicrotask(() => this.openPools());
-    return part;
+    if (store && clock) this.openAll();
+    else if (store ?? this.base?.given.store) queueMicrotask(() => this.openAll());
+    return part as object as Made;
   }
 
   /** Every part of a kind in its lobbies' backends. */
@@ -159,7 +215,7 @@ export class Wiring {
       this.onInherit?.(lobby.backend);
     }
     this.lobbies = [...this.lobbies, lobby];
-    this.openPools();
+    this.openAll();
     for (const dependant of this.dependants) dependant.join(lobby);
   }
 
@@ -177,14 +233,23 @@ export class Wiring {
       );
   }
 
-  private openPools(): void {
-    if (!this.isClosed) for (const pool of this.pools) pool.open();
+  private openAll(): void {
+    if (!this.isClosed) for (const service of this.services) service.open();
   }
 
-  private async close(made: Part): Promise<void> {
-    this.isClosed = true;
+  private hostOptions(): CollectionOptions {
+    const { random, background, onError } = this.given;
+    return { ...this.place, random, background, onError, format: FORMAT };
+  }
+
+  private async close(made: Partial<Part>): Promise<void> {
     for (const { backend } of this.lobbies) backend.remove(this.part!);
-    await made.close();
+    const closing = made.close?.();
+    this.isClosed = true;
+    await closing;
+    this.watches.close();
+    for (const { opened } of this.services) await opened?.close();
+    await this.opened?.close();
   }
 }
 
@@ -192,3 +257,17 @@ function holdSameData(a: object, b: object): boolean {
   const [first, second] = [wirings.get(a), wirings.get(b)];
   return a === b || (!!first && !!second && first.holdsSameData(second));
 }
+
+/** The lobbies that a part of this package works with. */
+export const lobbiesOf = (part: object): readonly Lobby[] => wirings.get(part)?.lobbies ?? [];
+
+/** A clock that is looked up at each use, since a part may get its own later, with a lobby. */
+export function laterClock(find: () => Clock | undefined): Clock {
+  return {
+    now: () => (find() ?? systemClock).now(),
+    schedule: (ms, task) => (find() ?? systemClock).schedule(ms, task),
+  };
+}
+
+export const closedPart = (): LobbyError =>
+  new LobbyError('CLOSED', 'this part was closed. Create a new one.');

@@ -1,19 +1,26 @@
 import { systemClock, type Table } from '@lobby-sdk/core';
-import { contractSchema, idSchema, parseInput, parseOptions } from '@lobby-sdk/core/internal';
+import {
+  AwaitedJobs,
+  contractSchema,
+  digest,
+  idSchema,
+  parseInput,
+  parseOptions,
+  type Depend,
+  type Source,
+} from '@lobby-sdk/core/internal';
 import { limits } from 'lobby-sdk';
 import { z } from 'zod';
-import { groupPart, requireLeader, type Snapshot } from '../groups/group-part.js';
+import { groupPart, requireLeader, type GroupRecords } from '../groups/group-part.js';
 import { GroupRegistry } from '../groups/group-registry.js';
 import { approachShape } from '../groups/group.js';
 import { members } from '../groups/records.js';
-import { AwaitedJobs } from '../part/awaited-jobs.js';
 import { byName } from '../part/by-name.js';
 import { durationSchema, HOUR_MS } from '../part/durations.js';
-import type { Depend, Source } from '../part/follow.js';
 import { checkIds } from '../part/ids.js';
 import { movesIn } from '../part/lobby-activity.js';
 import { parsePlayer } from '../part/player.js';
-import { wire } from '../part/wiring.js';
+import { wire, type Unclosed } from '../part/wiring.js';
 import { claimParties } from './claim.js';
 import { PartyQueue } from './party-queue.js';
 import type { Parties, PartiesOptions, Party } from './party.js';
@@ -57,7 +64,7 @@ export function createParties(options: PartiesOptions = {}): Parties {
   settings.wiring.onInherit = (backend) => claimParties(backend, settings.namespace);
   const lobbyOf = (): PartyLobby | undefined => settings.lobby ?? settings.wiring.lobby;
   const moves: Source = {
-    subscribe: (playerId, wake) => movesIn(lobbyOf()!).subscribe(playerId, wake),
+    watch: (playerId, waker) => movesIn(lobbyOf()!).watch(playerId, waker),
   };
   const awaitedJobs = new AwaitedJobs();
   /** By player, when they made the call that is now taking somebody out of their party. */
@@ -99,7 +106,16 @@ export function createParties(options: PartiesOptions = {}): Parties {
           askedAt: tx.now - pendingMs(by),
           gone,
         });
-      touch(tx, { ticket: { ...ticket, outdated: true, left: [...left, ...gone] } });
+      // The party may outlive a leaver's account, so it keeps only a digest of their id.
+      const kept = playerIds.map((id) => (gone.includes(id) ? digest(id) : id));
+      touch(tx, {
+        ticket: {
+          ...ticket,
+          playerIds: kept,
+          outdated: true,
+          left: [...left, ...gone.map(digest)],
+        },
+      });
     },
   });
   const { part, found } = groupPart<PartyInfo, Party>(settings, registry, {
@@ -109,7 +125,7 @@ export function createParties(options: PartiesOptions = {}): Parties {
   const partyQueue = new PartyQueue(settings, lobbyOf, registry, cancellations);
 
   // The state is read from the lobby rather than stored, so the two can never disagree.
-  async function view(snapshot: Snapshot<PartyInfo>, depend?: Depend): Promise<Party> {
+  async function view(snapshot: GroupRecords<PartyInfo>, depend?: Depend): Promise<Party> {
     const { leaderId, mode, ticket } = snapshot.info;
     const lobby = lobbyOf();
     if (lobby) for (const playerId of ticket?.playerIds ?? []) depend?.(moves, playerId);
@@ -155,7 +171,7 @@ export function createParties(options: PartiesOptions = {}): Parties {
     return result;
   }
 
-  const parties: Parties = {
+  const parties: Unclosed<Parties> = {
     ...part,
     leave: (playerId) =>
       steppingDown(
@@ -208,5 +224,5 @@ export function createParties(options: PartiesOptions = {}): Parties {
       return partyQueue.unqueue(playerId);
     },
   };
-  return settings.wiring.complete(parties, settings.lobby);
+  return settings.wiring.complete<Parties>(parties, settings.lobby);
 }

@@ -20,7 +20,7 @@ export interface PartyTicket {
   readonly id?: string;
   /** Whether the members have changed since. */
   readonly outdated?: boolean;
-  /** Those of `playerIds` who have left the party since. */
+  /** Those of `playerIds` who have left the party since. Both lists then hold a digest of the id. */
   readonly left?: readonly string[];
 }
 

@@ -1,6 +1,6 @@
 import type { PartitionPool, Table, Transaction } from '@lobby-sdk/core';
+import type { AwaitedJobs, StartJob } from '@lobby-sdk/core/internal';
 import type { LeaveOptions, Location } from 'lobby-sdk';
-import type { AwaitedJobs, StartJob } from '../part/awaited-jobs.js';
 import { partyInfos, type PartyLobby, type PartyTicket } from './records.js';
 
 /** How long after `queue` began its ticket may still reach the lobby. */

@@ -1,8 +1,11 @@
 import { LobbyError } from '@lobby-sdk/core';
 import { contractSchema, messageOf, parseInput, quote } from '@lobby-sdk/core/internal';
+import type { Backend, Lobby } from 'lobby-sdk';
 import { z } from 'zod';
 import { checkIds } from '../part/ids.js';
 import type { PlayerDataHolder } from '../part/part.js';
+import { kindOfPart } from '../part/siblings.js';
+import { lobbiesOf } from '../part/wiring.js';
 
 const holderSchema = contractSchema<PlayerDataHolder>('part', 'exportPlayer', 'erasePlayer');
 const partsSchema = z.custom<object>(
@@ -10,7 +13,22 @@ const partsSchema = z.custom<object>(
   'Name at least one part, as in { friends, ladder }',
 );
 
+/** A backend's lobby, and its parts that keep data about players. */
+function holdersOf({ lobby, parts }: Backend): [name: string, holder: PlayerDataHolder][] {
+  const names = new Set(['lobby']);
+  const named = parts
+    .filter((part) => 'erasePlayer' in part)
+    .map((part, at): [string, PlayerDataHolder] => {
+      const kind = (part as { name?: string }).name ?? kindOfPart(part) ?? 'part';
+      const name = names.has(kind) ? `${kind} ${at}` : kind;
+      names.add(name);
+      return [name, part as PlayerDataHolder];
+    });
+  return [['lobby', lobby], ...named];
+}
+
 function holdersIn(parts: unknown): [name: string, holder: PlayerDataHolder][] {
+  if (Array.isArray((parts as Backend | undefined)?.parts)) return holdersOf(parts as Backend);
   return Object.entries(parseInput(partsSchema, parts, 'parts')).map(([name, part]) => [
     name,
     parseInput(holderSchema, part, `parts.${name}`),
@@ -20,11 +38,11 @@ function holdersIn(parts: unknown): [name: string, holder: PlayerDataHolder][] {
 /**
  * Gathers what the given parts keep about a player, as JSON under the parts' names. It rejects
  * rather than leave a part out.
- * @param parts - Such as `{ parties, friends, chat, ladder }`, and any of the game's own.
+ * @param parts - `lobby.backend` for all of them, or such as `{ parties, friends, chat, ladder }`.
  */
 export async function exportPlayer<Name extends string>(
   playerId: string,
-  parts: Record<Name, PlayerDataHolder>,
+  parts: Record<Name, PlayerDataHolder> | Backend,
 ): Promise<Record<Name, unknown>> {
   checkIds({ playerId });
   const reads = holdersIn(parts).map(async ([name, part]) => [
@@ -37,17 +55,31 @@ export async function exportPlayer<Name extends string>(
 /**
  * Deletes a player from the given parts. A part that fails does not stop the others: the call then
  * rejects with `ERASE_INCOMPLETE`, whose `details.parts` names them, and is safe to repeat.
- * @param parts - Such as `{ parties, friends, chat, ladder }`, and any of the game's own.
+ * @param parts - `lobby.backend` for all of them, or such as `{ parties, friends, chat, ladder }` with any of the
+ * game's own. The lobbies that they work with forget the player too.
  */
 export async function erasePlayer(
   playerId: string,
-  parts: Record<string, PlayerDataHolder>,
+  parts: Record<string, PlayerDataHolder> | Backend,
 ): Promise<void> {
   checkIds({ playerId });
-  const holders = holdersIn(parts);
-  const outcomes = await Promise.allSettled(
-    holders.map(async ([, part]) => part.erasePlayer(playerId)),
+  const named = holdersIn(parts);
+  // Lobbies go first. A result that one has yet to hand to its plugins would write about the player again.
+  const isLobby = ([, part]: [string, object]): boolean => 'backend' in part;
+  const backends = new Set(
+    [
+      ...named.filter(isLobby).map(([, lobby]) => lobby as Lobby),
+      ...named.flatMap(([, part]) => lobbiesOf(part)),
+    ].map(({ backend }) => backend),
   );
+  const lobbies = [...backends]
+    .filter(({ isOpen }) => isOpen)
+    .map(({ lobby }): [string, PlayerDataHolder] => ['lobby', lobby]);
+  const others = named.filter((holder) => !isLobby(holder));
+  const eraseFrom = (some: typeof named) =>
+    Promise.allSettled(some.map(async ([, part]) => part.erasePlayer(playerId)));
+  const outcomes = [...(await eraseFrom(lobbies)), ...(await eraseFrom(others))];
+  const holders = [...lobbies, ...others];
   const failures = outcomes.flatMap((outcome, i) =>
     outcome.status === 'rejected'
       ? [{ name: holders[i]![0], cause: outcome.reason as unknown }]

@@ -8,7 +8,7 @@ import { byName } from '../part/by-name.js';
 import { durationSchema, HOUR_MS } from '../part/durations.js';
 import { checkIds } from '../part/ids.js';
 import { partShape } from '../part/options.js';
-import { wire } from '../part/wiring.js';
+import { wire, type Unclosed } from '../part/wiring.js';
 import { guardSources } from '../speech/callbacks.js';
 import { isRestricted } from '../speech/guard.js';
 import type { VoiceProvider } from './provider.js';
@@ -67,8 +67,8 @@ export function createVoice<Credentials = Json>(
     guardSources(settings),
     ({ mode, state }, kind) => state !== 'finished' && accessOf(mode, kind) !== 'off',
   );
-  const players = settings.wiring.openPool('voice-players', { format: 1, tables: [mutes] });
   const rooms = new Rooms(settings, { recheckMs, reentryMs: provider.reentryMs }, enforce);
+  const players = settings.wiring.openPool('voice-players', { tables: [mutes] });
 
   const roomOf = (channel: string): string =>
     createHash('sha256')
@@ -115,7 +115,7 @@ export function createVoice<Credentials = Json>(
     await enforce(channel);
   }
 
-  const voice: Voice<Credentials> = {
+  const voice: Unclosed<Voice<Credentials>> = {
     async join(channel, playerId) {
       check(channel, playerId);
       const admitted = await membership.require(channel, playerId);
@@ -154,15 +154,10 @@ export function createVoice<Credentials = Json>(
 
     async erasePlayer(playerId) {
       checkIds({ playerId });
-      await players.run(playerId, (tx) => tx.erase());
-    },
-
-    async close() {
-      await rooms.close();
-      await players.close();
+      await players.erase(playerId);
     },
   };
-  return settings.wiring.complete(voice, settings.lobby);
+  return settings.wiring.complete<Voice<Credentials>>(voice, settings.lobby);
 }
 
 function check(channel: string, playerId: string): void {

@@ -43,7 +43,6 @@ export class Rooms {
       },
     };
     this.pool = settings.wiring.openPool('voice', {
-      format: 1,
       tables: [this.rooms],
       jobs: [check],
     });
@@ -56,9 +55,5 @@ export class Rooms {
       const room = tx.get(this.rooms, '') ?? { checkAt: tx.now + recheckMs };
       tx.put(this.rooms, '', { ...room, usedUntil: tx.now + reentryMs + recheckMs });
     });
-  }
-
-  close(): Promise<void> {
-    return this.pool.close();
   }
 }

@@ -45,6 +45,11 @@ export interface PluginParts<Data = unknown> {
    * keeps them out, and their party with them. Unlike `admit`, it cannot be overtaken. It only reads.
    */
   keepOut?(tx: Transaction, playerId: string): RemovalReason | undefined;
+  /**
+   * Runs in the commit that erases a player, whose past matches show `alias` from then on. The erasure waits for
+   * any job that this starts with the player's id in its payload.
+   */
+  onErase?(tx: Transaction, playerId: string, alias: string): void;
   /** May change what `locate` is about to answer, usually by adding to `location.plugins`. */
   onLocate?(tx: Transaction, playerId: string, location: Location<Data>): void;
   /** The regions in which it can host a match now, for {@link Lobby.regions}. */

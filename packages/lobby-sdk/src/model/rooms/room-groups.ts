@@ -1,6 +1,6 @@
 import type { RecordRef, RoomPosition, Ticket } from '@lobby-sdk/core';
 import { sortedMap } from '@lobby-sdk/core/internal';
-import { regionsOf } from '../tickets/clashes.js';
+import { poolOf, regionsOf } from '../tickets/clashes.js';
 import { playersOf } from '../tickets/ticket.js';
 import { byPosition, positionOf, roomsIn, type RoomSet } from './room-set.js';
 import type { RoomRecord } from './room.js';
@@ -97,10 +97,11 @@ function listingOf(room: RoomRecord): Listing {
   const { platform, isMixed, optsOut } = platformOf(room.tickets);
   const platforms =
     room.seated === 0
-      ? [EMPTY, CROSS_PLAY]
-      : isMixed
-        ? [CROSS_PLAY]
-        : [allOn(platform), optsOut ? onlyFor(platform) : CROSS_PLAY];
+      ? [EMPTY]
+      : inPool(
+          room.tickets[0]!,
+          isMixed ? [CROSS_PLAY] : [allOn(platform), optsOut ? onlyFor(platform) : CROSS_PLAY],
+        );
   return { position: positionOf(room), regions: regionsOf(room), platforms };
 }
 
@@ -116,8 +117,13 @@ const regionKeysOf = ({ regions }: Listing): RegionKey[] => [
 
 function platformKeysFor(ticket: Ticket): string[] {
   const { platform, isMixed, optsOut } = platformOf([ticket]);
-  if (optsOut) return [allOn(platform), EMPTY];
-  return isMixed ? [CROSS_PLAY] : [CROSS_PLAY, onlyFor(platform)];
+  if (optsOut) return [EMPTY, ...inPool(ticket, [allOn(platform)])];
+  return [EMPTY, ...inPool(ticket, isMixed ? [CROSS_PLAY] : [CROSS_PLAY, onlyFor(platform)])];
+}
+
+function inPool(ticket: Ticket, keys: string[]): string[] {
+  const pool = poolOf(ticket);
+  return pool === undefined ? keys : keys.map((key) => `${key} in ${pool}`);
 }
 
 function platformOf(tickets: readonly Ticket[]): {

@@ -2,7 +2,7 @@ import type { Player, Ticket } from '@lobby-sdk/core';
 import { quote } from '@lobby-sdk/core/internal';
 import type { RoomRecord } from '../rooms/room.js';
 
-// Avoid lists, cross-play opt-outs and a ticket's regions hold under every strategy.
+// Avoid lists, pools, cross-play opt-outs and a ticket's regions hold under every strategy.
 
 /** Why a party's own members cannot share a match, if they cannot. */
 export function clashWithin({ players }: Ticket): string | undefined {
@@ -11,6 +11,8 @@ export function clashWithin({ players }: Ticket): string | undefined {
   );
   const member = players.find(({ id }) => avoided.has(id));
   if (member) return `${quote(member.id)} is on the avoid list of another member of the party`;
+  if (players.some(({ pool }) => pool !== players[0]!.pool))
+    return 'the members of the party are in different pools';
   const optedOut = players.find(({ crossPlay }) => crossPlay === false);
   if (!optedOut || !players.some((other) => rejectsPlatform(optedOut, other))) return undefined;
   return 'the party spans platforms, but a member has turned cross-play off';
@@ -26,10 +28,12 @@ export function isAvoided(seated: readonly Ticket[], ticket: Ticket): boolean {
   return anyPair(seated, ticket, avoids);
 }
 
-/** Like {@link clashes}, but it looks only at cross-play. */
-export function mixesPlatforms(seated: readonly Ticket[], ticket: Ticket): boolean {
-  return anyPair(seated, ticket, rejectsPlatform);
+/** Like {@link clashes}, but it looks only at pools and cross-play. */
+export function mixesGroups(seated: readonly Ticket[], ticket: Ticket): boolean {
+  return anyPair(seated, ticket, rejectsGroup);
 }
+
+export const poolOf = ({ players }: Ticket): string | undefined => players[0]!.pool;
 
 /** Whether a room plays, or still could, in one of a ticket's regions. */
 export function suitsRegions(room: RoomRecord, { regions }: Ticket): boolean {
@@ -93,7 +97,11 @@ function anyPair(
 }
 
 function rejects(player: Player, other: Player): boolean {
-  return rejectsPlatform(player, other) || avoids(player, other);
+  return rejectsGroup(player, other) || avoids(player, other);
+}
+
+function rejectsGroup(player: Player, other: Player): boolean {
+  return player.pool !== other.pool || rejectsPlatform(player, other);
 }
 
 function avoids({ avoid }: Player, other: Player): boolean {

@@ -26,6 +26,7 @@ export const playerSchema = z.strictObject({
   roles: names.optional(),
   platform: idSchema.optional(),
   crossPlay: z.boolean().optional(),
+  pool: idSchema.optional(),
   avoid: names.optional(),
   prefer: names.optional(),
   attributes: recordOf(z.union([idSchema, z.number(), z.boolean()])).optional(),

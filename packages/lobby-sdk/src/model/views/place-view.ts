@@ -14,14 +14,14 @@ import { roomHeldFor } from '../rooms/held-room.js';
 import { positionOf } from '../rooms/room-set.js';
 import type { RoomRecord } from '../rooms/room.js';
 import { tables } from '../tables.js';
-import { clashes, mixesPlatforms, suitsRegions } from '../tickets/clashes.js';
+import { clashes, mixesGroups, suitsRegions } from '../tickets/clashes.js';
 import { isHeld } from '../tickets/holds.js';
 import { byWait } from '../tickets/queue.js';
 import type { TicketRecord } from '../tickets/ticket.js';
 import type { LobbyTransaction } from '../transaction.js';
 
 /**
- * How many rooms for other regions or platforms a ticket skips one by one. After that, the next
+ * How many rooms for other regions, pools or platforms a ticket skips one by one. After that, the next
  * suitable room is looked up in `RoomGroups`.
  */
 const MAX_ROOMS_PASSED = 8;
@@ -117,7 +117,7 @@ export class LazyPlaceView implements PlaceView {
     let room = vacancies.next(size, after);
     for (let passed = 0; room && isOffLimits(this.#tx, this.#index, room, ticket);) {
       const position = positionOf(room);
-      const isForOthers = mixesPlatforms(room.tickets, ticket) || !suitsRegions(room, ticket);
+      const isForOthers = mixesGroups(room.tickets, ticket) || !suitsRegions(room, ticket);
       if (isForOthers && ++passed > MAX_ROOMS_PASSED) {
         const isOpen = (each: RoomRecord): boolean =>
           !isOffLimits(this.#tx, this.#index, each, ticket);

@@ -5,6 +5,7 @@ import { roomHeldFor } from '../rooms/held-room.js';
 import type { RoomRecord } from '../rooms/room.js';
 import { freeSeats, takes } from '../rooms/teams.js';
 import type { LobbyState } from '../state.js';
+import { poolOf } from '../tickets/clashes.js';
 import { isHeld } from '../tickets/holds.js';
 import { isCurrent, type QueueEntry } from '../tickets/queue.js';
 import type { TicketRecord } from '../tickets/ticket.js';
@@ -107,4 +108,25 @@ function openingOf(room: RoomRecord): Opening {
     roles: roles && new Map(roles.filter(([id]) => !gone.includes(id))),
     abandoned: gone,
   };
+}
+
+const splitViews = new WeakMap<SearchView, ReadonlyMap<string | undefined, SearchView>>();
+
+/** A view for each pool that has a waiting ticket, so that a strategy need know nothing of pools. */
+export function byPool(view: SearchView): ReadonlyMap<string | undefined, SearchView> {
+  let views = splitViews.get(view);
+  if (views) return views;
+  const pools = new Map<string | undefined, { tickets: Ticket[]; openings: Opening[] }>();
+  for (const ticket of view.tickets) {
+    const pool = pools.get(poolOf(ticket));
+    if (pool) pool.tickets.push(ticket);
+    else pools.set(poolOf(ticket), { tickets: [ticket], openings: [] });
+  }
+  for (const opening of view.openings) {
+    const [seated] = opening.teams.flat();
+    pools.get(seated && poolOf(seated))?.openings.push(opening);
+  }
+  views = new Map(Array.from(pools, ([pool, own]) => [pool, { ...view, ...own }]));
+  splitViews.set(view, views);
+  return views;
 }

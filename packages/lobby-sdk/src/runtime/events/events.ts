@@ -53,6 +53,16 @@ export interface LobbyEvents<Data = unknown> {
  * plugin's to this interface with `declare module 'lobby-sdk'`, and their payloads are typed too.
  */
 export interface PluginEvents {
+  /** A player has reported another. It is for moderators: never pass it on to a client. */
+  'conduct:reported': {
+    id: string;
+    at: number;
+    matchId: string;
+    reporterId: string;
+    targetId: string;
+    category: string;
+    comment?: string;
+  };
   /** A match moved its players' ratings. */
   'ladder:rated': { matchId: string; mode: string; playerIds: string[] };
   /** A new account does far better than its first rating predicts. */

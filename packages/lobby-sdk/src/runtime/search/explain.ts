@@ -6,6 +6,7 @@ import { strategyFailed } from '../../model/refusals.js';
 import { isRoom, ticketIn, type RoomRecord } from '../../model/rooms/room.js';
 import { lacksEvenTeams, shortStartAt } from '../../model/rooms/short-start.js';
 import { fewestForEvenTeams } from '../../model/rooms/teams.js';
+import { poolOf } from '../../model/tickets/clashes.js';
 import { isHeld } from '../../model/tickets/holds.js';
 import { inMode, type TicketRecord } from '../../model/tickets/ticket.js';
 import type { LobbyTransaction } from '../../model/transaction.js';
@@ -137,7 +138,8 @@ function reasonsOf(
   ticket: TicketRecord,
 ): WaitReasons {
   try {
-    const given = index.mode.strategy.explain?.(ticket, recent.views.of(tx, index)) ?? {};
+    const given =
+      index.mode.strategy.explain?.(ticket, recent.views.of(tx, index, poolOf(ticket))) ?? {};
     // What has no limit is left out, since JSON has no Infinity.
     const known = Object.entries(given).filter(
       ([, value]) => typeof value === 'string' || Number.isFinite(value),

@@ -1,11 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { SearchView } from '@lobby-sdk/core';
 import { requeueStranded, strandedRooms } from '../../commands/rooms/stranded.js';
 import { roomsAvailable, type ModeIndex } from '../../model/indexes.js';
 import { isBacklogged } from '../../model/matches/launching.js';
 import { planOf } from '../../model/matches/plan.js';
 import { strategyFailed } from '../../model/refusals.js';
 import type { LobbyState } from '../../model/state.js';
-import { gatherView, type Scope } from '../../model/views/search-view.js';
+import { byPool, gatherView, type Scope } from '../../model/views/search-view.js';
 import { refill } from '../../reactions/refill.js';
 import type { LobbyRuntime } from '../runtime.js';
 import { PlanBatch } from './plan-batch.js';
@@ -85,7 +86,7 @@ export class Pass {
     if (roomsAvailable(index) > 0) index.searchedThrough = lobby.indexes.nextOrder();
 
     const scope = { choices: this.choices, nextChoices: Infinity, taken: plans.taken };
-    const search = runStrategy(lobby, index, scope, plans);
+    const search = searchPools(lobby, index, scope, plans);
     for (;;) {
       const step = search.next();
       if (plans.isFull) await plans.commit();
@@ -101,6 +102,20 @@ export class Pass {
   }
 }
 
+/** @returns When the strategy wants to search again. */
+function* searchPools(
+  lobby: LobbyState,
+  index: ModeIndex,
+  scope: Scope,
+  plans: PlanBatch,
+): Generator<undefined, number> {
+  const whole = yield* gatherView(lobby, index, lobby.partition.now(), scope);
+  let nextRunAt = Infinity;
+  for (const view of whole.tickets.length > 0 ? byPool(whole).values() : [whole])
+    nextRunAt = Math.min(nextRunAt, yield* runStrategy(lobby, index, view, plans));
+  return nextRunAt;
+}
+
 /**
  * Runs a strategy's search, and adds what it proposes to the batch. Its faults become one `error` event.
  * @returns When the strategy wants to search again.
@@ -108,11 +123,10 @@ export class Pass {
 function* runStrategy(
   lobby: LobbyState,
   index: ModeIndex,
-  scope: Scope,
+  view: SearchView,
   plans: PlanBatch,
 ): Generator<undefined, number> {
   const { mode } = index;
-  const view = yield* gatherView(lobby, index, lobby.partition.now(), scope);
   const source = { index, searched: view.tickets };
   let fault: { cause: unknown } | undefined;
   try {

@@ -1,7 +1,7 @@
 import type { SearchView } from '@lobby-sdk/core';
 import type { ModeIndex } from '../../model/indexes.js';
 import type { LobbyTransaction } from '../../model/transaction.js';
-import { gatherView } from '../../model/views/search-view.js';
+import { byPool, gatherView } from '../../model/views/search-view.js';
 import type { LobbyRuntime } from '../runtime.js';
 
 const SHORT_QUEUE = 200;
@@ -21,7 +21,12 @@ export class RecentViews {
     });
   }
 
-  of(tx: LobbyTransaction, index: ModeIndex): SearchView {
+  of(tx: LobbyTransaction, index: ModeIndex, pool: string | undefined): SearchView {
+    const whole = this.wholeOf(tx, index);
+    return byPool(whole).get(pool) ?? { ...whole, tickets: [], openings: [] };
+  }
+
+  private wholeOf(tx: LobbyTransaction, index: ModeIndex): SearchView {
     this.forgetOutdated(tx.now);
     const shared = this.shared.get(index);
     if (shared) return shared.view;

@@ -1,4 +1,4 @@
-import { digest } from './digest.js';
+import { digest } from '@lobby-sdk/core/internal';
 import { clamp } from './rank.js';
 import type { Rules } from './rules.js';
 import type { Contest, Verdict } from './verdict.js';

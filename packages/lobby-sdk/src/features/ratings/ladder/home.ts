@@ -12,7 +12,8 @@ import type { PluginContext } from '../../../index.js';
 import { erasure, profileKey } from './profile.js';
 import type { Rules } from './rules.js';
 
-const FORMAT = 1;
+/** Format 2 changed only where the pool keeps its schedule. */
+const FORMAT = 2;
 // What a lobby calls its mode when it has only one.
 const ONLY_MODE = 'default';
 

@@ -1,5 +1,5 @@
 import type { PartitionPool, Table, Transaction } from '@lobby-sdk/core';
-import { digest } from './digest.js';
+import { digest } from '@lobby-sdk/core/internal';
 import { linkKeys, profileKey } from './profile.js';
 
 /** How many keys a player keeps, and how many players a key. The oldest make way. */

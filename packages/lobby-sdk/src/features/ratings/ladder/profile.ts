@@ -1,8 +1,8 @@
 import type { Delivery, Table, Transaction } from '@lobby-sdk/core';
+import { digest } from '@lobby-sdk/core/internal';
 import type { Outcome } from '../../../index.js';
 import { DAY_MS } from '../systems/scale.js';
 import { applyDodge, applyVerdict, type Step } from './change.js';
-import { digest } from './digest.js';
 import type { Flag, ImportedRating, LadderExport, RatingChange } from './model.js';
 import { placeAt } from './rank.js';
 import { inSeason, newRecord, toStanding, type ModeRecord } from './record.js';

@@ -1,5 +1,5 @@
 import type { Rating } from '@lobby-sdk/core';
-import { digest } from './digest.js';
+import { digest } from '@lobby-sdk/core/internal';
 import { weighFeeding, type Feeding } from './feeding.js';
 import type { Flag } from './model.js';
 import { clamp } from './rank.js';

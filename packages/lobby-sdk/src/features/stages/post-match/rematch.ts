@@ -1,4 +1,4 @@
-import { idSchema, parseInput, parseOptions } from '@lobby-sdk/core/internal';
+import { anonymise, idSchema, parseInput, parseOptions } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { Binding } from '../binding.js';
 import { Polls } from './polls.js';
@@ -27,6 +27,13 @@ export function rematch(options?: RematchOptions): Rematch {
       return {
         tables: [polls.table],
         jobs: [polls.entries],
+        onErase(tx, playerId, alias) {
+          for (const [matchId, poll] of [...tx.entries(polls.table)]) {
+            const { wishes, failures } = anonymise(poll, playerId, alias);
+            if (wishes !== poll.wishes || failures !== poll.failures)
+              tx.put(polls.table, matchId, { ...poll, wishes, failures });
+          }
+        },
         onLocate(tx, playerId, location) {
           if (location.state !== 'post-match' || location.match!.state !== 'finished') return;
           location.plugins = {

@@ -25,8 +25,8 @@ export interface SummaryOptions {
    */
   keepMs?: number;
   /**
-   * How many are kept. Past it the oldest go early. Every process holds them in memory.
-   * @defaultValue 20000
+   * How many are kept. Past it the oldest go early.
+   * @defaultValue no limit
    */
   maxKept?: number;
 }

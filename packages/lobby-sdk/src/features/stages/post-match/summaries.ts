@@ -1,4 +1,4 @@
-import type { Table } from '@lobby-sdk/core';
+import { defineJob, type Job, type Table } from '@lobby-sdk/core';
 import {
   contractSchema,
   copyJson,
@@ -12,6 +12,7 @@ import type { PluginContext } from '../../../index.js';
 import { Binding } from '../binding.js';
 import type { Summaries, Summary, SummaryOptions } from './summaries-api.js';
 import { summarise } from './summarise.js';
+import { SummaryStore } from './summary-store.js';
 
 const viewerSchema = idSchema.optional();
 const optionsSchema = z
@@ -27,7 +28,7 @@ const optionsSchema = z
       .number()
       .positive()
       .default(60 * 60_000),
-    maxKept: z.int().positive().default(20_000),
+    maxKept: z.int().positive().optional(),
   })
   .prefault({});
 
@@ -39,31 +40,62 @@ export function summaries(options?: SummaryOptions): Summaries {
     'summaries options',
   );
   const binding = new Binding<PluginContext>('summaries');
-  const table: Table<Summary> = {
+  let opened: SummaryStore | undefined;
+  const store = (): SummaryStore =>
+    (opened ??= new SummaryStore(binding.get(), { keepMs, maxKept }));
+  // A summary waits as a job in the commit that finishes its match, so a crash cannot lose it.
+  const keep = defineJob<Summary>({
+    name: 'summaries:keep.v1',
+    run: (summary) => store().add(summary),
+  });
+  const erase = defineJob<[playerId: string, alias: string]>({
+    name: 'summaries:erase.v1',
+    run: (ids) => store().erase(...ids),
+  });
+  // Format 1 kept summaries in the lobby. Each is moved out as soon as a process loads it.
+  const inLobby: Table<Summary> = {
     name: 'summaries:kept.v1',
     deadline: {
-      dueAt: ({ endedAt }) => endedAt + keepMs,
-      onDue: (tx, _summary, matchId) => tx.delete(table, matchId),
+      dueAt: () => 0,
+      onDue(tx, summary, matchId) {
+        tx.startJob(keep, matchId, summary);
+        tx.delete(inLobby, matchId);
+      },
     },
   };
 
+  async function read(matchId: string): Promise<Summary | undefined> {
+    const { run, now } = binding.get();
+    const pending = await run(
+      (tx) => tx.get(keep.table, matchId)?.payload ?? tx.get(inLobby, matchId),
+    );
+    const summary = pending ?? (await store().get(matchId));
+    return summary && summary.endedAt + keepMs > now() ? copyJson(summary) : undefined;
+  }
+
   return {
     name: 'summaries',
+
     setup(context) {
       binding.set(context);
+      // Opened without waiting for a match, since it also deletes what earlier processes stored.
+      queueMicrotask(() => context.lobby.backend.isOpen && store());
       return {
-        tables: [table],
+        tables: [inLobby],
+        jobs: [keep, erase] as Job<unknown>[],
         onMatchEnd(tx, match) {
-          if (match.state !== 'finished') return;
-          if (tx.count(table) >= maxKept) tx.delete(table, tx.nextDue(table)!.key);
-          tx.put(table, match.id, summarise(match, scorers, context));
+          if (match.state === 'finished')
+            tx.startJob(keep, match.id, summarise(match, scorers, context));
         },
+        onErase: (tx, playerId, alias) => tx.startJob(erase, alias, [playerId, alias]),
+        onClose: () => opened?.close(),
       };
     },
+
     async get(matchId, viewerId) {
       parseInput(idSchema, matchId, 'matchId');
       parseInput(viewerSchema, viewerId, 'viewerId');
-      const summary = copyJson(await binding.get().run((tx) => tx.get(table, matchId)));
+      const summary = await read(matchId);
       const players = summary?.teams.flat() ?? [];
       if (!summary || (viewerId !== undefined && !players.some(({ id }) => id === viewerId)))
         return undefined;

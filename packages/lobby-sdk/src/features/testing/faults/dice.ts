@@ -19,7 +19,7 @@ export const FAULT_WEIGHTS: Readonly<Record<Fault, number>> = {
  *
  * - `delays`: requests, replies and notifications take time, and overtake each other.
  * - `lostRequests`, `lostReplies`: a call fails or hangs, before or after it has had its effect.
- * - `lateDuplicates`: a commit or a notification arrives a second time, later.
+ * - `lateDuplicates`: a commit, a write or a notification arrives a second time, later.
  * - `trimmedLogs`: a partition's log loses its older commits, or all.
  * - `shortReads`: records come in tiny pages, and the log a commit at a time.
  * - `droppedNotifications`: a watcher is not told of a commit.

@@ -4,10 +4,16 @@ import {
   type Commit,
   type CommitResult,
   type Entry,
+  type Listing,
+  type Query,
   type Reading,
   type ReadRequest,
+  type Selection,
   type Store,
-} from '@lobby-sdk/core';
+  type StoreListener,
+  type Write,
+  type WriteResult,
+} from '../../../index.js';
 import { allRecords, applyChanges, recordId } from '../store-suite/records.js';
 import type { Dice } from './dice.js';
 
@@ -59,11 +65,32 @@ export class FaultyServer {
     });
   }
 
-  watch(name: string, listener: (commit?: Commit) => void): () => void {
-    return this.store.watch(name, (commit) => {
+  select(name: string, queries: readonly Query[]): Promise<Selection> {
+    return this.inTurn(async () => {
+      this.requireUp(false);
+      return this.skew(await this.store.select(name, queries));
+    });
+  }
+
+  write(name: string, write: Write): Promise<WriteResult> {
+    return this.inTurn(async () => {
+      this.requireUp(true);
+      return this.skew(await this.store.write(name, write));
+    });
+  }
+
+  list(prefix: string, cursor: string | undefined): Promise<Listing> {
+    return this.inTurn(async () => {
+      this.requireUp(false);
+      return this.store.list(prefix, cursor);
+    });
+  }
+
+  watch(name: string, listener: StoreListener): () => void {
+    return this.store.watch(name, (commit, changes) => {
       const isRebuilding =
         commit?.head.id === REWIND_ID || (commit?.parent === '' && commit.head.seq > 1);
-      if (!isRebuilding) listener(commit);
+      if (!isRebuilding) listener(commit, changes);
     });
   }
 
@@ -83,11 +110,17 @@ export class FaultyServer {
 
   private distort<Reply extends Reading>(name: string, reply: Reply): Reply {
     const { dice } = this;
-    if (dice.strikes('skewedClocks')) this.skewMs = dice.upTo(2 * MAX_SKEW_MS) - MAX_SKEW_MS;
+    const skewed = this.skew(reply);
     const trimmed = this.trimmed.get(name) ?? 0;
     let commits = reply.commits?.filter(({ head }) => head.seq > trimmed);
     if (commits && commits.length > 1 && dice.strikes('shortReads')) commits = commits.slice(0, 1);
-    return { ...reply, commits, time: reply.time && reply.time + this.skewMs };
+    return { ...skewed, commits };
+  }
+
+  private skew<Reply extends { readonly time?: number }>(reply: Reply): Reply {
+    const { dice } = this;
+    if (dice.strikes('skewedClocks')) this.skewMs = dice.upTo(2 * MAX_SKEW_MS) - MAX_SKEW_MS;
+    return { ...reply, time: reply.time && reply.time + this.skewMs };
   }
 
   // Pages are cut from the records in order, so a cursor stays good whatever changes meanwhile.

@@ -1,4 +1,4 @@
-import type { Clock, Commit, Store } from '@lobby-sdk/core';
+import type { Clock, Store } from '../../../index.js';
 import type { Dice } from './dice.js';
 import { MAX_SKEW_MS, type FaultyServer } from './server.js';
 
@@ -70,10 +70,13 @@ export function openView(server: FaultyServer, dice: Dice, clock: Clock): StoreV
     address: 'faultyStore',
     read: (name, request) => call(() => server.read(name, request), false),
     commit: (name, commit) => call(() => server.commit(name, commit), true),
+    select: (name, queries) => call(() => server.select(name, queries), false),
+    write: (name, write) => call(() => server.write(name, write), true),
+    list: (prefix, cursor) => call(() => server.list(prefix, cursor), false),
     watch(name, listener) {
       let isWatching = true;
-      const stop = server.watch(name, (commit?: Commit) => {
-        const tell = (): void => whenAwake(() => isWatching && listener(commit));
+      const stop = server.watch(name, (commit, changes) => {
+        const tell = (): void => whenAwake(() => isWatching && listener(commit, changes));
         perhapsAgain(tell);
         if (!dice.strikes('droppedNotifications')) travel(tell);
       });

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LobbyError } from '@lobby-sdk/core';
 import {
   functionSchema,
   messageOf,
@@ -8,8 +7,10 @@ import {
   parseOptions,
   storeSchema,
 } from '@lobby-sdk/core/internal';
-import type { Store } from '@lobby-sdk/core';
 import { z } from 'zod';
+import { LobbyError, type Store } from '../../../index.js';
+import { collectionChecks } from './collection-checks.js';
+import { CollectionSubject } from './collection-subject.js';
 import { commitChecks } from './commit-checks.js';
 import { dataChecks } from './data-checks.js';
 import { Subject, type Checks } from './subject.js';
@@ -28,8 +29,8 @@ export interface CheckStoreOptions {
 const optionsSchema = z.strictObject({ timeoutMs: z.number().positive().default(20_000) });
 
 /**
- * Tests a store against the contract, under any test runner or none. It writes only to partitions
- * with random names, drops them afterwards, and closes every handle that it opened.
+ * Tests a store against the contract, under any test runner or none. It writes only under
+ * random names, deletes that afterwards, and closes every handle that it opened.
  * @param open - Gives a new handle on the same data at each call, as each process would have one.
  * @returns The names of the checks, when all passed.
  * @throws A `LobbyError` with the code `STORE_NONCONFORMING`, whose message explains each check that
@@ -41,7 +42,7 @@ export async function checkStore(
 ): Promise<string[]> {
   parseInput(functionSchema(), open, 'open');
   const { timeoutMs } = parseOptions(optionsSchema, options, 'checkStore options');
-  const checks = { ...dataChecks, ...commitChecks };
+  const checks = { ...dataChecks, ...commitChecks, ...collectionChecks };
   const failures = new Map<string, unknown>();
   for (const [name, check] of Object.entries(checks)) {
     await runCheck(check, open, timeoutMs).catch((error: unknown) => failures.set(name, error));
@@ -66,6 +67,7 @@ async function runCheck(
   const prefix = `checkStore/${randomUUID()}/`;
   const handles = new Set<Store>();
   const subjects: Subject[] = [];
+  const collections: CollectionSubject[] = [];
   const over = new AbortController();
   let awaited: string | undefined;
 
@@ -82,6 +84,8 @@ async function runCheck(
         other,
         open,
         subject: (suffix = '') => subjects[subjects.push(new Subject(store, prefix + suffix)) - 1]!,
+        collection: (suffix = '') =>
+          collections[collections.push(new CollectionSubject(store, prefix + suffix)) - 1]!,
         async tick(what) {
           awaited = what;
           await sleep(TICK_MS, undefined, { signal: over.signal });
@@ -90,6 +94,7 @@ async function runCheck(
     } finally {
       const kept = subjects.filter(({ head }) => head);
       await Promise.allSettled(kept.map((each) => each.offer(each.draft([], { drop: true }))));
+      await Promise.allSettled(collections.map((each) => each.empty()));
     }
   }
 

@@ -3,13 +3,13 @@ import { allRecords } from './records.js';
 import { put, remove, times, type Checks } from './subject.js';
 import { same } from './same.js';
 
-const AWKWARD = [
+export const AWKWARD = [
   ...['', ' ', 'a', 'A', 'a ', '__proto__', 'head', 'null', '0', '00', 'a:b{c}', '{}', '}', ':log'],
   ...['%', '%0025', '*', '"', "'", '\\', '","', '\0', '\t', '\n],[', '\u00e9', 'e\u0301', '🎲'],
   ...['\ud800', '\udc00', '\ufffd', '長'.repeat(600)],
 ];
 
-const VALUES = [
+export const VALUES = [
   ...[null, false, true, 0, -1.5, 1e300, 0.1 + 0.2, Number.MAX_SAFE_INTEGER, [], {}, [[], [null]]],
   ...AWKWARD,
   JSON.parse('{"__proto__":{"a":1},"":[{"\\u0000":"\\ud800"}]}') as unknown,

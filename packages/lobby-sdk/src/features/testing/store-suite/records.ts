@@ -1,4 +1,4 @@
-import type { Entry, Reading, Store } from '@lobby-sdk/core';
+import type { Entry, Reading, Store } from '../../../index.js';
 
 /** Differs for any two records of a partition. */
 export const recordId = ({ table, key }: Entry): string => JSON.stringify([table, key]);
@@ -11,7 +11,7 @@ export function applyChanges(records: Map<string, Entry>, changes: readonly Entr
   }
 }
 
-export function inOrder(records: Map<string, Entry>): Entry[] {
+export function inOrder<Each extends Entry>(records: Map<string, Each>): Each[] {
   return [...records.keys()].sort().map((id) => records.get(id)!);
 }
 

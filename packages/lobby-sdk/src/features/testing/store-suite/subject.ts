@@ -1,6 +1,7 @@
 import { ok } from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
-import type { Commit, CommitResult, Entry, Head, Store } from '@lobby-sdk/core';
+import type { Commit, CommitResult, Entry, Head, Store } from '../../../index.js';
+import type { CollectionSubject } from './collection-subject.js';
 import { allRecords, applyChanges, inOrder } from './records.js';
 import { same } from './same.js';
 
@@ -82,6 +83,8 @@ export interface Bench {
   open(): Promise<Store>;
   /** A new partition, whose name ends with `suffix`. */
   subject(suffix?: string): Subject;
+  /** A new collection, named in the same way. */
+  collection(suffix?: string): CollectionSubject;
   /** Waits a moment. It throws once the check's time is up, which ends any loop. */
   tick(awaited?: string): Promise<void>;
 }

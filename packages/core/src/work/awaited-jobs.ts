@@ -1,11 +1,6 @@
-import {
-  defineJob,
-  type Command,
-  type Job,
-  type JobOptions,
-  type PartitionPool,
-  type Transaction,
-} from '@lobby-sdk/core';
+import type { PartitionPool } from '../pool/pool.js';
+import type { Command, Job, JobOptions, Transaction } from '../records/transaction.js';
+import { defineJob } from './job.js';
 
 /** Stores a job with the command's other writes. It replaces one with the same key. */
 export type StartJob<Payload> = (tx: Transaction, key: string, payload: Payload) => void;

@@ -1,0 +1,172 @@
+import { openPartitions, prefixOf, type PartitionPool } from '../pool/pool.js';
+import type { Job, RecordReader, Table, Transaction } from '../records/transaction.js';
+import { defineJob } from '../work/job.js';
+import type { CollectionTable } from './collection-transaction.js';
+import type { Collection, Collections } from './collection.js';
+
+/** In the holders' partition, by the name of each one's collection: the process that it belongs to. */
+interface Holder {
+  readonly owner: string;
+}
+
+/** This process as a holder, while it holds anything. */
+interface Registration {
+  readonly id: string;
+  readonly stored: Promise<void>;
+  isStored: boolean;
+  count: number;
+}
+
+const held: CollectionTable<unknown> = { name: 'held' };
+
+/** Something that lasts for as long as this process holds it. */
+export interface Hold<Value> {
+  /** Unique for ever. */
+  readonly id: string;
+  readonly value: Value;
+  readonly holder: string;
+}
+
+/** What is held, and what to do when it no longer is. */
+export interface HoldOptions<Value> {
+  /** Names the family, like a pool's. */
+  readonly kind: string;
+  /** How long a process may be silent before its holds end. */
+  readonly leaseMs?: number;
+  /** Takes back what a hold stood for. It runs at least once for each, on any process. */
+  undo(value: Value, id: string): Promise<unknown>;
+  /** Called when this process finds that it stalled past its lease, and has lost every hold. */
+  onLapse?(): void;
+}
+
+/**
+ * Ties records in collections to the life of a process. The process has one lease, in a small shared partition,
+ * and lists what it holds in a collection of its own. When the lease lapses, another goes through that list.
+ */
+export class Holds<Value> {
+  private readonly pool: PartitionPool;
+  private readonly holders: Table<Holder>;
+  private readonly cleanUp: Job<null>;
+  private isListening = false;
+  private current: Registration | undefined;
+
+  constructor(
+    private readonly collections: Collections,
+    private readonly options: HoldOptions<Value>,
+  ) {
+    this.cleanUp = defineJob<null>({ name: 'undo', run: (_payload, { key }) => this.undoAll(key) });
+    this.holders = {
+      name: 'holders',
+      owner: {
+        of: ({ owner }) => owner,
+        graceMs: 0,
+        onLost: (tx, _holder, id) => this.retire(tx, id),
+      },
+    };
+    const { kind, leaseMs } = options;
+    const layout = {
+      kind,
+      leaseMs,
+      tables: [this.holders] as Table<unknown>[],
+      jobs: [this.cleanUp],
+    };
+    this.pool = openPartitions({ ...collections.options, ...layout });
+    if (collections.host.background) this.listen();
+  }
+
+  /** Stores a hold. Await it before storing what it stands for. */
+  async take(value: Value): Promise<Hold<Value>> {
+    const holder = (this.current ??= this.register());
+    const hold = { id: this.collections.host.nextCommitId(), value, holder: holder.id };
+    holder.count++;
+    try {
+      await holder.stored;
+      await this.listOf(holder.id).run((tx) => tx.put(held, hold.id, value, 0));
+      return hold;
+    } catch (error) {
+      void this.collections.calls.retries.insist(() => this.forget(hold));
+      throw error;
+    }
+  }
+
+  /** Undoes a hold, once. If that fails it rejects, and goes on in the background. */
+  async release(hold: Hold<Value>): Promise<void> {
+    try {
+      await this.options.undo(hold.value, hold.id);
+      await this.forget(hold);
+    } catch (error) {
+      this.collections.calls.retries.later(error, () => void this.release(hold).catch(() => {}));
+      throw error;
+    }
+  }
+
+  /** Undoes every hold of this process. What it cannot undo now is left to the others. */
+  async close(): Promise<void> {
+    const { current } = this;
+    this.current = undefined;
+    if (current)
+      await this.undoAll(current.id)
+        .then(() => this.unregister(current.id))
+        .catch(() => {});
+    await this.pool.close();
+  }
+
+  private register(): Registration {
+    const id = this.collections.host.nextCommitId();
+    this.listen();
+    const stored = this.pool.run(
+      '',
+      (tx) => tx.put(this.holders, id, { owner: tx.lease() }),
+      () => void (holder.isStored = true),
+    );
+    const holder = { id, stored, count: 0, isStored: false };
+    stored.catch(() => {
+      if (this.current === holder) this.current = undefined;
+      void this.collections.calls.retries.insist(() => this.unregister(id));
+    });
+    return holder;
+  }
+
+  private unregister(id: string): Promise<void> {
+    return this.pool.run('', (tx) => tx.delete(this.holders, id));
+  }
+
+  private async forget({ id, holder }: Hold<Value>): Promise<void> {
+    await this.listOf(holder).run((tx) => tx.delete(held, id));
+    if (this.current?.id !== holder || --this.current.count > 0) return;
+    // A process that holds nothing needs no lease, and so writes nothing.
+    this.current = undefined;
+    await this.collections.calls.retries.insist(() => this.unregister(holder));
+  }
+
+  private listen(): void {
+    if (this.isListening) return;
+    this.isListening = true;
+    const check = (_news: unknown, records: RecordReader): void => {
+      const { current } = this;
+      if (!current?.isStored || records.get(this.holders, current.id)) return;
+      this.current = undefined;
+      this.options.onLapse?.();
+    };
+    this.pool.subscribe('', { onChange: check, onLoad: check });
+  }
+
+  private retire(tx: Transaction, id: string): void {
+    tx.delete(this.holders, id);
+    tx.startJob(this.cleanUp, id, null);
+  }
+
+  private async undoAll(holder: string): Promise<void> {
+    const list = this.listOf(holder);
+    for (;;) {
+      const items = await list.range(held, { limit: 500 });
+      if (items.length === 0) return;
+      await Promise.all(items.map(({ key, value }) => this.options.undo(value as Value, key)));
+      await list.run((tx) => items.forEach(({ key }) => tx.delete(held, key)));
+    }
+  }
+
+  private listOf(holder: string): Collection {
+    return this.collections.named(`${prefixOf(this.options.kind)} ${holder}`);
+  }
+}

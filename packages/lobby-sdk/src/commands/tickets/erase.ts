@@ -1,0 +1,99 @@
+import { LobbyError, type Player, type Table } from '@lobby-sdk/core';
+import { anonymise, copyJson, quote } from '@lobby-sdk/core/internal';
+import { rosterOf, type MatchedRoom } from '../../model/matches/match.js';
+import { occupied, type RoomRecord } from '../../model/rooms/room.js';
+import { tables } from '../../model/tables.js';
+import type { TicketRecord } from '../../model/tickets/ticket.js';
+import type { LobbyTransaction } from '../../model/transaction.js';
+import { depart } from './leave.js';
+
+/** Every table whose keys are player ids. */
+const BY_PLAYER: readonly Table<unknown>[] = [
+  tables.selfPlayers,
+  tables.connections,
+  tables.connectDebts,
+  tables.requestDebts,
+  tables.disconnects,
+  tables.absences,
+  tables.returns,
+  tables.removals,
+];
+
+/** The first step of an erasure: the player leaves without blame, and loses their connection. */
+export function dismiss(tx: LobbyTransaction, playerId: string): void {
+  for (const [, { match }] of matchesOf(tx, playerId, [tables.rooms, tables.released])) {
+    if (match.state === 'preparing' || match.dropIn) continue;
+    const message = `the match ${quote(match.id)} of ${quote(playerId)} has no result yet, and its game server knows them by that id. Finish or cancel it first.`;
+    throw new LobbyError('MATCH_IN_PROGRESS', message, { details: { matchId: match.id } });
+  }
+  depart(tx, playerId, 'cancelled', 'cancelled', true);
+  // The process that has their socket closes it, as it does when they connect elsewhere.
+  const connection = tx.get(tables.connections, playerId);
+  if (connection) tx.put(tables.connections, playerId, { ...connection, serial: -1 });
+}
+
+/** The second step: no record names the player any more. Their past matches show an alias. */
+export function forgetPlayer(tx: LobbyTransaction, playerId: string): void {
+  const alias = `erased-${tx.newId()}`;
+  const hide = <T>(value: T): T => anonymise(value, playerId, alias);
+  const isNamed = ({ id, avoid, prefer }: Player): boolean =>
+    id === playerId || !!avoid?.includes(playerId) || !!prefer?.includes(playerId);
+  const isOn = (ticket: TicketRecord): boolean => ticket.players.some(isNamed);
+  const hideOn = (ticket: TicketRecord): TicketRecord =>
+    isOn(ticket)
+      ? {
+          ...ticket,
+          players: hide(ticket.players),
+          variants: hide(ticket.variants),
+          overwritten: hide(ticket.overwritten),
+        }
+      : ticket;
+
+  for (const [id, ticket] of [...tx.entries(tables.queue)])
+    if (isOn(ticket)) tx.put(tables.queue, id, hideOn(ticket));
+  for (const table of [tables.rooms, tables.released, tables.ended] as Table<RoomRecord>[]) {
+    for (const [id, room] of [...tx.entries(table)]) {
+      if (!room.tickets.some(isOn) && !room.match?.roster?.some(isNamed)) continue;
+      const { id: matchId, state, region, launcher, ...people } = room.match ?? {};
+      const match = room.match && { ...room.match, ...hide(people) };
+      tx.put(table, id, occupied(room, room.tickets.map(hideOn), room.seated, match));
+    }
+  }
+  for (const table of BY_PLAYER) tx.delete(table, playerId);
+  for (const parts of tx.parts.all) parts.onErase?.(tx, playerId, alias);
+}
+
+/** What a lobby keeps about a player. */
+export interface LobbyExport {
+  /** What their ticket says of them, if they hold one. */
+  player: Player | null;
+  /** The matches of theirs that the lobby still holds, with what each says of them. */
+  matches: { matchId: string; mode: string; startedAt: number; player: Player }[];
+}
+
+export function exportPlayer(tx: LobbyTransaction, playerId: string): LobbyExport {
+  const isTheirs = ({ id }: Player): boolean => id === playerId;
+  const matches = matchesOf(tx, playerId, [tables.rooms, tables.released, tables.ended]).map(
+    ([, room]) => ({
+      matchId: room.match.id,
+      mode: room.mode,
+      startedAt: room.match.startedAt,
+      player: rosterOf(room).find(isTheirs)!,
+    }),
+  );
+  return copyJson({
+    player: tx.ticketOf(playerId)?.players.find(isTheirs) ?? null,
+    matches: matches.sort((a, b) => a.startedAt - b.startedAt),
+  });
+}
+
+function matchesOf(
+  tx: LobbyTransaction,
+  playerId: string,
+  from: readonly Table<RoomRecord>[],
+): [string, MatchedRoom][] {
+  const isTheirs = (entry: [string, RoomRecord]): entry is [string, MatchedRoom] =>
+    entry[1].match !== undefined &&
+    rosterOf(entry[1] as MatchedRoom).some(({ id }) => id === playerId);
+  return from.flatMap((table) => [...tx.entries(table)].filter(isTheirs));
+}

@@ -1,0 +1,70 @@
+import { LobbyError } from '@lobby-sdk/core';
+import { messageOf, quote, ReadLoop, type Retries } from '@lobby-sdk/core/internal';
+import type { Membership } from '../channels/membership.js';
+import type { ChatMessage } from './chat.js';
+import type { Receiver } from './receiver.js';
+
+const MAX_HELD = 10_000;
+
+/** What the feeds of one chat share. */
+export interface FeedContext {
+  readonly retries: Retries;
+  readonly membership: Membership;
+  readonly historySize: number;
+}
+
+/** Messages for a channel's listeners or, if they are history, for one. */
+export interface MessageBatch {
+  readonly messages: readonly ChatMessage[];
+  readonly to?: Receiver;
+}
+
+export function deliver(
+  receivers: ReadonlyMap<string, Receiver>,
+  { messages, to }: MessageBatch,
+): void {
+  if (to) return to.hear(messages);
+  const seq = messages[0]?.seq ?? 0;
+  for (const receiver of receivers.values()) if (seq > receiver.joinedAt) receiver.hear(messages);
+}
+
+/**
+ * Holds a channel's messages until its members have been read. That reading begins after they were stored, so one
+ * sent after a kick cannot reach the kicked player, however late the news of the kick is.
+ */
+export class MemberGate extends ReadLoop {
+  private readonly held: MessageBatch[] = [];
+
+  constructor(
+    private readonly context: FeedContext,
+    private readonly channel: string,
+    private readonly receivers: ReadonlyMap<string, Receiver>,
+  ) {
+    super(context.retries);
+  }
+
+  /** @returns `false` if too much is waiting already. */
+  hold(batch: MessageBatch): boolean {
+    this.wake();
+    return this.held.push(batch) <= MAX_HELD;
+  }
+
+  protected async read(): Promise<void> {
+    const { held, receivers, channel } = this;
+    const [count, judged] = [held.length, [...receivers.values()]];
+    if (judged.length === 0) return void held.splice(0);
+    const admitted = await this.context.membership.membersOf(channel).catch((cause: unknown) => {
+      throw delayed(`read the members of ${quote(channel)}`, cause);
+    });
+    for (const receiver of judged) if (!admitted.has(receiver.playerId)) receiver.end('removed');
+    for (const batch of held.splice(0, count)) deliver(receivers, batch);
+  }
+}
+
+export function delayed(what: string, cause: unknown): LobbyError {
+  return new LobbyError(
+    'CHAT_DELAYED',
+    `chat could not ${what}, and will try again: ${messageOf(cause)}`,
+    { cause },
+  );
+}

@@ -1,0 +1,189 @@
+import type { Change, Item } from '@lobby-sdk/core';
+import { Schedule, type Collection, type CollectionTable } from '@lobby-sdk/core/internal';
+import { addressOf, isInbox, type ChannelKind } from '../channels/names.js';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../part/durations.js';
+import { LATEST_PAGE, readHistory } from './history.js';
+import type { ChatSettings } from './options.js';
+import {
+  nextState,
+  pages,
+  receiptOf,
+  receipts,
+  seats,
+  states,
+  thinPage,
+  type ChannelState,
+  type StoredPage,
+} from './records.js';
+
+/** How long a message outlasts the history, for a process that lags and for a repeat of its `id`. */
+const SURPLUS_MS = 10 * MINUTE_MS;
+const PAGES_AT_ONCE = 500;
+
+/** How long a channel that nobody is in keeps its messages. */
+const KEPT_MS: Record<ChannelKind, number> = {
+  open: 0,
+  match: HOUR_MS,
+  team: HOUR_MS,
+  party: DAY_MS,
+  inbox: 7 * DAY_MS,
+  clan: 365 * DAY_MS,
+};
+/** An inbox keeps unread messages for longer. It then keeps their count, so that its owner learns of the loss. */
+const UNREAD_KEPT_MS = { waiting: 30 * DAY_MS, expired: 365 * DAY_MS };
+
+/** Deletes old messages, and channels that nobody is in. */
+export class Retention {
+  private readonly schedule: () => Schedule;
+
+  constructor(
+    private readonly settings: ChatSettings,
+    private readonly logOf: (key: string) => Collection,
+  ) {
+    const { wiring } = settings;
+    this.schedule = wiring.lazily(
+      () => new Schedule(wiring.collection('chat-visits'), (key) => this.tidy(key)),
+    );
+  }
+
+  async tidyNow(key: string): Promise<void> {
+    const nextAt = await this.tidy(key);
+    if (nextAt !== undefined) await this.schedule().book(key, nextAt);
+  }
+
+  tidyLater(key: string): Promise<void> {
+    return this.schedule().book(key, this.settings.wiring.collections.now() + SURPLUS_MS);
+  }
+
+  /** Deletes a channel with all that it holds, whoever is in it. */
+  async erase(key: string): Promise<void> {
+    const log = this.logOf(key);
+    for (let state; (state = (await this.look(log)).state);) await this.close(log, state);
+  }
+
+  /** @returns When to look at the channel again. */
+  private async tidy(key: string): Promise<number | undefined> {
+    const log = this.logOf(key);
+    const { state, latest } = await this.look(log);
+    if (!state) return undefined;
+    const {
+      channel,
+      members,
+      usedAt,
+      heldUntil = 0,
+      unread,
+      oldSeatsLapseAt = Infinity,
+    } = state.value;
+    const now = log.family.now();
+    if (oldSeatsLapseAt <= now) return this.freeOldSeats(log).then(() => this.tidy(key));
+    const keptMs = !latest ? 0 : unread ? UNREAD_KEPT_MS[unread] : KEPT_MS[addressOf(channel).kind];
+    const closesAt = members > 0 ? Infinity : Math.max(usedAt + keptMs, heldUntil);
+    if (closesAt <= now)
+      return this.close(log, state, unread === 'waiting' ? latest : undefined).then(() =>
+        this.tidy(key),
+      );
+    const nextAt = Math.min(
+      closesAt,
+      oldSeatsLapseAt,
+      latest ? await this.trim(log, channel, latest) : Infinity,
+    );
+    return nextAt < Infinity ? nextAt : undefined;
+  }
+
+  private async look(
+    log: Collection,
+  ): Promise<{ state?: Item<ChannelState>; latest?: StoredPage }> {
+    const [state, latest] = await log.select([
+      { kind: 'keys', table: states.name, keys: [''] },
+      LATEST_PAGE,
+    ]);
+    return {
+      state: state!.items?.[0] as Item<ChannelState>,
+      latest: latest!.items?.[0] as StoredPage,
+    };
+  }
+
+  /** Empties a channel, unless it has been used since. Given its latest page, it keeps its place in the count. */
+  private async close(
+    log: Collection,
+    { value: state, version }: Item<ChannelState>,
+    latest?: StoredPage,
+  ): Promise<void> {
+    const [stored, seated] = await Promise.all([log.all(pages), log.all(seats)]);
+    const deletions = (table: CollectionTable<unknown>, keys: (string | undefined)[]): Change[] =>
+      [...new Set(keys)].flatMap((key) => (key === undefined ? [] : { table: table.name, key }));
+    const kept = latest && nextState(state, state.channel, log.family.now(), { unread: 'expired' });
+    await log.write(
+      [{ table: states.name, key: '', version }],
+      [
+        { table: states.name, key: '', value: kept },
+        ...deletions(
+          seats,
+          seated.map(({ key }) => key),
+        ),
+        ...deletions(
+          pages,
+          stored.map(({ key }) => key),
+        ),
+        ...deletions(
+          receipts,
+          stored.flatMap(({ value }) => value.lines.map(receiptOf)),
+        ),
+        ...(latest
+          ? [
+              {
+                table: pages.name,
+                key: '',
+                value: { at: latest.value.at, lines: [] },
+                score: latest.score,
+              },
+            ]
+          : []),
+      ],
+    );
+  }
+
+  /** Deletes what the history no longer needs, and gives the time to do so again. */
+  private async trim(log: Collection, channel: string, latest: StoredPage): Promise<number> {
+    const { historySize } = this.settings;
+    const start = latest.score! - historySize;
+    if (start <= 0) return Infinity;
+    const history = isInbox(channel)
+      ? await readHistory(log, channel, 0, latest.score!, historySize)
+      : undefined;
+    const spared = new Set(history?.messages.map(({ seq }) => seq));
+    const now = log.family.now();
+    for (let min = 0; ;) {
+      const older = await log.range(pages, {
+        min,
+        max: Math.min(start, latest.score! - 1),
+        limit: PAGES_AT_ONCE,
+      });
+      const due = older.filter(({ value }) => value.at + SURPLUS_MS <= now);
+      await log.run((tx) =>
+        due.forEach(({ key }) => thinPage(tx, key, (_line, seq) => spared.has(seq), false)),
+      );
+      if (due.length < older.length) return now + SURPLUS_MS;
+      if (older.length < PAGES_AT_ONCE) return Infinity;
+      min = older.at(-1)!.score! + 1;
+    }
+  }
+
+  private async freeOldSeats(log: Collection): Promise<void> {
+    const old = (await log.all(seats)).filter(({ value }) => value === '');
+    await log.run((tx) => {
+      const [state, lapsed] = [
+        tx.get(states, ''),
+        old.filter(({ key }) => tx.get(seats, key) === ''),
+      ];
+      if (!state) return;
+      for (const { key } of lapsed) tx.delete(seats, key);
+      const changes = { members: state.members - lapsed.length, oldSeatsLapseAt: undefined };
+      tx.put(
+        states,
+        '',
+        nextState(state, state.channel, lapsed.length > 0 ? tx.now : state.usedAt, changes),
+      );
+    });
+  }
+}
