@@ -14,11 +14,13 @@ import { readyCheck } from 'lobby-sdk/stages';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { openLobby, serve } from '../packages/gateway/src/gateway/serve.fixture.js';
 import { startRedis } from './redis-server.js';
+import { countingReads } from './store-contents.js';
 import {
   failure,
   heard,
   idsOf,
   inTurn,
+  many,
   matchOf,
   memoryWorld,
   onEachStore,
@@ -191,6 +193,84 @@ it('takes an unblock off a waiting ticket, and never the game’s own entries', 
   for (const otherId of ['alt', 'bo', 'cy']) await friends.block('ada', otherId);
   for (const otherId of ['alt', 'bo']) await friends.unblock('ada', otherId);
   expect((await lobby.locate('ada')).ticket.players[0].avoid).toEqual(['alt', 'cy']);
+});
+
+describe('conduct', () => {
+  it('queues reports for moderators, in pages, and announces each', async () => {
+    const { lobby, conduct } = backendIn(memoryWorld(), { capacity: 4 });
+    const announced = heard(lobby, 'conduct:reported');
+    await inTurn(lobby.join, players('ada', 'bo', 'cy', 'di'));
+    const matchId = (await matchOf(lobby, 'ada')).id;
+    await lobby.finish(matchId);
+    for (const reporterId of ['bo', 'cy', 'di'])
+      await conduct.report({ matchId, reporterId, targetId: 'ada', category: 'cheating' });
+    const reporters = ({ reports }) => reports.map(({ reporterId }) => reporterId);
+    await vi.waitFor(() => expect(announced).toHaveLength(3));
+    const first = await conduct.openReports({ limit: 2 });
+    expect(reporters(first)).toEqual(['bo', 'cy']);
+    const { id } = first.reports[0];
+    expect(await Promise.all([id, id].map(conduct.closeReport))).toEqual([true, false]);
+    expect(reporters(await conduct.openReports({ cursor: first.cursor }))).toEqual(['di']);
+    expect(reporters(await conduct.openReports())).toEqual(['cy', 'di']);
+  });
+
+  it.each([
+    ['fills rooms', {}],
+    ['searches', { strategy: skillWindow() }],
+  ])('keeps low scores apart in a lobby that %s', async (_how, options) => {
+    const { open, clock } = memoryWorld();
+    const conduct = createConduct({ lowScore: 100 });
+    const lobby = open({ capacity: 2, plugins: [conduct], ...options });
+    onTestFinished(() => lobby.backend.close());
+    async function play(...ids) {
+      await inTurn(lobby.enqueue, players(...ids));
+      await lobby.tick();
+    }
+    for (const id of ['rude', 'crude']) {
+      await play(id, `${id}-victim`);
+      const matchId = (await matchOf(lobby, id)).id;
+      await lobby.finish(matchId);
+      await conduct.report({
+        matchId,
+        reporterId: `${id}-victim`,
+        targetId: id,
+        category: 'griefing',
+      });
+    }
+    await clock.advance(1000);
+    await play('rude', 'ada', 'crude', 'bo');
+    expect([
+      idsOf(await matchOf(lobby, 'rude')).sort(),
+      idsOf(await matchOf(lobby, 'ada')).sort(),
+    ]).toEqual([
+      ['crude', 'rude'],
+      ['ada', 'bo'],
+    ]);
+  });
+});
+
+it('reads no more for a new process’s first calls when more players are online', async () => {
+  async function recordsRead(online: number) {
+    const world = memoryWorld();
+    const { parties, friends, chat, finder } = backendIn(world);
+    for (const { id } of many(online))
+      await Promise.all([
+        parties.create(id).then(() => finder.post(id, { mode: 'default' })),
+        friends.connect(id),
+        chat.connect(id, () => {}),
+      ]);
+    const counted = countingReads(world.connect());
+    const fresh = backendIn({
+      open: (options) => world.open({ ...options, store: counted.store }),
+    });
+    await fresh.parties.create('new');
+    await fresh.friends.connect('new');
+    await fresh.chat.connect('new', () => {});
+    await fresh.finder.search({ limit: 5 });
+    return counted.records();
+  }
+  const few = await recordsRead(10);
+  expect([await recordsRead(300), few < 100]).toEqual([few, true]);
 });
 
 describe('the finder', () => {

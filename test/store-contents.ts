@@ -22,3 +22,23 @@ export async function socialContentsOf(store: Store): Promise<Record<string, str
     all.filter(([name]) => !/visits\b|-(news|mutes|holders):[^ ]*\/$/.test(name)),
   );
 }
+
+/** Wraps a store, to count the records that its readings hold. */
+export function countingReads(inner: Store): { store: Store; records(): number } {
+  let count = 0;
+  const store: Store = {
+    ...inner,
+    async read(name, request) {
+      const reading = await inner.read(name, request);
+      count += reading.records?.length ?? 0;
+      for (const { changes } of reading.commits ?? []) count += changes.length;
+      return reading;
+    },
+    async select(name, queries) {
+      const selection = await inner.select(name, queries);
+      for (const { items = [] } of selection.answers) count += items.length;
+      return selection;
+    },
+  };
+  return { store, records: () => count };
+}

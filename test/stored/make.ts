@@ -20,7 +20,6 @@ const asJson = <T>(value: T): T => JSON.parse(JSON.stringify(value));
 // The killed are never told that their store has gone.
 const storeTiming = { timeoutMs: HOUR_MS };
 const memory = memoryStore();
-const names = new Set<string>();
 
 /**
  * Runs one process and then kills it, so that nothing is tidied away. Records that last only a moment
@@ -39,7 +38,6 @@ async function scene(
     isDead ? never() : network.isDown ? Promise.reject(new Error('no route')) : call();
 
   function commit(name: string, given: Commit) {
-    names.add(name);
     return memory.commit(name, asJson(given)).then((result) => {
       const isLast = given.changes.some(({ table, value }) => table === lastWrite && value);
       if (!isLast || !result.committed) return result;
@@ -51,7 +49,10 @@ async function scene(
   const store: Store = {
     read: (name, request) => reach(() => memory.read(name, request)),
     commit: (name, given) => reach(() => commit(name, given)),
-    watch: (name, listener) => memory.watch(name, (commit) => isDead || listener(commit)),
+    select: (name, queries) => reach(() => memory.select(name, queries)),
+    write: (name, given) => reach(() => memory.write(name, asJson(given))),
+    list: (prefix, cursor) => reach(() => memory.list(prefix, cursor)),
+    watch: (name, listener) => memory.watch(name, (...news) => isDead || listener(...news)),
     close: async () => {},
   };
   await Promise.race([death, play({ store, clock, storeTiming }, network)]);
@@ -263,7 +264,7 @@ await scene({}, async (process) => {
 });
 
 // Checks that come later, caught as they begin.
-await scene({ earlyMs: HOUR_MS, lastWrite: '$job:check' }, async (process) => {
+await scene({ earlyMs: HOUR_MS, lastWrite: '$job:check-trace' }, async (process) => {
   await createChat({ ...process, namespace: 'check' }).sendDirect('ada', 'bob', 'Hello');
   await process.clock.advance(HOUR_MS + 10_000);
 });
@@ -271,11 +272,10 @@ await scene({ earlyMs: 5000, lastWrite: '$job:check' }, async (process) => {
   await games.openVoice(process, never, 'check').join('tavern', 'ada');
   await process.clock.advance(5000);
 });
-await scene({ earlyMs: 60_000, lastWrite: '$job:visit' }, async (process) => {
+await scene({ earlyMs: 60_000 }, async (process) => {
   const parties = createParties({ ...process, namespace: 'sweep' });
   await parties.create('ada');
   await parties.invite('ada', 'bob');
-  await process.clock.advance(60_000);
 });
 
 async function save(file: string, content: unknown): Promise<void> {
@@ -284,11 +284,14 @@ async function save(file: string, content: unknown): Promise<void> {
   writeFileSync(url, await format(JSON.stringify(content), options));
 }
 
-const partitions = {};
-for (const name of [...names].sort()) {
+const { partitions, collections } = await memory.list('');
+const stored = {};
+for (const name of partitions.toSorted()) {
   const { head, records } = await memory.read(name, { kind: 'records' });
-  if (head) partitions[name] = { head, records };
+  stored[name] = { head, records };
 }
-await save('format-2.json', partitions);
+for (const name of collections.toSorted())
+  stored[name] = (await memory.select(name, [{ kind: 'all' }])).answers[0];
+await save('format-2.json', stored);
 // The processes that were killed still wait for their store.
 process.exit();

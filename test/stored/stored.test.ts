@@ -7,11 +7,13 @@ import {
   createConduct,
   createFriends,
   createParties,
+  erasePlayer,
 } from '@lobby-sdk/social';
 import { Redis } from 'ioredis';
-import { memoryStore, skillWindow } from 'lobby-sdk';
+import { copyStore, memoryStore, skillWindow } from 'lobby-sdk';
 import { manualClock } from 'lobby-sdk/testing';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { contentsOf } from '../store-contents.js';
 import { startRedis, type RedisServer } from '../redis-server.js';
 import { failure, idsOf, matchOf } from '../world.js';
 import * as games from './games.js';
@@ -20,6 +22,16 @@ const { SAVED_AT } = games;
 const saved = (file: string) => JSON.parse(readFileSync(new URL(file, import.meta.url), 'utf8'));
 const soon = (check: () => unknown) => vi.waitFor(check, { timeout: 10_000, interval: 10 });
 const memberIds = (group) => group.members.map(({ id }) => id);
+
+async function load(store, format: number) {
+  for (const [name, { head, records, items = [] }] of Object.entries<{ head; records; items }>(
+    saved(`format-${format}.json`),
+  )) {
+    if (head) await store.commit(name, { parent: '', head, changes: records, events: [] });
+    for (const { version, ...change } of items)
+      await store.write(name, { id: version, expect: [], changes: [change] });
+  }
+}
 
 let redis: RedisServer;
 beforeAll(async () => void (redis = await startRedis()));
@@ -89,11 +101,7 @@ describe.each([1, 2].flatMap((format) => Object.keys(STORES).map((where) => [for
     /** A new process that finds the saved records. No background work of its parts may fail. */
     async function restore() {
       const store = STORES[where]();
-      const loads = Object.entries<{ head; records }>(saved(`format-${format}.json`)).map(
-        ([name, { head, records }]) =>
-          store.commit(name, { parent: '', head, changes: records, events: [] }),
-      );
-      await Promise.all(loads);
+      await load(store, format);
       const clock = manualClock(SAVED_AT);
       const [parts, warnings] = [[], []];
       const warn = (warning: Error) => warnings.push(warning.message);
@@ -298,13 +306,18 @@ describe.each([1, 2].flatMap((format) => Object.keys(STORES).map((where) => [for
         recent: [{ playerId: 'bob', teammate: false, at: SAVED_AT }],
         avoid: ['bob'],
       });
-      expect(await friends.presence('ada')).toEqual([{ playerId: 'cy', status: 'in-queue' }]);
+      // Presence belongs to a running process, and none of format 1 runs beside a newer one.
+      expect(await friends.presence('ada')).toEqual([
+        { playerId: 'cy', status: format === 1 ? 'offline' : 'in-queue' },
+      ]);
       await friends.accept('ada', 'bob');
       await clock.advance(5000);
-      expect((await friends.presence('ada')).map(({ status }) => status)).toEqual([
-        'offline',
-        'offline',
-      ]);
+      await soon(async () =>
+        expect((await friends.presence('ada')).map(({ status }) => status)).toEqual([
+          'offline',
+          'offline',
+        ]),
+      );
     });
 
     it('keeps conduct, and delivers its penalties and rewards', async () => {
@@ -394,9 +407,92 @@ describe.each([1, 2].flatMap((format) => Object.keys(STORES).map((where) => [for
       expect((await chat.exportPlayer('ada')).messages).toMatchObject([{ text: 'Hello' }]);
       expect(await swept.of('ada')).toMatchObject({ invited: [] });
       for (const name of ['social:party:sweep sweeper', 'social:chat-players:check/ada']) {
-        const { records } = await here.store.read(name, { kind: 'records' });
+        const { records = [] } = await here.store.read(name, { kind: 'records' });
         expect(records.filter(({ table }) => table.startsWith('$job:'))).toEqual([]);
       }
     });
   },
 );
+
+it('migrates format 1 wherever the first process that tries is killed', async () => {
+  async function migrate(writesToLive: number) {
+    const store = memoryStore();
+    await load(store, 1);
+    let left = writesToLive;
+    const never = () => new Promise(() => {});
+    const fatal =
+      (method) =>
+      (...args) =>
+        left-- > 0 ? store[method](...args) : never();
+    const hooks = { onPenalty() {}, onReward() {} };
+    const storeTiming = { clock: manualClock() };
+    const dying = {
+      ...store,
+      commit: fatal('commit'),
+      write: fatal('write'),
+      watch: () => () => {},
+    };
+    games.openSocial({ store: dying, clock: manualClock(SAVED_AT), storeTiming }, hooks);
+    for (let turn = 0; turn < 100; turn++) await new Promise(setImmediate);
+    const wasKilled = left < 0;
+    left = 0;
+
+    const { lobby, chat, finder, friends, clans } = games.openSocial(
+      { store, clock: manualClock(SAVED_AT) },
+      hooks,
+    );
+    const seen = [
+      await chat.history(channels.inbox('hal'), 'hal'),
+      await chat.history(channels.clan((await clans.of('hal')).id), 'hal'),
+      await finder.search({ role: 'healer' }),
+      await finder.of('eve'),
+      await friends.recent('ada'),
+    ];
+    // Only the index that the migration builds leads from this player to the lists that name them.
+    await erasePlayer('troll', { chat, friends });
+    seen.push(await chat.mutes('hal'), await friends.list('ada'));
+    await lobby.backend.close();
+    return { seen, wasKilled };
+  }
+  const { seen } = await migrate(0);
+  expect(seen).toMatchObject([
+    [{ from: 'gus' }],
+    [{ from: 'gus' }],
+    { posts: [{ ownerId: 'eve' }] },
+    { applications: [{}] },
+    [{ playerId: 'bob' }],
+    { muted: [] },
+    { blocked: [] },
+  ]);
+  let writes = 1;
+  for (let outcome; (outcome = await migrate(writes)).wasKilled; writes++)
+    expect(outcome.seen).toEqual(seen);
+  expect(writes).toBeGreaterThan(15);
+}, 60_000);
+
+describe('copyStore', () => {
+  const sorted = async (store) =>
+    Object.entries(await contentsOf(store))
+      .flatMap(([name, records]) =>
+        JSON.parse(records).map(({ table, key, value, score }) =>
+          JSON.stringify([name, table, key, value, score]),
+        ),
+      )
+      .sort();
+
+  it('copies every record to Redis and back', async () => {
+    const [first, second, third] = [memoryStore(), STORES['on Redis'](), memoryStore()];
+    onTestFinished(() => second.close());
+    await load(first, 2);
+    const records = await sorted(first);
+    expect(await copyStore(first, second)).toMatchObject({ records: records.length });
+    await copyStore(second, third);
+    expect(await sorted(third)).toEqual(records);
+  });
+
+  it('refuses a store that is not empty', async () => {
+    const full = memoryStore();
+    await load(full, 2);
+    await expect(copyStore(memoryStore(), full)).rejects.toThrow(/not empty/);
+  });
+});

@@ -5,8 +5,16 @@ import { Expiry } from './expiry.js';
 /** How long a process has for a visit before another may repeat it. */
 const VISIT_MS = 10_000;
 
-/** By key, scored by when to visit it. The value differs for each booking and each visit. */
-const visits: CollectionTable<string> = { name: 'visits' };
+interface Visit {
+  /** Differs for each booking, and for each process that claims the visit. */
+  readonly token: string;
+  readonly isClaimed?: true;
+  /** The earliest time that was booked while the visit was claimed. */
+  readonly nextAt?: number;
+}
+
+/** By key, scored by when to visit it. */
+const visits: CollectionTable<Visit> = { name: 'visits' };
 
 /** Keys to visit at a time, at least once, on whichever process gets there first. */
 export class Schedule {
@@ -20,7 +28,7 @@ export class Schedule {
     this.expiry = new Expiry(
       collection,
       visits,
-      (tx, key) => this.put(tx, key, tx.now + VISIT_MS),
+      (tx, key) => this.put(tx, key, tx.now + VISIT_MS, true),
       (token: string, key) => this.run(key, token),
     );
   }
@@ -33,25 +41,33 @@ export class Schedule {
 
   /** Runs `erase`, and then drops the key's visit unless it has been booked again meanwhile. */
   async cancelAfter(key: string, erase: () => Promise<unknown>): Promise<void> {
-    const token = await this.collection.get(visits, key);
+    const before = await this.collection.get(visits, key);
     await erase();
-    if (token !== undefined) await this.end(key, token);
+    if (!before) return;
+    await this.collection.run((tx) => {
+      const visit = tx.get(visits, key);
+      if (visit?.token === before.token && visit.nextAt === before.nextAt) tx.delete(visits, key);
+    });
   }
 
   close(): Promise<void> {
     return this.expiry.close();
   }
 
-  // A visit that is about to fall due is put off a little. Otherwise it could come before the caller has
-  // stored what it booked for, and find nothing.
   private bookIn(tx: CollectionTransaction, key: string, at: number): void {
-    const earlier = Math.max(tx.scoreOf(visits, key) ?? Infinity, tx.now + VISIT_MS);
-    this.put(tx, key, Math.min(at, earlier));
+    const visit = tx.get(visits, key);
+    const dueAt = tx.scoreOf(visits, key) ?? Infinity;
+    // A claimed visit keeps its time until it ends, so that it is repeated if its process dies.
+    if (visit?.isClaimed)
+      return tx.put(visits, key, { ...visit, nextAt: Math.min(at, visit.nextAt ?? at) }, dueAt);
+    // A visit that is about to fall due is put off a little. Otherwise it could come before the caller has
+    // stored what it booked for, and find nothing.
+    this.put(tx, key, Math.min(at, Math.max(dueAt, tx.now + VISIT_MS)));
   }
 
-  private put(tx: CollectionTransaction, key: string, at: number): string {
+  private put(tx: CollectionTransaction, key: string, at: number, isClaimed?: true): string {
     const token = this.collection.host.nextCommitId();
-    tx.put(visits, key, token, at);
+    tx.put(visits, key, isClaimed ? { token, isClaimed } : { token }, at);
     return token;
   }
 
@@ -64,12 +80,15 @@ export class Schedule {
     }
   }
 
-  private end(key: string, token: string, nextAt?: number): Promise<void> {
-    return this.collection.run((tx) => {
-      if (tx.get(visits, key) !== token)
-        return void (nextAt === undefined || this.bookIn(tx, key, nextAt));
-      if (nextAt === undefined) tx.delete(visits, key);
-      else this.put(tx, key, nextAt);
+  private async end(key: string, token: string, nextAt = Infinity): Promise<void> {
+    const at = await this.collection.run((tx) => {
+      const visit = tx.get(visits, key);
+      const isOurs = visit?.token === token;
+      const at = Math.min(nextAt, (isOurs ? visit.nextAt : undefined) ?? Infinity);
+      if (isOurs) tx.delete(visits, key);
+      if (at < Infinity) this.bookIn(tx, key, at);
+      return at;
     });
+    this.expiry.expect(at);
   }
 }

@@ -23,11 +23,18 @@ const unpack = (packing: Packing<unknown> | undefined, value: unknown): unknown 
 export class Codec {
   /** How many patches the store holds, by `table/key`, for each record that has any. */
   private readonly patchCounts = new Map<string, number>();
+  /** Lists of records, as `table/key`, that the next commit writes whole if they have patches. */
+  readonly rewrites = new Set<readonly string[]>();
 
   constructor(
     private readonly host: Host,
     private readonly replica: Replica,
   ) {}
+
+  /** The records that the store holds patches for, as `table/key`. */
+  patched(): string[] {
+    return [...this.patchCounts.keys()];
+  }
 
   /** @param journal - The batch that the commit was made from. */
   encode(commit: Commit, journal: Journal): Commit {
@@ -37,11 +44,19 @@ export class Codec {
     const { parent, head, writer, drop } = commit;
     const earlier = journal.earlierValues();
     const changes: Entry[] = [];
+    const rewrites = this.rewrites.size > 0 ? new Set([...this.rewrites].flat()) : undefined;
     commit.changes.forEach((change, at) => {
       const packing = packings.records.get(change.table);
-      if (packing) this.encodeChange(packing, change, earlier[at], changes);
+      const isRewrite = rewrites?.delete(`${change.table}/${change.key}`);
+      if (packing) this.encodeChange(packing, change, isRewrite ? undefined : earlier[at], changes);
       else changes.push(change);
     });
+    for (const name of rewrites ?? []) {
+      if (!this.patchCounts.has(name)) continue;
+      const { table, key } = parsePatchKey(`0/${name}`);
+      const value = this.replica.get({ name: table }, key);
+      this.encodeChange(packings.records.get(table)!, { table, key, value }, undefined, changes);
+    }
     const events = commit.events.map((event) =>
       packings.events.pack(event, head.time, this.replica),
     );

@@ -19,6 +19,8 @@ import type { Partition, PendingJob } from './partition.js';
 import { Sequencer, type SequencerHooks } from './sequencer.js';
 import { Subscribers, type Subscriber } from './subscribers.js';
 
+const REWRITES_PER_COMMIT = 200;
+
 const optionsSchema = hostOptionsSchema.extend({ name: z.string() });
 
 /** Opens one partition and keeps it loaded. For many small ones, use {@link openPartitions}. */
@@ -31,6 +33,7 @@ export function openPartition(options: HostOptions & { name: string }): Partitio
 
 /** Wires the commit protocol to the work that follows from commits. */
 export class OpenPartition implements Partition {
+  private readonly codec: Codec;
   readonly records: Batch;
   readonly follower: Follower;
   readonly sequencer: Sequencer;
@@ -65,7 +68,7 @@ export class OpenPartition implements Partition {
       this.outage.pulseAt(this.follower.head, at),
     );
     this.jobs = new JobRunner(host, name, tx, this);
-    const codec = new Codec(host, tx);
+    const codec = (this.codec = new Codec(host, tx));
     this.follower = new Follower(host, name, this.client, tx, codec, {
       committed: (commit) => this.announce(commit),
       loaded: (reason) => this.announceLoad(reason),
@@ -114,6 +117,16 @@ export class OpenPartition implements Partition {
 
   postponed(dueAt: number, setAt: number): number {
     return this.records.postponed(dueAt, setAt);
+  }
+
+  async compact(): Promise<void> {
+    const { rewrites } = this.codec;
+    const patched = await this.run(() => this.codec.patched());
+    while (patched.length > 0) {
+      const some = patched.splice(0, REWRITES_PER_COMMIT);
+      rewrites.add(some);
+      await this.run((tx) => void (tx.fence = true)).finally(() => rewrites.delete(some));
+    }
   }
 
   run<Result, Mapped = Result>(

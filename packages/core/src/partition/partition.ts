@@ -4,6 +4,11 @@ import type { Subscriber } from './subscribers.js';
 
 /** A named set of records, with transactions, deadlines, durable jobs and process leases. */
 export interface Partition {
+  /**
+   * Writes each record that is stored as patches whole again. Until then the store holds its earlier versions too.
+   * @internal
+   */
+  compact(): Promise<void>;
   /** This process's replica. Outside a command or a subscriber it may be stale or uncommitted. */
   readonly records: RecordReader;
   /** What `tx.lease()` returns on this process. */

@@ -52,3 +52,24 @@ it('leaves no head behind when the reply to an erase is lost', async () => {
   expect((await inner.read('k/p', { kind: 'records' })).head).toBeUndefined();
   await pool.close();
 });
+
+it('leaves a partition alone until its next deadline', async () => {
+  const [inner, clock, due] = [memoryStore(), manualClock(), []];
+  const deadline = {
+    dueAt: (at) => at,
+    onDue: (tx, _at, key) => (due.push(key), tx.delete(timers, key)),
+  };
+  const timers = { name: 'timers', deadline };
+  let commits = 0;
+  const store = { ...inner, commit: (...call) => (commits++, inner.commit(...call)) };
+  const pool = openPartitions({ kind: 'k', format: 1, store, clock, tables: [timers] });
+  await pool.run('p', (tx) => {
+    tx.put(timers, 'soon', tx.now + 60_000);
+    tx.put(timers, 'late', tx.now + 3_600_000);
+  });
+  await clock.advance(3_599_000);
+  expect([due, commits]).toEqual([['soon'], 2]);
+  await clock.advance(1000);
+  expect(due).toEqual(['soon', 'late']);
+  await pool.close();
+});

@@ -26,7 +26,8 @@ export interface Welcome {
 }
 
 /** Every request by its method, as a function from its `params` to its `result`. */
-export type Requests = LobbyRequests & PartyAndClanRequests & SocialRequests & AfterMatchRequests;
+export interface Requests
+  extends LobbyRequests, PartyAndClanRequests, SocialRequests, AfterMatchRequests {}
 
 /** The requests that every gateway answers. */
 export interface LobbyRequests {

@@ -10,10 +10,7 @@ async function start(options = {}) {
   const inner = memoryStore();
   const commits = [];
   const store = {
-    keepsObjects: true,
-    read: (...args) => inner.read(...args),
-    watch: (...args) => inner.watch(...args),
-    close: () => inner.close(),
+    ...inner,
     commit: (partition, commit) => (
       commits.push({ partition, ...commit }),
       inner.commit(partition, commit)

@@ -19,6 +19,8 @@ export async function erasePlayer(
     forgetPlayer(tx, playerId);
   });
   await awaitJobsAbout(runtime, jobs, playerId);
+  // The earlier versions of a room name them, even if they left it long ago.
+  await runtime.partition.compact();
 }
 
 async function awaitJobsAbout(

@@ -17,13 +17,18 @@ function line(store) {
   const state = { cut: false, losesReplies: 0 };
   const refuse = () => Promise.reject(new Error('cut off'));
   return Object.assign(state, {
-    read: (...args) => (state.cut ? refuse() : store.read(...args)),
+    ...Object.fromEntries(
+      ['read', 'select', 'write', 'list'].map((method) => [
+        method,
+        (...args) => (state.cut ? refuse() : store[method](...args)),
+      ]),
+    ),
     async commit(...args) {
       if (state.cut) return refuse();
       const result = await store.commit(...args);
       return state.losesReplies-- > 0 ? refuse() : result;
     },
-    watch: (name, listener) => store.watch(name, (commit) => state.cut || listener(commit)),
+    watch: (name, listener) => store.watch(name, (...news) => state.cut || listener(...news)),
     close: async () => {},
   });
 }

@@ -347,7 +347,8 @@ onEachStore('conduct', (start) => {
     await conduct.erasePlayer('ada-1815');
     expect(JSON.stringify(await stored())).not.toContain('ada-1815');
     await clock.advance(HOUR + MINUTE);
-    expect(await stored()).toEqual({});
+    // The count of reports stays, so that a moderator's cursor never points past a new one.
+    expect(Object.keys(await stored())).toEqual(['social:reports:/']);
   });
 
   it('adds one read a player to a join, and no write', async () => {

@@ -66,17 +66,15 @@ onBothStores((open) => {
     expect(JSON.stringify(await exportPlayer('gone', parts))).toBe(blank);
     expect((await parts.clans.of('ada')).leaderId).toBe('ada');
     for (const id of ['ada', 'zed', 'bob', 'cy']) {
-      const { ladder, conduct, ...mine } = parts;
-      expect(JSON.stringify(await exportPlayer(id, mine))).not.toContain('gone');
+      expect(JSON.stringify(await exportPlayer(id, parts))).not.toContain('gone');
     }
   });
 });
 
-it('leaves no record that names an erased player in friends, groups or the finder', async () => {
+it('leaves no record that names an erased player in any part', async () => {
   const { process, clock, leftovers } = troubledWorld();
   const parts = await liveALife({ ...process().options, namespace: 'game' });
-  const traces = async () =>
-    (await leftovers()).filter((text) => text.includes('gone') && !/^\["social:conduct/.test(text));
+  const traces = async () => (await leftovers()).filter((text) => text.includes('gone'));
   expect((await traces()).length).toBeGreaterThan(8);
   await erasePlayer('gone', parts);
   await clock.advance(11 * 60_000);

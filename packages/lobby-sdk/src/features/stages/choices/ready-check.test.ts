@@ -115,8 +115,9 @@ it('does not hold an outage of the store against those who could not accept', as
     (...args) =>
       isDown ? Promise.reject(new Error('down')) : real[method](...args);
   const store = {
-    read: guarded('read'),
-    commit: guarded('commit'),
+    ...Object.fromEntries(
+      ['read', 'commit', 'select', 'write', 'list'].map((method) => [method, guarded(method)]),
+    ),
     watch: (...args) => real.watch(...args),
     close() {},
   };

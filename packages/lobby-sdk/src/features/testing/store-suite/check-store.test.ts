@@ -12,6 +12,16 @@ const editReading = (edit) => (store) => ({
     return { ...reading, ...edit(reading, request) };
   },
 });
+const editWrite = (edit) => (store) => ({
+  write: (name, write) => store.write(name, { ...write, ...edit(write) }),
+});
+const editQuery = (edit) => (store) => ({
+  select: (name, queries) =>
+    store.select(
+      name,
+      queries.map((query) => ({ ...query, ...edit(query) })),
+    ),
+});
 const headOf = async (store, name) => (await store.read(name, { kind: 'log', afterSeq: 1e9 })).head;
 
 // Each has one mistake that a real store might make, and the check that must find it.
@@ -68,9 +78,12 @@ const broken = {
   'folds the case of names': [
     /partitions apart/,
     (store) => ({
-      read: (name, request) => store.read(name.toLowerCase(), request),
-      commit: (name, commit) => store.commit(name.toLowerCase(), commit),
-      watch: (name, listener) => store.watch(name.toLowerCase(), listener),
+      ...Object.fromEntries(
+        ['read', 'commit', 'select', 'write', 'watch'].map((method) => [
+          method,
+          (name, request) => store[method](name.toLowerCase(), request),
+        ]),
+      ),
     }),
   ],
   'forgets events': [/gives the log/, editCommit(() => ({ events: [] }))],
@@ -90,6 +103,37 @@ const broken = {
     }),
   ],
   'tells the time in seconds': [/the time/, editReading(() => ({ time: Date.now() / 1000 }))],
+  'ignores what a write expects': [/only if every record/, editWrite(() => ({ expect: [] }))],
+  'rounds scores': [
+    /by score/,
+    editWrite(({ changes }) => ({
+      changes: changes.map((change) =>
+        change.score ? { ...change, score: Math.fround(Math.min(change.score, 1e30)) } : change,
+      ),
+    })),
+  ],
+  'appends one at a time': [
+    /each append/,
+    editWrite(({ changes }) => ({
+      changes: changes.map((change) => (change.append ? { ...change, append: 1 } : change)),
+    })),
+  ],
+  'ignores offsets': [/ranges/, editQuery(() => ({ offset: undefined }))],
+  'cannot go backwards': [/ranges/, editQuery(() => ({ reverse: false }))],
+  'answers queries one by one': [
+    /one instant/,
+    (store) => ({
+      async select(name, queries) {
+        const answers = [];
+        for (const query of queries) answers.push(...(await store.select(name, [query])).answers);
+        return { answers };
+      },
+    }),
+  ],
+  'lists everything': [
+    /by prefix/,
+    (store) => ({ list: (_prefix, cursor) => store.list('', cursor) }),
+  ],
   'never notifies': [/tells watchers/, () => ({ watch: () => () => {} })],
   'cannot stop watching': [
     /stops telling/,

@@ -1,0 +1,96 @@
+// Erases a player who has used every part, and then looks through all of Redis.
+import { redisStore } from '@lobby-sdk/adapters-redis';
+import * as social from '@lobby-sdk/social';
+import { Redis } from 'ioredis';
+import { createLobby } from 'lobby-sdk';
+import { ladder } from 'lobby-sdk/ratings';
+import { rematch, summaries } from 'lobby-sdk/stages';
+import { manualClock } from 'lobby-sdk/testing';
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { forTest } from './redis-fixtures.js';
+import { startRedis } from './redis-server.js';
+import { failure, matchOf } from './world.js';
+
+const GONE = { id: 'id-of-gone', name: 'Name of Gone' };
+const soon = (check) => vi.waitFor(check, { timeout: 10_000 });
+
+/** The keys that hold the player's id or name, in their name or their contents. Commit logs expire by themselves. */
+async function traces(url: string): Promise<string[]> {
+  const redis = new Redis(url);
+  const found = [];
+  for (const key of await redis.keys('*')) {
+    const type = await redis.type(key);
+    const read = { hash: () => redis.hgetall(key), zset: () => redis.zrange(key, 0, -1) }[type];
+    if (!read) expect(await redis.pttl(key), key).not.toBe(-1);
+    else if (/id-of-gone|Name of Gone/.test(JSON.stringify([key, await read()]))) found.push(key);
+  }
+  redis.disconnect();
+  return found;
+}
+
+it('leaves neither id nor name in Redis, and keeps the ban', async () => {
+  const { url } = await forTest(startRedis());
+  const [store, clock] = [redisStore({ url }), manualClock()];
+  const [ranked, results] = [ladder(), summaries()];
+  const [conduct, friends] = [social.createConduct(), social.createFriends()];
+  const plugins = [ranked, results, rematch(), conduct, friends];
+  const lobby = createLobby({ capacity: 2, store, clock, plugins });
+  const [parties, clans, chat] = [social.createParties, social.createClans, social.createChat].map(
+    (create) => create({ lobby }),
+  );
+  const finder = social.createFinder({ parties });
+  onTestFinished(() => lobby.backend.close().then(() => store.close()));
+  const { id } = GONE;
+
+  await lobby.enqueue(GONE);
+  await lobby.enqueue({ id: 'bo' });
+  const matchId = (await matchOf(lobby, 'bo')).id;
+  await lobby.finish(matchId, { ranks: { [id]: 1, bo: 2 }, playerStats: { [id]: { kills: 3 } } });
+  await soon(async () => expect(await friends.recent('bo')).toHaveLength(1));
+  await soon(async () => expect(await ranked.changeOf('bo', matchId)).toBeDefined());
+  await ranked.link(id, ['device']);
+  await conduct.report({
+    matchId,
+    reporterId: id,
+    targetId: 'bo',
+    category: 'griefing',
+    comment: `${GONE.name} saw it`,
+  });
+  await conduct.report({
+    matchId,
+    reporterId: 'bo',
+    targetId: id,
+    category: 'griefing',
+    comment: `${GONE.name} did it`,
+  });
+  await conduct.commend(matchId, id, 'bo');
+  await friends.avoid('bo', id);
+  await friends.request(id, 'ada');
+  await friends.accept('ada', id);
+  await friends.request(id, 'zed');
+  await friends.block('eve', id);
+  await friends.connect(id);
+  await chat.mute('cy', id);
+  await chat.sendDirect(id, 'ada', 'hello');
+  await chat.sendDirect('ada', id, 'hello');
+  await chat.join('hall', id, () => {});
+  await chat.send('hall', id, 'hello');
+  const clan = await clans.create(GONE, { name: 'Owls' });
+  await clans.invite(id, 'ada');
+  await clans.accept('ada', clan.id);
+  await clans.invite(id, 'zed');
+  await finder.apply(GONE, (await finder.post('cy', { mode: 'default' })).id, { note: 'me' });
+  await parties.invite('cy', id);
+  await finder.post(GONE, { mode: 'default' });
+  await parties.queue(id);
+  await lobby.enqueue({ id: 'eve' });
+  await conduct.penalize(id, { kind: 'permanent-ban', by: 'mod', reason: `${GONE.name} cheated` });
+  expect((await traces(url)).length).toBeGreaterThan(15);
+
+  await social.erasePlayer(id, lobby.backend);
+  await soon(async () => expect(await traces(url)).toEqual([]));
+  expect((await results.get(matchId)).players).toHaveLength(2);
+  expect((await failure(lobby.join(GONE))).code).toBe('BANNED');
+  expect((await failure(chat.sendDirect(id, 'ada', 'back'))).code).toBe('BANNED');
+  expect(await traces(url)).toEqual([]);
+}, 30_000);
