@@ -155,11 +155,8 @@ async function finder(): Promise<void> {
         growth: rounded(large / small),
       };
     }
-    const late = createFinder({ store, parties, namespace: '100000' });
-    console.log(
-      `${name}: a new process loads 100,000 posts in ${rounded(await medianMs(1, () => late.search()))} ms.`,
-    );
-    await Promise.all([late, ...boards.map(({ board }) => board)].map((board) => board.close()));
+
+    await Promise.all(boards.map(({ board }) => board.close()));
   }
   await parties.close();
   console.log('Finder search. Target: growth near 1 for 100 times the posts.');

@@ -89,7 +89,7 @@ it('leaves neither id nor name in Redis, and keeps the ban', async () => {
 
   await social.erasePlayer(id, lobby.backend);
   await soon(async () => expect(await traces(url)).toEqual([]));
-  expect((await results.get(matchId)).players).toHaveLength(2);
+  expect(JSON.stringify(await results.get(matchId))).toMatch(/erased-.*"bo"/);
   expect((await failure(lobby.join(GONE))).code).toBe('BANNED');
   expect((await failure(chat.sendDirect(id, 'ada', 'back'))).code).toBe('BANNED');
   expect(await traces(url)).toEqual([]);

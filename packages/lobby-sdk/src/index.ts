@@ -115,3 +115,5 @@ export type * from './runtime/metrics/metrics.js';
 export * from './api/open-telemetry.js';
 export type { Explanation } from './runtime/search/explain.js';
 export type { LobbyStatus } from './runtime/status.js';
+
+export type { WatchOptions } from './runtime/watch.js';

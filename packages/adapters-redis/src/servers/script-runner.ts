@@ -31,6 +31,7 @@ const WRITES = new Set<Operation['name']>(['commit', 'drop', 'write']);
 /** Runs the script. Operations that arise together share a call, if their keys are on one server and slot. */
 export class ScriptRunner {
   private unsent: Waiting[] = [];
+  private callsUnderWay = 0;
 
   constructor(
     private readonly router: Router,
@@ -43,8 +44,10 @@ export class ScriptRunner {
     read: (reply: Reply, call: ScriptCall) => Result | Promise<Result>,
   ): Promise<Result> {
     return new Promise<unknown>((resolve, reject) => {
-      if (this.unsent.push({ operation, read, resolve, reject }) === 1)
-        process.nextTick(this.sendAll);
+      if (this.unsent.push({ operation, read, resolve, reject }) > 1) return;
+      // Each socket's request is handled in a callback of its own. So a busy process waits for the end of the event loop's turn, and one call then serves them all.
+      if (this.callsUnderWay > 0) setImmediate(this.sendAll);
+      else process.nextTick(this.sendAll);
     }) as Promise<Result>;
   }
 
@@ -66,7 +69,14 @@ export class ScriptRunner {
   };
 
   private send(batch: Waiting[]): void {
-    this.call(batch).catch((error: unknown) => batch.forEach(({ reject }) => reject(error)));
+    this.callsUnderWay++;
+    this.call(batch).then(
+      () => this.callsUnderWay--,
+      (error: unknown) => {
+        this.callsUnderWay--;
+        for (const { reject } of batch) reject(error);
+      },
+    );
   }
 
   private async call(batch: Waiting[]): Promise<void> {

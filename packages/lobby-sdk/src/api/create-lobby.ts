@@ -194,7 +194,7 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
   const lobby: Lobby = {
     ...rejectingInsteadOfThrowing(calls),
     backend,
-    watch: (playerId, listener) => watches.add(playerId, listener),
+    watch: (playerId, listener, options) => watches.add(playerId, listener, options),
     on: (event: string, listener: (payload: never) => unknown) => emitter.on(event, listener),
   };
 

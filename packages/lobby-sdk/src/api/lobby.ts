@@ -1,4 +1,5 @@
 import type { Clock, Json, Match, Player, Room, Store, StoreTiming, Ticket } from '@lobby-sdk/core';
+import type { WatchOptions } from '../runtime/watch.js';
 import type { CreateRoomOptions } from '../commands/rooms/hosted.js';
 import type { LobbyExport } from '../commands/tickets/erase.js';
 import type { AbandonOptions, LeaveOptions } from '../commands/tickets/leave.js';
@@ -129,7 +130,11 @@ export interface Lobby<
    * may be skipped. A listener that throws harms nothing else.
    * @returns The function that stops it.
    */
-  watch(playerId: string, listener: (location: Location<Data> | undefined) => unknown): () => void;
+  watch(
+    playerId: string,
+    listener: (location: Location<Data> | undefined) => unknown,
+    options?: WatchOptions,
+  ): () => void;
   /** Why a player still waits, and for how much longer. `undefined` if they are not waiting. */
   explain(playerId: string): Promise<Explanation | undefined>;
   /**

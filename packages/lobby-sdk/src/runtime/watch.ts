@@ -1,5 +1,6 @@
 import { LobbyError, type Commit, type Json } from '@lobby-sdk/core';
-import { isThenable, messageOf, quote } from '@lobby-sdk/core/internal';
+import { isThenable, messageOf, parseInput, quote } from '@lobby-sdk/core/internal';
+import { z } from 'zod';
 import { locate } from '../commands/tickets/locate.js';
 import { parseId } from '../model/limits.js';
 import { lastPlayed } from '../model/matches/lookup.js';
@@ -13,7 +14,7 @@ import type { Location } from '../model/views/location.js';
 import type { LobbyRuntime } from './runtime.js';
 
 /**
- * In a room with more watches than this, changes that leave a player's phase as it is are batched.
+ * In a room with more watched players than this, changes that leave a player's phase as it is are batched.
  */
 const SMALL_ROOM_WATCHES = 24;
 /**
@@ -27,16 +28,30 @@ const FAR_FUTURE = 2 ** 50;
 
 type Listener = (location: Location | undefined) => unknown;
 
+/** What {@link Lobby.watch} takes. */
+export interface WatchOptions {
+  /**
+   * Calls the listener only when the player's own ticket, room, match or stage changes, and not for what others do there. That is far cheaper.
+   * @defaultValue false
+   */
+  movesOnly?: boolean;
+}
+
+const optionsSchema = z.strictObject({ movesOnly: z.boolean().default(false) });
+
 interface Watch {
   readonly playerId: string;
   readonly listener: Listener;
+  readonly movesOnly: boolean;
   /** The player's id, and those of the ticket, room and match in their last location. */
   keys: readonly string[];
   /** The room or ended match that they share with other players. */
   group?: string;
+  /** How many players that has. */
+  groupSize?: number;
   /** What {@link phaseOf} gave at the last reading. */
   phase?: string;
-  /** The last location that the listener got, as JSON. */
+  /** The last location that the listener got, as JSON, or with `movesOnly` its phase. */
   text?: string;
   isStopped: boolean;
 }
@@ -66,11 +81,13 @@ export class LocationWatches {
     private readonly runtime: () => LobbyRuntime,
   ) {}
 
-  add(playerId: string, listener: Listener): () => void {
+  add(playerId: string, listener: Listener, options?: WatchOptions): () => void {
     parseId(playerId, 'playerId');
     if (typeof listener !== 'function')
       throw new LobbyError('INVALID_ARGUMENT', 'listener must be a function.');
-    const watch: Watch = { playerId, listener, keys: [], isStopped: false };
+    const movesOnly =
+      options !== undefined && parseInput(optionsSchema, options, 'options').movesOnly;
+    const watch: Watch = { playerId, listener, movesOnly, keys: [], isStopped: false };
     this.index(watch, [playerId]);
     this.readNow(watch);
     return () => {
@@ -138,7 +155,11 @@ export class LocationWatches {
 
   private readonly readSoon = (watch: Watch): void => {
     const { group } = watch;
-    const size = group === undefined ? 0 : this.byKey.get(group)!.size;
+    if (watch.movesOnly) {
+      if (watch.phase !== phaseOf(this.lobby, watch.playerId)) this.readNow(watch);
+      return;
+    }
+    const size = group === undefined ? 0 : Math.min(this.byKey.get(group)!.size, watch.groupSize!);
     if (size <= SMALL_ROOM_WATCHES || watch.phase !== phaseOf(this.lobby, watch.playerId))
       return this.readNow(watch);
     (this.gathering.get(group!) ?? this.gather(group!, size)).add(watch);
@@ -183,7 +204,7 @@ export class LocationWatches {
       },
     );
     reading.then(
-      (found) => found.forEach(({ watch, location }) => this.notify(watch, location)),
+      (found) => found.forEach(({ watch, location, phase }) => this.notify(watch, location, phase)),
       // The partition reports a failing store by itself.
       (failure: LobbyError) => runtime.retry(failure, () => watches.forEach(this.readNow)),
     );
@@ -216,11 +237,12 @@ export class LocationWatches {
       keys.filter((key) => key !== undefined),
     );
     watch.group = room?.id ?? match?.id;
+    watch.groupSize = (room ?? match)?.players.length;
     watch.phase = phase;
   }
 
-  private notify(watch: Watch, location: Location | undefined): void {
-    const text = JSON.stringify(location ?? null);
+  private notify(watch: Watch, location: Location | undefined, phase: string): void {
+    const text = watch.movesOnly ? phase : JSON.stringify(location ?? null);
     if (watch.isStopped || text === watch.text) return;
     watch.text = text;
     const failed = (cause: unknown): void => {
@@ -238,11 +260,22 @@ export class LocationWatches {
 
 /** The part of a location whose change is never held back. It takes constant time in any room. */
 function phaseOf(lobby: LobbyState, playerId: string): string {
-  const holder = lobby.placeOf(playerId) ?? lastPlayed(lobby, playerId);
+  const place = lobby.placeOf(playerId);
+  const holder = place ?? lastPlayed(lobby, playerId);
   const match = holder && isRoom(holder) ? holder.match : undefined;
   const stage = match && lobby.get(tables.stages, match.id);
   const grace = lobby.get(tables.disconnects, playerId);
-  return [holder?.id, match?.id, match?.state, stage?.name, stage?.dueAt, grace?.until].join();
+  const removal = holder ? undefined : lobby.get(tables.removals, playerId);
+  return [
+    !place,
+    holder?.id,
+    match?.id,
+    match?.state,
+    stage?.name,
+    stage?.dueAt,
+    grace?.until,
+    removal?.at,
+  ].join();
 }
 
 function isOneOf(name: string, ...tables: { readonly name: string }[]): boolean {

@@ -3,6 +3,7 @@ import { contractSchema, MAX_ID_LENGTH, quote } from '@lobby-sdk/core/internal';
 import type { Lobby } from 'lobby-sdk';
 import { z } from 'zod';
 import { movesIn } from '../part/lobby-activity.js';
+import { SharedWatches } from '../part/shared-watches.js';
 import { guardSchema, type SpeechGuard } from '../speech/guard.js';
 import { addressOf, channels } from './names.js';
 
@@ -61,11 +62,22 @@ export interface ChannelMembers {
   readonly mode?: string;
 }
 
+interface PlayerWatch {
+  listeners: (() => void)[];
+  stops: ((() => void) | undefined)[];
+}
+
 const EVERYONE: ChannelMembers = { has: () => true };
 const NOBODY: ChannelMembers = { has: () => false };
 
 /** Reads membership from where it lives. Nothing is copied, so nothing can fall out of step. */
 export class Membership {
+  /** By player. Their connection and each of their channels listen for the same changes. */
+  private readonly watches = new SharedWatches(
+    (playerId) => this.startWatch(playerId),
+    ({ stops }) => stops.forEach((stop) => stop?.()),
+  );
+
   constructor(
     private readonly sources: ChannelSources,
     private readonly policy: MatchPolicy,
@@ -116,14 +128,27 @@ export class Membership {
     return names.filter((name) => name !== undefined);
   }
 
-  /** Calls `listener` whenever a player's channels may have changed. */
+  /** Calls `listener` soon, and whenever a player's channels may have changed. */
   watch(playerId: string, listener: () => void): () => void {
+    const watch = this.watches.acquire(playerId);
+    if (watch.listeners.length > 0) queueMicrotask(listener);
+    watch.listeners = watch.listeners.concat(listener);
+    return () => {
+      if (!watch.listeners.includes(listener)) return;
+      watch.listeners = watch.listeners.filter((other) => other !== listener);
+      this.watches.release(playerId);
+    };
+  }
+
+  private startWatch(playerId: string): PlayerWatch {
     const { parties, clans } = this.sources;
-    const stops = [
-      ...[parties, clans].map((groups) => groups?.watchPlayer(playerId, listener)),
-      ...this.lobbies.map((lobby) => movesIn(lobby).watch(playerId, { wake: listener })),
+    const wake = (): void => watch.listeners.forEach((listener) => listener());
+    const watch: PlayerWatch = { listeners: [], stops: [] };
+    watch.stops = [
+      ...[parties, clans].map((groups) => groups?.watchPlayer(playerId, wake)),
+      ...this.lobbies.map((lobby) => movesIn(lobby).watch(playerId, { wake })),
     ];
-    return () => stops.splice(0).forEach((stop) => stop?.());
+    return watch;
   }
 
   private membersIn(match: Match, team?: number): ChannelMembers {

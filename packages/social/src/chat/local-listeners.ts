@@ -9,7 +9,7 @@ import { MuteList } from './mute-list.js';
 import type { ChatSettings } from './options.js';
 import type { Profiles } from './profiles.js';
 import { Receiver } from './receiver.js';
-import { SharedWatches } from './shared-watches.js';
+import { SharedWatches } from '../part/shared-watches.js';
 
 // Polls only back up lost notifications, and at the usual rate 100,000 channels would fill a core.
 const POLL_MS = 60_000;

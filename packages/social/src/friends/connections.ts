@@ -1,7 +1,7 @@
 import type { PartitionPool } from '@lobby-sdk/core';
 import { digest, Holds, ReadLoop, type Hold } from '@lobby-sdk/core/internal';
 import type { Lobby } from 'lobby-sdk';
-import { activityAt, type Activity } from '../part/lobby-activity.js';
+import { activityAt, MOVES_ONLY, type Activity } from '../part/lobby-activity.js';
 import type { Wiring } from '../part/wiring.js';
 import type { PresenceStatus } from './friends.js';
 import { busiest, invisibility, PresenceRecords } from './presence.js';
@@ -97,11 +97,15 @@ class Connection extends ReadLoop {
   follow(lobby: Lobby): void {
     const place: Connection['lobbies'][number] = { activity: undefined, stop: undefined };
     this.lobbies = this.lobbies.concat(place);
-    place.stop = lobby.watch(this.playerId, (location) => {
-      if (activityAt(location) === place.activity) return;
-      place.activity = activityAt(location);
-      this.wake();
-    });
+    place.stop = lobby.watch(
+      this.playerId,
+      (location) => {
+        if (activityAt(location) === place.activity) return;
+        place.activity = activityAt(location);
+        this.wake();
+      },
+      MOVES_ONLY,
+    );
   }
 
   /** Puts the player back, after this process stalled past its lease. */

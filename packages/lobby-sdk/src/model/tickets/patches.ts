@@ -13,18 +13,26 @@ export function differingFields(
   views: readonly (readonly Player[])[],
 ): (players: readonly Player[]) => PlayerPatch[] {
   const fields = base.map((player, at) => {
-    const keys = new Set<keyof Player>();
+    const keys: string[] = [];
     for (const view of views) {
-      for (const key of Object.keys({ ...player, ...view[at] }) as (keyof Player)[])
-        if (view[at]![key] !== player[key]) keys.add(key);
+      addDiffering(keys, view[at]!, player);
+      addDiffering(keys, player, view[at]!);
     }
-    return [...keys];
+    return keys;
   });
   return (players) =>
-    players.map((player, at) => ({
-      ...Object.fromEntries(fields[at]!.map((key) => [key, player[key] ?? null])),
-      id: player.id,
-    }));
+    players.map((player, at) => {
+      const patch: Record<string, unknown> = {};
+      for (const key of fields[at]!) patch[key] = player[key as keyof Player] ?? null;
+      patch.id = player.id;
+      return patch as PlayerPatch;
+    });
+}
+
+function addDiffering(keys: string[], player: Player, other: Player): void {
+  for (const key in player)
+    if (player[key as keyof Player] !== other[key as keyof Player] && !keys.includes(key))
+      keys.push(key);
 }
 
 export function patched(

@@ -14,6 +14,7 @@ import {
 } from '../../model/tickets/request.js';
 import type { LobbyRuntime } from '../runtime.js';
 import type { AdmitContext, AdmitHook, TicketChanges } from './admit-hook.js';
+import { Timeouts } from './timeouts.js';
 
 const ADMIT_TIMEOUT_MS = 10_000;
 
@@ -30,11 +31,14 @@ export class Admission {
   /** For each player, the last of their requests that is still with the hooks. */
   private readonly pending = new Map<string, Promise<void>>();
   private count = 0;
+  private readonly timeouts: Timeouts;
 
   constructor(
     private readonly runtime: LobbyRuntime,
     private readonly hooks: readonly AdmitHook[],
-  ) {}
+  ) {
+    this.timeouts = new Timeouts(runtime.ioClock, ADMIT_TIMEOUT_MS);
+  }
 
   enter<Result>(
     request: TicketRequest,
@@ -149,24 +153,25 @@ export class Admission {
       room: room && toRoom(room),
       settleOutcomes: () => hook.settleOutcomes(players.map(({ id }) => id)),
     };
-    const name = `the plugin ${quote(hook.name)}`;
-    let cancel: (() => void) | undefined;
+    const name = (): string => `the plugin ${quote(hook.name)}`;
+    let giveUp!: () => void;
     let changes: TicketChanges | void;
     try {
       changes = await new Promise((resolve, reject) => {
-        Promise.resolve(hook.admit(ticket, context)).then(resolve, reject);
-        cancel = runtime.ioClock.schedule(ADMIT_TIMEOUT_MS, () => {
-          const message = `${name} did not admit the ticket within ${ADMIT_TIMEOUT_MS} ms. Try again.`;
+        giveUp = () => {
+          const message = `${name()} did not admit the ticket within ${ADMIT_TIMEOUT_MS} ms. Try again.`;
           reject(new LobbyError('ADMIT_TIMEOUT', message));
-        });
+        };
+        this.timeouts.add(giveUp);
+        Promise.resolve(hook.admit(ticket, context)).then(resolve, reject);
       });
     } catch (cause) {
-      const refusal = refusalFor(cause, 'TICKET_REFUSED', name);
+      const refusal = refusalFor(cause, 'TICKET_REFUSED', name());
       if (refusal.kind === 'internal')
-        runtime.lobby.report(unexpectedThrow(cause, 'PLUGIN_FAILED', `admit of ${name}`));
+        runtime.lobby.report(unexpectedThrow(cause, 'PLUGIN_FAILED', `admit of ${name()}`));
       throw refusal;
     } finally {
-      cancel?.();
+      this.timeouts.cancel(giveUp);
     }
     if (!changes) return undefined;
     return parseInput(changesSchema, changes, `${hook.name}.admit()`, 'PLUGIN_FAILED');
@@ -183,7 +188,9 @@ function markHandled<Boxed extends readonly unknown[]>(boxed: Boxed): Boxed {
 function applyChanges(request: TicketRequest, changes: Changes): TicketRequest {
   const { players: common, byMode, ...options } = changes;
   const patch = (players: readonly Player[], patches: typeof common): readonly Player[] =>
-    patches ? players.map((player, i) => ({ ...player, ...patches[i], id: player.id })) : players;
+    patches
+      ? players.map((player, i) => Object.assign({}, player, patches[i], { id: player.id }))
+      : players;
   const views = request.modes!.map((_mode, i) =>
     patch(patch(request.variants?.[i] ?? request.players, common), byMode?.[i]),
   );
