@@ -153,8 +153,8 @@ class Pool implements PartitionPool {
     return () => {
       unsubscribe();
       if (partition.subscribers.count > 0) return;
-partition.follower.unwatch();
-if (!this.closed) this.scheduleRotation();
+      partition.follower.unwatch();
+      if (!this.closed) this.scheduleRotation();
     };
   }
 
@@ -198,7 +198,8 @@ if (!this.closed) this.scheduleRotation();
       this.stopTimer = undefined;
       this.rotate();
       // One that has a subscriber cannot be unloaded, so it needs no timer.
-if ([...this.old.values()].some(({ subscribers }) => subscribers.count === 0)) this.scheduleRotation();
+      if ([...this.old.values()].some(({ subscribers }) => subscribers.count === 0))
+        this.scheduleRotation();
     });
   }
 

@@ -1,10 +1,29 @@
 import { LobbyError } from '@lobby-sdk/core';
-import { digest, Holds, inBatches, quote, type Collection, type Hold, type PoolMove, type Snapshot } from '@lobby-sdk/core/internal';
+import {
+  digest,
+  Holds,
+  inBatches,
+  quote,
+  type Collection,
+  type Hold,
+  type PoolMove,
+  type Snapshot,
+} from '@lobby-sdk/core/internal';
 import { isInbox } from '../channels/names.js';
 import { MINUTE_MS } from '../part/durations.js';
 import type { ChatMessage } from './chat.js';
 import type { ChatSettings } from './options.js';
-import { messagesIn, nextState, pages, receiptOf, receipts, seats, states, thinPage, type Page } from './records.js';
+import {
+  messagesIn,
+  nextState,
+  pages,
+  receiptOf,
+  receipts,
+  seats,
+  states,
+  thinPage,
+  type Page,
+} from './records.js';
 import { Retention } from './retention.js';
 
 /** How long a process may be silent before its players' seats are freed. */

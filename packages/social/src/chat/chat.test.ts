@@ -92,8 +92,8 @@ onEachStore('open channels', (start) => {
     const chat = world.chat();
     await listen(chat, 'quiet', 'bob');
     await chat.leave('quiet', 'bob');
-expect(Object.keys(await world.stored())).toEqual(['social:chat-players:/bob']);
-await world.clock.advance(MINUTE);
+    expect(Object.keys(await world.stored())).toEqual(['social:chat-players:/bob']);
+    await world.clock.advance(MINUTE);
     expect(await world.stored()).toEqual({});
 
     const { subscription } = await listen(chat, 'hall', 'ada');
@@ -256,7 +256,7 @@ await world.clock.advance(MINUTE);
     for (const n of upTo(30)) await here.sendDirect(`p${n}`, 'ada', 'hello');
     expect(await kept()).toEqual(upTo(130).slice(-8));
     await world.clock.advance(HOUR);
-expect(JSON.stringify(await world.stored()).match(/pages/g)).toHaveLength(8);
+    expect(JSON.stringify(await world.stored()).match(/pages/g)).toHaveLength(8);
   });
 
   it('exports and erases all that a player wrote, in channels they have left too', async () => {

@@ -73,6 +73,7 @@ it('ends a listener rather than skip what its process missed', async () => {
   const busy = chat(options);
   await listen(busy, 'hall', 'bob');
   view.pause(15 * MINUTE);
-for (let n = 0; n < 600; n++) await busy.send('hall', 'bob', `${n}`); await clock.advance(18 * MINUTE);
+  for (let n = 0; n < 600; n++) await busy.send('hall', 'bob', `${n}`);
+  await clock.advance(18 * MINUTE);
   expect([ada.heard, ada.ends]).toEqual([[], ['behind']]);
 });

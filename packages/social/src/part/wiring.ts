@@ -1,5 +1,25 @@
-import { LobbyError, openPartitions, systemClock, type Clock, type HostOptions, type PartitionPool, type Store } from '@lobby-sdk/core';
-import { Collections, invalidOption, migrateEach, News, PoolMove, prefixOf, Watches, type Collection, type CollectionOptions, type Migration, type Snapshot } from '@lobby-sdk/core/internal';
+import {
+  LobbyError,
+  openPartitions,
+  systemClock,
+  type Clock,
+  type HostOptions,
+  type PartitionPool,
+  type Store,
+} from '@lobby-sdk/core';
+import {
+  Collections,
+  invalidOption,
+  migrateEach,
+  News,
+  PoolMove,
+  prefixOf,
+  Watches,
+  type Collection,
+  type CollectionOptions,
+  type Migration,
+  type Snapshot,
+} from '@lobby-sdk/core/internal';
 import { memoryStore, type Backend, type Lobby } from 'lobby-sdk';
 import type { GivenSettings } from './options.js';
 import type { Part } from './part.js';
