@@ -10,7 +10,7 @@ import {
 } from '@lobby-sdk/social';
 import { createLobby, memoryStore, skillWindow } from 'lobby-sdk';
 import { ladder } from 'lobby-sdk/ratings';
-import { readyCheck } from 'lobby-sdk/stages';
+import { readyCheck, rematch } from 'lobby-sdk/stages';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { openLobby, serve } from '../packages/gateway/src/gateway/serve.fixture.js';
 import { startRedis } from './redis-server.js';
@@ -33,14 +33,15 @@ const codeOf = async (call) => (await failure(call)).code;
 /** One process with every part. None of them is given a store, a clock or a sibling. */
 function backendIn({ open }, options = {}, filter = undefined) {
   const [ranked, conduct, friends] = [ladder(), createConduct(), createFriends()];
-  const lobby = open({ capacity: 2, plugins: [ranked, conduct, friends], ...options });
+  const after = rematch();
+  const lobby = open({ capacity: 2, plugins: [ranked, conduct, friends, after], ...options });
   // Chat comes before the parties whose channels it serves.
   const [chat, clans, parties] = [createChat, createClans, createParties].map((create) =>
     create({ lobby }),
   );
   const finder = createFinder({ parties, filter });
   onTestFinished(() => lobby.backend.close());
-  return { lobby, ranked, conduct, friends, chat, clans, parties, finder };
+  return { lobby, ranked, conduct, friends, after, chat, clans, parties, finder };
 }
 
 onEachStore('parts that are given a lobby', (world) => {
@@ -184,6 +185,42 @@ describe('a block', () => {
     await inTurn(lobby.enqueue, players('cy', 'di', 'ed', 'flo'));
     await lobby.tick();
     expect(started.map((match) => idsOf(match).filter((id) => id < 'c').length)).toEqual([1, 1]);
+  });
+
+  it.each([
+    ['a rematch', { capacity: 2 }, { type: 'rematch' }],
+    ['a team requeue', { capacity: 4, teams: 2 }, { type: 'requeue', withTeam: true }],
+  ])('stops %s, without saying whose it is', async (_what, options, choice) => {
+    const world = memoryWorld();
+    const { lobby, friends, after } = backendIn(world, options);
+    await inTurn(lobby.join, many(options.capacity));
+    const match = await matchOf(lobby, many(1)[0].id);
+    const pair = match.teams
+      .flat()
+      .slice(0, 2)
+      .map(({ id }) => id);
+    await lobby.finish(match.id, { ranks: [1, 2] });
+    await after.choose(pair[0], choice);
+    await friends.block(pair[0], pair[1]);
+    await after.choose(pair[1], choice);
+    await world.clock.advance(0);
+    for (const id of pair)
+      expect(await lobby.locate(id)).toMatchObject({
+        state: 'post-match',
+        plugins: { rematch: { rematch: 'off', failure: 'OTHER_PLAYER_REFUSED' } },
+      });
+  });
+
+  it('lets two players who came as one party requeue with their team', async () => {
+    const world = memoryWorld();
+    const { lobby, friends, after } = backendIn(world, { capacity: 6, teams: 2 });
+    await inTurn(lobby.enqueue, [players('ada', 'bo'), players('x', 'y', 'z'), { id: 'cy' }]);
+    await lobby.finish((await matchOf(lobby, 'ada')).id, { ranks: [1, 2] });
+    await friends.block('ada', 'bo');
+    for (const id of ['ada', 'bo', 'cy'])
+      await after.choose(id, { type: 'requeue', withTeam: true });
+    await world.clock.advance(0);
+    expect(idsOf((await lobby.locate('ada')).ticket).sort()).toEqual(['ada', 'bo', 'cy']);
   });
 });
 

@@ -22,6 +22,8 @@ export interface Reentry {
   readonly matchId: string;
   readonly requests: readonly Request[];
   readonly lineup?: Omit<ArrangedMatch, 'tickets'>;
+  /** The earlier parties that a requeue makes one ticket of, if there are several. */
+  readonly merged?: readonly Request[];
 }
 
 /** Why an entry failed. */
@@ -45,6 +47,19 @@ export function partyOf(
     players: own.flatMap(({ players }) => players.filter(({ id }) => wanted.has(id))),
     regions: limits[0]?.filter((region) => limits.every((list) => list.includes(region))),
   };
+}
+
+/** Some teammates of a match, queueing again as one party. */
+export function requeueOf(
+  { id: matchId, mode }: Match,
+  tickets: readonly Ticket[],
+  playerIds: readonly string[],
+): Reentry {
+  const merged = tickets
+    .map((ticket) => partyOf(mode, [ticket], playerIds))
+    .filter(({ players }) => players.length > 0);
+  const requests = [partyOf(mode, tickets, playerIds)];
+  return { matchId, requests, ...(merged.length > 1 && { merged }) };
 }
 
 /** Those who did not play a match to its end, with or without blame. */
@@ -86,9 +101,11 @@ export function entryJob(
   return defineJob<Reentry, (ClearedTicket | Failure)[]>({
     name: 'rematch:enter.v1',
     attempts: 3,
-    run: ({ requests }) =>
+    // Hooks leave a player's own party off their avoid list. So the parties that are being merged are
+    // also admitted one by one, which shows the blocks between them.
+    run: ({ requests, merged = [] }) =>
       Promise.all(
-        requests.map(({ players, ...options }) =>
+        [...requests, ...merged].map(({ players, ...options }) =>
           admit(players, options).catch((error: unknown) => refusalOf(error, players)),
         ),
       ),
@@ -96,6 +113,9 @@ export function entryJob(
       const refusals = answers.filter((answer) => 'code' in answer);
       if (refusals.length > 0) return onFailure(tx, entry, refusals);
       const tickets = answers as ClearedTicket[];
+      // The refusal is about nobody, so that no player learns who avoids whom.
+      if (hasAvoidedPair(entry.lineup ? tickets : tickets.slice(1)))
+        return onFailure(tx, entry, [{ code: 'TICKET_REFUSED', playerIds: [] }]);
       try {
         if (entry.lineup) commands.startMatch(tx, { ...entry.lineup, tickets });
         else commands.enqueue(tx, tickets[0]!);
@@ -105,6 +125,14 @@ export function entryJob(
     },
     onFail: (tx, { code }, entry) => onFailure(tx, entry, [{ code }]),
   });
+}
+
+/** Whether a player on one ticket avoids a player on another. */
+function hasAvoidedPair(tickets: readonly ClearedTicket[]): boolean {
+  const ticketOf = new Map(tickets.flatMap(({ players }, at) => players.map(({ id }) => [id, at])));
+  return tickets.some(({ players }, at) =>
+    players.some(({ avoid = [] }) => avoid.some((id) => (ticketOf.get(id) ?? at) !== at)),
+  );
 }
 
 /** A refusal is an answer. Anything else is thrown on, to be tried again. */

@@ -6,6 +6,7 @@ import {
   goneFrom,
   partyOf,
   rematchOf,
+  requeueOf,
   type Reentry,
   type Failure,
   type Request,
@@ -143,8 +144,7 @@ export class Polls {
       const staying = free.filter((id) => wishes.get(id) === 'stay' && isStillHere(id));
       if (staying.length === 0) continue;
       for (const id of staying) wishes.set(id, 'entering');
-      const requests = [partyOf(match.mode, tickets(), staying)];
-      tx.startJob(this.entries, tx.newId(), { matchId: match.id, requests });
+      tx.startJob(this.entries, tx.newId(), requeueOf(match, tickets(), staying));
     }
     tx.put(this.table, match.id, { ...poll, rematch, wishes: [...wishes] });
     commands.emit(tx, 'rematch:changed', { matchId: match.id, playerIds });
