@@ -121,6 +121,20 @@ describe('a ban', () => {
     expect(await parties.invites('cy')).toEqual([]);
     expect(await codeOf(parties.accept('cy', party.id))).toBe('NOT_INVITED');
   });
+
+  it('takes down a post or an application that was checked just before it', async () => {
+    const world = memoryWorld();
+    const moderator = backendIn(world).conduct;
+    // The filter runs after the first check for a ban, and before the write.
+    const banWriter = ({ from }) => moderator.penalize(from, BAN).then(() => true);
+    const { finder, parties } = backendIn(world, {}, banWriter);
+    await parties.create('ada', { mode: 'default' });
+    const { id } = await finder.post('cy', { mode: 'default' });
+    expect(await codeOf(finder.post('ada', { mode: 'default', note: 'rude' }))).toBe('BANNED');
+    expect(await codeOf(finder.apply('bo', id, { note: 'rude' }))).toBe('BANNED');
+    expect((await finder.search()).posts).toMatchObject([{ ownerId: 'cy' }]);
+    expect((await finder.of('bo')).applied).toEqual([]);
+  });
 });
 
 describe('a block', () => {

@@ -16,7 +16,7 @@ import { checkIds } from '../part/ids.js';
 import { parsePlayer } from '../part/player.js';
 import { wire, type Unclosed } from '../part/wiring.js';
 import type { Party } from '../parties/party.js';
-import { isBanned } from '../speech/guard.js';
+import { isBanned, requireUnbanned } from '../speech/guard.js';
 import { Board, postGone, posts, type StoredPost } from './board.js';
 import type { Finder, FinderActivity, FinderOptions, Post } from './finder.js';
 import { checkDetails, checkOffer, optionsSchema, querySchema } from './input.js';
@@ -90,6 +90,19 @@ export function createFinder(options: FinderOptions): Finder {
     throw postGone(id);
   }
 
+  /**
+   * Undoes a write if its player turns out to be banned. A ban takes down only what is already stored,
+   * so it misses a write that was checked before it and stored after it.
+   */
+  async function undoIfBanned(playerId: string, undo: (board: Board) => unknown): Promise<void> {
+    try {
+      await requireUnbanned(settings.conduct, playerId);
+    } catch (error) {
+      await run(undo);
+      throw error;
+    }
+  }
+
   /** Gives a party its post's mode, unless that would leave no space to offer. */
   async function makeSpace(party: Party, mode: string | undefined): Promise<void> {
     const changes = mode !== party.mode;
@@ -125,6 +138,7 @@ export function createFinder(options: FinderOptions): Finder {
         return post;
       });
       expiry().expect(post.expiresAt);
+      await undoIfBanned(player.id, (board) => board.takeDown(id));
       return copyJson(post);
     },
     async remove(playerId) {
@@ -164,6 +178,7 @@ export function createFinder(options: FinderOptions): Finder {
         throw new LobbyError('ALREADY_IN_PARTY', message, { details: { groupId: current.id } });
       }
       await run((board) => board.apply(postId, { ...offer, player }, rating));
+      await undoIfBanned(player.id, (board) => board.withdraw(board.get(postId), player.id));
     },
     async withdraw(playerId, postId) {
       checkIds({ playerId, postId });
