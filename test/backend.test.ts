@@ -236,6 +236,24 @@ describe('a block', () => {
     await world.clock.advance(0);
     expect(idsOf((await lobby.locate('ada')).ticket).sort()).toEqual(['ada', 'bo', 'cy']);
   });
+
+  it('or a ban voids one member’s invite, and another member can still send theirs', async () => {
+    const { conduct, friends, clans } = backendIn(memoryWorld());
+    const { id } = await clans.create('ada', { name: 'Owls' });
+    await clans.invite('ada', 'bo');
+    await clans.accept('bo', id);
+    await clans.setRole('ada', 'bo', 'officer');
+    for (const [invitee, makeVoid] of [
+      ['cy', () => friends.block('cy', 'bo')],
+      ['di', () => conduct.penalize('bo', BAN)],
+    ]) {
+      await clans.invite('bo', invitee);
+      await makeVoid();
+      await clans.invite('ada', invitee);
+      expect(await clans.invites(invitee)).toMatchObject([{ from: 'ada' }]);
+      await clans.accept(invitee, id);
+    }
+  });
 });
 
 it('takes an unblock off a waiting ticket, and never the game’s own entries', async () => {

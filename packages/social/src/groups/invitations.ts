@@ -29,7 +29,9 @@ export class Invitations<Info extends GroupInfo> {
   send(tx: Transaction, from: string, to: string): Invite {
     const { noun, inviteTtlMs } = this.registry.rules;
     const open = openInvite(tx, to);
-    if (open) return this.show(tx, to, open);
+    if (open?.from === from) return this.show(tx, to, open);
+    // Another member's invite may be void, after a block or their ban, so this one replaces it.
+    this.withdraw(tx, to);
     if (tx.get(members, to)) {
       throw this.registry.error('ALREADY_IN_*', `${quote(to)} is already in this ${noun}.`);
     }
