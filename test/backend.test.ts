@@ -135,6 +135,50 @@ describe('a ban', () => {
     expect((await finder.search()).posts).toMatchObject([{ ownerId: 'cy' }]);
     expect((await finder.of('bo')).applied).toEqual([]);
   });
+
+  it('stops a friendship from either side, but not declining or blocking', async () => {
+    const { conduct, friends } = backendIn(memoryWorld());
+    for (const id of ['bo', 'cy']) await friends.request('ada', id);
+    await friends.request('di', 'ada');
+    await conduct.penalize('ada', BAN);
+    expect(await codeOf(friends.accept('ada', 'di'))).toBe('BANNED');
+    expect(await codeOf(friends.accept('bo', 'ada'))).toBe('NO_REQUEST');
+    expect(await friends.request('cy', 'ada')).toBe('requested');
+    expect(await friends.decline('ada', 'di')).toBe(true);
+    await friends.block('ada', 'di');
+    expect(await friends.list('ada')).toMatchObject({ friends: [], blocked: ['di'] });
+  });
+
+  it('stops its player from managing a group, but not from leaving it', async () => {
+    const { conduct, parties, clans } = backendIn(memoryWorld());
+    await parties.create('ada');
+    await clans.create('ada', { name: 'Owls' });
+    for (const part of [parties, clans])
+      await part.accept('bo', (await part.invite('ada', 'bo')).groupId);
+    await conduct.penalize('ada', BAN);
+    expect(await codeOf(clans.setRole('ada', 'bo', 'officer'))).toBe('BANNED');
+    expect(await codeOf(clans.startLobby('ada'))).toBe('BANNED');
+    expect(await codeOf(parties.setMode('ada', 'default'))).toBe('BANNED');
+    for (const part of [parties, clans]) {
+      for (const call of [part.revoke, part.kick, part.promote, part.disband])
+        expect(await codeOf(call('ada', 'bo'))).toBe('BANNED');
+      await part.leave('ada');
+      expect(await part.of('bo')).toMatchObject({ leaderId: 'bo' });
+    }
+  });
+
+  it('stops its player from reporting and commending, but not from being reported', async () => {
+    const { lobby, conduct } = backendIn(memoryWorld());
+    await inTurn(lobby.join, players('ada', 'bo'));
+    const matchId = (await matchOf(lobby, 'ada')).id;
+    await lobby.finish(matchId, { ranks: [1, 2] });
+    await conduct.penalize('ada', BAN);
+    const report = (reporterId, targetId) =>
+      conduct.report({ matchId, reporterId, targetId, category: 'cheating' });
+    expect(await codeOf(report('ada', 'bo'))).toBe('BANNED');
+    expect(await codeOf(conduct.commend(matchId, 'ada', 'bo'))).toBe('BANNED');
+    await report('bo', 'ada');
+  });
 });
 
 describe('a block', () => {

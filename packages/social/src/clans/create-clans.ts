@@ -15,6 +15,7 @@ import { checkIds } from '../part/ids.js';
 import { parsePlayer, type PlayerOrId } from '../part/player.js';
 import { wire, type Unclosed } from '../part/wiring.js';
 import { moderated, moderationShape } from '../speech/fields.js';
+import { requireUnbanned } from '../speech/guard.js';
 import { ClanLobbies, type ClanInfo, type HostLobby } from './clan-lobby.js';
 import type { Clan, Clans, ClansOptions } from './clan.js';
 import { Roles, rolesSchema } from './roles.js';
@@ -67,7 +68,7 @@ export function createClans(options: ClansOptions = {}): Clans {
       remaining.reduce((best, next) => (roles.rankOf(next) < roles.rankOf(best) ? next : best)),
   });
   const lobbies = new ClanLobbies(() => settings.lobby ?? settings.wiring.lobby, registry, roles);
-  const { part, found } = groupPart<ClanInfo, Clan>(settings, registry, {
+  const { part, found, manage } = groupPart<ClanInfo, Clan>(settings, registry, {
     authorise: (info, actor, action, target) => roles.require(info, actor, action, target),
     onPromote: (tx, former) =>
       tx.put(members, former.player.id, { ...former, role: settings.roles[0]!.name }),
@@ -112,7 +113,7 @@ export function createClans(options: ClansOptions = {}): Clans {
     async setRole(playerId, memberId, role) {
       checkIds({ playerId, memberId, role });
       const granted = roles.rankNamed(role);
-      await registry.act(playerId, (tx, info, actor) => {
+      await manage(playerId, (tx, info, actor) => {
         const target = requireOther(tx, actor, memberId);
         roles.require(info, actor, 'set-role', target, granted);
         tx.put(members, memberId, { ...target, role });
@@ -123,6 +124,7 @@ export function createClans(options: ClansOptions = {}): Clans {
     },
     async startLobby(playerId) {
       checkIds({ playerId });
+      await requireUnbanned(settings.conduct, playerId);
       return lobbies.start(playerId);
     },
   };

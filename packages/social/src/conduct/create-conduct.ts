@@ -9,6 +9,7 @@ import {
 } from '@lobby-sdk/core/internal';
 import { checkIds, requireAnother } from '../part/ids.js';
 import { wire, type Unclosed } from '../part/wiring.js';
+import { requireUnbanned } from '../speech/guard.js';
 import { CommendationCounter, commendationKey } from './commendations.js';
 import type { Conduct, ConductEvent, OpenReport } from './conduct.js';
 import { ErasedBans, withBans } from './erased-bans.js';
@@ -94,6 +95,7 @@ export function createConduct(options: ConductOptions = {}): Conduct {
       const report = parseInput(reportSchema, given, 'report');
       const { matchId, reporterId, targetId } = report;
       requireAnother(reporterId, targetId, 'report.targetId');
+      await requireUnbanned(conduct, reporterId);
       const [match, reporter] = await playedMatches.require(matchId, reporterId, targetId);
       await run(targetId, (tx) => {
         const open = { id: markOf(matchId, reporterId, targetId), ...report, at: tx.now };
@@ -148,6 +150,7 @@ export function createConduct(options: ConductOptions = {}): Conduct {
     async commend(matchId, playerId, targetId) {
       checkIds({ matchId, playerId, targetId });
       requireAnother(playerId, targetId, 'targetId');
+      await requireUnbanned(conduct, playerId);
       const [[{ isFinished }, giver, target], areFriends, { isLow }] = await Promise.all([
         playedMatches.require(matchId, playerId, targetId),
         settings.friends?.areFriends(playerId, targetId),

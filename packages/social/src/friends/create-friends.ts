@@ -5,7 +5,7 @@ import { DAY_MS, durationSchema } from '../part/durations.js';
 import { checkIds, requireAnother } from '../part/ids.js';
 import { partShape } from '../part/options.js';
 import { wire } from '../part/wiring.js';
-import { requireUnbanned, type SpeechGuard } from '../speech/guard.js';
+import { isBanned, requireUnbanned, type SpeechGuard } from '../speech/guard.js';
 import { admitPlayers } from './admission.js';
 import { Connections } from './connections.js';
 import type { FriendList, Friends, FriendsOptions } from './friends.js';
@@ -69,6 +69,18 @@ export function createFriends(options: FriendsOptions = {}): Friends {
       Array.from(lobbies, ({ run, commands }) => run((tx) => commands.avoid(tx, playerId, change))),
     );
 
+  /** Refuses a banned player, and ends the request of a banned other so that it cannot be taken up. */
+  async function applyBans(playerId: string, otherId: string): Promise<void> {
+    const checks = wiring.findAll<SpeechGuard>('conduct').map(async (conduct) => {
+      const [isVoid] = await Promise.all([
+        isBanned(conduct, otherId),
+        requireUnbanned(conduct, playerId),
+      ]);
+      if (isVoid) await relations.decline(playerId, otherId);
+    });
+    await Promise.all(checks);
+  }
+
   const friends: Friends = {
     name: 'friends',
     independent: true,
@@ -82,14 +94,13 @@ export function createFriends(options: FriendsOptions = {}): Friends {
       return { onClose: () => void lobbies.delete(context) };
     },
     request: between(async (a, b) => {
-      await Promise.all(
-        settings.wiring
-          .findAll<SpeechGuard>('conduct')
-          .map((conduct) => requireUnbanned(conduct, a)),
-      );
+      await applyBans(a, b);
       return relations.request(a, b);
     }),
-    accept: between((a, b) => relations.accept(a, b)),
+    accept: between(async (a, b) => {
+      await applyBans(a, b);
+      return relations.accept(a, b);
+    }),
     decline: between((a, b) => relations.decline(a, b)),
     remove: between((a, b) => relations.remove(a, b)),
     block: between(async (a, b) => {

@@ -49,12 +49,19 @@ export function requireOther(tx: Transaction, actor: Member, memberId: string): 
   return member;
 }
 
-/** The calls that parties and clans share, and `found`, on which each builds its `create`. */
+/**
+ * The calls that parties and clans share. Each builds its `create` on `found`, and its other uses of
+ * authority on `manage`, which is the registry's `act` for a player who is not banned.
+ */
 export function groupPart<Info extends GroupInfo, Group>(
   settings: PartSettings & { friends?: BlockList; conduct?: SpeechGuard },
   registry: GroupRegistry<Info>,
   rules: GroupRules<Info, Group>,
-): { part: Unclosed<GroupPart<Group>>; found(player: Player, info: Info): Promise<Group> } {
+): {
+  part: Unclosed<GroupPart<Group>>;
+  found(player: Player, info: Info): Promise<Group>;
+  manage: GroupRegistry<Info>['act'];
+} {
   const { groups, players, joins, invitations } = registry;
   const { watches } = settings.wiring;
 
@@ -103,6 +110,11 @@ export function groupPart<Info extends GroupInfo, Group>(
     return rules.view((await joins.enter(groupId, { player, founding }, snapshot))!);
   }
 
+  const manage: GroupRegistry<Info>['act'] = async (playerId, command) => {
+    if (settings.conduct) await requireUnbanned(settings.conduct, playerId);
+    return registry.act(playerId, command);
+  };
+
   const part: Unclosed<GroupPart<Group>> = {
     async get(groupId) {
       checkIds({ groupId });
@@ -125,7 +137,7 @@ export function groupPart<Info extends GroupInfo, Group>(
     },
     async revoke(playerId, inviteeId) {
       checkIds({ playerId, inviteeId });
-      return registry.act(playerId, (tx, info, actor) => {
+      return manage(playerId, (tx, info, actor) => {
         rules.authorise(info, actor, 'invite');
         return invitations.withdraw(tx, inviteeId);
       });
@@ -157,7 +169,7 @@ export function groupPart<Info extends GroupInfo, Group>(
     },
     async kick(playerId, memberId) {
       checkIds({ playerId, memberId });
-      await registry.act(playerId, (tx, info, actor) => {
+      await manage(playerId, (tx, info, actor) => {
         rules.authorise(info, actor, 'kick', requireOther(tx, actor, memberId));
         registry.remove(tx, [memberId], playerId);
       });
@@ -168,7 +180,7 @@ export function groupPart<Info extends GroupInfo, Group>(
     },
     async promote(playerId, memberId) {
       checkIds({ playerId, memberId });
-      await registry.act(playerId, (tx, info, actor) => {
+      await manage(playerId, (tx, info, actor) => {
         requireLeader(info, actor, 'hand over the lead');
         requireOther(tx, actor, memberId);
         tx.put(registry.rules.info, '', { ...info, leaderId: memberId });
@@ -177,7 +189,7 @@ export function groupPart<Info extends GroupInfo, Group>(
     },
     async disband(playerId) {
       checkIds({ playerId });
-      await registry.act(playerId, (tx, info, actor) => {
+      await manage(playerId, (tx, info, actor) => {
         requireLeader(info, actor, 'disband');
         registry.disband(tx, playerId);
       });
@@ -218,5 +230,5 @@ export function groupPart<Info extends GroupInfo, Group>(
     if (settings.conduct) await requireUnbanned(settings.conduct, player.id);
     return enter(randomUUID(), player, info);
   }
-  return { part, found };
+  return { part, found, manage };
 }

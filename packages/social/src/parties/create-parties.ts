@@ -118,7 +118,7 @@ export function createParties(options: PartiesOptions = {}): Parties {
       });
     },
   });
-  const { part, found } = groupPart<PartyInfo, Party>(settings, registry, {
+  const { part, found, manage } = groupPart<PartyInfo, Party>(settings, registry, {
     authorise: requireLeader,
     view,
   });
@@ -208,7 +208,7 @@ export function createParties(options: PartiesOptions = {}): Parties {
     async setMode(playerId, mode) {
       checkIds({ playerId });
       parseInput(modeSchema, mode, 'mode');
-      await registry.act(playerId, (tx, info, actor) => {
+      await manage(playerId, (tx, info, actor) => {
         requireLeader(info, actor, 'set the mode');
         requireFit(tx, settings, mode);
         touch(tx, { mode });
