@@ -9,7 +9,7 @@ import { manualClock } from 'lobby-sdk/testing';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { forTest } from './redis-fixtures.js';
 import { startRedis } from './redis-server.js';
-import { failure, matchOf } from './world.js';
+import { failure, matchOf, memoryWorld } from './world.js';
 
 const GONE = { id: 'id-of-gone', name: 'Name of Gone' };
 const soon = (check) => vi.waitFor(check, { timeout: 10_000 });
@@ -90,7 +90,36 @@ it('leaves neither id nor name in Redis, and keeps the ban', async () => {
   await social.erasePlayer(id, lobby.backend);
   await soon(async () => expect(await traces(url)).toEqual([]));
   expect(JSON.stringify(await results.get(matchId))).toMatch(/erased-.*"bo"/);
+  expect((await failure(conduct.commend(matchId, 'bo', id))).code).toBe('NOT_IN_MATCH');
   expect((await failure(lobby.join(GONE))).code).toBe('BANNED');
   expect((await failure(chat.sendDirect(id, 'ada', 'back'))).code).toBe('BANNED');
   expect(await traces(url)).toEqual([]);
 }, 30_000);
+
+it('treats an erased player as absent from their past matches, but not from new ones', async () => {
+  const { open, clock } = memoryWorld();
+  const conduct = social.createConduct();
+  const lobby = open({ capacity: 2, plugins: [conduct] });
+  onTestFinished(() => lobby.backend.close());
+  async function play() {
+    for (const player of [GONE, { id: 'bo' }]) await lobby.enqueue(player);
+    const { id } = await matchOf(lobby, 'bo');
+    await lobby.finish(id);
+    await clock.advance(0);
+    return id;
+  }
+  const report = (matchId, reporterId, targetId) =>
+    conduct.report({ matchId, reporterId, targetId, category: 'griefing' });
+
+  const past = await play();
+  await social.erasePlayer(GONE.id, lobby.backend);
+  await clock.advance(59 * 60_000);
+  for (const call of [
+    () => report(past, 'bo', GONE.id),
+    () => report(past, GONE.id, 'bo'),
+    () => conduct.commend(past, 'bo', GONE.id),
+    () => conduct.signal(past, GONE.id, {}),
+  ])
+    expect((await failure(call())).code).toBe('NOT_IN_MATCH');
+  await report(await play(), 'bo', GONE.id);
+});

@@ -26,7 +26,7 @@ import { markOf } from './marks.js';
 import { conductSchema, type ConductOptions } from './options.js';
 import { PenaltyLadder } from './penalty-ladder.js';
 import { judgePing } from './pings.js';
-import { leavers, PlayedMatches, playedMatchTable } from './played-matches.js';
+import { erasures, leavers, PlayedMatches, playedMatchTable } from './played-matches.js';
 import { conductPlugin } from './plugin.js';
 import { barred, QueueEvictions } from './queue-evictions.js';
 import { auditOf, enforce, playerKey, recordOf, type PlayerRecord } from './record.js';
@@ -64,7 +64,7 @@ export function createConduct(options: ConductOptions = {}): Conduct {
     );
   });
   const pool = wiring.openPool('conduct', {
-    tables: [playedMatchTable, leavers, barred],
+    tables: [playedMatchTable, leavers, erasures, barred],
     jobs: [
       ...awaitedJobs.jobs,
       ...(settings.onPenalty ? [ladder.announcement] : []),
@@ -236,6 +236,7 @@ export function createConduct(options: ConductOptions = {}): Conduct {
 
     async erasePlayer(playerId) {
       const { penalties } = await run(playerId, recordOf);
+      await playedMatches.erase(playerId);
       await erasedBans.keep(
         playerId,
         penalties.map(({ penalty }) => penalty),

@@ -1,5 +1,5 @@
 import { LobbyError, type Match, type PartitionPool, type Table } from '@lobby-sdk/core';
-import { quote } from '@lobby-sdk/core/internal';
+import { digest, quote } from '@lobby-sdk/core/internal';
 import type { Lobby } from 'lobby-sdk';
 import { MINUTE_MS } from '../part/durations.js';
 import { markOf } from './marks.js';
@@ -37,6 +37,15 @@ export const leavers: Table<number> = {
   deadline: { dueAt: (until) => until, onDue: (tx, _until, alias) => tx.delete(leavers, alias) },
 };
 
+/**
+ * In a partition named by the digest of a player's id: when they were erased. It lasts until the matches
+ * that they played before then have closed.
+ */
+export const erasures: Table<{ readonly at: number; readonly until: number }> = {
+  name: 'erasure',
+  deadline: { dueAt: ({ until }) => until, onDue: (tx) => tx.erase() },
+};
+
 /** Knows who played in which match, for longer than a busy lobby does. */
 export class PlayedMatches {
   readonly lobbies = new Set<Pick<Lobby, 'getMatch'>>();
@@ -61,18 +70,29 @@ export class PlayedMatches {
     });
   }
 
+  /** From now on a player counts as absent from their past matches, so none can store their id again. */
+  erase(playerId: string): Promise<void> {
+    return this.pool.run(erasureKey(playerId), (tx) =>
+      // The extra minute covers the rounding of a leaver's time.
+      tx.put(erasures, '', { at: tx.now, until: tx.now + this.windowMs + MINUTE_MS }),
+    );
+  }
+
   /** The match and these players' parts in it. It rejects unless they all played. */
   async require<Ids extends string[]>(
     matchId: string,
     ...playerIds: Ids
   ): Promise<[PlayedMatch, ...{ [At in keyof Ids]: Participant }]> {
     const aliases = playerIds.map((playerId) => markOf(matchId, playerId));
-    const [{ kept, gone, now }, ...live] = await Promise.all([
+    const [{ kept, gone, now }, erased, ...live] = await Promise.all([
       this.pool.run(keyOf(matchId), (tx) => ({
         kept: tx.get(playedMatchTable, ''),
         gone: aliases.filter((alias) => (tx.get(leavers, alias) ?? -Infinity) > tx.now),
         now: tx.now,
       })),
+      Promise.all(
+        playerIds.map((id) => this.pool.run(erasureKey(id), (tx) => tx.get(erasures, ''))),
+      ),
       ...Array.from(this.lobbies, (lobby) => lobby.getMatch(matchId)),
     ]);
     const match = live.find((found) => found && hasBegun(found));
@@ -84,9 +104,12 @@ export class PlayedMatches {
     const participants = playerIds.map((playerId, at): Participant => {
       const alias = aliases[at]!;
       const participant = played.participants.find((one) => one.alias === alias);
-      if (participant) return participant;
+      const erasure = erased[at];
+      // A player who has come back since their erasure still answers for their new matches.
+      const isErased = erasure && (played.closesAt ?? Infinity) <= erasure.at + this.windowMs;
+      if (participant && !isErased) return participant;
       // Their parties are no longer known, so all of the leavers count as one.
-      if (gone.includes(alias)) return { alias, group: markOf(matchId) };
+      if (gone.includes(alias) && !erasure) return { alias, group: markOf(matchId) };
       const message = `${quote(playerId)} did not play in the match ${quote(matchId)}. Name a match that they were in.`;
       throw new LobbyError('NOT_IN_MATCH', message);
     });
@@ -113,6 +136,7 @@ export class PlayedMatches {
 }
 
 const keyOf = (matchId: string): string => `match/${matchId}`;
+const erasureKey = (playerId: string): string => `erased/${digest(playerId)}`;
 
 /** Nobody played a match that is in its stages, or was called off before its launch. */
 export function hasBegun({ state, wasLaunched, abandoned }: Match): boolean {
