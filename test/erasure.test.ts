@@ -123,3 +123,17 @@ it('treats an erased player as absent from their past matches, but not from new 
     expect((await failure(call())).code).toBe('NOT_IN_MATCH');
   await report(await play(), 'bo', GONE.id);
 });
+
+it('leaves no invite of a player who was sent more than they can hold', async () => {
+  const lobby = memoryWorld().open({ capacity: 2 });
+  const clans = social.createClans({ lobby });
+  onTestFinished(() => lobby.backend.close());
+  const leaders = Array.from({ length: 103 }, (_, i) => `leader-${i}`);
+  await Promise.all(leaders.map((id) => clans.create(id, { name: 'Owls' })));
+  await Promise.all(leaders.map((id) => clans.invite(id, GONE.id)));
+  expect(await clans.invites(GONE.id)).toHaveLength(100);
+
+  await social.erasePlayer(GONE.id, lobby.backend);
+  const all = await Promise.all(leaders.map((id) => clans.of(id)));
+  expect(all.flatMap(({ invited }) => invited)).toEqual([]);
+});

@@ -13,7 +13,7 @@ import {
   type StoredInvite,
 } from './records.js';
 
-/** The most open invites that a group may have sent, and that a player's list shows. */
+/** The most open invites that a group may have sent, and that a player may hold. */
 const MAX_INVITES = 100;
 
 /** An invite is kept by its group, and a notice in the invitee's partition says where to look. */
@@ -21,8 +21,14 @@ export class Invitations<Info extends GroupInfo> {
   private readonly notify: StartJob<{ playerId: string; token: string; notice?: Notice }>;
 
   constructor(private readonly registry: GroupAccess<Info>) {
-    this.notify = registry.rules.awaitedJobs.define('notify', ({ playerId, token, notice }) =>
-      registry.players.run(playerId, (tx) => putNotice(tx, token, notice)),
+    this.notify = registry.rules.awaitedJobs.define(
+      'notify',
+      async ({ playerId, token, notice }) => {
+        const excess = await registry.players.run(playerId, (tx) => putNotice(tx, token, notice));
+        await Promise.all(
+          excess.map(([token, { groupId }]) => this.evict(playerId, groupId, token)),
+        );
+      },
     );
   }
 
@@ -75,6 +81,14 @@ export class Invitations<Info extends GroupInfo> {
     await Promise.all(declined);
   }
 
+  /** The invite goes before its notice, because erasure cannot find an invite that has none. */
+  private async evict(playerId: string, groupId: string, token: string): Promise<void> {
+    await this.registry.change(groupId, (tx) => {
+      if (tx.get(invites, playerId)?.token === token) this.withdraw(tx, playerId);
+    });
+    await this.registry.players.run(playerId, (tx) => tx.delete(notices, token));
+  }
+
   private invitersOf(playerId: string): Promise<string[]> {
     return this.registry.players.run(playerId, (tx) => [
       ...new Set(Array.from(tx.entries(notices), ([, { groupId }]) => groupId)),
@@ -87,13 +101,15 @@ export class Invitations<Info extends GroupInfo> {
   }
 }
 
-function putNotice(tx: Transaction, token: string, notice: Notice | undefined): void {
-  if (!notice) return tx.delete(notices, token);
-  tx.put(notices, token, notice);
-  if (tx.count(notices) <= MAX_INVITES) return;
+/** @returns The notices that the player now has too many, by token. */
+function putNotice(tx: Transaction, token: string, notice: Notice | undefined): [string, Notice][] {
+  if (notice) tx.put(notices, token, notice);
+  else tx.delete(notices, token);
+  const excess = tx.count(notices) - MAX_INVITES;
+  if (!notice || excess <= 0) return [];
   // A sender has one open invite at most, so their earlier notices arrived after being withdrawn.
   const byAge = [...tx.entries(notices)].sort(([, a], [, b]) => a.sentAt - b.sentAt);
   const latest = new Map(byAge.map(([token, { from }]) => [from, token]));
-  const [stale] = byAge.find(([token, { from }]) => latest.get(from) !== token) ?? byAge[0]!;
-  tx.delete(notices, stale);
+  const isLatest = ([token, { from }]: [string, Notice]): boolean => latest.get(from) === token;
+  return [...byAge.filter((entry) => !isLatest(entry)), ...byAge.filter(isLatest)].slice(0, excess);
 }
