@@ -298,6 +298,23 @@ describe('a block', () => {
       await clans.accept(invitee, id);
     }
   });
+
+  it.each([
+    ['owner', 'ada', 'bo'],
+    ['applicant', 'bo', 'ada'],
+  ])('by the %s hides an open application from the post’s owner', async (_who, from, to) => {
+    const world = memoryWorld();
+    const { finder } = backendIn(world);
+    const { id } = await finder.post('ada', { mode: 'default' });
+    for (const applicant of ['bo', 'cy']) await finder.apply(applicant, id, { note: 'hello' });
+    let watched;
+    finder.watch('ada', ({ applications }) => (watched = applications));
+    await vi.waitFor(() => expect(watched).toHaveLength(2));
+
+    await backendIn(world).friends.block(from, to);
+    expect((await finder.of('ada')).applications).toMatchObject([{ playerId: 'cy' }]);
+    await vi.waitFor(() => expect(watched).toMatchObject([{ playerId: 'cy' }]));
+  });
 });
 
 it('takes an unblock off a waiting ticket, and never the game’s own entries', async () => {

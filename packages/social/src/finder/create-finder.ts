@@ -11,7 +11,7 @@ import {
   type CollectionTransaction,
   type Depend,
 } from '@lobby-sdk/core/internal';
-import { requireUnblocked } from '../part/blocks.js';
+import { blockChangesOf, isBlocked, requireUnblocked } from '../part/blocks.js';
 import { checkIds } from '../part/ids.js';
 import { parsePlayer } from '../part/player.js';
 import { wire, type Unclosed } from '../part/wiring.js';
@@ -60,6 +60,7 @@ export function createFinder(options: FinderOptions): Finder {
     () => new Expiry(collection(), posts, expire, (ids: string[]) => news.publish(ids)),
   );
   const news = wiring.openNews('finder-news');
+  const blockChanges = blockChangesOf(settings);
 
   async function run<Result>(command: (board: Board) => Result): Promise<Result> {
     await migration().finish();
@@ -71,10 +72,22 @@ export function createFinder(options: FinderOptions): Finder {
     return result;
   }
 
+  /** An application stays stored after a block, as an invite does, but the post's owner does not see it. */
+  async function readActivity(ownerId: string, depend?: Depend): Promise<FinderActivity> {
+    const activity = await run((board) => board.activityOf(ownerId));
+    const applicantIds = activity.applications.map(({ playerId }) => playerId);
+    if (applicantIds.length === 0) return activity;
+    for (const id of [ownerId, ...applicantIds]) depend?.(blockChanges, id);
+    const blocked = await Promise.all(
+      applicantIds.map((id) => isBlocked(settings.friends, ownerId, id)),
+    );
+    return { ...activity, applications: activity.applications.filter((_one, at) => !blocked[at]) };
+  }
+
   async function followActivity(playerId: string, depend: Depend): Promise<FinderActivity> {
     depend(news, playerId);
     await news.ready;
-    return run((board) => board.activityOf(playerId));
+    return readActivity(playerId, depend);
   }
 
   /** A post comes down when it is used if its party has ended, filled or changed leader, or its owner is banned. */
@@ -219,7 +232,7 @@ export function createFinder(options: FinderOptions): Finder {
     },
     async of(playerId) {
       checkIds({ playerId });
-      return run((board) => board.activityOf(playerId));
+      return readActivity(playerId);
     },
     watch(playerId, listener) {
       checkIds({ playerId });

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { LobbyError, type Player, type Transaction } from '@lobby-sdk/core';
-import { copyJson, quote, type Depend, type Source } from '@lobby-sdk/core/internal';
-import { isBlocked, requireUnblocked, type BlockList } from '../part/blocks.js';
+import { copyJson, quote, type Depend } from '@lobby-sdk/core/internal';
+import { blockChangesOf, isBlocked, requireUnblocked, type BlockList } from '../part/blocks.js';
 import { checkIds, requireAnother } from '../part/ids.js';
 import { keysOf } from '../part/keys.js';
 import { parsePlayer } from '../part/player.js';
@@ -65,10 +65,7 @@ export function groupPart<Info extends GroupInfo, Group>(
   const { groups, players, joins, invitations } = registry;
   const { watches } = settings.wiring;
 
-  const blockChanges: Source = {
-    watch: (playerId, waker) =>
-      settings.friends?.watch?.(playerId, () => waker.wake()) ?? (() => {}),
-  };
+  const blockChanges = blockChangesOf(settings);
 
   function snapshot(tx: Transaction): GroupRecords<Info> | undefined {
     const info = tx.get(registry.rules.info, '');

@@ -1,5 +1,5 @@
 import { LobbyError } from '@lobby-sdk/core';
-import { quote } from '@lobby-sdk/core/internal';
+import { quote, type Source } from '@lobby-sdk/core/internal';
 
 /** Anything that knows who has blocked whom, such as the result of `createFriends`. */
 export interface BlockList {
@@ -24,6 +24,14 @@ export async function isBlocked(
   b: string,
 ): Promise<boolean> {
   return (await Promise.all([blocks?.hasBlocked(a, b), blocks?.hasBlocked(b, a)])).includes(true);
+}
+
+/** Wakes a watch when a player's blocks may have changed. The list is looked up late, as parts join in any order. */
+export function blockChangesOf(settings: { readonly friends?: BlockList }): Source {
+  return {
+    watch: (playerId, waker) =>
+      settings.friends?.watch?.(playerId, () => waker.wake()) ?? (() => {}),
+  };
 }
 
 export function blockedError(from: string, to: string): LobbyError {
