@@ -345,6 +345,7 @@ onEachStore('conduct', (start) => {
     expect(data.audit[0]).not.toHaveProperty('matchId');
     expect((await stored())['social:conduct:/player/ada-1815']).not.toContain('bob-1906');
     await conduct.erasePlayer('ada-1815');
+    expect(await codeOf(conduct.commend(matchId, 'bob-1906', 'ada-1815'))).toBe('NOT_IN_MATCH');
     expect(JSON.stringify(await stored())).not.toContain('ada-1815');
     await clock.advance(HOUR + MINUTE);
     // The count of reports stays, so that a moderator's cursor never points past a new one.

@@ -1,4 +1,4 @@
-import { createConduct } from '@lobby-sdk/social';
+import { createConduct, erasePlayer } from '@lobby-sdk/social';
 import { readyCheck, rematch } from 'lobby-sdk/stages';
 import { describe, expect, it } from 'vitest';
 import { DAY, HOUR, MINUTE, soon, world } from '../../../../test/speech-fixtures.js';
@@ -247,5 +247,15 @@ describe('a report', () => {
     await clock.advance(HOUR + 2 * MINUTE);
     expect(await report(id, 'cy')).toBe('NOT_IN_MATCH');
     await soon(async () => expect(JSON.stringify(await stored())).not.toContain('leavers'));
+  });
+
+  it('does not reach somebody who was erased during a drop-in match, or after leaving it', async () => {
+    const { lobby, clock, report } = setUp({ capacity: 4, minPlayers: 1, dropIn: true });
+    const { id } = await fill(lobby, 'bob', 'ada', 'cy');
+    await lobby.leave('ada');
+    for (const playerId of ['ada', 'cy']) await erasePlayer(playerId, lobby.backend);
+    await clock.advance(0);
+    expect(await report(id, 'bob')).toBe('NOT_IN_MATCH');
+    expect(await report(id, 'bob', 'cy')).toBe('NOT_IN_MATCH');
   });
 });
