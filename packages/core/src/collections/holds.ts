@@ -3,6 +3,7 @@ import type { Job, RecordReader, Table, Transaction } from '../records/transacti
 import { defineJob } from '../work/job.js';
 import type { CollectionTable } from './collection-transaction.js';
 import type { Collection, Collections } from './collection.js';
+import { inBatches } from './migration.js';
 
 /** In the holders' partition, by the name of each one's collection: the process that it belongs to. */
 interface Holder {
@@ -10,11 +11,13 @@ interface Holder {
 }
 
 /** This process as a holder, while it holds anything. */
-interface Registration {
+interface Registration<Value> {
   readonly id: string;
   readonly stored: Promise<void>;
   isStored: boolean;
   count: number;
+  /** What its stored list should have, by the id of each hold. */
+  readonly values: Map<string, Value>;
 }
 
 const held: CollectionTable<unknown> = { name: 'held' };
@@ -37,6 +40,8 @@ export interface HoldOptions<Value> {
   undo(value: Value, id: string): Promise<unknown>;
   /** Called when this process finds that it stalled past its lease, and has lost every hold. */
   onLapse?(): void;
+  /** Called when the store has lost recent writes. The holds stand, but what they stand for may be gone. */
+  onRewind?(): void;
 }
 
 /**
@@ -47,8 +52,8 @@ export class Holds<Value> {
   private readonly pool: PartitionPool;
   private readonly holders: Table<Holder>;
   private readonly cleanUp: Job<null>;
-  private isListening = false;
-  private current: Registration | undefined;
+  private unwatch: (() => void) | undefined;
+  private current: Registration<Value> | undefined;
 
   constructor(
     private readonly collections: Collections,
@@ -79,6 +84,7 @@ export class Holds<Value> {
     const holder = (this.current ??= this.register());
     const hold = { id: this.collections.host.nextCommitId(), value, holder: holder.id };
     holder.count++;
+    holder.values.set(hold.id, value);
     try {
       await holder.stored;
       await this.listOf(holder.id).run((tx) => tx.put(held, hold.id, value, 0));
@@ -104,6 +110,7 @@ export class Holds<Value> {
   async close(): Promise<void> {
     const { current } = this;
     this.current = undefined;
+    this.unwatch?.();
     if (current)
       await this.undoAll(current.id)
         .then(() => this.unregister(current.id))
@@ -111,7 +118,7 @@ export class Holds<Value> {
     await this.pool.close();
   }
 
-  private register(): Registration {
+  private register(): Registration<Value> {
     const id = this.collections.host.nextCommitId();
     this.listen();
     const stored = this.pool.run(
@@ -119,7 +126,7 @@ export class Holds<Value> {
       (tx) => tx.put(this.holders, id, { owner: tx.lease() }),
       () => void (holder.isStored = true),
     );
-    const holder = { id, stored, count: 0, isStored: false };
+    const holder = { id, stored, count: 0, isStored: false, values: new Map<string, Value>() };
     stored.catch(() => {
       if (this.current === holder) this.current = undefined;
       void this.collections.calls.retries.insist(() => this.unregister(id));
@@ -132,6 +139,7 @@ export class Holds<Value> {
   }
 
   private async forget({ id, holder }: Hold<Value>): Promise<void> {
+    this.current?.values.delete(id);
     await this.listOf(holder).run((tx) => tx.delete(held, id));
     if (this.current?.id !== holder || --this.current.count > 0) return;
     // A process that holds nothing needs no lease, and so writes nothing.
@@ -140,15 +148,60 @@ export class Holds<Value> {
   }
 
   private listen(): void {
-    if (this.isListening) return;
-    this.isListening = true;
+    if (this.unwatch) return;
+    const { host, calls } = this.collections;
     const check = (_news: unknown, records: RecordReader): void => {
       const { current } = this;
       if (!current?.isStored || records.get(this.holders, current.id)) return;
       this.current = undefined;
       this.options.onLapse?.();
     };
-    this.pool.subscribe('', { onChange: check, onLoad: check });
+    this.pool.subscribe('', {
+      onChange: check,
+      onLoad: (reason, records) => {
+        check(reason, records);
+        if (reason !== 'rewound') return;
+        void calls.retries.insist(() => this.retireFormer());
+        void calls.retries.insist(() => this.restore(true));
+      },
+    });
+    // A loss that spares the last renewal does not rewind the partition. The only sign of it is the
+    // empty notification that follows a broken connection.
+    this.unwatch = host.store.watch(`${prefixOf(this.options.kind)}/`, (commit) => {
+      if (!commit) void calls.retries.insist(() => this.restore(false));
+    });
+  }
+
+  /** A rewind can bring back a registration that this process had ended, and its lease would keep that for ever. */
+  private retireFormer(): Promise<void> {
+    const { processId } = this.collections.host;
+    return this.pool.run('', (tx) => {
+      for (const [id] of [...tx.entries(this.holders)])
+        if (id.startsWith(processId) && id !== this.current?.id) this.retire(tx, id);
+    });
+  }
+
+  /** Undoes the released holds that a loss brought back, and stores again those that it took. */
+  private async restore(isRewound: boolean): Promise<void> {
+    if (!this.current?.isStored) return;
+    const { id: holder, values } = this.current;
+    const list = this.listOf(holder);
+    const missing = new Map(values);
+    const stored = await list.all(held);
+    const released = stored.filter(({ key }) => !values.has(key));
+    await inBatches(released, async ({ key, value }) => {
+      await this.options.undo(value as Value, key);
+      await list.run((tx) => tx.delete(held, key));
+    });
+    for (const { key } of stored) missing.delete(key);
+    const isLost = await list.run((tx) => {
+      if (this.current?.id !== holder) return false;
+      // A hold may have been stored or released during the reading, so each is looked up again.
+      const lost = [...missing].filter(([id]) => values.has(id) && tx.get(held, id) === undefined);
+      for (const [id, value] of lost) tx.put(held, id, value, 0);
+      return lost.length > 0;
+    });
+    if (isRewound || isLost) this.options.onRewind?.();
   }
 
   private retire(tx: Transaction, id: string): void {

@@ -27,6 +27,7 @@ export class Connections {
               connections: record.connections.filter(([id]) => id !== holdId),
             })),
           onLapse: () => this.here.forEach((connection) => connection.renew()),
+          onRewind: () => this.here.forEach((connection) => void connection.appear()),
         }),
     );
     this.records = new PresenceRecords(wiring);
@@ -79,6 +80,7 @@ export class Connections {
 class Connection extends ReadLoop {
   private hold: Hold<string> | undefined;
   private isStored = false;
+  private appearances = 0;
   /** One for each lobby. */
   private lobbies: readonly { activity?: Activity; stop?: () => void }[] = [];
 
@@ -91,6 +93,7 @@ class Connection extends ReadLoop {
 
   appear(): Promise<void> {
     this.isStored = false;
+    this.appearances++;
     return this.refresh();
   }
 
@@ -127,6 +130,7 @@ class Connection extends ReadLoop {
 
   protected async read(): Promise<void> {
     const { records, holds, profiles } = this.all;
+    const { appearances } = this;
     const { id, value: key } = (this.hold ??= await holds().take(digest(this.playerId)));
     const activity = busiest(this.lobbies.map((place) => place.activity));
     const isOurs = ([holdId]: readonly [string, Activity?]): boolean => holdId === id;
@@ -136,7 +140,8 @@ class Connection extends ReadLoop {
       const others = record.connections.filter((entry) => !isOurs(entry));
       return { ...record, connections: [...others, activity ? [id, activity] : [id]] };
     });
-    this.isStored = this.hold?.id === id;
+    // If `appear` was called meanwhile, the entry may be gone and the next reading must store it.
+    this.isStored = this.appearances === appearances;
     if (status || !connections.some(isOurs)) return;
     // Read only once the entry exists, so that a `setStatus` in between is never missed.
     const isInvisible = await profiles().run(this.playerId, (tx) => tx.get(invisibility, ''));
