@@ -1,10 +1,10 @@
 // Redis restarts from an older snapshot, under players who stay connected.
-import { createFriends } from '@lobby-sdk/social';
+import { channels, createFriends, createParties } from '@lobby-sdk/social';
 import { describe, expect, it } from 'vitest';
 import { forTest } from './redis-fixtures.js';
 import { command } from './redis-groups.js';
 import { startRedis } from './redis-server.js';
-import { soon, world } from './speech-fixtures.js';
+import { listen, soon, world } from './speech-fixtures.js';
 
 async function onRedis() {
   const redis = await forTest(startRedis());
@@ -62,5 +62,71 @@ describe('presence', () => {
       expect(await statusesOf(friends)).toEqual(['offline', 'online', 'offline']),
     );
     await soon(() => expect(shown).toEqual({ cy: 'online' }));
+  });
+});
+
+describe('chat', () => {
+  async function connect(chat, playerId, listener) {
+    const [texts, ends] = [[], []];
+    const connection = await chat.connect(playerId, listener ?? (({ text }) => texts.push(text)), {
+      onEnd: (_channel, reason) => ends.push(reason),
+    });
+    return { texts, ends, connection };
+  }
+
+  it('ends a lost seat as behind', async () => {
+    const { chat, lose } = await onRedis();
+    const { ends } = await listen(chat(), 'hall', 'ada');
+    await lose();
+    await soon(() => expect(ends).toEqual(['behind']));
+  });
+
+  it('joins a connected player’s inbox and party again', async () => {
+    const { chat: openChat, part, save, lose } = await onRedis();
+    const parties = part(createParties);
+    const party = await parties.create('ada');
+    await parties.invite('ada', 'bob');
+    await parties.accept('bob', party.id);
+    const chat = openChat({ parties });
+    await connect(chat, 'ada');
+    await save();
+    const bob = await connect(chat, 'bob');
+    await lose();
+
+    await soon(() => expect(bob.ends).toEqual(['behind', 'behind']));
+    await soon(() => expect(bob.connection.channels).toHaveLength(2));
+    await chat.sendDirect('ada', 'bob', 'psst');
+    await chat.send(channels.party(party.id), 'bob', 'back');
+    await soon(() => expect(bob.texts).toEqual(['psst', 'back']));
+  });
+
+  it('does not take a seat from before the loss for a later join', async () => {
+    const { chat, clock, save, lose } = await onRedis();
+    await connect(chat(), 'ada');
+    await save();
+    await clock.advance(1000);
+    const ada = await connect(chat(), 'ada');
+    await lose();
+    await soon(() => expect(ada.ends).toEqual(['behind']));
+    await soon(() => expect(ada.connection.channels).toHaveLength(1));
+  });
+
+  it('does not join again for a player who was erased elsewhere', async () => {
+    const { chat } = await onRedis();
+    const ada = await connect(chat(), 'ada');
+    await chat().sendDirect('bob', 'ada', 'hi');
+    await soon(() => expect(ada.texts).toEqual(['hi']));
+    await chat().erasePlayer('ada');
+    await soon(() => expect(ada.ends).toEqual(['left']));
+  });
+
+  it('does not join again for a listener that is slow', async () => {
+    const { chat: openChat, clock } = world();
+    const chat = openChat({ maxQueued: 1 });
+    const ada = await connect(chat, 'ada', () => new Promise(() => {}));
+    for (const text of ['1', '2', '3']) await chat.sendDirect('bob', 'ada', text);
+    await soon(() => expect(ada.ends).toEqual(['behind']));
+    await clock.advance(5000);
+    expect([ada.ends, ada.connection.channels]).toEqual([['behind'], []]);
   });
 });

@@ -76,7 +76,11 @@ export class ChatReader {
     try {
       this.connection ??= await this.chat.connect(player.id, this.hear, {
         resume: Object.fromEntries(places),
-        onJoin: (joined) => this.announce(joined, places.get(joined.channel) ?? { after: 0 }),
+        onJoin: (joined) => {
+          this.announce(joined, places.get(joined.channel) ?? { after: 0 });
+          // Only the first join resumes. A later one starts with the history.
+          places.delete(joined.channel);
+        },
         onEnd: (channel, reason) => this.end(channel, reason),
       });
       await Promise.all(chatPlaces.map((place) => this.rejoin(place)));

@@ -2,12 +2,13 @@ import { ReadLoop, type Retries } from '@lobby-sdk/core/internal';
 import type { Membership } from '../channels/membership.js';
 import { channels } from '../channels/names.js';
 import type {
-  Chat,
   ChatConnectOptions,
+  ChatEndReason,
   ChatListener,
   ChatPosition,
   ChatSubscription,
 } from './chat.js';
+import type { LocalListeners } from './local-listeners.js';
 
 type Options = Omit<ChatConnectOptions, 'resume'> & { resume: Map<string, ChatPosition> };
 
@@ -18,7 +19,7 @@ export class AutoJoin extends ReadLoop {
   private readonly unwatch: () => void;
 
   constructor(
-    private readonly chat: Pick<Chat, 'join'>,
+    private readonly join: LocalListeners['join'],
     retries: Retries,
     private readonly membership: Membership,
     private readonly playerId: string,
@@ -69,16 +70,19 @@ export class AutoJoin extends ReadLoop {
     const { joined, options } = this;
     let isJoined = false;
     let isEnded = false;
-    const subscription = await this.chat.join(channel, this.playerId, this.listener, {
+    const end = (reason: ChatEndReason, joinsAgain: boolean): void => {
+      isEnded = true;
+      const isDropped = isJoined && !joined.has(channel);
+      if (joinsAgain || isDropped) joined.delete(channel);
+      else joined.set(channel, undefined);
+      if (joinsAgain) this.wake();
+      options.onEnd?.(channel, isDropped ? 'removed' : reason);
+    };
+    const subscription = await this.join(channel, this.playerId, this.listener, {
       ...(options.resume.get(channel) ?? { after: 0 }),
-      onEnd: (reason) => {
-        isEnded = true;
-        const isDropped = isJoined && !joined.has(channel);
-        if (reason === 'removed' || isDropped) joined.delete(channel);
-        else joined.set(channel, undefined);
-        if (reason === 'removed') this.wake();
-        options.onEnd?.(channel, isDropped ? 'removed' : reason);
-      },
+      // A listener that is behind for being slow stays out, since it would only fall behind again.
+      onEnd: (reason) => end(reason, reason === 'removed'),
+      onLost: () => end('behind', true),
     });
     options.resume.delete(channel);
     if (isEnded) return;

@@ -157,14 +157,16 @@ export class ChannelFeed extends ReadLoop {
       if (firstSeqOf(page) > this.seq + 1) this.endAll();
       if (page.score! > this.seq) this.pass(page);
     }
-    for (const receiver of judged) receiver.checkSeat(seatOf.get(receiver.playerId)?.value);
-    if (!isSameLog) this.endAll();
+    for (const receiver of judged) receiver.reviewSeat(seatOf.get(receiver.playerId));
+    if (!isSameLog) this.loseAll();
     if (this.receivers.size > 0 && this.seq < seq) return false;
 
     Object.assign(this, { epoch: state?.epoch, seq, lastKey: latest?.key });
-    for (const joiner of joiners) {
-      joiner.receiver.seatVersion = seatOf.get(joiner.receiver.playerId)?.version;
-      joiner.receiver.seatedAt = state?.changes ?? 0;
+    for (const { receiver } of joiners) {
+      const seat = seatOf.get(receiver.playerId);
+      receiver.seatVersion = seat?.version;
+      receiver.seatTime = seat?.score ?? 0;
+      receiver.seatedAt = state?.changes ?? 0;
     }
     await this.admit(joiners, (playerId) => seatOf.get(playerId)?.value);
     return true;
@@ -220,6 +222,7 @@ export class ChannelFeed extends ReadLoop {
       if (table !== seats.name) continue;
       const receiver = this.receivers.get(key);
       const isSameLog = state !== undefined && state.epoch === this.epoch;
+      if (receiver && !isSameLog && value === undefined) receiver.wasUnseated = true;
       if (receiver && isSameLog && state!.changes > receiver.seatedAt)
         receiver.checkSeat(value as string | undefined);
       // A joiner's seat may have been read just before this change.
@@ -266,6 +269,11 @@ export class ChannelFeed extends ReadLoop {
     const left = waiters.filter(([seq]) => seq > upTo);
     this.waiters = left.length > 0 ? left : undefined;
     for (const [seq, then] of waiters) if (seq <= upTo) this.whenHeard(0, then);
+  }
+
+  private loseAll(): void {
+    for (const receiver of this.receivers.values()) receiver.lose();
+    this.releaseWaiters(Infinity);
   }
 
   private endAll(): void {

@@ -74,7 +74,7 @@ export class ChannelStore {
         throw new LobbyError('CHANNEL_FULL', message);
       }
       tx.put(states, '', nextState(state, channel, tx.now, { members, unread: undefined }));
-      tx.put(seats, playerId, id, 0);
+      tx.put(seats, playerId, id, tx.now);
     });
   }
 

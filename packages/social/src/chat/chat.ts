@@ -19,7 +19,8 @@ export type ChatListener = (message: ChatMessage) => unknown;
 
 /**
  * Why a listener hears no more. The player `left`, was `replaced` by their own later join, or was
- * `removed` from the party, clan or match; the listener fell `behind`; or the chat was `closed`.
+ * `removed` from the party, clan or match; the listener fell `behind`, or the store lost its seat or
+ * messages; or the chat was `closed`.
  */
 export type ChatEndReason = 'left' | 'replaced' | 'removed' | 'behind' | 'closed';
 
@@ -60,7 +61,10 @@ export interface ChatConnectOptions {
   resume?: Record<string, ChatPosition>;
   /** Hears of each channel that is joined. Its history may come first. */
   onJoin?(subscription: ChatSubscription): void;
-  /** Hears of each channel that ends. After `behind`, connect again with `resume`. */
+  /**
+   * Hears of each channel that ends. One that is `behind` because the store lost writes is joined again, from
+   * the start of its history. After any other `behind`, connect again with `resume`.
+   */
   onEnd?(channel: string, reason: ChatEndReason): void;
 }
 

@@ -98,6 +98,9 @@ export function createChat(options: ChatOptions = {}): Chat {
   const reloadMutes = (playerId: string): unknown =>
     localListeners.muteLists.get(playerId)?.refresh();
 
+  const join: LocalListeners['join'] = (channel, playerId, listener, options) =>
+    callQueue.take(playerId, () => localListeners.join(channel, playerId, listener, options));
+
   async function close(): Promise<void> {
     for (const autoJoin of autoJoins) autoJoin.stop();
     await callQueue.drained();
@@ -110,10 +113,7 @@ export function createChat(options: ChatOptions = {}): Chat {
     async join(channel, playerId, listener, given = {}) {
       checkSeat(channel, playerId);
       parseInput(listenerSchema, listener, 'listener');
-      const options = parseInput(joinSchema, given, 'options');
-      return callQueue.take(playerId, () =>
-        localListeners.join(channel, playerId, listener, options),
-      );
+      return join(channel, playerId, listener, parseInput(joinSchema, given, 'options'));
     },
 
     async connect(playerId, listener, given = {}) {
@@ -121,7 +121,7 @@ export function createChat(options: ChatOptions = {}): Chat {
       parseInput(listenerSchema, listener, 'listener');
       const options = parseInput(connectSchema, given, 'options');
       const autoJoin = new AutoJoin(
-        chat,
+        join,
         settings.wiring.watches,
         membership,
         playerId,

@@ -14,6 +14,12 @@ import { SharedWatches } from '../part/shared-watches.js';
 // Polls only back up lost notifications, and at the usual rate 100,000 channels would fill a core.
 const POLL_MS = 60_000;
 
+/** A join's options, with one that only `chat.connect` uses. */
+export interface JoinOptions extends ChatJoinOptions {
+  /** Called in place of `onEnd` when the listener is `behind` because the store lost writes. */
+  onLost?(): void;
+}
+
 /** This process's listeners, and the stored seats that stand for them. */
 export class LocalListeners {
   readonly feeds: SharedWatches<ChannelFeed>;
@@ -49,10 +55,10 @@ export class LocalListeners {
     channel: string,
     playerId: string,
     listener: ChatListener,
-    options: ChatJoinOptions,
+    options: JoinOptions,
   ): Promise<ChatSubscription> {
     await this.membership.require(channel, playerId);
-    const receiver = this.open(channel, playerId, listener, options.onEnd);
+    const receiver = this.open(channel, playerId, listener, options);
     const muteList = this.muteLists.get(playerId)!;
     try {
       await Promise.all([
@@ -121,7 +127,7 @@ export class LocalListeners {
     channel: string,
     playerId: string,
     listener: ChatListener,
-    onEnd: ChatJoinOptions['onEnd'],
+    { onEnd, onLost }: JoinOptions,
   ): Receiver {
     const { settings, feeds, muteLists } = this;
     const feed = feeds.acquire(channel);
@@ -142,7 +148,8 @@ export class LocalListeners {
         this.release(receiver);
         // After a leave its caller does this, because nothing may be written after an erasure.
         if (reason !== 'left') this.handOver(playerId);
-        if (wasHeard && onEnd) onEnd(reason);
+        if (receiver.isLost && onLost) onLost();
+        else if (wasHeard && onEnd) onEnd(reason);
         else if (reason === 'behind') settings.onError(behindError(channel, playerId));
       },
     );

@@ -1,4 +1,4 @@
-import { LobbyError } from '@lobby-sdk/core';
+import { LobbyError, type Item } from '@lobby-sdk/core';
 import { messageOf, quote } from '@lobby-sdk/core/internal';
 import type { Seat } from './channel-store.js';
 import type { ChatEndReason, ChatListener, ChatMessage } from './chat.js';
@@ -18,6 +18,12 @@ export class Receiver {
   /** The version of the stored seat, and the channel's count of changes when that was read. */
   seatVersion: string | undefined;
   seatedAt = 0;
+  /** The time at which the seat was stored. */
+  seatTime = 0;
+  /** Whether a notification told of its seat's deletion. */
+  wasUnseated = false;
+  /** Whether it ended because the store lost its seat, or messages that it had heard. */
+  isLost = false;
   /** Lists that all receivers share, and how many messages in them this one has yet to hear. */
   private backlog: (readonly ChatMessage[])[] | undefined;
   private queued = 0;
@@ -41,6 +47,20 @@ export class Receiver {
   /** Ends unless this is the hold that has the player's seat. */
   checkSeat(holdId: string | undefined): void {
     if (holdId !== this.seat!.id) this.end(holdId === undefined ? 'left' : 'replaced');
+  }
+
+  /**
+   * Like `checkSeat`, for a seat that was read. One that went without a notification, or that gave way to an
+   * older one, was lost by the store.
+   */
+  reviewSeat(stored: Item<string> | undefined): void {
+    if (stored ? stored.score! < this.seatTime : !this.wasUnseated) this.lose();
+    else this.checkSeat(stored?.value);
+  }
+
+  lose(): void {
+    this.isLost = true;
+    this.end('behind');
   }
 
   end(reason: ChatEndReason): void {

@@ -33,7 +33,7 @@ export type StoredPage = Pick<Item<Page>, 'key' | 'value' | 'score'>;
 // Each channel is a collection, named by the digest of the channel's name. These are its tables.
 
 export const states: CollectionTable<ChannelState> = { name: 'state' };
-/** By player, the id of the hold of the process that has their listener. All score 0. */
+/** By player, the id of the hold of the process that has their listener. Scored by when they joined. */
 export const seats: CollectionTable<string> = { name: 'seats' };
 /** Scored by the `seq` of their last line. The latest is never deleted, since the next is numbered from it. */
 export const pages: CollectionTable<Page> = { name: 'pages' };
