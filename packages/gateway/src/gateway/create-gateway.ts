@@ -86,14 +86,15 @@ export function createGateway<Data = unknown>(options: GatewayOptions<Data>): Ga
   const players = new Map<string, SocketSession>();
   const sessions = new Set<SocketSession>();
   const parts = partsOf({ settings, report, players });
-  const closeParts = (): void => parts.forEach((part) => part.close?.());
+  const closeParts = (): Promise<unknown>[] =>
+    parts.map((part) => new Promise((resolve) => resolve(part.close?.())).catch(report));
   let handlers: Map<string, Handler>;
   let unroute: () => void;
   try {
     handlers = handlersOf(parts);
     unroute = routeUpgrades(server, path, { upgrade, clock, patienceMs: limits.authTimeoutMs });
   } catch (error) {
-    closeParts();
+    void closeParts();
     throw error;
   }
   const requestLimits = new RequestLimits(settings);
@@ -125,8 +126,10 @@ export function createGateway<Data = unknown>(options: GatewayOptions<Data>): Ga
   async function close(): Promise<void> {
     unroute();
     backend.remove(gateway);
-    closeParts();
-    await Promise.all([...sessions].map((session) => session.close('GOING_AWAY')));
+    await Promise.all([
+      ...closeParts(),
+      ...[...sessions].map((session) => session.close('GOING_AWAY')),
+    ]);
     requestLimits.close();
   }
 

@@ -34,3 +34,16 @@ it('refuses a part that takes a method which already exists', async () => {
   const parts = [{ handlers: { join: () => null } }];
   await expect(serve(openLobby({ capacity: 2 }), { parts })).rejects.toThrow(/"join"/);
 });
+
+it.each([
+  ['throws', () => JSON.parse('{')],
+  ['rejects', async () => JSON.parse('{')],
+])('goes on closing when a part’s close %s', async (_how, close) => {
+  const [lobby, next] = [openLobby({ capacity: 2 }), { close: vi.fn() }];
+  const { client, gateway, errors } = await serve(lobby, { parts: [{ close }, next] });
+  await client('ada');
+  await lobby.backend.close();
+  expect(errors).toMatchObject([{ cause: expect.any(SyntaxError) }]);
+  expect(next.close).toHaveBeenCalledOnce();
+  expect(gateway.playerCount).toBe(0);
+});

@@ -38,6 +38,6 @@ export interface GatewayPart<Data = unknown, Session = GatewaySession<Data>> {
   readonly handlers?: Readonly<Record<string, (session: Session, params: unknown) => unknown>>;
   /** Called once a client is welcomed. It returns the functions to call when their socket ends. */
   follow?(session: Session): (() => unknown)[];
-  /** Called when the gateway closes. */
-  close?(): void;
+  /** Called when the gateway closes, which waits for a promise. A failure goes to `onError`, and closing goes on. */
+  close?(): unknown;
 }
