@@ -82,7 +82,12 @@ export function createGateway<Data = unknown>(options: GatewayOptions<Data>): Ga
   ])
     if (part) backend.add(part);
 
-  const report = reporterFor(settings.onError, clock);
+  let closing: Promise<void> | undefined;
+  // While the store is down, `backend.close()` may give up waiting. The store is then rightly closed under it.
+  const report = reporterFor(
+    (error) => (closing && error.code === 'STORE_CLOSED' ? undefined : settings.onError(error)),
+    clock,
+  );
   const players = new Map<string, SocketSession>();
   const sessions = new Set<SocketSession>();
   const parts = partsOf({ settings, report, players });
@@ -122,7 +127,6 @@ export function createGateway<Data = unknown>(options: GatewayOptions<Data>): Ga
     );
   }
 
-  let closing: Promise<void> | undefined;
   async function close(): Promise<void> {
     unroute();
     backend.remove(gateway);

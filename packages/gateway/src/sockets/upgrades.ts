@@ -41,7 +41,9 @@ export function routeUpgrades(
   routes.set(path, route);
   return () => {
     routes.delete(path);
-    if (routes.size > 0) return;
+    // Without an upgrade listener, Node passes a client's reconnect to the request handler. If there is
+    // none it is never answered, and its socket holds the process open. So the listener stays to refuse it.
+    if (routes.size > 0 || server.listenerCount('request') === 0) return;
     server.off('upgrade', listener);
     delete server[ROUTER];
   };
@@ -62,8 +64,8 @@ function openRouter(server: Server): Router {
     const route = routes.get(request.url!.split('?')[0]!);
     if (route) return route.upgrade(request, stream, head);
     const [first] = routes.values();
-    if (first && server.listenerCount('upgrade') > 1) refuseUnlessTaken(stream as Socket, first);
-    else refuse(stream, '404 Not Found');
+    if (server.listenerCount('upgrade') === 1) refuse(stream, '404 Not Found');
+    else if (first) refuseUnlessTaken(stream as Socket, first);
   };
   // First, so that it sees each socket before another listener has written to it.
   server.prependListener('upgrade', listener);

@@ -258,7 +258,12 @@ export class Wiring {
   }
 
   private hostOptions(): CollectionOptions {
-    const { random, background, onError } = this.given;
+    const { random, background } = this.given;
+    // While the store is down, `backend.close()` gives up on a part that is still closing. The store is
+    // then rightly closed under it.
+    const onError = (error: LobbyError): void => {
+      if (!this.isClosed || error.code !== 'STORE_CLOSED') this.given.onError(error);
+    };
     return { ...this.place, random, background, onError, format: FORMAT };
   }
 
