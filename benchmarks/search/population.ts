@@ -5,7 +5,7 @@ export const ROLES = { tank: 1, damage: 2, support: 2 };
 
 /** The kind of players to generate. */
 export interface Population {
-  ratings?: 'uniform' | 'normal' | 'two peaks' | 'equal' | 'far apart';
+  ratings?: 'uniform' | 'normal' | 'two peaks' | 'skewed' | 'equal' | 'far apart';
   /** The share of tickets that hold 2, 3, 4 and 5 players. */
   parties?: readonly number[];
   /** The share of players whose first role is tank. Without it players list no roles. */
@@ -49,6 +49,7 @@ export function arrivals(population: Population, seed: number): () => Player[] {
     uniform: () => 1000 + random() * 2000,
     normal: () => 1500 + normal() * 300,
     'two peaks': () => (random() < 0.7 ? 1200 : 2100) + normal() * 120,
+    skewed: () => 800 + 600 * Math.exp(normal() * 0.45),
     equal: () => 1500,
     'far apart': () => made * 1000,
   }[ratings];

@@ -3,6 +3,7 @@
  * @module @lobby-sdk/strategies
  */
 export { allOf } from './rules/all-of.js';
+export { bestMatch, type BestMatchOptions } from './rules/best-match.js';
 export { keepApart, platforms, type PlatformsOptions } from './rules/keep-apart.js';
 export { latencyRegion, type LatencyRegionOptions } from './rules/latency-region.js';
 export { partyRules, type PartyRulesOptions } from './rules/party-rules.js';

@@ -13,6 +13,8 @@ export interface Strategy<Data = unknown> {
   readonly name: string;
   /** The regions that it hosts matches in, if it has a list. Clients may name these. */
   readonly hostedRegions?: readonly string[];
+  /** Whether its teams play different parts, so that the lobby must not draw their sides. */
+  readonly fixesSides?: boolean;
   /** Called once for each mode that uses it. Throws if it cannot serve that mode. */
   check?(mode: ModeShape): void;
   /** Turns a ticket away as it arrives, by returning the reason. Its players may read that. */
@@ -28,7 +30,7 @@ export interface Strategy<Data = unknown> {
    * Says why a ticket still waits. In a long queue, calls share one `view` for up to a second, so
    * it may be older than the ticket.
    */
-  explain?(ticket: Ticket<Data>, view: SearchView<Data>): WaitReasons;
+  explain?(ticket: Ticket<Data>, view: ExplainView<Data>): WaitReasons;
 }
 
 /** The shape of the matches that a mode makes. The lobby refuses a proposal that does not fit it. */
@@ -130,6 +132,24 @@ export interface SearchView<Data = unknown> {
   readonly openings: readonly Opening<Data>[];
   /** How many new matches there is room for. Often `Infinity`. */
   readonly roomsAvailable: number;
+  /** What the last search of this mode and pool asked to `remember`, on whichever process. */
+  readonly memory?: Json;
+  /** A player's last match, if it is still in the lobby's history. */
+  lastMatchOf?(playerId: string): PastMatch | undefined;
+}
+
+/** Where a player last played. */
+export interface PastMatch {
+  /** The match's id. */
+  readonly id: string;
+  /** The index of their team. Absent where everyone played for themselves. */
+  readonly team?: number;
+}
+
+/** What `explain` may look at. */
+export interface ExplainView<Data = unknown> extends SearchView<Data> {
+  /** The latest tickets that came to this mode and pool, oldest first, whether or not they still wait. */
+  readonly arrivals?: readonly Ticket<Data>[];
 }
 
 /** A match that a strategy would like to see, or players for a running one. */
@@ -156,6 +176,8 @@ export interface SearchEnd {
    * nothing runs on every tick.
    */
   readonly nextRunAt: number;
+  /** Stored, and shown to later searches as `view.memory` for up to a day. Leave it out to keep what is there. */
+  readonly remember?: Json;
 }
 
 /** A strategy's part of the answer to `lobby.explain`. */
@@ -170,4 +192,6 @@ export interface WaitReasons {
   readonly limitingRule?: string;
   /** When a rule next relaxes for it, in epoch milliseconds. */
   readonly relaxesAt?: number;
+  /** How much longer it may wait. The lobby corrects this by the waits that followed earlier estimates. */
+  readonly estimatedWaitMs?: number;
 }

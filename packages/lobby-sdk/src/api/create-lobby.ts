@@ -158,7 +158,10 @@ export function createLobby<Data = unknown, Stages = Stage, ByMode = Record<stri
       forMatch(matchId, (tx) => tx.match(matchId)).then((room) => room && toMatch(room)),
     locate: (playerId) => aboutPlayer(playerId, locate),
     explain(playerId) {
-      const recent = { views: (recentViews ??= new RecentViews(runtime)), waits: recentWaits };
+      const recent = {
+        views: (recentViews ??= new RecentViews(runtime, recentWaits)),
+        waits: recentWaits,
+      };
       return aboutPlayer(playerId, (tx) => explain(tx, recent, playerId));
     },
     createRoom(given) {

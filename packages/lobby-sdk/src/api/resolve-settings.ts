@@ -96,7 +96,8 @@ function resolveMode(name: string, options: ParsedMode, path: string): Mode {
     maxPartySize: options.maxPartySize ?? Infinity,
     dropIn,
     backfill: options.backfill ?? false,
-    drawSides: options.drawSides ?? (strategy.search !== undefined && !dropIn),
+    drawSides:
+      options.drawSides ?? (strategy.search !== undefined && !strategy.fixesSides && !dropIn),
     matchTtlMs: options.matchTtlMs,
   };
 }

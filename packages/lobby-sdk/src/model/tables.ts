@@ -18,6 +18,12 @@ import type { TicketRecord } from './tickets/ticket.js';
 /** The version of the layout of every record below. Format 2 only added patches and shorter events, so format 1 needs no migration. */
 export const FORMAT = 2;
 
+/** What a strategy's search remembers, and when it said so. */
+export interface SearchMemory {
+  readonly value: Json;
+  readonly at: number;
+}
+
 const table = <T, Index extends TableIndex<T> = TableIndex<T>>(name: string): Table<T, Index> => ({
   name,
 });
@@ -56,6 +62,9 @@ export const tables = {
   refills: table<number>('refills'),
   /** The process that searches the mode. Two that search at once are safe, but waste effort. */
   searchers: table<string>('searchers'),
+
+  /** What a search asked to remember, by its mode and pool. */
+  searchMemory: table<SearchMemory>('searchMemory'),
 
   /** `onMatch` and plugins' `onOutcome`, by the name of their job. */
   hooks: table<Announcement>('hooks'),

@@ -18,6 +18,7 @@ import {
 } from '../reactions/deadlines/presence.js';
 import { reviewTable } from '../reactions/deadlines/review.js';
 import { refillTable, roomTable } from '../reactions/deadlines/rooms.js';
+import { searchMemoryTable } from '../reactions/deadlines/search-memory.js';
 import { forwardedTable, stageTable } from '../reactions/deadlines/stages.js';
 import { queueTable, removalTable } from '../reactions/deadlines/tickets.js';
 import { transact } from '../reactions/react.js';
@@ -49,6 +50,7 @@ export function schemaOf(
     returnTable(lobby),
     removalTable(lobby),
     refillTable,
+    searchMemoryTable,
     dutyTable(tables.searchers),
     dutyTable(tables.reporter),
     hookTable(lobby),

@@ -113,7 +113,7 @@ function partyMaker(
 
   return () => {
     const { mode, pickSize, seats } = pickMode();
-    const nextRoles = roles && roleDealer(roles, seats, rng);
+    const nextRoles = roles && roleDealer(roles, [seats].flat()[0], rng);
     const [region, level] = [pickRegion(), rng.normal()];
     return {
       mode,

@@ -2,7 +2,7 @@ import { LobbyError } from '@lobby-sdk/core';
 import { functionSchema, idSchema, parseOptions, quote } from '@lobby-sdk/core/internal';
 import { z } from 'zod';
 import { explainer } from '../search/explain.js';
-import { searchPass } from '../search/pass.js';
+import { searcher } from '../search/searcher.js';
 import { RuleSet } from '../search/rule-set.js';
 import { weightsSchema } from '../teams/quality.js';
 import { rolesSchema } from '../teams/role-layout.js';
@@ -20,6 +20,10 @@ const ruleParts = {
   window: hook,
   patienceMs: amount,
   maxSpread: amount,
+  teamGapWindow: hook,
+  maxTeamGap: amount,
+  budget: hook,
+  learn: hook,
   regions: hook,
   hostedRegions: z.array(idSchema).optional(),
   pingMs: hook,
@@ -49,7 +53,7 @@ const ruleSchema = z
  * A strategy whose matches satisfy every rule given: built-in ones, your own, or other `allOf`s.
  * Players' `avoid` lists and `crossPlay: false` hold even when no rule is given.
  * @throws `INVALID_OPTION` for something that is not a rule, or for two rules that both give
- * `rating`, `regions` or `roles`.
+ * `rating`, `regions`, `roles` or `budget`.
  */
 export function allOf<Data = unknown>(
   ...parts: (Rule<Data> | SearchStrategy<Data>)[]
@@ -59,7 +63,7 @@ export function allOf<Data = unknown>(
     parseOptions(ruleSchema, part, `allOf's argument ${at + 1}`);
     return [part];
   });
-  for (const part of ['rating', 'regions', 'roles'] as const) {
+  for (const part of ['rating', 'regions', 'roles', 'budget'] as const) {
     const [first, second] = rules.filter((rule) => rule[part]);
     if (!first || !second) continue;
     const both = `${quote(first.name)} and ${quote(second.name)}`;
@@ -78,9 +82,10 @@ export function allOf<Data = unknown>(
     name: rules.map((rule) => rule.name).join(' + ') || 'allOf',
     rules: Object.freeze(rules),
     hostedRegions: rules.flatMap((rule) => rule.hostedRegions ?? []),
+    fixesSides: ruleSet.fixesSides,
     check: (mode) => ruleSet.check(mode),
     refuse: (ticket, mode) => ruleSet.refuse(ticket, mode),
-    search: (view) => searchPass(ruleSet, view) as ReturnType<SearchStrategy<Data>['search']>,
+    search: searcher(ruleSet) as SearchStrategy<Data>['search'],
     explain: explainer(ruleSet),
   };
 }

@@ -16,8 +16,7 @@ export function preferTeammates<Data = unknown>(): SearchStrategy<Data> {
 }
 
 /**
- * Sets what `match.quality.score` cares about. `teamGap` and `partyBalance` also decide between
- * ways to split a match into teams.
+ * Sets how much each flaw counts, in `match.quality.score` and when the search chooses between matches.
  */
 export function qualityWeights<Data = unknown>(weights: QualityWeights): SearchStrategy<Data> {
   return allOf<Data>({

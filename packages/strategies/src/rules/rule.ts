@@ -1,4 +1,4 @@
-import type { MatchQuality, ModeShape, Strategy, Ticket, WaitReasons } from '@lobby-sdk/core';
+import type { Json, MatchQuality, ModeShape, Strategy, Ticket, WaitReasons } from '@lobby-sdk/core';
 
 /**
  * One condition on who may play together. Give only the parts you need, and pass it to
@@ -24,14 +24,26 @@ export interface Rule<Data = unknown> {
   readonly patienceMs?: number;
   /** A spread that no match exceeds, forced or not. */
   readonly maxSpread?: number;
+  /** The widest gap between teams in a mode's matches, until a ticket's patience overrides it. */
+  teamGapWindow?(mode: ModeShape): number;
+  /** A gap between teams that no match exceeds, forced or not. */
+  readonly maxTeamGap?: number;
+  /**
+   * Makes tickets wait for a good match. It returns how costly a match each ticket of a queue accepts now, on the scale of
+   * {@link QualityWeights}. A match is made once its cost is within the mean of its players' budgets, and the one furthest
+   * within goes first. A ticket whose patience has run out takes the best there is. One rule at most may give it.
+   */
+  budget?(queue: RuleQueue<Data>): (ticket: Ticket<Data>, waitedMs: number) => number;
+  /** Beside `budget`: called after a search that seated some of a queue. It returns that queue's next `memory`. */
+  learn?(queue: RuleQueue<Data>, seated: readonly SeatedTicket<Data>[]): Json;
   /** Where a ticket would play, best first. One rule at most may give it. */
   regions?(ticket: Ticket<Data>, waitedMs: number): readonly string[];
   /** Every region that `regions` can give, if the rule has a list. Clients may name these. */
   readonly hostedRegions?: readonly string[];
   /** A ticket's ping to one of its `regions`. A match goes where the worst ping is lowest. */
   pingMs?(ticket: Ticket<Data>, region: string): number;
-  /** The seats of one team by role, filled from `player.roles`. One rule at most may give it. */
-  readonly roles?: Readonly<Record<string, number>>;
+  /** The seats of every team by role, or a list with those of each. They are filled from `player.roles`. One rule at most may give it. */
+  readonly roles?: Readonly<Record<string, number>> | readonly Readonly<Record<string, number>>[];
   /**
    * Returns a ticket's test of each other ticket, or `undefined` if it takes anyone. Two tickets
    * share a match only if each passes the other's test.
@@ -55,6 +67,26 @@ export interface Rule<Data = unknown> {
   relaxesAfterMs?(ticket: Ticket<Data>, waitedMs: number): number;
   /** Facts for `lobby.explain` that the searcher cannot work out, such as the ping now in force. */
   describe?(ticket: Ticket<Data>, waitedMs: number): WaitReasons;
+}
+
+/** The waiting tickets that have the same favourite pools and region. */
+export interface RuleQueue<Data = unknown> {
+  /** The lobby's time, in epoch milliseconds. */
+  readonly now: number;
+  /** The mode being searched. */
+  readonly mode: ModeShape;
+  /** As they were when the search began, longest wait first. */
+  readonly tickets: readonly Ticket<Data>[];
+  /** What `learn` last returned for this queue, on whichever process. */
+  readonly memory: Json | undefined;
+}
+
+/** A ticket that a search found a new match for. */
+export interface SeatedTicket<Data = unknown> {
+  /** The ticket. */
+  readonly ticket: Ticket<Data>;
+  /** What that match costs, on the scale of a budget. */
+  readonly cost: number;
 }
 
 /** Names a pool. Keys are compared as a `Map` compares them, so `1` is not `'1'`. */
@@ -92,10 +124,13 @@ export interface QualityWeights {
   wait?: number;
   /** For premades that face no like premade. At its worst it equals a team gap of 25. */
   partyBalance?: number;
+  /** For roles that are not players' first choice. All on their second equals a team gap of 50. It is no part of the score. */
+  roles?: number;
 }
 
 /** Rules made ready to search: pass it as a mode's `strategy`, or to {@link allOf} beside others. */
-export interface SearchStrategy<Data = unknown> extends Required<Omit<Strategy<Data>, 'place'>> {
+export interface SearchStrategy<Data = unknown>
+  extends Required<Omit<Strategy<Data>, 'place' | 'fixesSides'>>, Pick<Strategy, 'fixesSides'> {
   /** The rules it was made from, without those that every search gets by default. */
   readonly rules: readonly Rule<Data>[];
 }

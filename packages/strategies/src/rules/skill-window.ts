@@ -24,6 +24,11 @@ export interface SkillWindowOptions {
    */
   maxSpread?: number;
   /**
+   * A gap between the teams' mean ratings that no match exceeds, however long anyone has waited.
+   * @defaultValue no limit
+   */
+  maxTeamGap?: number;
+  /**
    * Each point of a player's `deviation` above this widens their window by one. `Infinity` ignores
    * deviations.
    * @defaultValue 100
@@ -40,6 +45,7 @@ const optionsSchema = z.strictObject({
   ]),
   maxWaitMs: limitSchema.default(120_000),
   maxSpread: limitSchema.default(Infinity),
+  maxTeamGap: limitSchema.default(Infinity),
   settledDeviation: limitSchema.default(100),
 });
 
@@ -50,7 +56,7 @@ const optionsSchema = z.strictObject({
 export function skillWindow<Data = unknown>(
   options: SkillWindowOptions = {},
 ): SearchStrategy<Data> {
-  const { schedule, maxWaitMs, maxSpread, settledDeviation } = parseOptions(
+  const { schedule, maxWaitMs, maxSpread, maxTeamGap, settledDeviation } = parseOptions(
     optionsSchema,
     options,
     'skillWindow options',
@@ -70,6 +76,7 @@ export function skillWindow<Data = unknown>(
     window: (ticket, waitedMs) => stepAt(schedule, waitedMs).window + extraWindow(ticket),
     patienceMs: maxWaitMs,
     maxSpread,
+    maxTeamGap,
     relaxesAfterMs: (_, waitedMs) =>
       nextRiseMs(schedule, waitedMs, (step) => Math.min(step.window, maxSpread)),
   });

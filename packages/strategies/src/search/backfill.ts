@@ -3,6 +3,7 @@ import { Seating } from '../teams/seating.js';
 import { GroupFinder } from './group-finder.js';
 import { LaneIndexes } from './lane-indexes.js';
 import type { Group } from './lineup-builder.js';
+import { affordableSpread } from './match-cost.js';
 import type { Paced } from './pace.js';
 import type { Plan } from './plan.js';
 
@@ -59,12 +60,19 @@ function* groupFor(
   const left = new Set(opening.abandoned);
   const mayJoin = (ticket: number) => !table.tickets[ticket]!.players.some((p) => left.has(p.id));
 
+  // Under budgets, a newcomer may be as far from the match as its own players are, and further as they wait.
+  const distance = (ticket: number) => Math.abs(rating[ticket]! - rating[anchor]!);
+  const furthest = Math.max(...playing.map(distance));
+  const canAfford = (ticket: number) =>
+    !table.budget ||
+    distance(ticket) <= Math.max(furthest, affordableSpread(table, table.budget[ticket]!) / 2);
   let fewest = headcount(opening.teams.flat()) + 1;
   let best: Group | undefined;
   // Only a newcomer's own patience can force it in: time spent playing is not time spent waiting.
   for (const forced of table.hasOverdue ? [false, true] : [false]) {
     const windows = forced ? table.limit : table.window;
-    const test = (ticket: number) => (!forced || table.isOverdue(ticket)) && mayJoin(ticket);
+    const test = (ticket: number) =>
+      (forced ? table.isOverdue(ticket) : canAfford(ticket)) && mayJoin(ticket);
     let tries = 0;
     let spent = 0;
     for (const lane of lanesOf[anchor]!) {
@@ -74,7 +82,7 @@ function* groupFor(
       const neighbours = yield* indexes.of(lane);
       const before = pace.steps;
       const near = neighbours.around({ anchor, windows, test });
-      if (!forced) near.sort((a, b) => a - b);
+      if (!forced && !table.budget) near.sort((a, b) => a - b);
       const candidates = [...playing, ...near];
       const required = playing.length;
       const group = finder.find({

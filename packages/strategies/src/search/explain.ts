@@ -1,12 +1,20 @@
-import { waitedMs, type SearchView, type Ticket, type WaitReasons } from '@lobby-sdk/core';
+import {
+  waitedMs,
+  type ExplainView,
+  type SearchView,
+  type Ticket,
+  type WaitReasons,
+} from '@lobby-sdk/core';
 import type { PoolKey, Rule } from '../rules/rule.js';
 import type { RoleLayout } from '../teams/role-layout.js';
 import { ANY_TEAM, Seating } from '../teams/seating.js';
+import { estimateWait } from './estimate.js';
+import { affordableSpread } from './match-cost.js';
 import type { RuleSet } from './rule-set.js';
 import { isBinding, sampleOf, limitsOf, type Sample, type RuleLimits } from './sample.js';
 
 /** Makes a strategy's `explain`, which compares a ticket with the others that wait, rule by rule. */
-export function explainer(ruleSet: RuleSet): (ticket: Ticket, view: SearchView) => WaitReasons {
+export function explainer(ruleSet: RuleSet): (ticket: Ticket, view: ExplainView) => WaitReasons {
   const samples = new WeakMap<SearchView, Sample>();
   return (ticket, view) => {
     if (!samples.has(view)) samples.set(view, sampleOf(ruleSet, view));
@@ -17,7 +25,7 @@ export function explainer(ruleSet: RuleSet): (ticket: Ticket, view: SearchView) 
 function explainWait(
   ruleSet: RuleSet,
   ticket: Ticket,
-  view: SearchView,
+  view: ExplainView,
   sample: Sample,
 ): WaitReasons {
   // The ticket may have come after the view was made.
@@ -28,9 +36,16 @@ function explainWait(
   const rating = ruleSet.ratingOf(ticket);
   const self = tickets.findIndex(({ id }) => id === ticket.id);
   const isOut = new Uint8Array(tickets.length);
+  const budgetAt = sample.budgetOf?.(ticket);
+  const affordableAt = (waited: number): number =>
+    budgetAt && waited < ruleSet.patienceMs
+      ? affordableSpread({ ruleSet, view }, budgetAt(waited))
+      : Infinity;
   let window = ruleSet.maxSpread;
   const excluded = ruleSet.rules.map((rule, index) => {
-    const ours = limitsOf(ruleSet, rule, ticket, waited);
+    let ours = limitsOf(ruleSet, rule, ticket, waited);
+    if (rule === ruleSet.budgetRule && ours.window !== undefined)
+      ours = { ...ours, window: Math.min(ours.window, affordableAt(waited)) };
     const theirs = sample.limits[index]!;
     window = Math.min(window, ours.window ?? Infinity);
     if (!sample.binds[index] && !isBinding(ours) && rule.maxSpread === undefined) return 0;
@@ -67,7 +82,11 @@ function explainWait(
   const most = Math.max(...excluded);
   if (most > 0) reasons.limitingRule = ruleSet.rules[excluded.indexOf(most)]!.name;
   const relaxesAfterMs = ruleSet.relaxesAfterMs(ticket, waited);
-  if (relaxesAfterMs < Infinity) reasons.relaxesAt = now + relaxesAfterMs - waited;
+  // A rule that relaxes all the time has no next step to tell of.
+  if (relaxesAfterMs < Infinity && !(budgetAt && relaxesAfterMs <= waited + 1))
+    reasons.relaxesAt = now + relaxesAfterMs - waited;
+  const estimatedWaitMs = estimateWait(ruleSet, ticket, view, affordableAt);
+  if (estimatedWaitMs !== undefined) reasons.estimatedWaitMs = estimatedWaitMs;
   return Object.assign(reasons, ...ruleSet.rules.map((rule) => rule.describe?.(ticket, waited)));
 }
 

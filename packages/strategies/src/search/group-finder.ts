@@ -1,4 +1,6 @@
 import { ANY_TEAM, type Seating } from '../teams/seating.js';
+import { BudgetBound } from './budget-bound.js';
+import { excessOf } from './match-cost.js';
 import { GroupNeeds } from './group-needs.js';
 import type { Group, LineupBuilder } from './lineup-builder.js';
 import type { Pace } from './pace.js';
@@ -17,6 +19,10 @@ export interface GroupRequest {
   readonly fewest: number;
   /** Whether the order of the candidates outranks quality, so that the first group found wins. */
   readonly inOrder?: boolean;
+  /** Whether the candidates are in order of rating, from the lowest. */
+  readonly isRising?: boolean;
+  /** A number for each ticket. If one ticket fails in some place, no other with its number and size is tried there. */
+  readonly kinds?: Int32Array;
   /** For backfill, the team of each required ticket. */
   readonly pinnedTeams?: readonly number[];
 }
@@ -30,6 +36,9 @@ const BUSY_MATCHES = 10;
 // spread counts this many times as much when groups are compared.
 const BUSY_SPREAD_FACTOR = 4;
 
+// Under a budget, a good group is what players have waited for, so far more are compared in a short queue.
+const BUDGET_COMPARISONS_PER_QUEUE = 5000;
+
 /**
  * Picks a group by depth-first search. After each pick it drops the candidates that no longer fit
  * and checks that the rest could fill the match, so it seldom has to go back.
@@ -39,7 +48,7 @@ export class GroupFinder {
   private readonly teams: number[] = [];
   private readonly needs: GroupNeeds;
   private readonly effort: number;
-  private readonly hasLikeTeams: boolean;
+  private readonly bound: BudgetBound | undefined;
   private readonly canMirror: boolean;
   /**
    * Whether a group with the same party sizes on every team must also cost no more than the nearest
@@ -61,6 +70,8 @@ export class GroupFinder {
   private stopAt = 0;
   private compared = 0;
   private bestCost = Infinity;
+  /** Whether this search is for a new, full match that must fit its players' budgets. */
+  private isBudgeted = false;
   private mirroring = false;
   private mirrorMattered = false;
   private best: Group | undefined;
@@ -71,16 +82,24 @@ export class GroupFinder {
     private readonly lineupBuilder: LineupBuilder,
     private readonly pace: Pace,
   ) {
-    const { teamSizes } = seating;
+    const { queueLength, ruleSet } = table;
     this.needs = new GroupNeeds(this.stack, table, seating, pace);
-    this.effort = Math.min(100_000, Math.max(1500, Math.ceil(4_000_000 / table.tickets.length)));
+    this.effort = Math.min(
+      100_000,
+      Math.max(1500, Math.ceil(4_000_000 / (queueLength + table.tickets.length - table.waiting))),
+    );
     this.hasCosts = table.ruleSet.matchRules.some((rule) => rule.cost);
-    const affordable = this.hasCosts ? Infinity : Math.floor(10_000 / table.waiting);
-    this.comparisons = Math.min(GROUPS_COMPARED, affordable);
-    this.hasLikeTeams = teamSizes.length > 1 && teamSizes.every((size) => size === teamSizes[0]);
-    this.canMirror = table.hasParties && table.ruleSet.prices.partyBalance > 0 && this.hasLikeTeams;
+    const affordable = this.hasCosts ? Infinity : Math.floor(10_000 / queueLength);
+    this.bound = ruleSet.budgetRule && new BudgetBound(table);
+    this.comparisons = this.bound
+      ? BUDGET_COMPARISONS_PER_QUEUE / queueLength
+      : Math.min(GROUPS_COMPARED, affordable);
+    this.canMirror = table.hasParties && ruleSet.prices.partyBalance > 0 && table.hasLikeTeams;
     this.weighsMirrors =
-      this.canMirror && !this.hasCosts && table.waiting >= BUSY_MATCHES * seating.capacity;
+      this.canMirror &&
+      (this.bound
+        ? this.comparisons > GROUPS_COMPARED
+        : !this.hasCosts && queueLength >= BUSY_MATCHES * seating.capacity);
   }
 
   /**
@@ -111,7 +130,11 @@ export class GroupFinder {
     this.target = request.fewest;
     this.best = undefined;
     this.compared = 0;
-    this.bestCost = Infinity;
+    this.isBudgeted =
+      !!this.bound && request.fewest === this.seating.capacity && !request.pinnedTeams;
+    this.bestCost = this.isBudgeted && !this.table.isOverdue(request.candidates[0]!) ? 0 : Infinity;
+    // A party's counterpart is picked out of turn, so the ratings no longer rise.
+    if (this.isBudgeted) this.bound!.begin(request.candidates, !!request.isRising && !mirroring);
     const descent = count * this.seating.capacity * (this.table.anyHasTests ? 6 : 3);
     this.stopAt = this.pace.steps + descent + this.effort + (mirroring ? 0 : descent);
     this.extend(0, count, request.required, Infinity, -Infinity, Infinity);
@@ -138,6 +161,12 @@ export class GroupFinder {
       const ticket = stack[at]!;
       const players = size[ticket]!;
       if (wanted > 0 && players !== wanted) continue;
+      if (this.isBudgeted && this.bound!.leastExcessWith(this.members, ticket) >= this.bestCost) {
+        pace.steps += 2 + this.members.length;
+        this.ruleChecks++;
+        if (required > 0) break;
+        continue;
+      }
       const newLow = Math.min(low, rating[ticket]!);
       const newHigh = Math.max(high, rating[ticket]!);
       const newWindow = Math.min(window, windows[ticket]!);
@@ -174,7 +203,8 @@ export class GroupFinder {
       }
       if (required > 0 || pace.steps >= this.stopAt) break;
       // It failed on size and roles alone, so every ticket like it would fail too.
-      if (this.ruleChecks === checksBefore) to = this.dropLike(ticket, at + 1, to);
+      if (this.ruleChecks === checksBefore || this.request.kinds)
+        to = this.dropLike(ticket, at + 1, to);
       if (wanted === 0) promising = this.canFinish(at + 1, to);
     }
     if (wanted > 0) this.mirrorMattered = true;
@@ -182,18 +212,22 @@ export class GroupFinder {
   }
 
   /**
-   * Removes from `stack[from..to)` the tickets of the same size as `ticket` that play no role that
-   * it does not.
+   * Removes from `stack[from..to)` the tickets of the same size and kind as `ticket` that play no role that it does not.
    * @returns The new end of the range.
    */
   private dropLike(ticket: number, from: number, to: number): number {
     const { stack } = this;
     const { size, roles } = this.table;
+    const { kinds } = this.request;
     const players = size[ticket]!;
     let end = from;
     for (let at = from; at < to; at++) {
       const other = stack[at]!;
-      if (size[other] !== players || roles?.covers(ticket, other, players) === false) {
+      if (
+        size[other] !== players ||
+        kinds?.[other] !== kinds?.[ticket] ||
+        roles?.covers(ticket, other, players) === false
+      ) {
         stack[end++] = other;
       }
     }
@@ -222,7 +256,7 @@ export class GroupFinder {
     const choices: number[] = [];
     for (let team = 0; team < room.length; team++) {
       if (room[team]! < players) continue;
-      const plain = !roles || (!backfill && room[team] === teamSizes[team]);
+      const plain = !roles || (roles.isAlike && !backfill && room[team] === teamSizes[team]);
       if (plain && choices.some((other) => room[other] === room[team])) continue;
       let at = choices.length;
       for (; at > 0 && direction * (room[choices[at - 1]!]! - room[team]!) > 0; at--) {
@@ -251,23 +285,25 @@ export class GroupFinder {
     const { seating, lineupBuilder, request } = this;
     if (seating.players < seating.capacity) return this.considerShort();
     this.ruleChecks++;
-    const comparing = !request.inOrder && (this.hasCosts || this.needs.solos < seating.players);
+    const comparing =
+      !request.inOrder && (this.isBudgeted || this.hasCosts || this.needs.solos < seating.players);
     const group = lineupBuilder.approve(this.group(), comparing && this.comparisons > 1);
     if (!group) return;
 
-    // A long wait lowers the score, but is no reason to pass a group over.
-    const quality = group.lineup?.quality;
-    const { prices } = this.table.ruleSet;
-    const stretch = this.weighsMirrors ? BUSY_SPREAD_FACTOR * prices.spread : 0;
-    const cost = quality
-      ? 1 / quality.score - quality.longestWaitMs * prices.wait + quality.spread * stretch
-      : 0;
+    const cost = this.costOf(group);
     if (cost < this.bestCost - 1e-9) {
       this.best = group;
       this.bestCost = cost;
     }
     this.target = seating.capacity;
-    if (!comparing || ++this.compared >= this.comparisons) this.stopAt = 0;
+    if (this.best && (!comparing || ++this.compared >= this.comparisons)) this.stopAt = 0;
+  }
+
+  private costOf(group: Group): number {
+    if (this.isBudgeted) return excessOf(this.table, group);
+    const { lineup } = group;
+    const stretch = this.weighsMirrors ? BUSY_SPREAD_FACTOR * this.table.ruleSet.prices.spread : 0;
+    return lineup ? lineup.cost + lineup.quality.spread * stretch : 0;
   }
 
   // Considers a group that does not fill the match. A group that cannot be split evenly does not
@@ -290,7 +326,7 @@ export class GroupFinder {
 
   /** Whether there are players enough to face the group's largest party. */
   private couldEvenOut(from: number, to: number): boolean {
-    if (!this.hasLikeTeams || !this.mustBeEven()) return true;
+    if (!this.table.hasLikeTeams || !this.mustBeEven()) return true;
     return this.needs.hasPlayers(from, to, 2 * this.needs.largestParty() - 1);
   }
 

@@ -21,7 +21,7 @@ export class GroupNeeds {
     private readonly pace: Pace,
   ) {
     this.parties = new Array<number>(table.largestParty + 1).fill(0);
-    this.seatsFor = seating.roles?.sets.map(({ seats }) => seats * seating.teamSizes.length) ?? [];
+    this.seatsFor = seating.roles?.sets.map(({ seats }) => seats) ?? [];
   }
 
   /** Counts a ticket into the group, or out of it. */

@@ -6,6 +6,7 @@ import { greedySplit, teamsInUse } from '../teams/greedy-split.js';
 import { partyBalanceOf, scoreOf, UNMET_WISH_COST } from '../teams/quality.js';
 import { RoleAssigner, nameRoles } from '../teams/role-assigner.js';
 import { headcounts, roleSeatsLeft, teamGapOf, type Split } from '../teams/split.js';
+import { flawsOf, gapPriceOf } from './match-cost.js';
 import type { Pace } from './pace.js';
 import { invalidRuleResult } from './rule-set.js';
 import type { TicketTable } from './ticket-table.js';
@@ -21,7 +22,12 @@ export interface Group {
   /** The players that each team must get, where the match is short and its teams must be even. */
   readonly headcounts?: readonly number[];
   /** The finished match, where rules had to see it before the group could be approved. */
-  readonly lineup?: Lineup;
+  readonly lineup?: CostedLineup;
+}
+
+/** A finished match, with what it costs to choose it. */
+export interface CostedLineup extends Lineup {
+  readonly cost: number;
 }
 
 const NONE: readonly never[] = [];
@@ -30,25 +36,28 @@ const NONE: readonly never[] = [];
 export class LineupBuilder {
   private readonly exact: ExactSplit;
   private readonly roleAssigner: RoleAssigner | undefined;
+  /** Whether a group may fail, or be judged, by what only its finished match shows. */
+  private readonly needsLineups: boolean;
 
   constructor(
     private readonly table: TicketTable,
     private readonly pace: Pace,
   ) {
     // Even when the gap counts for nothing in the score, it breaks ties.
-    this.exact = new ExactSplit(table.ruleSet.prices.teamGap || 1e-9);
-    this.roleAssigner =
-      table.roles && new RoleAssigner(table.roles, table.view.mode.teams?.length ?? 1);
+    const { prices, budgetRule, matchRules } = table.ruleSet;
+    this.exact = new ExactSplit((budgetRule ? gapPriceOf(table) / 2 : prices.teamGap) || 1e-9);
+    this.roleAssigner = table.roles && new RoleAssigner(table.roles);
+    this.needsLineups = !!budgetRule || matchRules.length > 0 || table.teamGapWindow < Infinity;
   }
 
   /** The group, unless a rule that looks at whole matches forbids it. */
   approve(group: Group, withLineup = false): Group | undefined {
-    if (!withLineup && this.table.ruleSet.matchRules.length === 0) return group;
+    if (!withLineup && !this.needsLineups) return group;
     const lineup = this.build(group);
     return lineup && { ...group, lineup };
   }
 
-  build(group: Group): Lineup | undefined {
+  build(group: Group): CostedLineup | undefined {
     if (group.lineup) return group.lineup;
     const { table } = this;
     const { members } = group;
@@ -68,21 +77,37 @@ export class LineupBuilder {
       pinned: group.pinned,
       wishes: table.wishes.size > 0 ? this.wishesIn(members) : NONE,
       roles: assigned?.roles,
-      roleSeats: table.roles?.layout.seats ?? NONE,
+      roleSeats: table.roles?.layout.teamSeats ?? NONE,
     };
     this.pace.steps += members.length * (table.roles ? 8 * members.length : 10);
 
     const region = table.ruleSet.regionRule ? this.regionFor(members) : this.namedRegionOf(group);
-    const teams = this.bestTeams(group, split, region);
+    const widestGap = this.widestGapOf(group);
+    const teams = this.bestTeams(group, split, region, widestGap);
     if (!teams) return undefined;
     const lineup = this.lineupOf(group, split, teams, region);
+    if (lineup.quality.teamGap > widestGap) return undefined;
     const cost = this.ruleCostOf(lineup);
     if (cost === Infinity) return undefined;
     if (cost > 0) lineup.quality.score = scoreOf(lineup.quality, table.ruleSet.prices, cost);
+    lineup.cost = cost + flawsOf(table, members, split, teams, lineup.quality);
     return lineup;
   }
 
-  private bestTeams(group: Group, split: Split, region?: Region): number[] | undefined {
+  // A running match that has lost players may be outside the window already, and needs a newcomer all the more.
+  private widestGapOf({ members, pinned }: Group): number {
+    const { table } = this;
+    const isForced =
+      pinned > 0 || (table.hasOverdue && members.some((member) => table.isOverdue(member)));
+    return isForced ? table.ruleSet.maxTeamGap : table.teamGapWindow;
+  }
+
+  private bestTeams(
+    group: Group,
+    split: Split,
+    region: Region | undefined,
+    widestGap: number,
+  ): number[] | undefined {
     const { teamSizes, sizes, pinned } = split;
     if (teamSizes.length === 1) return sizes.map(() => 0);
     if (!isSmall(split)) {
@@ -90,9 +115,10 @@ export class LineupBuilder {
       return greedySplit(split);
     }
     const extraCost = this.extraCostFor(group, split, region);
-    const ordered = pinned > 0 || this.table.ruleSet.matchRules.length > 0;
+    const { matchRules, fixesSides } = this.table.ruleSet;
+    const ordered = pinned > 0 || matchRules.length > 0 || fixesSides;
     const solve = (players: readonly number[]) => {
-      const teams = this.exact.solve(split, players, extraCost, ordered);
+      const teams = this.exact.solve(split, players, extraCost, ordered, widestGap);
       this.pace.steps += this.exact.steps * 3;
       return teams;
     };
@@ -115,13 +141,16 @@ export class LineupBuilder {
     const { matchRules, prices } = this.table.ruleSet;
     const { sizes, teamSizes, wishes, roles, pinned } = split;
     const parties = this.table.hasParties && sizes.some((size) => size > 1);
-    if (!parties && !roles && pinned + wishes.length + matchRules.length === 0) return undefined;
+    const rivals = this.table.rivals?.haveMet(group.members) ? this.table.rivals : undefined;
+    if (!parties && !roles && !rivals && pinned + wishes.length + matchRules.length === 0)
+      return undefined;
     return (teams) => {
       for (let at = 0; at < pinned; at++) if (teams[at] !== split.teams[at]) return Infinity;
       if (roles && roleSeatsLeft(split, teams).some((seats) => seats < 0)) return Infinity;
       let cost = prices.partyBalance * (1 - partyBalanceOf(sizes, teams, teamSizes.length));
       for (const wish of wishes) if (teams[wish[0]] !== teams[wish[1]]) cost += UNMET_WISH_COST;
-      this.pace.steps += wishes.length;
+      if (rivals) cost += rivals.costOf(group.members, teams);
+      this.pace.steps += wishes.length + (rivals ? sizes.length : 0);
       if (matchRules.length === 0) return cost;
       // A rule's answer is slow enough to count against the split's own limit on work.
       this.exact.steps += 30;
@@ -145,7 +174,7 @@ export class LineupBuilder {
     split: Split,
     teamOf: readonly number[],
     region: Region | undefined,
-  ): Lineup {
+  ): Lineup & { cost: number } {
     const { table } = this;
     const { now, mode } = table.view;
     const tickets: Ticket[] = [];
@@ -173,10 +202,11 @@ export class LineupBuilder {
       score: 0,
       forced: high - low > window,
     };
+    if (pinned === 0 && quality.teamGap > table.teamGapWindow) quality.forced = true;
     if (region?.worstPingMs !== undefined) quality.worstPingMs = region.worstPingMs;
     quality.score = scoreOf(quality, table.ruleSet.prices, 0);
     const roles = table.roles && nameRoles(table.roles.layout, tickets, split, teamOf);
-    return { tickets, teams, region: region?.name, roles, quality };
+    return { tickets, teams, region: region?.name, roles, quality, cost: 0 };
   }
 
   /** The region that a new match's tickets name. A running match stays where it is. */

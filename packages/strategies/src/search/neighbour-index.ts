@@ -76,15 +76,15 @@ export class NeighbourIndex {
     private readonly pace: Pace,
     private readonly lent: NeighbourIndex | undefined,
   ) {
-    const { capacity, teams } = table.view.mode;
-    const shares = table.roles?.layout.seats.map((seats) => 2 * seats * (teams?.length ?? 1));
+    const { capacity } = table.view.mode;
+    const shares = table.roles?.layout.seats.map((seats) => 2 * seats);
     this.soloLists = (shares ?? [capacity]).map(
       (share) => new RatingList(Math.min(share, capacity)),
     );
     this.lists = [...this.soloLists];
     // A short queue is searched in full. In a long one, near neighbours are enough.
-    this.spare = Math.min(48, Math.ceil(10_000 / table.waiting) + 1);
-    this.maxLooks = Math.max(4 * capacity, 48, Math.ceil(4_000_000 / (table.waiting + 1)));
+    this.spare = Math.min(48, Math.ceil(10_000 / table.queueLength) + 1);
+    this.maxLooks = Math.max(4 * capacity, 48, Math.ceil(4_000_000 / (table.queueLength + 1)));
   }
 
   /** Indexes `tickets`, which are by rating. It also finds those in `lent`, without copying them. */

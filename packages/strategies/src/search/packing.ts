@@ -1,3 +1,4 @@
+import { excessOf } from './match-cost.js';
 import { ANY_TEAM } from '../teams/seating.js';
 import { LaneIndexes } from './lane-indexes.js';
 import type { Lane } from './lanes.js';
@@ -116,7 +117,7 @@ function* packRuns(plan: Plan, tickets: readonly number[]): Paced {
     // Sorted by wait. In order of rating, the weakest player would always be on the first team.
     const members = solos.slice(start, start + capacity).sort(byWait);
     const group = plan.lineupBuilder.approve({ members, teams, teamSizes, pinned: 0 });
-    if (group) plan.add(group);
+    if (group && excessOf(table, group) <= 0) plan.add(group);
     pace.steps += capacity * 2;
     if (pace.due()) yield;
   }
@@ -125,7 +126,7 @@ function* packRuns(plan: Plan, tickets: readonly number[]): Paced {
 /** The role that will run out first, unless players will run out before any does. */
 function* scarcestRole(plan: Plan, tickets: readonly number[]): Paced<number | undefined> {
   const { table } = plan;
-  const { seats, teamSize } = table.roles!.layout;
+  const { seats } = table.roles!.layout;
   const supply = seats.map(() => 0);
   let players = 0;
   yield* plan.pace.over(tickets.length, 2 * seats.length, (from, to) => {
@@ -136,9 +137,11 @@ function* scarcestRole(plan: Plan, tickets: readonly number[]): Paced<number | u
       }
     }
   });
-  const teams = supply.map((able, role) => able / seats[role]!);
-  const fewest = Math.min(...teams);
-  return fewest <= players / teamSize && seats.length > 1 ? teams.indexOf(fewest) : undefined;
+  const matches = supply.map((able, role) => able / seats[role]!);
+  const fewest = Math.min(...matches);
+  return fewest <= players / plan.capacity && seats.length > 1
+    ? matches.indexOf(fewest)
+    : undefined;
 }
 
 const byWait = (a: number, b: number): number => a - b;

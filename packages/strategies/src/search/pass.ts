@@ -1,4 +1,8 @@
-import { shortStartInMs, type Proposal, type SearchEnd, type SearchView } from '@lobby-sdk/core';
+import type { Json, Proposal, SearchView } from '@lobby-sdk/core';
+import { Budgets } from './budgets.js';
+import { seatCheapestFirst } from './cheapest-first.js';
+import { exchangeTickets } from './exchanges.js';
+import { seatByKinds } from './kinds.js';
 import { fillOpenings } from './backfill.js';
 import { keepWarm } from './keep-warm.js';
 import type { Lane } from './lanes.js';
@@ -10,49 +14,69 @@ import { Regrouping } from './regroup.js';
 import type { RuleSet } from './rule-set.js';
 import { TicketTable } from './ticket-table.js';
 
-/** One search: fills running matches, plans new ones, and proposes them longest wait first. */
+/** Up to this many tickets, matches under budgets are compared over the whole queue. */
+const SHORT_QUEUE = 300;
+
+/** How a pass ended. */
+export interface PassEnd {
+  readonly plan: Plan;
+  /** Whether it seated some tickets and left others. The search is bounded, so it may then find more among the rest. */
+  readonly mayFindMore: boolean;
+  readonly remember: Json | undefined;
+}
+
+/**
+ * One search: fills running matches, plans new ones, and proposes them longest wait first.
+ * @param queueLength - How many tickets wait, if the view holds only some of them.
+ */
 export function* searchPass(
   ruleSet: RuleSet,
   view: SearchView,
-): Generator<Proposal | undefined, SearchEnd | void, void> {
-  const hasSeats = view.roomsAvailable > 0 || view.openings.length > 0;
-  if (!hasSeats || view.tickets.length === 0) return { nextRunAt: Infinity };
-
+  queueLength?: number,
+): Generator<Proposal | undefined, PassEnd, void> {
   keepWarm();
   const pace = new Pace();
   let playing = 0;
   for (const { teams } of view.openings) for (const team of teams) playing += team.length;
-  const table = new TicketTable(ruleSet, view, playing);
+  const table = new TicketTable(ruleSet, view, playing, queueLength);
   yield* table.read(pace);
-
+  const budgets = ruleSet.budgetRule && new Budgets(table);
+  if (budgets) yield* budgets.read(pace);
   const plan = new Plan(table, pace);
+
   yield* fillOpenings(plan);
   if (view.roomsAvailable > 0) {
-    const lanes: Lane[] = [];
-    for (const lane of table.lanes) {
-      lane.promising = !lane.redundant && (yield* plan.couldFill(lane));
-      if (lane.promising) lanes.push(lane);
-      pace.steps += 5;
-      if (pace.due()) yield;
-    }
-    yield* seatOverdue(plan, lanes);
-    yield* packLanes(plan, lanes);
-    if (plan.taken.includes(1)) {
-      const regrouping = new Regrouping(plan);
-      yield* regrouping.doubleUp();
-      yield* regrouping.favourLongWaits();
-    }
-    yield* startShort(plan);
-    yield* propose(plan);
+    yield* planMatches(plan);
+    yield* propose(plan, budgets);
   }
-  // The search is bounded, so with some tickets gone it may find more among the rest.
-  if (plan.taken.includes(1) && plan.taken.subarray(0, table.waiting).includes(0)) {
-    return { nextRunAt: view.now };
-  }
-  return ruleSet.predictable ? { nextRunAt: yield* nextChange(plan) } : undefined;
+  const mayFindMore = plan.taken.includes(1) && plan.taken.subarray(0, table.waiting).includes(0);
+  return { plan, mayFindMore, remember: budgets?.learn() };
 }
 
-function* propose(plan: Plan): Generator<Proposal | undefined, void> {
+function* planMatches(plan: Plan): Paced {
+  const { table, pace } = plan;
+  const lanes: Lane[] = [];
+  for (const lane of table.lanes) {
+    lane.promising = !lane.redundant && (yield* plan.couldFill(lane));
+    if (lane.promising) lanes.push(lane);
+    pace.steps += 5;
+    if (pace.due()) yield;
+  }
+  yield* seatOverdue(plan, lanes);
+  if (table.budget && table.queueLength <= SHORT_QUEUE) yield* seatCheapestFirst(plan, lanes);
+  else yield* packLanes(plan, lanes);
+  yield* seatByKinds(plan, lanes);
+  // Budgets have already weighed each match against the waits.
+  if (!table.budget && plan.taken.includes(1)) {
+    const regrouping = new Regrouping(plan);
+    yield* regrouping.doubleUp();
+    yield* regrouping.favourLongWaits();
+    yield* exchangeTickets(plan);
+  }
+  yield* startShort(plan);
+}
+
+function* propose(plan: Plan, budgets: Budgets | undefined): Generator<Proposal | undefined, void> {
   const { table, pace, groupOf } = plan;
   let rooms = table.view.roomsAvailable;
   for (let ticket = 0; ticket < table.waiting; ticket++) {
@@ -65,27 +89,11 @@ function* propose(plan: Plan): Generator<Proposal | undefined, void> {
     }
     for (const member of group.members) groupOf[member] = undefined;
     rooms--;
+    budgets?.noteSeated(group.members, lineup.cost);
     const { tickets, teams, roles, region, quality } = lineup;
     yield table.view.mode.teams
       ? { teams, roles, region, quality }
       : { tickets, roles, region, quality };
     if (pace.due()) yield;
   }
-}
-
-/** When time alone could first change the answer for the tickets that have no seat. */
-function* nextChange({ table, pace, taken }: Plan): Paced<number> {
-  const { ruleSet, tickets, waited, waiting } = table;
-  const { now, mode } = table.view;
-  let soonest = Infinity;
-  if (!taken.subarray(0, waiting).includes(0)) return soonest;
-  yield* pace.over(tickets.length, 5 * ruleSet.rules.length, (from, to) => {
-    for (let at = from; at < to; at++) {
-      const ticket = tickets[at]!;
-      soonest = Math.min(soonest, now + ruleSet.relaxesAfterMs(ticket, waited[at]!) - waited[at]!);
-      const startsAt = now + shortStartInMs(ticket, mode, now);
-      if (at < waiting && startsAt > now) soonest = Math.min(soonest, startsAt);
-    }
-  });
-  return soonest;
 }

@@ -55,7 +55,7 @@ export class Plan {
     this.teamSizes = teams ?? [capacity];
     this.taken = new Uint8Array(table.tickets.length);
     this.groupOf = new Array<undefined>(table.waiting);
-    this.laneAllowance = LANE_STEPS_PER_TICKET + LANE_STEPS_PER_QUEUE / table.waiting;
+    this.laneAllowance = LANE_STEPS_PER_TICKET + LANE_STEPS_PER_QUEUE / table.queueLength;
     this.failures = new Int32Array(table.waiting);
     this.wasted = new Float64Array(table.waiting);
     this.lineupBuilder = new LineupBuilder(table, pace);
@@ -84,10 +84,8 @@ export class Plan {
     if (!roles) return true;
     const own = yield* this.supplyOf(lane);
     const lent = lane.lender && (yield* this.supplyOf(lane.lender));
-    const teams = this.teamSizes.length;
-    return roles.layout.sets.every(
-      ({ seats }, set) => own[set]! + (lent?.[set] ?? 0) >= seats * teams,
-    );
+
+    return roles.layout.sets.every(({ seats }, set) => own[set]! + (lent?.[set] ?? 0) >= seats);
   }
 
   /** Whether a ticket is one of a lane's own, or one that the lane can borrow. */
@@ -133,7 +131,13 @@ export class Plan {
       this.pace.steps += 5 * wished.length;
     }
     near.unshift(anchor);
-    return this.finder.find({ candidates: near, required: 1, windows, fewest });
+    return this.finder.find({
+      candidates: near,
+      required: 1,
+      windows,
+      fewest,
+      isRising: upward && !wished && scarceRole === undefined,
+    });
   }
 
   /** Seats each of `anchors` that is still free, if a match can be built around it. */
@@ -144,7 +148,7 @@ export class Plan {
     options?: GatherOptions,
   ): Paced {
     const { pace, taken, failures } = this;
-    const allowance = WASTE_PER_ANCHOR + WASTE_PER_QUEUE / this.table.waiting;
+    const allowance = WASTE_PER_ANCHOR + WASTE_PER_QUEUE / this.table.queueLength;
     let wasted = 0;
     for (const anchor of anchors) {
       const before = pace.steps++;

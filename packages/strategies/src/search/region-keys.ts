@@ -25,6 +25,11 @@ export class RegionKeys {
     if (names.length > 1) this.split(names, 1);
   }
 
+  /** The key of a region, if any list that was noted has it. */
+  find(name: string): RegionKey | undefined {
+    return this.keys.get(name);
+  }
+
   /** The keys of a list, in its order and each once. Call it when every list has been noted. */
   keysOf(names: readonly string[]): RegionKey[] {
     const list = ++this.lists;

@@ -2,12 +2,12 @@ import { LobbyError, type ModeShape, type Ticket } from '@lobby-sdk/core';
 import { inBoth, quote } from '@lobby-sdk/core/internal';
 import type { Rule } from '../rules/rule.js';
 import { pricesOf, type Prices } from '../teams/quality.js';
-import { RoleLayout } from '../teams/role-layout.js';
+import { RoleLayout, type TeamRoles } from '../teams/role-layout.js';
 import { Seating } from '../teams/seating.js';
 
 // Trying out one group takes time that grows with the square of its size, and cannot pause.
 const MAX_CAPACITY = 1000;
-const TIMED_PARTS = ['pools', 'window', 'regions', 'accepts', 'allows', 'cost'] as const;
+const TIMED_PARTS = ['pools', 'window', 'regions', 'accepts', 'allows', 'cost', 'budget'] as const;
 
 type RuleWith<Part extends keyof Rule> = Rule & Required<Pick<Rule, Part>>;
 
@@ -16,6 +16,7 @@ export class RuleSet {
   readonly ratingRule: RuleWith<'rating'>;
   readonly regionRule: RuleWith<'regions'> | undefined;
   readonly roleRule: RuleWith<'roles'> | undefined;
+  readonly budgetRule: RuleWith<'budget'> | undefined;
   readonly poolRules: RuleWith<'pools'>[];
   readonly windowRules: RuleWith<'window'>[];
   readonly acceptRules: RuleWith<'accepts'>[];
@@ -24,12 +25,16 @@ export class RuleSet {
   readonly matchRules: Rule[];
   readonly prices: Prices;
   readonly maxSpread: number;
+  readonly maxTeamGap: number;
+  /** Whether teams have different roles. */
+  readonly fixesSides: boolean;
   /** The wait after which a ticket may force a match. */
   readonly patienceMs: number;
   /** Whether every rule says when time will next change its answers. */
   readonly predictable: boolean;
   private readonly relaxingRules: RuleWith<'relaxesAfterMs'>[];
-  private readonly layout: RoleLayout | undefined;
+  /** By the number of teams. */
+  private readonly layouts = new Map<number, RoleLayout>();
 
   constructor(readonly rules: readonly Rule[]) {
     const having = <Part extends keyof Rule>(part: Part) =>
@@ -37,6 +42,7 @@ export class RuleSet {
     this.ratingRule = having('rating')[0]!;
     this.regionRule = having('regions')[0];
     this.roleRule = having('roles')[0];
+    this.budgetRule = having('budget')[0];
     this.poolRules = having('pools');
     this.windowRules = having('window');
     this.acceptRules = having('accepts');
@@ -45,17 +51,30 @@ export class RuleSet {
     this.matchRules = rules.filter((rule) => rule.allows ?? rule.cost);
     this.prices = pricesOf(Object.assign({}, ...rules.map((rule) => rule.weights)));
     this.maxSpread = Math.min(...having('maxSpread').map((rule) => rule.maxSpread));
+    this.maxTeamGap = Math.min(...having('maxTeamGap').map((rule) => rule.maxTeamGap));
     const patience = having('patienceMs').map((rule) => rule.patienceMs);
     this.patienceMs = patience.length > 0 ? Math.max(...patience) : Infinity;
     this.predictable = rules.every(
       (rule) => rule.relaxesAfterMs ?? TIMED_PARTS.every((part) => !rule[part]),
     );
-    this.layout = this.roleRule && new RoleLayout(this.roleRule.roles);
+    this.fixesSides = this.layoutFor(1)?.isAlike === false;
   }
 
   /** The roles to fill. A party that plays itself comes without teams, and picks its own. */
   rolesIn(mode: ModeShape): RoleLayout | undefined {
-    return mode.teams || this.layout?.teamSize === mode.capacity ? this.layout : undefined;
+    const layout = this.layoutFor(mode.teams?.length ?? 1);
+    return mode.teams || String(layout?.teamSizes) === String(mode.capacity) ? layout : undefined;
+  }
+
+  /** The widest team gap that a match may have without being forced. */
+  teamGapWindowIn(mode: ModeShape): number {
+    const windows = this.rules.map((rule) => {
+      const window = rule.teamGapWindow?.(mode) ?? Infinity;
+      if (!(window >= 0))
+        throw invalidRuleResult(rule, 'teamGapWindow', window, 'a number from 0 up');
+      return window;
+    });
+    return Math.min(this.maxTeamGap, ...windows);
   }
 
   check(mode: ModeShape): void {
@@ -65,14 +84,7 @@ export class RuleSet {
         `Mode ${quote(mode.name)} seats ${mode.capacity}, and a searching strategy makes matches of at most ${MAX_CAPACITY}. Lower its capacity, or use priorityFirst().`,
       );
     }
-    const seats = this.layout?.teamSize;
-    const misfit = (mode.teams ?? [mode.capacity]).find((size) => size !== seats);
-    if (seats !== undefined && misfit !== undefined) {
-      throw new LobbyError(
-        'INVALID_OPTION',
-        `The roles add up to ${seats} players, but mode ${quote(mode.name)} has ${mode.teams ? 'a team' : 'no teams and a capacity'} of ${misfit}. Give the roles of one team.`,
-      );
-    }
+    this.checkRoles(mode);
     for (const rule of this.rules) rule.check?.(mode);
   }
 
@@ -83,7 +95,7 @@ export class RuleSet {
     }
     const roles = this.rolesIn(mode);
     const { players } = ticket;
-    if (!roles || players.length > roles.teamSize) return undefined;
+    if (!roles || roles.teamSizes.every((size) => players.length > size)) return undefined;
     const unfit = players.find((player) => roles.maskOf(player) === 0);
     if (unfit) return `${quote(unfit.id)} plays none of ${roles.names.map(quote).join(', ')}`;
     if (players.length === 1 || this.fitOneTeam(roles, ticket)) return undefined;
@@ -124,7 +136,33 @@ export class RuleSet {
 
   private fitOneTeam(roles: RoleLayout, { players }: Ticket): boolean {
     const masks = players.map((player) => roles.maskOf(player));
-    return new Seating([roles.teamSize], roles).add(masks.length, 0, masks, 0);
+    const seating = new Seating(roles.teamSizes, roles);
+    return roles.teamSizes
+      .slice(0, roles.isAlike ? 1 : undefined)
+      .some((_size, team) => seating.add(masks.length, team, masks, 0));
+  }
+
+  private layoutFor(teamCount: number): RoleLayout | undefined {
+    const roles = this.roleRule?.roles;
+    if (roles && !this.layouts.has(teamCount))
+      this.layouts.set(
+        teamCount,
+        new RoleLayout(
+          Array.isArray(roles) ? roles : new Array<TeamRoles>(teamCount).fill(roles as TeamRoles),
+        ),
+      );
+    return this.layouts.get(teamCount);
+  }
+
+  private checkRoles({ name, teams, capacity }: ModeShape): void {
+    const sizes = teams ?? [capacity];
+    const seats = this.layoutFor(sizes.length)?.teamSizes;
+    if (!seats || String(seats) === String(sizes)) return;
+    const misfit = sizes.find((size) => size !== seats[0]);
+    const message = Array.isArray(this.roleRule!.roles)
+      ? `The roles make teams of ${seats.join(', ')}, but mode ${quote(name)} has ${teams ? 'teams' : 'no teams and a capacity'} of ${sizes.join(', ')}. Give the roles of each team, in order.`
+      : `The roles add up to ${seats[0]} players, but mode ${quote(name)} has ${teams ? 'a team' : 'no teams and a capacity'} of ${misfit}. Give the roles of one team, or a list with those of each.`;
+    throw new LobbyError('INVALID_OPTION', message);
   }
 }
 

@@ -1,6 +1,7 @@
 import { waitedMs, type SearchView, type Ticket } from '@lobby-sdk/core';
 import { ticketRegionsRule } from '../rules/defaults.js';
 import type { PoolKey, Rule, TicketTest } from '../rules/rule.js';
+import { budgetReader } from './budgets.js';
 import { entriesIn } from './entries.js';
 import type { RuleSet } from './rule-set.js';
 
@@ -31,6 +32,8 @@ export interface Sample {
   readonly limits: readonly (readonly RuleLimits[])[];
   /** By rule, whether it limits any of them. */
   readonly binds: readonly boolean[];
+  /** A ticket's budget by its wait, if a rule gives budgets. */
+  readonly budgetOf: ReturnType<typeof budgetReader> | undefined;
 }
 
 export function sampleOf(ruleSet: RuleSet, view: SearchView): Sample {
@@ -46,6 +49,7 @@ export function sampleOf(ruleSet: RuleSet, view: SearchView): Sample {
     sizes: tickets.map((ticket) => ticket.players.length),
     limits,
     binds: limits.map((each) => each.some(isBinding)),
+    budgetOf: ruleSet.budgetRule && budgetReader(ruleSet, view, tickets),
   };
 }
 

@@ -21,7 +21,7 @@ function hasRoles({ members, teamSizes }: Group, split: EvenSplit, table: Ticket
   const { layout, masks, firstPlayer } = table.roles!;
   const seating = new Seating(teamSizes, layout);
   // Stand-ins who play anything take the seats that each team must leave empty.
-  const standIns = new Array<number>(layout.teamSize).fill(layout.any);
+  const standIns = new Array<number>(Math.max(...teamSizes)).fill(layout.any);
   split.headcounts.forEach((players, team) =>
     seating.add(teamSizes[team]! - players, team, standIns),
   );

@@ -6,6 +6,7 @@ import { LaneMap, type Lane } from './lanes.js';
 import type { Pace, Paced } from './pace.js';
 import { RegionKeys } from './region-keys.js';
 import type { RuleSet } from './rule-set.js';
+import { readRivals, type Rivals } from './rivals.js';
 import { sortedIndexes } from './sort.js';
 import { readWishes } from './wishes.js';
 
@@ -17,7 +18,19 @@ export class TicketTable {
   readonly tickets: Ticket[];
   /** How many tickets are waiting. */
   readonly waiting: number;
+  /** How many are waiting in all, where the view is a part of a queue. Effort is shared out by this. */
+  readonly queueLength: number;
   readonly roles: RoleTable | undefined;
+  /** The widest team gap of a match that is not forced. */
+  readonly teamGapWindow: number;
+  /** Whether each player is a side, so that a match's team gap is its spread. */
+  readonly isFreeForAll: boolean;
+  /** Whether there are several teams, all of one size and with the same roles. */
+  readonly hasLikeTeams: boolean;
+  /** The cost that each waiting ticket accepts, if a rule gives budgets. */
+  budget: Float64Array | undefined;
+  /** Who met whom in their last match, if any two of the tickets did. */
+  rivals: Rivals | undefined;
   readonly rating: Float64Array;
   readonly waited: Float64Array;
   /** Decides who is served first: the wait, plus any time spent in matches that were cancelled. */
@@ -54,9 +67,20 @@ export class TicketTable {
     readonly ruleSet: RuleSet,
     readonly view: SearchView,
     playing: number,
+    queueLength = view.tickets.length,
   ) {
     this.waiting = view.tickets.length;
-    const count = this.waiting + playing;
+    this.queueLength = queueLength;
+    const { teams, capacity } = view.mode;
+    this.isFreeForAll = !teams || teams.length === capacity;
+    this.hasLikeTeams =
+      !!teams &&
+      teams.length > 1 &&
+      teams.every((size) => size === teams[0]) &&
+      !ruleSet.fixesSides;
+    this.teamGapWindow = ruleSet.teamGapWindowIn(view.mode);
+    // The last row is for `probe`.
+    const count = this.waiting + playing + 1;
     this.tickets = new Array<Ticket>(count);
     const layout = ruleSet.rolesIn(view.mode);
     this.roles = layout && new RoleTable(layout, count);
@@ -98,6 +122,7 @@ export class TicketTable {
     yield* pace.resuming(waiting, (from) => this.addToLanes(order, from, pace));
     if (this.hasRegions && !ruleSet.regionRule)
       yield* pace.each(waiting, (place) => this.listInTrunks(order[place]!));
+    this.rivals = yield* readRivals(view, pace);
     if (ruleSet.teammateRules.length > 0)
       this.wishes = yield* readWishes(ruleSet, view.tickets, pace);
   }
@@ -108,6 +133,33 @@ export class TicketTable {
    */
   enterPlaying(at: number, ticket: Ticket, opening: Opening): number {
     return this.enter(at, ticket, opening) + this.branchOut(at);
+  }
+
+  /** Describes a ticket that came after the table was read, in a row that the next call reuses. */
+  probe(ticket: Ticket, now: number): { row: number; lanes: Lane[] } {
+    const row = this.tickets.length - 1;
+    const waited = waitedMs(ticket, now);
+    this.tests[row] = undefined;
+    this.hasTests[row] = 0;
+    this.describe(row, ticket, waited);
+    const keys = this.regionsOf(ticket, waited, undefined)?.map((name) =>
+      this.regionKeys.find(name),
+    );
+    const lanes = this.laneMap
+      .trunksOf(ticket, waited)
+      .flatMap(
+        (trunk) =>
+          keys?.map((key) => (key && trunk.branches?.get(key)) ?? trunk) ?? [
+            trunk,
+            ...(trunk.branches?.values() ?? []),
+          ],
+      );
+    return { row, lanes: [...new Set(lanes)] };
+  }
+
+  /** A ticket's ping to the region that it likes best. */
+  bestPingMs(at: number): number {
+    return this.bestPing[at] ?? 0;
   }
 
   /** A ticket's ping to one of its regions. The ping to its best region is cached in its row. */
@@ -135,16 +187,15 @@ export class TicketTable {
     return at;
   }
 
-  /** Fills in one row, with lanes that are not yet divided by region. Returns the steps taken. */
-  private enter(at: number, ticket: Ticket, opening?: Opening): number {
-    const { ruleSet, roles } = this;
+  /** Fills in what the rules say of a ticket, apart from where it plays. */
+  private describe(at: number, ticket: Ticket, waited: number): void {
+    const { ruleSet } = this;
     const { players } = ticket;
-    const waited = waitedMs(ticket, this.view.now);
     this.tickets[at] = ticket;
     this.rating[at] = ruleSet.ratingOf(ticket);
     this.waited[at] = waited;
     this.age[at] = waited + (ticket.playedMs ?? 0);
-    this.hasOverdue ||= !opening && waited >= ruleSet.patienceMs;
+    this.hasOverdue ||= at < this.waiting && waited >= ruleSet.patienceMs;
     this.size[at] = players.length;
     if (players.length > this.largestParty) this.largestParty = players.length;
 
@@ -155,8 +206,8 @@ export class TicketTable {
       window = Math.min(window, accepted);
       if (rule.patienceMs === undefined) limit = Math.min(limit, accepted);
     }
-    this.window[at] = window;
-    this.limit[at] = limit;
+    this.window[at] = this.isFreeForAll ? Math.min(window, this.teamGapWindow) : window;
+    this.limit[at] = this.isFreeForAll ? Math.min(limit, ruleSet.maxTeamGap) : limit;
 
     for (const rule of ruleSet.acceptRules) {
       const test = rule.accepts(ticket, waited);
@@ -165,7 +216,14 @@ export class TicketTable {
       this.hasTests[at] = 1;
       this.anyHasTests = true;
     }
+  }
 
+  /** Fills in one row, with lanes that are not yet divided by region. Returns the steps taken. */
+  private enter(at: number, ticket: Ticket, opening?: Opening): number {
+    const { ruleSet, roles } = this;
+    const { players } = ticket;
+    const waited = waitedMs(ticket, this.view.now);
+    this.describe(at, ticket, waited);
     roles?.enter(at, players, opening && (opening.roles ?? new Map()));
 
     this.lanesOf[at] = this.laneMap.trunksOf(ticket, waited);

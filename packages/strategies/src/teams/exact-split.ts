@@ -25,6 +25,7 @@ export class ExactSplit {
   private headcounts: readonly number[] = [];
   private extraCost: ExtraCost | undefined;
   private interchangeable = false;
+  private widestGap = Infinity;
   private best: number[] | undefined;
   private bestCost = Infinity;
 
@@ -46,10 +47,12 @@ export class ExactSplit {
     headcounts: readonly number[],
     extraCost: ExtraCost | undefined,
     ordered: boolean,
+    widestGap = Infinity,
   ): number[] | undefined {
     this.count = sizes.length;
     this.headcounts = headcounts;
     this.extraCost = extraCost;
+    this.widestGap = widestGap;
     this.interchangeable = !ordered && headcounts.every((players) => players === headcounts[0]);
     this.best = undefined;
     this.bestCost = Infinity;
@@ -102,7 +105,7 @@ export class ExactSplit {
   private close(free: number, sum: number, mean: number, restMean: number): void {
     const { team, restSum, restPlayers, weakest, strongest } = this;
     const gap = Math.max(strongest, mean, restMean) - Math.min(weakest, mean, restMean);
-    if (gap * this.gapPrice >= this.bestCost) return;
+    if (gap * this.gapPrice >= this.bestCost || gap > this.widestGap) return;
     this.restSum -= sum;
     this.restPlayers -= this.headcounts[team]!;
     this.weakest = Math.min(weakest, mean);

@@ -23,11 +23,12 @@ function dealSolos(split: Split): number[] {
   const teams = [...split.teams];
   const players = headcounts(split, teams);
   const seatsLeft = roleSeatsLeft(split, teams);
+  const roleCount = roleSeats.length / teamSizes.length;
   const used = teamsInUse(split);
   const roleOf = (at: number) => roles?.[at]![0] ?? ANY_ROLE;
   const hasSeat = (team: number, role: number) =>
     players[team]! < teamSizes[team]! &&
-    (role === ANY_ROLE || seatsLeft[team * roleSeats.length + role]! > 0);
+    (role === ANY_ROLE || seatsLeft[team * roleCount + role]! > 0);
   const fullness = (team: number) =>
     team >= used && players[team] === 0 ? 1 : players[team]! / teamSizes[team]!;
 
@@ -56,7 +57,7 @@ function dealSolos(split: Split): number[] {
     }
     teams[solo] = best;
     players[best]!++;
-    if (role !== ANY_ROLE) seatsLeft[best * roleSeats.length + role]!--;
+    if (role !== ANY_ROLE) seatsLeft[best * roleCount + role]!--;
   }
   return teams;
 }

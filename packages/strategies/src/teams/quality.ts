@@ -9,6 +9,7 @@ export const weightsSchema = z.strictObject({
   ping: weight,
   wait: weight,
   partyBalance: weight,
+  roles: weight,
 });
 
 /** What one unit of each flaw costs. */
@@ -24,6 +25,7 @@ export function pricesOf(weights: QualityWeights): Prices {
     ping: (weights.ping ?? 1) / 200,
     wait: (weights.wait ?? 1) / 120_000,
     partyBalance: (weights.partyBalance ?? 1) / 4,
+    roles: (weights.roles ?? 1) / 2,
   };
 }
 

@@ -19,11 +19,8 @@ export interface AssignedRoles {
 export class RoleAssigner {
   private readonly assignment: Assignment;
 
-  constructor(
-    private readonly table: RoleTable,
-    private readonly teamCount: number,
-  ) {
-    this.assignment = new Assignment(table.layout.teamSize * teamCount);
+  constructor(private readonly table: RoleTable) {
+    this.assignment = new Assignment(table.layout.seatRoles.length);
   }
 
   /**
@@ -37,40 +34,37 @@ export class RoleAssigner {
     teams: readonly number[],
     headcounts?: readonly number[],
   ): AssignedRoles {
-    const { table, assignment, teamCount } = this;
-    const { seatRoles, teamSize } = table.layout;
+    const { table, assignment } = this;
+    const { seatRoles, seatTeams, teamSizes } = table.layout;
     let cell = 0;
     for (let at = 0; at < members.length; at++) {
       const first = table.firstPlayer[members[at]!]!;
       for (let player = first; player < first + sizes[at]!; player++) {
-        for (let team = 0; team < teamCount; team++) {
-          const mask = teams[at] === ANY_TEAM || teams[at] === team ? table.masks[player]! : 0;
-          for (let seat = 0; seat < teamSize; seat++) {
-            const role = seatRoles[seat]!;
-            assignment.costs[cell++] = mask & (1 << role) ? table.rank(player, role) : FORBIDDEN;
-          }
+        for (let seat = 0; seat < seatRoles.length; seat++) {
+          const role = seatRoles[seat]!;
+          const mask =
+            teams[at] === ANY_TEAM || teams[at] === seatTeams[seat] ? table.masks[player]! : 0;
+          assignment.costs[cell++] = mask & (1 << role) ? table.rank(player, role) : FORBIDDEN;
         }
       }
     }
     // A stand-in for each missing player keeps a seat of that team empty.
-    for (let short = 0; headcounts && short < teamCount; short++) {
-      for (let missing = headcounts[short]!; missing < teamSize; missing++) {
-        for (let team = 0; team < teamCount; team++, cell += teamSize)
-          assignment.costs.fill(team === short ? 0 : FORBIDDEN, cell, cell + teamSize);
+    for (let short = 0; headcounts && short < teamSizes.length; short++) {
+      for (let missing = headcounts[short]!; missing < teamSizes[short]!; missing++) {
+        for (const team of seatTeams) assignment.costs[cell++] = team === short ? 0 : FORBIDDEN;
       }
     }
 
-    const seats = assignment.solve(cell / (teamSize * teamCount));
+    const seats = assignment.solve(cell / seatRoles.length);
     const assigned: AssignedRoles = { roles: [], teams: [] };
     for (let at = 0, row = 0; at < members.length; row += sizes[at++]!) {
       // A solo who listed no roles gets theirs after the teams are known, which leaves more ways to
       // balance the teams.
       const open = teams[at] === ANY_TEAM && table.isIndifferent(members[at]!);
-      const roles = [open ? ANY_ROLE : seatRoles[seats[row]! % teamSize]!];
-      while (roles.length < sizes[at]!)
-        roles.push(seatRoles[seats[row + roles.length]! % teamSize]!);
+      const roles = [open ? ANY_ROLE : seatRoles[seats[row]!]!];
+      while (roles.length < sizes[at]!) roles.push(seatRoles[seats[row + roles.length]!]!);
       assigned.roles.push(roles);
-      assigned.teams.push(Math.floor(seats[row]! / teamSize));
+      assigned.teams.push(seatTeams[seats[row]!]!);
     }
     return assigned;
   }

@@ -29,7 +29,7 @@ export class Seating {
     this.capacity = teamSizes.reduce((sum, size) => sum + size, 0);
     this.room = [...teamSizes];
     if (!roles) return;
-    this.seatRole = teamSizes.flatMap(() => roles.seatRoles.map((role) => 1 << role));
+    this.seatRole = roles.seatRoles.map((role) => 1 << role);
     this.occupant = this.seatRole.map(() => -1);
     this.visitedIn = this.seatRole.map(() => 0);
   }
@@ -68,8 +68,8 @@ export class Seating {
     const { seatRole, occupant, visitedIn } = this;
     const mask = this.maskOf[player]!;
     const team = this.teamOf[player]!;
-    const from = team === ANY_TEAM ? 0 : team * this.roles!.teamSize;
-    const to = team === ANY_TEAM ? seatRole.length : from + this.roles!.teamSize;
+    const from = team === ANY_TEAM ? 0 : this.roles!.firstSeat[team]!;
+    const to = team === ANY_TEAM ? seatRole.length : this.roles!.firstSeat[team + 1]!;
     let seat = from;
     while (seat < to && !(seatRole[seat]! & mask && occupant[seat] === -1)) seat++;
     if (seat === to) {

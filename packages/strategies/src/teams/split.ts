@@ -11,7 +11,7 @@ export interface Split {
   readonly wishes: readonly (readonly [number, number])[];
   /** The role of each ticket's players, where there are roles. `ANY_ROLE` takes what is left. */
   readonly roles: readonly (readonly number[])[] | undefined;
-  /** The seats of each role in a team. */
+  /** The seats of each role in each team, as `team * roles + role`. */
   readonly roleSeats: readonly number[];
 }
 
@@ -47,12 +47,12 @@ export function teamGapOf({ ratings, sizes, teamSizes }: Split, teams: readonly 
 /** The seats left for each role of each team, as `team * roles + role`. Negative if overfilled. */
 export function roleSeatsLeft(split: Split, teams: readonly number[]): number[] {
   const { roles, roleSeats, teamSizes } = split;
-  const left: number[] = [];
-  for (let team = 0; team < teamSizes.length; team++) for (const n of roleSeats) left.push(n);
+  const left = roleSeats.slice();
+  const roleCount = left.length / teamSizes.length;
   for (let at = 0; roles && at < teams.length; at++) {
     if (teams[at]! < 0) continue;
     for (const role of roles[at]!) {
-      if (role !== ANY_ROLE) left[teams[at]! * roleSeats.length + role]!--;
+      if (role !== ANY_ROLE) left[teams[at]! * roleCount + role]!--;
     }
   }
   return left;

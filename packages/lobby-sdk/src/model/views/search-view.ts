@@ -1,6 +1,8 @@
-import type { ModeShape, Opening, SearchView, Ticket } from '@lobby-sdk/core';
+import type { ModeShape, Opening, PastMatch, SearchView, Ticket } from '@lobby-sdk/core';
 import { freezeJson } from '@lobby-sdk/core/internal';
 import { roomsAvailable, type ModeIndex } from '../indexes.js';
+import { lastPlayed } from '../matches/lookup.js';
+import { tables } from '../tables.js';
 import { roomHeldFor } from '../rooms/held-room.js';
 import type { RoomRecord } from '../rooms/room.js';
 import { freeSeats, takes } from '../rooms/teams.js';
@@ -45,7 +47,26 @@ export function* gatherView(
     tickets,
     openings: running.map(openingOf),
     roomsAvailable: roomsAvailable(index),
+    lastMatchOf: (playerId) => pastMatchOf(lobby, playerId),
   };
+}
+
+function pastMatchOf(lobby: LobbyState, playerId: string): PastMatch | undefined {
+  const match = lastPlayed(lobby, playerId)?.match;
+  return match && { id: match.id, team: match.teams?.findIndex((team) => team.includes(playerId)) };
+}
+
+export const memoryKeyOf = ({ mode }: SearchView, pool: string | undefined): string =>
+  JSON.stringify([mode.name, pool]);
+
+/** One pool's view, with what its searches remember. */
+export function withMemory(
+  lobby: LobbyState,
+  view: SearchView,
+  pool: string | undefined,
+): SearchView {
+  const memory = lobby.get(tables.searchMemory, memoryKeyOf(view, pool))?.value;
+  return memory === undefined ? view : { ...view, memory: freezeJson(memory) };
 }
 
 function collect(

@@ -21,7 +21,12 @@ export interface Explanation extends WaitReasons {
   waitedMs: number;
   /** How many other players a match needs. */
   needed: number;
-  /** How much longer it may take, from similar tickets lately. Absent until there are some. */
+  /**
+   * What holds it up: too few `players` that it could meet, no free `room`, or no `match` among those players that the rules
+   * allow or think good enough yet.
+   */
+  waitingFor: 'players' | 'room' | 'match';
+  /** How much longer it may take. Absent unless such estimates have lately been clearly better than a guess. */
   estimatedWaitMs?: number;
   /** All of it as one English sentence. */
   message: string;
@@ -57,6 +62,7 @@ function explainSeat(tx: LobbyTransaction, room: RoomRecord, playerId: string): 
     mode: room.mode,
     waitedMs,
     needed: room.capacity - ticket.players.length,
+    waitingFor: 'players',
     compatible: room.seated - ticket.players.length,
     ...(startsShort && { estimatedWaitMs: startsInMs }),
     message: sentence(waitedMs, clauses),
@@ -94,8 +100,13 @@ function explainQueue(
   const shown = freezeJson(inMode(ticket, mode));
   const waitedMs = queuedMs(ticket, tx.now);
   const needed = shape.capacity - ticket.players.length;
-  const reasons = reasonsOf(tx, recent, index, shown);
-  const estimatedWaitMs = recent.waits.estimate(mode, shown, waitedMs);
+  const { estimatedWaitMs: rawMs, ...reasons } = reasonsOf(tx, recent, index, shown);
+  const lacksRoom = isBacklogged(tx) || roomsAvailable(index) === 0;
+  // Arrivals say nothing of when a room comes free, or when a paused ticket goes on.
+  const estimatedWaitMs =
+    rawMs === undefined || lacksRoom || isHeld(tx, ticket)
+      ? undefined
+      : recent.waits.estimatesOf(mode)?.correct(ticket.id, rawMs, tx.now);
   const { compatible, window, pingMs, limitingRule, relaxesAt } = reasons;
 
   const limits = [
@@ -125,6 +136,7 @@ function explainQueue(
     mode,
     waitedMs,
     needed,
+    waitingFor: lacksRoom ? 'room' : (compatible ?? 0) >= needed ? 'match' : 'players',
     ...reasons,
     ...(estimatedWaitMs !== undefined && { estimatedWaitMs }),
     message: sentence(waitedMs, clauses.length > 0 ? clauses : ['no match has been found yet']),

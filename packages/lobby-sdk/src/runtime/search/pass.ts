@@ -1,18 +1,26 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { SearchView } from '@lobby-sdk/core';
+import { copyJson, jsonSchema, parseInput } from '@lobby-sdk/core/internal';
 import { requeueStranded, strandedRooms } from '../../commands/rooms/stranded.js';
 import { roomsAvailable, type ModeIndex } from '../../model/indexes.js';
 import { isBacklogged } from '../../model/matches/launching.js';
 import { planOf } from '../../model/matches/plan.js';
 import { strategyFailed } from '../../model/refusals.js';
 import type { LobbyState } from '../../model/state.js';
-import { byPool, gatherView, type Scope } from '../../model/views/search-view.js';
+import {
+  byPool,
+  gatherView,
+  memoryKeyOf,
+  withMemory,
+  type Scope,
+} from '../../model/views/search-view.js';
 import { refill } from '../../reactions/refill.js';
 import type { LobbyRuntime } from '../runtime.js';
 import { PlanBatch } from './plan-batch.js';
 
 /** How long a search runs before it lets the event loop serve others. */
 const SLICE_MS = 3;
+const memorySchema = jsonSchema(262_144);
 
 /** What one pass found out about a mode. */
 export interface PassResult {
@@ -111,8 +119,13 @@ function* searchPools(
 ): Generator<undefined, number> {
   const whole = yield* gatherView(lobby, index, lobby.partition.now(), scope);
   let nextRunAt = Infinity;
-  for (const view of whole.tickets.length > 0 ? byPool(whole).values() : [whole])
-    nextRunAt = Math.min(nextRunAt, yield* runStrategy(lobby, index, view, plans));
+  for (const [pool, view] of whole.tickets.length > 0
+    ? byPool(whole)
+    : [[undefined, whole] as const])
+    nextRunAt = Math.min(
+      nextRunAt,
+      yield* runStrategy(lobby, index, withMemory(lobby, view, pool), pool, plans),
+    );
   return nextRunAt;
 }
 
@@ -124,6 +137,7 @@ function* runStrategy(
   lobby: LobbyState,
   index: ModeIndex,
   view: SearchView,
+  pool: string | undefined,
   plans: PlanBatch,
 ): Generator<undefined, number> {
   const { mode } = index;
@@ -135,7 +149,15 @@ function* runStrategy(
     for (let proposals = 0; proposals <= 2 * view.tickets.length + 100;) {
       const step = search.next();
       if (step instanceof Promise) throw new Error('search must be a synchronous generator');
-      if (step.done) return fault ? 0 : Number(step.value?.nextRunAt) || 0;
+      if (step.done) {
+        const remember = step.value?.remember;
+        if (remember !== undefined)
+          plans.remember(
+            memoryKeyOf(view, pool),
+            copyJson(parseInput(memorySchema, remember, 'remember')),
+          );
+        return fault ? 0 : Number(step.value?.nextRunAt) || 0;
+      }
       if (step.value !== undefined) {
         proposals++;
         try {

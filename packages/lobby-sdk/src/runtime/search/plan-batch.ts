@@ -1,8 +1,9 @@
-import type { Ticket } from '@lobby-sdk/core';
+import type { Json, Ticket } from '@lobby-sdk/core';
 import { commitPlan } from '../../commands/matches/commit-plan.js';
 import type { ModeIndex } from '../../model/indexes.js';
 import type { Plan } from '../../model/matches/plan.js';
 import { strategyFailed } from '../../model/refusals.js';
+import { tables } from '../../model/tables.js';
 import type { LobbyRuntime } from '../runtime.js';
 
 /** A commit with many more tickets than this would hold the event loop, and Redis, for too long. */
@@ -31,6 +32,7 @@ export class PlanBatch {
   readonly taken = new Set<string>();
   private plans: { readonly source: PlanSource; readonly plan: Plan }[] = [];
   private tickets = 0;
+  private memories: [key: string, value: Json][] = [];
 
   constructor(private readonly runtime: LobbyRuntime) {}
 
@@ -44,14 +46,21 @@ export class PlanBatch {
     this.tickets += plan.tickets.length;
   }
 
+  /** Stores what a search asked to remember, together with its last plans. */
+  remember(key: string, value: Json): void {
+    this.memories.push([key, value]);
+  }
+
   async commit(): Promise<void> {
-    const { plans } = this;
-    if (plans.length === 0) return;
+    const { plans, memories } = this;
+    if (plans.length + memories.length === 0) return;
     this.plans = [];
+    this.memories = [];
     this.tickets = 0;
-    const dropped = await this.runtime.run((tx) =>
-      plans.filter(({ source, plan }) => !commitPlan(tx, source.index, plan)),
-    );
+    const dropped = await this.runtime.run((tx) => {
+      for (const [key, value] of memories) tx.put(tables.searchMemory, key, { value, at: tx.now });
+      return plans.filter(({ source, plan }) => !commitPlan(tx, source.index, plan));
+    });
     this.taken.clear();
     for (const { source, plan } of dropped) this.noteDropped(source, plan);
   }

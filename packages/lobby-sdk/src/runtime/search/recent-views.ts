@@ -1,8 +1,9 @@
-import type { SearchView } from '@lobby-sdk/core';
+import type { ExplainView, SearchView } from '@lobby-sdk/core';
 import type { ModeIndex } from '../../model/indexes.js';
 import type { LobbyTransaction } from '../../model/transaction.js';
-import { byPool, gatherView } from '../../model/views/search-view.js';
+import { byPool, gatherView, withMemory } from '../../model/views/search-view.js';
 import type { LobbyRuntime } from '../runtime.js';
+import type { RecentWaits } from './recent-waits.js';
 
 const SHORT_QUEUE = 200;
 const SHARED_MS = 1000;
@@ -15,15 +16,27 @@ const SHARED_WHILE_SIZE_WITHIN = 0.1;
 export class RecentViews {
   private readonly shared = new Map<ModeIndex, { view: SearchView; size: number }>();
 
-  constructor(runtime: LobbyRuntime) {
+  /** What strategies are shown of each pool's view. They keep their own readings by it, so it must stay the same object. */
+  private readonly shown = new WeakMap<SearchView, ExplainView>();
+
+  constructor(
+    runtime: LobbyRuntime,
+    private readonly waits: RecentWaits,
+  ) {
     runtime.partition.subscribe({
       onCommit: ({ head }) => this.shared.size > 0 && this.forgetOutdated(head.time),
     });
   }
 
-  of(tx: LobbyTransaction, index: ModeIndex, pool: string | undefined): SearchView {
+  of(tx: LobbyTransaction, index: ModeIndex, pool: string | undefined): ExplainView {
     const whole = this.wholeOf(tx, index);
-    return byPool(whole).get(pool) ?? { ...whole, tickets: [], openings: [] };
+    const view = byPool(whole).get(pool) ?? { ...whole, tickets: [], openings: [] };
+    if (!this.shown.has(view))
+      this.shown.set(view, {
+        ...withMemory(tx, view, pool),
+        arrivals: this.waits.arrivalsIn(index.mode.name, pool),
+      });
+    return this.shown.get(view)!;
   }
 
   private wholeOf(tx: LobbyTransaction, index: ModeIndex): SearchView {

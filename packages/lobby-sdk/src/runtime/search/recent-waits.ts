@@ -1,56 +1,51 @@
-import { queuedMs, type Commit, type Ticket } from '@lobby-sdk/core';
+import type { Commit, Ticket } from '@lobby-sdk/core';
+import { freezeJson } from '@lobby-sdk/core/internal';
 import type { LobbyEvent } from '../../model/stored-events.js';
-import { meanRating } from '../../model/tickets/ticket.js';
+import { tables } from '../../model/tables.js';
+import { poolOf } from '../../model/tickets/clashes.js';
+import { inMode, type TicketRecord } from '../../model/tickets/ticket.js';
 import type { LobbyRuntime } from '../runtime.js';
+import { WaitEstimates } from './wait-estimates.js';
 
-const SAMPLES = 2048;
-const NEIGHBOURS = 32;
-const RATING_PER_PARTY_MEMBER = 200;
+const ARRIVALS = 200;
 
-interface Sample {
-  readonly rating: number;
-  readonly size: number;
-  readonly waitMs: number;
-}
-
-/** How long the tickets that were lately seated had waited, as this process heard it. */
+/** The tickets that lately came to each searched mode, and how long those that asked then waited, as this process heard it. */
 export class RecentWaits {
-  private readonly byMode = new Map<string, { samples: Sample[]; next: number }>();
+  private readonly byMode = new Map<
+    string,
+    { arrivals: TicketRecord[]; estimates: WaitEstimates }
+  >();
 
   constructor({ partition, lobby }: LobbyRuntime) {
-    for (const name of lobby.settings.modes.keys()) this.byMode.set(name, { samples: [], next: 0 });
-    partition.subscribe({ onCommit: (commit) => this.hear(commit) });
+    for (const { name, strategy } of lobby.settings.modes.values())
+      if (strategy.search) this.byMode.set(name, { arrivals: [], estimates: new WaitEstimates() });
+    if (this.byMode.size > 0) partition.subscribe({ onCommit: (commit) => this.hear(commit) });
   }
 
-  /** The median remaining wait of the most similar tickets that waited at least as long. */
-  estimate(mode: string, ticket: Ticket, waitedMs: number): number | undefined {
-    const rating = meanRating(ticket);
-    const size = ticket.players.length;
-    // Kept in order and short, so most samples cost one comparison.
-    const nearest: { distance: number; waitMs: number }[] = [];
-    for (const { rating: other, size: otherSize, waitMs } of this.byMode.get(mode)?.samples ?? []) {
-      const distance =
-        Math.abs(other - rating) + RATING_PER_PARTY_MEMBER * Math.abs(otherSize - size);
-      const furthest = nearest.length < NEIGHBOURS ? Infinity : nearest[NEIGHBOURS - 1]!.distance;
-      if (waitMs < waitedMs || distance >= furthest) continue;
-      const at = nearest.findLastIndex((near) => near.distance <= distance) + 1;
-      nearest.splice(at, 0, { distance, waitMs });
-      if (nearest.length > NEIGHBOURS) nearest.pop();
+  arrivalsIn(mode: string, pool: string | undefined): Ticket[] {
+    const arrivals = this.byMode.get(mode)?.arrivals.slice(-ARRIVALS) ?? [];
+    return arrivals
+      .map((ticket) => freezeJson(inMode(ticket, mode)))
+      .filter((ticket) => poolOf(ticket) === pool);
+  }
+
+  estimatesOf(mode: string): WaitEstimates | undefined {
+    return this.byMode.get(mode)?.estimates;
+  }
+
+  private hear({ changes, events, head }: Commit): void {
+    for (const { table, value } of changes) {
+      const ticket = value as TicketRecord | undefined;
+      if (table !== tables.queue.name || ticket?.enqueuedAt !== head.time) continue;
+      for (const mode of ticket.modes) {
+        const arrivals = this.byMode.get(mode)?.arrivals;
+        if (arrivals && arrivals.push(ticket) === 2 * ARRIVALS) arrivals.splice(0, ARRIVALS);
+      }
     }
-    const waits = nearest.map(({ waitMs }) => waitMs).sort((a, b) => a - b);
-    return waits.length > 0 ? waits[waits.length >> 1]! - waitedMs : undefined;
-  }
-
-  private hear({ events, head }: Commit): void {
     for (const event of events as LobbyEvent[]) {
       if (event.type !== 'seated') continue;
-      for (const ticket of event.tickets) {
-        const waitMs = queuedMs(ticket, head.time);
-        const recent = waitMs > 0 ? this.byMode.get(event.mode) : undefined;
-        if (!recent) continue;
-        const size = ticket.players.length;
-        recent.samples[recent.next++ % SAMPLES] = { rating: meanRating(ticket), size, waitMs };
-      }
+      for (const { id } of event.tickets)
+        this.byMode.get(event.mode)?.estimates.seated(id, head.time);
     }
   }
 }
