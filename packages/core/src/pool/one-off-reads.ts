@@ -32,7 +32,7 @@ export class OneOffReads {
     const calls = this.waiting.get(key);
     if (calls) return void calls.push(call);
     this.waiting.set(key, [call]);
-    if (this.unsent.push(key) === 1) process.nextTick(this.sendAll);
+    if (this.unsent.push(key) === 1) queueMicrotask(this.sendAll);
   }
 
   private readonly sendAll = (): void => {

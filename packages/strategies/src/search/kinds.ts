@@ -70,6 +70,8 @@ function waysToSort({ table, pace }: Plan, free: readonly number[]): Int32Array[
     const { size } = new Set(values);
     return size > 1 && size <= MOST_KINDS;
   });
+  // Fewer kinds make far fewer mixes.
+  columns.sort((a, b) => new Set(a).size - new Set(b).size);
   if (columns.length > 1)
     columns.push(free.map((_ticket, at) => columns.map((values) => values[at]).join()));
   return columns.map((values) => {

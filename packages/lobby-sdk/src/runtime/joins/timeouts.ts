@@ -1,10 +1,16 @@
 import type { Clock } from '@lobby-sdk/core';
 
-/** One timer for many waits of the same length. A timer each would cost more than a join. */
+const TICKS = 20;
+
+/**
+ * One timer for many waits of the same length, since a timer each would cost more than a join. It counts ticks instead of
+ * elapsed time, so a process that was paused does not wake to find every wait over.
+ */
 export class Timeouts {
-  /** With the time at which each is due. They are added in that order. */
+  /** With the tick at which each is due. They are added in that order. */
   private readonly waiting = new Map<() => void, number>();
-  private isScheduled = false;
+  private ticks = 0;
+  private isTicking = false;
 
   constructor(
     private readonly clock: Clock,
@@ -12,23 +18,24 @@ export class Timeouts {
   ) {}
 
   add(onTimeout: () => void): void {
-    this.waiting.set(onTimeout, this.clock.now() + this.ms);
-    if (!this.isScheduled) this.schedule(this.ms);
+    this.waiting.set(onTimeout, this.ticks + TICKS);
+    if (!this.isTicking) this.tickLater();
   }
 
   cancel(onTimeout: () => void): void {
     this.waiting.delete(onTimeout);
   }
 
-  private schedule(ms: number): void {
-    this.isScheduled = true;
-    this.clock.schedule(ms, () => {
-      this.isScheduled = false;
+  private tickLater(): void {
+    this.isTicking = true;
+    this.clock.schedule(this.ms / TICKS, () => {
+      this.ticks++;
       for (const [onTimeout, dueAt] of this.waiting) {
-        if (dueAt > this.clock.now()) return this.schedule(dueAt - this.clock.now());
+        if (dueAt > this.ticks) return this.tickLater();
         this.waiting.delete(onTimeout);
         onTimeout();
       }
+      this.isTicking = false;
     });
   }
 }

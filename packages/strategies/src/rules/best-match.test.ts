@@ -1,0 +1,228 @@
+import fc from 'fast-check';
+import {
+  allOf,
+  bestMatch,
+  createLobby,
+  keepApart,
+  latencyRegion,
+  memoryStore,
+  qualityWeights,
+  roleQueue,
+} from 'lobby-sdk';
+import { checkStrategy, manualClock } from 'lobby-sdk/testing';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { mean, play, summaryOf, traceOf } from '../../../../benchmarks/thin-queues/play.js';
+import { DUEL, modeOf, names, search, solos, ticket } from '../search/scenes.fixture.js';
+
+const MINUTE = 60_000;
+const PARTIES = { ratings: 'normal', parties: [0.15, 0.05] };
+const THREES = { capacity: 6, teams: 2 };
+const patient = bestMatch({ targetWaitMs: 30_000 });
+const matchesOf = (...scene) => search(...scene).matches.map(names);
+
+it.each([
+  ['alone', patient],
+  [
+    'with every rule',
+    allOf(
+      bestMatch({ targetWaitMs: 5000, maxTeamGap: 300 }),
+      latencyRegion(),
+      keepApart('version'),
+    ),
+  ],
+])('passes the conformance suite %s', (_how, strategy) => {
+  expect(() => checkStrategy(strategy, { rounds: 5 })).not.toThrow();
+});
+
+it('names what is wrong with its options', () => {
+  expect(() => bestMatch({})).toThrow(/targetWaitMs/);
+  expect(() => bestMatch({ targetWaitMs: 9000, maxWaitMs: 10 })).toThrow(
+    /maxWaitMs .* below targetWaitMs/,
+  );
+  expect(() => allOf(patient, patient)).toThrow(/both give "budget"/);
+});
+
+describe('one search', () => {
+  it('makes a good match at once, and a poorer one only after a wait', () => {
+    expect(matchesOf(patient, DUEL, solos(1500, 1510))).toHaveLength(1);
+    const after = (ms) => [1500, 1650].map((rating) => ticket({ id: `${rating}`, rating }, ms));
+    expect([0, 2 * MINUTE].map((ms) => matchesOf(patient, DUEL, after(ms)).length)).toEqual([0, 1]);
+  });
+
+  it('takes the players who make even teams over the nearest', () => {
+    const [match] = search(
+      patient,
+      modeOf([3, 3]),
+      solos(1500, 1501, 1502, 1503, 1504, 1540, 1541),
+    ).matches;
+    expect(match.quality.teamGap).toBeLessThan(1);
+  });
+
+  it('weighs ping, role preference and a rule’s cost', () => {
+    const trio = (odd, usual) =>
+      [
+        [1500, usual],
+        [1501, odd],
+        [1505, usual],
+      ].map(([rating, more]) => ticket({ id: `${rating}`, rating, ...more }, MINUTE));
+    const dislike = {
+      name: 'dislike',
+      cost: ({ tickets }) => Number(tickets.some(({ players }) => players[0].id === '1501')),
+    };
+    expect([
+      matchesOf(
+        allOf(patient, latencyRegion()),
+        DUEL,
+        trio({ pings: { eu: 240 } }, { pings: { eu: 10 } }),
+      ),
+      matchesOf(allOf(patient, roleQueue([{ a: 1 }, { b: 1 }])), DUEL, [
+        ...trio({ roles: ['a', 'b'] }, { roles: ['a'] }).slice(0, 2),
+        ticket({ id: '1505', rating: 1505, roles: ['b'] }, MINUTE),
+      ]).map((match) => match.at(-1)),
+      matchesOf(allOf(patient, dislike), DUEL, trio()),
+    ]).toEqual([[['1500', '1505']], ['1505'], [['1500', '1505']]]);
+    expect(
+      matchesOf(
+        allOf(patient, latencyRegion(), qualityWeights({ ping: 0 })),
+        DUEL,
+        trio({ pings: { eu: 240 } }, { pings: { eu: 10 } }),
+      ),
+    ).toEqual([['1500', '1501']]);
+  });
+
+  it('forces a match after maxWaitMs, but never past the limits that were set', () => {
+    const far = (ms) => [ticket({ id: 'ace', rating: 2800 }, ms), ...solos(1400, 1600)];
+    const strategy = bestMatch({ targetWaitMs: 1000, maxWaitMs: 5 * MINUTE });
+    expect(matchesOf(strategy, DUEL, far(5 * MINUTE - 1)).flat()).not.toContain('ace');
+    const [forced] = search(strategy, DUEL, far(5 * MINUTE)).matches;
+    expect([names(forced), forced.quality.forced]).toEqual([['1600', 'ace'], true]);
+
+    const queue = fc.array(
+      fc.record({
+        rating: fc.integer({ min: 500, max: 2500 }),
+        size: fc.integer({ min: 1, max: 3 }),
+        ms: fc.nat(20 * MINUTE),
+      }),
+      { minLength: 8, maxLength: 30 },
+    );
+    const capped = bestMatch({ targetWaitMs: 1000, maxTeamGap: 40, maxSpread: 600 });
+    let made = 0;
+    const holds = fc.property(queue, (all) => {
+      const tickets = all.map(({ rating, size, ms }, n) =>
+        ticket(
+          Array.from({ length: size }, (_, at) => ({ id: `${n}-${at}`, rating })),
+          ms,
+        ),
+      );
+      const { matches } = search(capped, modeOf([3, 3]), tickets);
+      made += matches.length;
+      return matches.every(({ quality }) => quality.teamGap <= 40 && quality.spread <= 600);
+    });
+    fc.assert(holds, { seed: 1, numRuns: 100 });
+    expect(made).toBeGreaterThan(50);
+  });
+
+  it('backfills with the nearest newcomer, and with a distant one only after a wait', () => {
+    const [a, b, c] = solos(1490, 1500, 1510);
+    const openings = [{ roomId: 'r', teams: [[a, b], [c]], free: [0, 1], abandoned: [] }];
+    const far = (ms) => ticket({ id: 'far', rating: 1800 }, ms);
+    const fill = (...tickets) => matchesOf(patient, modeOf([2, 2]), tickets, { openings });
+    expect([fill(far(0)), fill(far(2 * MINUTE)), fill(far(2 * MINUTE), ...solos(1505))]).toEqual([
+      [],
+      [['far']],
+      [['1505']],
+    ]);
+  });
+});
+
+describe('over many searches', () => {
+  it.each([20, 60])('waits %i s on average, and seats nearly everyone', async (seconds) => {
+    const { wait, matched, gap } = await play(
+      bestMatch({ targetWaitMs: 1000 * seconds }),
+      THREES,
+      traceOf(PARTIES, 30, 1500, 201),
+    );
+    expect(Math.abs(wait / seconds - 1)).toBeLessThan(0.06);
+    expect([matched > 0.98, gap < 15]).toEqual([true, true]);
+  });
+
+  it('does not use its whole target in a busy queue', async () => {
+    const { wait } = await play(
+      patient,
+      { capacity: 2 },
+      traceOf({ ratings: 'normal' }, 1200, 3000, 202),
+    );
+    expect(wait).toBeLessThan(5);
+  });
+
+  it('holds the target in a quiet pool beside a busy one', async () => {
+    const trace = traceOf({ ratings: 'normal' }, 120, 4000, 203).map(({ at, players }, n) => ({
+      at,
+      players: [{ ...players[0], attributes: { isQuiet: n % 12 === 0 } }],
+    }));
+    const { played } = await play(
+      allOf(bestMatch({ targetWaitMs: 20_000 }), keepApart('isQuiet')),
+      { capacity: 2 },
+      trace,
+    );
+    const [quiet, busy] = [true, false].map((isQuiet) =>
+      summaryOf(played.filter(({ match }) => match.players[0].attributes.isQuiet === isQuiet)),
+    );
+    expect(quiet.wait).toBeLessThan(25);
+    expect(busy.gap).toBeLessThan(quiet.gap / 2);
+  });
+
+  it('is back near its target within ten minutes of a lull', async () => {
+    const trace = traceOf(PARTIES, (at) => (at < 5 * MINUTE ? 200 : 20), 1800, 204);
+    const { played } = await play(patient, THREES, trace);
+    expect(
+      mean(played.filter(({ at }) => at > 15 * MINUTE).flatMap(({ waits }) => waits)),
+    ).toBeLessThan(35);
+  });
+
+  it('hands what it has learned to the next process, and forgets it after a day', async () => {
+    const [store, clock] = [memoryStore(), manualClock()];
+    function open() {
+      const lobby = createLobby({ name: 'duel', capacity: 2, strategy: patient, store, clock });
+      onTestFinished(() => lobby.close());
+      return lobby;
+    }
+    let rounds = 0;
+    async function meetsAtOnce(lobby, gap) {
+      const ids = ['a', 'b'].map((id) => `${id}${rounds}`);
+      rounds++;
+      for (const [at, id] of ids.entries()) await lobby.enqueue({ id, rating: 1500 + at * gap });
+      await lobby.tick();
+      const { match } = await lobby.locate(ids[0]);
+      if (match) await lobby.finish(match.id);
+      else for (const id of ids) await lobby.leave(id);
+      return match !== undefined;
+    }
+    const first = open();
+    expect(await meetsAtOnce(first, 30)).toBe(true);
+    for (let round = 0; round < 20; round++) await meetsAtOnce(first, 1);
+    await first.close();
+    const second = open();
+    expect(await meetsAtOnce(second, 30)).toBe(false);
+    await clock.advance(24 * 60 * MINUTE);
+    expect(await meetsAtOnce(second, 30)).toBe(true);
+  });
+});
+
+describe('explain', () => {
+  it('gives the window that the wait has bought so far', async () => {
+    const clock = manualClock();
+    const lobby = createLobby({ capacity: 2, strategy: patient, clock });
+    onTestFinished(() => lobby.close());
+    for (const rating of [1500, 1800]) await lobby.enqueue({ id: `${rating}`, rating });
+    const before = await lobby.explain('1500');
+    await clock.advance(30_000);
+    expect(before).toMatchObject({
+      compatible: 0,
+      waitingFor: 'players',
+      limitingRule: 'bestMatch',
+    });
+    expect(before).not.toHaveProperty('relaxesAt');
+    expect((await lobby.explain('1500')).window).toBeGreaterThan(before.window);
+  });
+});
