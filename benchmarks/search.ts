@@ -11,7 +11,7 @@
 import { existsSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { redisStore } from '@lobby-sdk/adapters-redis';
-import { allOf, latencyRegion, roleQueue, skillWindow } from '@lobby-sdk/strategies';
+import { allOf, bestMatch, latencyRegion, roleQueue, skillWindow } from '@lobby-sdk/strategies';
 import { createLobby, type LobbyOptions } from 'lobby-sdk';
 import { manualClock } from 'lobby-sdk/testing';
 import { startRedis } from '../test/redis-server.js';
@@ -82,15 +82,25 @@ async function measure(name: string, options: LobbyOptions, population: Populati
       await lobby.tick();
       return performance.now() - start;
     });
+    let extra = 0;
+    const ticksAfterOne = await repeated(waiting > count / 2 ? 21 : 0, async () => {
+      await lobby.enqueue({ ...arrivals(population, ++extra)()[0]!, id: `extra-${extra}` });
+      const start = performance.now();
+      await lobby.tick();
+      return performance.now() - start;
+    });
     await lobby.close();
-    return { ms, holdMs, waiting, idleMs: median(idleTicks) };
+    return { ms, holdMs, waiting, idleMs: median(idleTicks), afterOneMs: median(ticksAfterOne) };
   });
   const of = (key: keyof (typeof runs)[0]) => median(runs.map((run) => run[key]));
   table[name] = {
     'tick ms': round(of('ms')),
     'longest hold ms': round(of('holdMs')),
     'seated %': round(100 - (100 * of('waiting')) / count),
-    ...(of('idleMs') !== undefined && { 'unchanged tick ms': round(of('idleMs'), 3) }),
+    ...(of('idleMs') !== undefined && {
+      'unchanged tick ms': round(of('idleMs'), 3),
+      'after one ticket ms': round(of('afterOneMs'), 2),
+    }),
   };
   return of('ms');
 }
@@ -112,13 +122,29 @@ table['10,000 in fours, Colyseus QueueRoom'] = { 'tick ms': round(queueRoom) };
 
 const inFours = await measure('10,000 in fours', fours, {}, 10_000);
 const small = await measure('10,000 5v5', teams, {}, 10_000);
-await measure(
-  '10,000 5v5, two peaks, parties',
-  teams,
-  { ratings: 'two peaks', parties: MIXED_PARTIES },
-  10_000,
-);
-if (pings) await measure('10,000 parties, roles, regions', everything, varied, 10_000);
+const best = bestMatch({ targetWaitMs: 30_000 });
+const peaks: Population = { ratings: 'two peaks', parties: MIXED_PARTIES };
+const bestRatios = [
+  (await measure('10,000 5v5, bestMatch', { ...teams, strategy: best }, {}, 10_000)) / small,
+  (await measure(
+    '10,000 5v5, two peaks, parties, bestMatch',
+    { ...teams, strategy: best },
+    peaks,
+    10_000,
+  )) / (await measure('10,000 5v5, two peaks, parties', teams, peaks, 10_000)),
+];
+if (pings) {
+  const strategy = allOf(best, roleQueue(ROLES), latencyRegion());
+  bestRatios.push(
+    (await measure(
+      '10,000 parties, roles, regions, bestMatch',
+      { ...teams, strategy },
+      varied,
+      10_000,
+    )) / (await measure('10,000 parties, roles, regions', everything, varied, 10_000)),
+  );
+}
+await measure('25,000 nobody compatible', teams, { ratings: 'far apart' }, 25_000);
 const large = await measure('100,000 5v5', teams, {}, 100_000);
 const full = pings
   ? await measure('100,000 parties, roles, regions', everything, varied, 100_000)
@@ -147,6 +173,7 @@ console.table({
   '5v5 ÷ QueueRoom': atMost(small / queueRoom, 0.27),
   '100,000 ÷ 10,000': atMost(large / small, 20),
   'parties, roles and regions ÷ plain': atMost(full / large, 3),
+  'bestMatch ÷ skillWindow, at worst': atMost(Math.max(...bestRatios), 2),
   'longest hold, ms': atMost(Math.max(...holds), 15),
 });
 // Colyseus keeps timers of its own.

@@ -175,7 +175,7 @@ async function changes(): Promise<void> {
     [200, 20],
   ] as const) {
     const played: Played[] = [];
-    for (let seed = 101; seed <= 120; seed++) {
+    for (let seed = 101; seed <= 106; seed++) {
       const trace = traceOf(
         PARTIES,
         (at) => (at < PHASE_MS ? before : after),

@@ -45,6 +45,8 @@ const GOOD_ENOUGH = 0.2;
 const FIRST_BUDGET = 0.6;
 /** If waits are twice the target, budgets grow by a factor of e once the queue has turned over this many times. */
 const TURNOVERS = 4;
+/** The waits of fewer players than this are mostly chance, so they move the budget less. */
+const FEWEST_PLAYERS = 12;
 /** The longest wait that moves the budget, in targets. One stranded ticket must not lower the bar for everyone at once. */
 const LONGEST_COUNTED = 5;
 /** Longer waits still raise the mean. So the aim is set below the target by a margin, which is learned over this many turnovers. */
@@ -53,7 +55,7 @@ const FIRST_MARGIN = 0.07;
 const MAX_MARGIN = 0.25;
 
 /** How a ticket's budget grows with its wait, in targets. The square keeps very strong and weak players from waiting long. */
-const growthAt = (wait: number): number => 1 + 0.15 * wait + 0.06 * wait * wait;
+const growthAt = (wait: number): number => 1 + 0.1 * wait + 0.05 * wait * wait;
 
 /** What it has learned of one queue. */
 type Learned = readonly [logBudget: number, usualPlayers: number, margin: number];
@@ -99,7 +101,11 @@ export function bestMatch<Data = unknown>(options: BestMatchOptions): SearchStra
   ): Learned {
     const waiting = playersIn(tickets);
     const [logBudget, usual, margin] = recall(memory, waiting);
-    const players = Math.max(clamp(usual, waiting / 2, waiting * 1.25), mode.capacity);
+    const players = Math.max(
+      clamp(usual, waiting / 2, waiting * 1.25),
+      mode.capacity,
+      FEWEST_PLAYERS,
+    );
     return [
       logBudget + overrunOf(counted, now, 1 - margin, LONGEST_COUNTED) / (TURNOVERS * players),
       players,
@@ -117,7 +123,8 @@ export function bestMatch<Data = unknown>(options: BestMatchOptions): SearchStra
     budget(queue) {
       // Those who still wait count too, and the more so once most of them are late. So a lull is felt before any match shows it.
       const { tickets, now } = queue;
-      const lateness = Math.max(1, queuedMs(tickets[tickets.length >> 1]!, now) / targetWaitMs);
+      const median = queuedMs(tickets[tickets.length >> 1]!, now) / targetWaitMs;
+      const lateness = Math.max(1, median) ** Math.min(1, tickets.length / (2 * FEWEST_PLAYERS));
       const base = Math.max(GOOD_ENOUGH, Math.exp(adjusted(queue, tickets)[0])) * lateness;
       return (_ticket, waitedMs) => base * growthAt(Math.max(0, waitedMs) / targetWaitMs);
     },
