@@ -13,6 +13,8 @@ const LANES_TRIED = 4;
 const LEAST_GAIN = 0.02;
 /** A ticket loses its place to a later arrival only for a gain of 1 in cost for this much of its lead, so it cannot starve. */
 const LEAD_MS_PER_COST = 30_000;
+/** In a longer queue, neighbours in rating are so close that another choice among them gains nothing. */
+const SHORT_QUEUE = 1000;
 const STEPS_PER_PASS = 100_000;
 /** Packing goes by ratings alone. Where pings or earlier matches count too, the work allowed grows with the queue. */
 const STEPS_PER_TICKET = 150;
@@ -22,7 +24,7 @@ export function* exchangeTickets(plan: Plan): Paced {
   const { table, pace, groupOf, capacity } = plan;
   if (capacity > LARGEST_MATCH || table.waiting <= capacity / table.largestParty) return;
   const perTicket = table.rivals || table.ruleSet.regionRule?.pingMs ? STEPS_PER_TICKET : 0;
-  let steps = (STEPS_PER_PASS * table.waiting) / table.queueLength + perTicket * table.waiting;
+  let steps = (table.queueLength <= SHORT_QUEUE ? STEPS_PER_PASS : 0) + perTicket * table.waiting;
   for (let member = 0; member < table.waiting && steps > 0; member++) {
     const group = groupOf[member] && finished(plan, groupOf[member]!);
     const before = pace.steps++;

@@ -38,6 +38,7 @@ const BUSY_SPREAD_FACTOR = 4;
 
 // Under a budget, a good group is what players have waited for, so far more are compared in a short queue.
 const BUDGET_COMPARISONS_PER_QUEUE = 5000;
+const MISSES_PER_COMPARISON = 2;
 
 /**
  * Picks a group by depth-first search. After each pick it drops the candidates that no longer fit
@@ -296,7 +297,9 @@ export class GroupFinder {
       this.bestCost = cost;
     }
     this.target = seating.capacity;
-    if (this.best && (!comparing || ++this.compared >= this.comparisons)) this.stopAt = 0;
+    // While none is within its budget, a few more are tried than would be compared.
+    const limit = this.best ? this.comparisons : 1 + MISSES_PER_COMPARISON * this.comparisons;
+    if (++this.compared >= limit || (this.best && !comparing)) this.stopAt = 0;
   }
 
   private costOf(group: Group): number {

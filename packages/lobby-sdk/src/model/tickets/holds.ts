@@ -16,9 +16,12 @@ export function wasHindered(tx: LobbyTransaction, playerId: string, setAt: numbe
 }
 
 /** Whether a queued ticket keeps its place but cannot be matched just now. */
-export function isHeld(lobby: LobbyState, ticket: TicketRecord): boolean {
+export function isHeld(
+  lobby: LobbyState,
+  ticket: TicketRecord,
+  hasDisconnects = lobby.count(tables.disconnects) > 0,
+): boolean {
   if (ticket.restUntil !== undefined) return true;
   if (ticket.owner !== undefined && !lobby.isAlive(ticket.owner)) return true;
-  if (lobby.count(tables.disconnects) === 0) return false;
-  return ticket.players.some(({ id }) => lobby.get(tables.disconnects, id));
+  return hasDisconnects && ticket.players.some(({ id }) => lobby.get(tables.disconnects, id));
 }

@@ -1,6 +1,7 @@
 import type { RecordRef } from '@lobby-sdk/core';
 import { freezeJson, sortedMap, type SortedMap } from '@lobby-sdk/core/internal';
 import type { Mode } from '../settings.js';
+import { poolOf } from './clashes.js';
 import { inMode, type TicketRecord } from './ticket.js';
 
 const STALE_ENTRY_ALLOWANCE = 1024;
@@ -27,6 +28,8 @@ export function byWait(a: TicketRecord, b: TicketRecord): number {
 /** One mode's tickets that have no seat. */
 export class TicketQueue {
   size = 0;
+  /** How many of them name a pool. */
+  pooled = 0;
   /**
    * Tickets that are placed one by one, in a line for each party size, so that finding the oldest
    * that fits never walks past those that do not.
@@ -53,12 +56,14 @@ export class TicketQueue {
     const list = !last || byWait(last.ticket, ticket) < 0 ? this.entries : this.outOfOrder;
     list.push({ ticket, record, ref });
     this.size++;
+    if (poolOf(ticket) !== undefined) this.pooled++;
   }
 
   delete(record: TicketRecord): void {
     this.lineOf(record)?.delete(record);
     if (this.parked.size > 0) this.parked.delete(record.id);
     this.size--;
+    if (this.pooled > 0 && poolOf(inMode(record, this.mode.name)) !== undefined) this.pooled--;
     const held = this.entries.length + this.outOfOrder.length;
     if (this.size === 0) [this.entries, this.outOfOrder] = [[], []];
     else if (held > 4 * this.size + STALE_ENTRY_ALLOWANCE) {

@@ -32,6 +32,8 @@ export function* gatherView(
 ): Generator<undefined, SearchView> {
   const entries = index.queue.inOrder();
   const tickets: TicketRecord[] = [];
+  // Tickets that come during a pause are past the end that was read here.
+  const hasPools = index.queue.pooled > 0;
   for (let start = 0, { length } = entries; start < length; start += TICKETS_BETWEEN_PAUSES) {
     if (start > 0) yield;
     const some = entries.slice(start, Math.min(length, start + TICKETS_BETWEEN_PAUSES));
@@ -41,14 +43,25 @@ export function* gatherView(
   const running = [...index.vacancies.running()].filter(
     (room) => room !== draining && hasShape(room, index.mode.shape),
   );
-  return {
+  const hasHistory = lobby.count(tables.ended) + lobby.count(tables.released) > 0;
+  const view: SearchView = {
     now,
     mode: index.mode.shape,
     tickets,
     openings: running.map(openingOf),
     roomsAvailable: roomsAvailable(index),
-    lastMatchOf: (playerId) => pastMatchOf(lobby, playerId),
+    lastMatchOf: hasHistory ? (playerId) => pastMatchOf(lobby, playerId) : undefined,
   };
+  if (!hasPools && tickets.length > 0) {
+    const openings = view.openings.filter((opening) => poolIn(opening) === undefined);
+    splitViews.set(view, new Map([[undefined, { ...view, openings }]]));
+  }
+  return view;
+}
+
+function poolIn({ teams }: Opening): string | undefined {
+  const [seated] = teams.flat();
+  return seated && poolOf(seated);
 }
 
 function pastMatchOf(lobby: LobbyState, playerId: string): PastMatch | undefined {
@@ -76,9 +89,10 @@ function collect(
   scope: Scope,
   tickets: TicketRecord[],
 ): void {
+  const hasDisconnects = lobby.count(tables.disconnects) > 0;
   for (const entry of entries) {
     const { ticket } = entry;
-    if (!isCurrent(entry) || isHeld(lobby, ticket)) continue;
+    if (!isCurrent(entry) || isHeld(lobby, ticket, hasDisconnects)) continue;
     const choice = ticket.modes.length > 1 ? ticket.modes.indexOf(mode) + 1 : 1;
     if (ticket.modes.length > 1 && scope.taken?.has(ticket.id)) continue;
     if (choice > scope.choices) scope.nextChoices = Math.min(scope.nextChoices, choice);
@@ -143,10 +157,7 @@ export function byPool(view: SearchView): ReadonlyMap<string | undefined, Search
     if (pool) pool.tickets.push(ticket);
     else pools.set(poolOf(ticket), { tickets: [ticket], openings: [] });
   }
-  for (const opening of view.openings) {
-    const [seated] = opening.teams.flat();
-    pools.get(seated && poolOf(seated))?.openings.push(opening);
-  }
+  for (const opening of view.openings) pools.get(poolIn(opening))?.openings.push(opening);
   views = new Map(Array.from(pools, ([pool, own]) => [pool, { ...view, ...own }]));
   splitViews.set(view, views);
   return views;
