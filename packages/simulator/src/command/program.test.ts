@@ -43,6 +43,13 @@ describe('lobby-sim', () => {
     expect(readFileSync(report, 'utf8')).toContain('<svg');
   });
 
+  it('tunes at the targets given in seconds', async () => {
+    const config = scratchFile('duel.json', '{ "capacity": 2 }');
+    const { out } = await lobbySim('tune', config, '--players', '20', '--targets', '2.5,10');
+    expect(out).toMatch(/Gap\/s[^]*2\.5 s[^]*10\.0 s[^]*as configured/);
+    expect((await lobbySim('tune', '--targets', 'soon')).err).toContain('such as 5,10,30');
+  });
+
   it.each([
     ['log.csv', 'time,id,rating', /write --tickets .*log\.csv/],
     ['flat.json', '{ "capacity": 2, "population": {} }', /Write: \{ lobby: .* population \}/],

@@ -10,6 +10,7 @@ import { textReport } from '../report/terminal.js';
 import { simulate } from '../run/simulate.js';
 import { compare } from '../studies/compare.js';
 import { rankRatingSystems } from '../studies/rating-systems.js';
+import { LONGEST_TARGET_MS } from '../studies/targets.js';
 import { tune } from '../studies/tune.js';
 import { loadConfig, loadConfigs } from './config-file.js';
 import { ProgressBar } from './progress-bar.js';
@@ -19,6 +20,13 @@ type Flags = RunOptions & { json?: boolean; report?: string };
 function integer(text: string): number {
   if (/^-?\d[\d_]*(e\d+)?$/.test(text)) return Number(text.replaceAll('_', ''));
   throw new InvalidArgumentError('Give a whole number.');
+}
+
+function secondsAsMs(text: string): number[] {
+  const seconds = text.split(',').map(Number);
+  if (seconds.every((each) => each >= 0.001 && each <= LONGEST_TARGET_MS / 1000))
+    return seconds.map((each) => Math.round(1000 * each));
+  throw new InvalidArgumentError('Give seconds, above 0 and up to a day, such as 5,10,30.');
 }
 
 // A mistyped argument must not overwrite a log or a configuration.
@@ -57,10 +65,18 @@ export function createProgram(): Command {
   );
   define(
     simulating('tune [config]')
-      .description('find the fairest skill-window schedule that meets a goal for waits')
+      .description('show what each second of waiting buys, and the fairest way to meet a goal')
       .option('--goal <text>', 'a limit on waits (default: "p95 wait under 60 s")')
-      .option('--trials <n>', 'the most schedules to try (default: 20)', integer),
-    async (path: string | undefined, options) => tune(await loadConfig(path), options),
+      .option(
+        '--targets <seconds>',
+        'mean waits for bestMatch to aim at, such as 5,10,30',
+        secondsAsMs,
+      )
+      .option('--trials <n>', 'the most skillWindow schedules to try (default: 20)', integer),
+    async (
+      path: string | undefined,
+      { targets, ...options }: RunOptions & { targets?: number[] },
+    ) => tune(await loadConfig(path), { ...options, targetsMs: targets }),
   );
   define(
     program

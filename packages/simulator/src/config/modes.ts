@@ -12,9 +12,33 @@ export function rulesOf(strategy: Strategy | undefined): readonly Rule[] {
   return (strategy as Partial<SearchStrategy> | undefined)?.rules ?? [];
 }
 
-/** The seats of one team by role, where a mode has roles. */
-export function rolesOf({ strategy }: ModeOptions): Rule['roles'] {
-  return rulesOf(strategy).find(({ roles }) => roles)?.roles;
+export const isSkillWindow = ({ name }: Rule): boolean => name === 'skillWindow';
+
+/** The lobby with another strategy in each mode, and nothing else changed. */
+export function withStrategies(
+  lobby: LobbyOptions,
+  strategyOf: (mode: ModeOptions) => Strategy | undefined,
+): LobbyOptions {
+  if (!lobby.modes) return { ...lobby, strategy: strategyOf(lobby) };
+  const changed = [...modesOf(lobby)].map(([name, mode]) => [
+    name,
+    { ...lobby.modes![name!], strategy: strategyOf(mode) },
+  ]);
+  return { ...lobby, modes: Object.fromEntries(changed) };
+}
+
+/** The seats of one team, by role. */
+export type TeamRoles = Readonly<Record<string, number>>;
+
+/** A mode's layouts of roles: none, one that all teams share, or one for each team. */
+export function layoutsOf({ strategy }: ModeOptions): TeamRoles[] {
+  return rulesOf(strategy).flatMap(({ roles }) => roles ?? []);
+}
+
+/** Every role that has a seat in some mode of these lobbies. */
+export function roleNamesOf(lobbies: readonly LobbyOptions[]): string[] {
+  const layouts = lobbies.flatMap((lobby) => [...modesOf(lobby).values()].flatMap(layoutsOf));
+  return layouts.flatMap((seats) => Object.keys(seats));
 }
 
 /** The largest party that plays against others in a mode. */

@@ -1,10 +1,11 @@
 import { max, mean } from 'd3-array';
 import type { LobbyOptions } from 'lobby-sdk';
-import { largestParty, modesOf, rolesOf } from '../config/modes.js';
+import { largestParty, layoutsOf, modesOf, roleNamesOf } from '../config/modes.js';
 import type { Population } from '../config/schema.js';
 import { DEFAULT_START, HOUR_MS, type Arrival, type Person } from './arrival.js';
 import { arrivalTimes } from './daily-curve.js';
 import { RandomStream } from './random-stream.js';
+import { roleDealer } from './roles.js';
 
 const PARTY_SIZES = [70, 20, 6, 2, 2];
 const PLAYERS_PER_HOUR = 7200;
@@ -83,11 +84,12 @@ function partyMaker(
     return {
       mode,
       pickSize: rng.picker(weights.map((weight, at) => [at + 1, weight])),
-      seats: hosts.map(([, options]) => rolesOf(options)).find(Boolean),
+      layouts: hosts.map(([, options]) => layoutsOf(options)).find(({ length }) => length > 0),
     };
   };
   const pickMode = rng.picker(modeWeights.map(([mode, weight]) => [habitsIn(mode), weight]));
   const pickRegion = rng.picker(Object.entries(regions).map(([name, { share }]) => [name, share]));
+  const knownRoles = new Set(roleNamesOf(lobbies));
   let accounts = 0;
 
   function newPerson(level: number, region: string, roles: string[] | undefined): Person {
@@ -112,32 +114,13 @@ function partyMaker(
   }
 
   return () => {
-    const { mode, pickSize, seats } = pickMode();
-    const nextRoles = roles && roleDealer(roles, [seats].flat()[0], rng);
-    const [region, level] = [pickRegion(), rng.normal()];
+    const { mode, pickSize, layouts = [] } = pickMode();
+    const [region, level, size] = [pickRegion(), rng.normal(), pickSize()];
+    const nextRoles = roles && roleDealer({ popularity: roles, layouts, knownRoles, size }, rng);
     return {
       mode,
       region,
-      people: Array.from({ length: pickSize() }, () => newPerson(level, region, nextRoles?.())),
+      people: Array.from({ length: size }, () => newPerson(level, region, nextRoles?.())),
     };
-  };
-}
-
-/** Gives the members of one party their roles. Friends agree on favourites that fit one team. */
-function roleDealer(
-  popularity: Record<string, number>,
-  seats: Readonly<Record<string, number>> | undefined,
-  rng: RandomStream,
-): () => string[] {
-  const wanted = Object.entries(popularity).filter(([, weight]) => weight > 0);
-  const pickAny = rng.picker(wanted);
-  const taken: string[] = [];
-  const hasSeat = (role: string): boolean =>
-    taken.filter((other) => other === role).length < (seats?.[role] ?? Infinity);
-  return () => {
-    const open = wanted.filter(([role]) => hasSeat(role));
-    const favourite = open.length > 0 ? rng.picker(open)() : pickAny();
-    taken.push(favourite);
-    return rng.uniform() < 0.5 ? [favourite] : [...new Set([favourite, pickAny()])];
   };
 }

@@ -1,6 +1,6 @@
 import { least } from 'd3-array';
 import type { LobbyOptions } from 'lobby-sdk';
-import { modesOf, rolesOf } from '../config/modes.js';
+import { modesOf, roleNamesOf } from '../config/modes.js';
 import type { Population } from '../config/schema.js';
 import { speller } from '../files/spelling.js';
 import type { LoggedPlayer } from '../files/ticket-log.js';
@@ -19,7 +19,7 @@ export function replay(
 ): Arrival[] {
   const rng = new RandomStream(seed, 'arrivals');
   const modes = lobbies.flatMap((lobby) => [...modesOf(lobby)]);
-  const roles = modes.flatMap(([, options]) => Object.keys(rolesOf(options) ?? {}));
+  const roles = roleNamesOf(lobbies);
   const spellMode = speller(
     log.flatMap(({ mode }) => mode ?? []),
     modes.flatMap(([name]) => name ?? []),

@@ -2,7 +2,7 @@ import * as Plot from '@observablehq/plot';
 import { max } from 'd3-array';
 import type { Group, SimulationResult } from '../run/result.js';
 import type { RatingRanking } from '../studies/rating-systems.js';
-import type { Trial, Tuning } from '../studies/tune.js';
+import type { Measures, Trial, Tuning } from '../studies/tune.js';
 import { BREAKDOWNS, byKind, lostShare, type Findings } from './findings.js';
 
 /** One plot, with the words around it. */
@@ -177,7 +177,44 @@ function ofRuns(runs: SimulationResult[]): Chart[] {
 const lowerEdge = ({ group }: Group): number =>
   group.startsWith('under') ? -Number.MAX_VALUE : parseFloat(group);
 
-function ofTuning({ goal, best, trials }: Tuning): Chart[] {
+function ofTuning(tuning: Tuning): Chart[] {
+  return [
+    ofTargets(tuning, 'teamGap', 'team gap'),
+    ofTargets(tuning, 'spread', 'rating spread'),
+    ...(tuning.trials.some(({ schedule }) => schedule) ? ofSchedules(tuning) : []),
+  ];
+}
+
+function ofTargets(
+  { trials, targets, bestTarget }: Tuning,
+  measure: 'teamGap' | 'spread',
+  name: string,
+): Chart {
+  const hasMatches = ({ matchedShare }: Measures): boolean => matchedShare > 0;
+  const curve = targets.filter(hasMatches);
+  const given = trials.filter((trial) => !trial.schedule && hasMatches(trial));
+  const place = { x: (run: Measures) => run.meanWaitMs / 1000, y: measure };
+  const kindOf = (run: Measures): string =>
+    run === bestTarget ? 'best' : 'targetWaitMs' in run ? 'bestMatch' : 'as configured';
+  return {
+    heading: `What waiting buys in ${name}`,
+    caption:
+      'Each dot on the line is a target. Where the line is flat, waiting longer buys little.',
+    plot: {
+      x: { label: 'Mean wait, seconds', zero: true, nice: true },
+      y: { label: `Mean ${name}`, grid: true, zero: true, nice: true },
+      color: { domain: ['bestMatch', 'as configured', 'best'], legend: true },
+      marks: [
+        Plot.line(curve, { ...place, strokeOpacity: 0.4 }),
+        // Larger, so that it still shows when one of the targets is the configured one.
+        Plot.dot(given, { ...place, fill: kindOf, r: 8 }),
+        Plot.dot(curve, { ...place, fill: kindOf, r: 5 }),
+      ],
+    },
+  };
+}
+
+function ofSchedules({ goal, best, trials }: Tuning): Chart[] {
   const place = { x: (trial: Trial) => trial.waitMs / 1000, y: 'spread' };
   const kindOf = (trial: Trial): string =>
     trial === best ? 'best' : trial.schedule ? 'tried' : 'as configured';
@@ -201,7 +238,7 @@ function ofTuning({ goal, best, trials }: Tuning): Chart[] {
   };
   return [
     {
-      heading: 'Wait against fairness',
+      heading: 'Wait against fairness, by schedule',
       caption: 'Lower and further left is better. The dashed line is the goal.',
       plot,
     },

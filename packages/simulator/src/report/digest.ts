@@ -3,7 +3,7 @@ import { formatDuration } from 'date-fns/formatDuration';
 import { intervalToDuration } from 'date-fns/intervalToDuration';
 import type { Outcomes, SimulationResult } from '../run/result.js';
 import type { RatingRanking } from '../studies/rating-systems.js';
-import type { Trial, Tuning } from '../studies/tune.js';
+import type { Measures, TargetTrial, Trial, Tuning } from '../studies/tune.js';
 import { BREAKDOWNS, byKind, lostShare, type Findings } from './findings.js';
 
 /** Findings as words and tables, which the terminal and the page both show. */
@@ -73,16 +73,74 @@ function ofRuns(runs: SimulationResult[]): Digest {
   };
 }
 
-function ofTuning({ goal, best, trials }: Tuning): Digest {
+function ofTuning(tuning: Tuning): Digest {
+  const parts = [ofTargets(tuning)];
+  if (tuning.trials.some(({ schedule }) => schedule)) parts.push(ofSchedules(tuning));
+  return {
+    sentences: parts.flatMap(({ sentences }) => sentences),
+    tables: parts.flatMap(({ tables }) => tables),
+  };
+}
+
+const aimOf = ({ statistic, underMs }: Tuning['goal']): string =>
+  `${statistic} wait under ${seconds(underMs)}`;
+
+// Not JSON, which would write a limit of Infinity as null.
+function callOf({ options, targetWaitMs }: TargetTrial): string {
+  const fields = Object.entries(options ?? { targetWaitMs }).map((field) => field.join(': '));
+  return `bestMatch({ ${fields.join(', ')} })${options ? '' : ', with each mode’s own limits'}`;
+}
+
+function ofTargets({ goal, trials, targets, bestTarget }: Tuning): Digest {
+  const row = (label: string, run: Measures, gain?: TargetTrial['gainPerSecond']): string[] => [
+    label,
+    ...[
+      seconds(run.meanWaitMs),
+      seconds(run.p95WaitMs),
+      points(run.teamGap),
+      points(run.spread),
+    ].map((cell) => (run.matchedShare > 0 ? cell : '-')),
+    gain?.teamGap.toFixed(2) ?? '-',
+    gain?.spread.toFixed(2) ?? '-',
+    percent(run.matchedShare),
+    run === bestTarget ? 'best' : run.meetsGoal ? 'met' : 'missed',
+  ];
+  const table = [
+    [
+      'Target',
+      'Wait mean',
+      'Wait p95',
+      'Team gap',
+      'Spread',
+      'Gap/s',
+      'Spread/s',
+      'Matched',
+      'Goal',
+    ],
+    ...targets.map((run) => row(seconds(run.targetWaitMs), run, run.gainPerSecond)),
+    row(
+      'as configured',
+      trials.find(({ schedule }) => !schedule)!,
+    ),
+  ];
+  const verdict = bestTarget
+    ? `The fairest target tried with a ${aimOf(goal)} is ${callOf(bestTarget)}.`
+    : `No bestMatch target tried gets the ${aimOf(goal)} without losing players. Try a shorter target, loosen another rule, or lower maxWaitMs.`;
+  const key =
+    'Gap/s and Spread/s are the points gained for each further second of mean wait, since the target above.';
+  return { sentences: [verdict, key], tables: [table] };
+}
+
+function ofSchedules({ goal, best, trials }: Tuning): Digest {
   const steps = ({ schedule }: Trial): string =>
     schedule?.map(({ afterMs, window }) => `${window} at ${afterMs / 1000} s`).join(', ') ??
     'as configured';
-  const aim = `${goal.statistic} wait under ${seconds(goal.underMs)}`;
+  const aim = aimOf(goal);
   const verdict = !best
-    ? `None of ${trials.length} trials gets the ${aim} without losing players. Loosen another rule, or lower maxWaitMs.`
+    ? `None of ${trials.length} schedules gets the ${aim} without losing players. Loosen another rule, or lower maxWaitMs.`
     : best.schedule
       ? `The fairest schedule found with a ${aim} is skillWindow(${JSON.stringify({ schedule: best.schedule })}).`
-      : `No trial with a ${aim} is fairer than the schedule as configured.`;
+      : `No schedule with a ${aim} is fairer than the one configured.`;
   const shown = trials.filter((trial) => trial.isEfficient || trial === best || !trial.schedule);
   const table = [
     ['Windows', `Wait ${goal.statistic}`, 'Rating spread', 'Skill gap', 'Matched', 'Goal'],

@@ -53,7 +53,10 @@ describe('the HTML report in Chromium', () => {
 
   it('draws a tuning, a ranking, and a run in which nobody was matched', async () => {
     const tuning = await open(await tune({}, { players: 40, trials: 2 }));
-    expect(await tuning.locator('circle').count()).toBe(3);
+    const dots = (hasText) => tuning.locator('section', { hasText }).locator('circle').count();
+    expect(await dots('by schedule')).toBe(3);
+    expect([await dots('buys in team gap'), await dots('buys in rating spread')]).toEqual([7, 7]);
+    await open(await tune({}, { players: 1, trials: 1 }));
     const history = scratchFile('history.csv', `winner,loser\n${'a,b\nb,c\nc,b\n'.repeat(9)}`);
     const ranking = await open(await rankRatingSystems(history, { maxReplays: 2 }));
     expect(await ranking.locator('tr').count()).toBe(5);

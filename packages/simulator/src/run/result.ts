@@ -52,7 +52,7 @@ export interface Fairness {
   score: Summary;
   /** How many matches had a score in each twentieth of 0 to 1. */
   scoreCounts: number[];
-  /** The share of matches that ignored skill windows because someone had waited too long. */
+  /** The share of matches that were forced because someone had waited for `maxWaitMs`. */
   forcedShare: number;
   /** The share of matches that the truly strongest team won. */
   favouriteWinShare: number;

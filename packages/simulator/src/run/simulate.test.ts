@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { simulate } from '@lobby-sdk/simulator';
 import fc from 'fast-check';
-import { allOf, latencyRegion, roleQueue, skillWindow } from 'lobby-sdk';
+import { allOf, bestMatch, latencyRegion, roleQueue, skillWindow } from 'lobby-sdk';
 import { elo, ladder } from 'lobby-sdk/ratings';
 import { readyCheck, veto, vote } from 'lobby-sdk/stages';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
@@ -111,6 +111,47 @@ describe('simulate', () => {
     const population = { roles: { tank: 1, damage: 20 }, partySizes: [0, 1] };
     const result = await simulate({ lobby, population }, { players: 200 });
     expect(result).toMatchObject({ refused: 0, matched: 200 });
+  });
+
+  it('makes parties that fit one team when each team has its own roles', async () => {
+    const roles = roleQueue([{ monster: 1 }, { medic: 1, hunter: 2 }]);
+    const strategy = allOf(bestMatch({ targetWaitMs: 10_000 }), roles);
+    const population = { roles: { monster: 2, medic: 1, hunter: 2 }, partySizes: [6, 2, 1] };
+    const lobby = { capacity: 4, teams: [1, 3], strategy };
+    const result = await simulate({ lobby, population }, { players: 300 });
+    expect(result.refused).toBe(0);
+    expect(result.matched).toBeGreaterThan(200);
+  });
+
+  it('gives players the roles of their own mode, but lets a misspelled role be refused', async () => {
+    const modes = {
+      hunt: { strategy: roleQueue([{ monster: 2 }, { hunter: 2 }]) },
+      arena: { strategy: roleQueue({ tank: 1, damage: 1 }) },
+    };
+    const run = (roles) =>
+      simulate(
+        { lobby: { capacity: 4, teams: 2, modes }, population: { roles } },
+        { players: 100 },
+      );
+    expect((await run({ monster: 1, hunter: 1, tank: 1 })).refused).toBe(0);
+    expect((await run({ monster: 1, hunter: 1, tnak: 1 })).refused).toBeGreaterThan(0);
+  });
+
+  it('reads a log’s roles in any letter case when each team has its own', async () => {
+    const lobby = { capacity: 2, teams: 2, strategy: roleQueue([{ monster: 1 }, { hunter: 1 }]) };
+    const tickets = log('time,id,rating,roles', '0,a,1500,Monster', '0,b,1500,HUNTER');
+    expect((await simulate({ lobby }, tickets)).matched).toBe(2);
+  });
+
+  it('does not blame too few players while bestMatch holds out for fairer teams', async () => {
+    const lobby = {
+      capacity: 4,
+      teams: 2,
+      strategy: bestMatch({ targetWaitMs: 60_000, maxTeamGap: 1 }),
+    };
+    const tickets = log('time,id,rating', '0,a,1500', '0,b,1500', '0,c,1500', '0,d,1520');
+    const { heldBackBy } = await simulate({ lobby }, tickets);
+    expect(heldBackBy).toEqual([{ rule: 'no match good enough yet', share: 1 }]);
   });
 
   it('declines ready checks at the rate asked for', async () => {

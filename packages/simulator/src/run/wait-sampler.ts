@@ -8,6 +8,7 @@ const SAMPLED_TICKETS = 500;
 const EVERY_MS = 10_000;
 const MAX_SAMPLES_PER_TICKET = 30;
 const NO_RULE = 'too few players or rooms';
+const NO_GOOD_MATCH = 'no match good enough yet';
 
 /** Asks the lobby why a sample of tickets still wait. Asking for all would cost more than the run. */
 export class WaitSampler {
@@ -42,7 +43,9 @@ export class WaitSampler {
   private async ask(playerId: string): Promise<void> {
     const explanation = await this.lobby.explain(playerId);
     if (!explanation) return;
-    const rule = explanation.limitingRule ?? NO_RULE;
+    // bestMatch can hold out for fairer teams without excluding anyone, and then players are not what is missing.
+    const { limitingRule, waitingFor } = explanation;
+    const rule = limitingRule ?? (waitingFor === 'match' ? NO_GOOD_MATCH : NO_RULE);
     this.countByRule.set(rule, (this.countByRule.get(rule) ?? 0) + 1);
   }
 }

@@ -1,8 +1,7 @@
-import { invalidOption } from '@lobby-sdk/core/internal';
 import { allOf, skillWindow } from 'lobby-sdk';
-import type { LobbyOptions, ModeOptions, Rule, Strategy, Ticket } from 'lobby-sdk';
+import type { LobbyOptions, Rule, Strategy, Ticket } from 'lobby-sdk';
 import type { WindowStep } from '../config/config.js';
-import { modesOf, rulesOf } from '../config/modes.js';
+import { isSkillWindow, modesOf, rulesOf, withStrategies } from '../config/modes.js';
 import type { Scenario } from '../run/scenario.js';
 
 const STEPS = 4;
@@ -19,29 +18,21 @@ export function scheduleOf([start, growth, reachMs]: Shape): WindowStep[] {
   }));
 }
 
-const isSkillWindow = ({ name }: Rule): boolean => name === 'skillWindow';
+/** Whether the scenario has a schedule to tune. */
+export function hasSchedule({ lobby, strategyFor }: Scenario): boolean {
+  const rules = [...modesOf(lobby).values()].flatMap(({ strategy }) => rulesOf(strategy));
+  return strategyFor !== undefined || rules.some(isSkillWindow);
+}
 
-/** Makes the function that gives the scenario's lobby another schedule, and changes nothing else. */
-export function rescheduler({
-  lobby,
-  strategyFor,
-}: Scenario): (schedule: WindowStep[]) => LobbyOptions {
-  const modes = [...modesOf(lobby)];
-  if (!strategyFor && !modes.some(([, { strategy }]) => rulesOf(strategy).some(isSkillWindow))) {
-    const reason =
-      'It has no skillWindow to tune. Add one, or give the configuration a "strategyFor" function';
-    throw invalidOption('config.lobby.strategy', reason);
-  }
-  return (schedule) => {
-    const strategyOf = ({ strategy }: ModeOptions): Strategy | undefined =>
-      strategyFor?.(schedule) ?? withSchedule(strategy, schedule);
-    if (!lobby.modes) return { ...lobby, strategy: strategyOf(lobby) };
-    const changed = modes.map(([name, mode]) => [
-      name,
-      { ...lobby.modes![name!], strategy: strategyOf(mode) },
-    ]);
-    return { ...lobby, modes: Object.fromEntries(changed) };
-  };
+/** The scenario's lobby with another schedule, and nothing else changed. */
+export function rescheduled(
+  { lobby, strategyFor }: Scenario,
+  schedule: WindowStep[],
+): LobbyOptions {
+  return withStrategies(
+    lobby,
+    ({ strategy }) => strategyFor?.(schedule) ?? withSchedule(strategy, schedule),
+  );
 }
 
 function withSchedule(
@@ -55,6 +46,7 @@ function withSchedule(
       schedule,
       maxWaitMs: rule.patienceMs,
       maxSpread: rule.maxSpread,
+      maxTeamGap: rule.maxTeamGap,
       settledDeviation: settledDeviationOf(rule),
     });
   return allOf(...rules.map((rule) => (isSkillWindow(rule) ? (retuned(rule) as Rule) : rule)));

@@ -1,6 +1,6 @@
-import { compare, rankRatingSystems, simulate, tune } from '@lobby-sdk/simulator';
+import { compare, rankRatingSystems, simulate, textReport, tune } from '@lobby-sdk/simulator';
 import { randomLcg } from 'd3-random';
-import { allOf, latencyRegion, skillWindow } from 'lobby-sdk';
+import { allOf, bestMatch, latencyRegion, priorityFirst, skillWindow } from 'lobby-sdk';
 import { elo } from 'lobby-sdk/ratings';
 import { describe, expect, it } from 'vitest';
 import { scratchFile } from '../../../../test/scratch-file.js';
@@ -79,10 +79,9 @@ describe('tune', () => {
     expect(given.meetsGoal).toBe(false);
   });
 
-  it('says when nothing meets the goal, or there is nothing to tune', async () => {
+  it('says when nothing meets the goal, or the goal cannot be read', async () => {
     const impossible = { ...options, trials: 2, goal: 'p95 < 1 ms' };
     expect((await tune({ lobby: { ...duel(), modes: { duel: {} } } }, impossible)).best).toBeNull();
-    await expect(tune({ lobby: { capacity: 2 } }, options)).rejects.toThrow('no skillWindow');
     await expect(tune({}, { goal: 'fast' })).rejects.toThrow('p95 wait under 60 s');
   });
 
@@ -90,6 +89,75 @@ describe('tune', () => {
     const strategyFor = (schedule) => skillWindow({ schedule });
     const { best } = await tune({ lobby: { capacity: 2 }, strategyFor }, { ...options, trials: 2 });
     expect(best.schedule).toHaveLength(4);
+  });
+});
+
+describe('tune, across bestMatch’s targets', () => {
+  const twos = (strategy) => ({ lobby: { capacity: 4, teams: 2, tickMs: 1000, strategy } });
+  const options = { players: 200, trials: 1, targetsMs: [10_000] };
+
+  it('shows the points that each further second of waiting buys', async () => {
+    const tuning = await tune(twos(bestMatch({ targetWaitMs: 5000 })), {
+      players: 600,
+      targetsMs: [15_000, 2000],
+    });
+    const [quick, slow] = tuning.targets;
+    const seconds = (slow.meanWaitMs - quick.meanWaitMs) / 1000;
+    expect([quick.targetWaitMs, quick.gainPerSecond]).toEqual([2000, null]);
+    expect(slow.gainPerSecond.spread).toBeGreaterThan(0);
+    expect(slow.gainPerSecond.spread).toBeCloseTo((quick.spread - slow.spread) / seconds);
+    expect(slow.gainPerSecond.teamGap).toBeCloseTo((quick.teamGap - slow.teamGap) / seconds);
+    expect(tuning.bestTarget).toBe(slow);
+    expect(textReport(tuning)).toContain(slow.gainPerSecond.spread.toFixed(2));
+  });
+
+  const limits = { maxWaitMs: 50_000, maxTeamGap: 40 };
+  it.each([
+    ['bestMatch', [bestMatch({ targetWaitMs: 1000, ...limits })], limits],
+    ['skillWindow', [skillWindow(limits)], limits],
+    ['neither', [], {}],
+  ])('keeps the other rules and limits of a strategy with %s', async (_name, rules, kept) => {
+    const [target] = (await tune(twos(allOf(...rules, latencyRegion())), options)).targets;
+    expect(target.options).toEqual({ targetWaitMs: 10_000, ...kept });
+    const strategy = allOf(bestMatch(target.options), latencyRegion());
+    const { waitMs, quality } = await simulate(twos(strategy), { players: 200 });
+    expect(target).toMatchObject({
+      meanWaitMs: waitMs.mean,
+      p95WaitMs: waitMs.p95,
+      teamGap: quality.teamGap.mean,
+      spread: quality.spread.mean,
+    });
+  });
+
+  it('keeps maxTeamGap in the schedules that it tries', async () => {
+    // Solo players only, because the limit counts a party as stronger than its mean rating.
+    const config = { ...twos(skillWindow({ maxTeamGap: 3 })), population: { partySizes: [1] } };
+    const { trials } = await tune(config, options);
+    for (const { teamGap } of trials) expect(teamGap).toBeLessThanOrEqual(3);
+  });
+
+  it('says when it replaces a strategy that has no rules to keep', async () => {
+    const notes = [];
+    await tune(twos(priorityFirst()), { ...options, onNote: (note) => notes.push(note) });
+    expect(notes).toEqual([expect.stringContaining('bestMatch runs in its place')]);
+  });
+
+  it('gives no advice about windows to a strategy without them', async () => {
+    const config = twos(bestMatch({ targetWaitMs: 5000 }));
+    for (const goal of ['p95 under 5 min', 'p95 under 1 ms'])
+      expect(textReport(await tune(config, { ...options, goal }))).not.toMatch(/window|schedule/i);
+  });
+
+  it('chooses targets from the goal, and none beyond maxWaitMs', async () => {
+    const longest = async (strategy) =>
+      (await tune(twos(strategy), { players: 8, trials: 1 })).targets.at(-1).targetWaitMs;
+    expect(await longest(undefined)).toBe(120_000);
+    expect(await longest(skillWindow({ maxWaitMs: 48_000 }))).toBe(48_000);
+  });
+
+  it('claims no gain and no best target when nobody is matched', async () => {
+    const { targets, bestTarget } = await tune(twos(undefined), { players: 1 });
+    expect([bestTarget, ...new Set(targets.map((run) => run.gainPerSecond))]).toEqual([null, null]);
   });
 });
 

@@ -1,19 +1,31 @@
-import { parseOptions } from '@lobby-sdk/core/internal';
+import { parseOptions, quote } from '@lobby-sdk/core/internal';
 import { cross, deviation, least, max } from 'd3-array';
+import type { BestMatchOptions } from 'lobby-sdk';
 import { z } from 'zod';
 import type { RunOptions, SimulationConfig, WindowStep } from '../config/config.js';
 import { runOptionsSchema } from '../config/schema.js';
 import type { SimulationResult } from '../run/result.js';
-import { prepare } from '../run/scenario.js';
+import { prepare, type Scenario } from '../run/scenario.js';
 import { partOf, play } from '../run/simulate.js';
 import { shareOf } from '../run/summary.js';
-import { rescheduler, scheduleOf, type Shape } from './schedules.js';
+import { hasSchedule, rescheduled, scheduleOf, type Shape } from './schedules.js';
+import {
+  defaultTargets,
+  LONGEST_TARGET_MS,
+  replacedStrategies,
+  sharedOptions,
+  withTarget,
+} from './targets.js';
 
 /**
  * A schedule can shorten the measured waits by making more players give up. So one meets the goal
  * only if the share of players that it matches is within this much of the best trial's.
  */
 const MATCHED_SLACK = 0.02;
+/** Two runs whose mean waits differ by less than this share differ mostly by chance. */
+const LEAST_EXTRA_WAIT = 0.05;
+/** By default `bestMatch` minds one point of team gap as much as this many of spread. */
+const SPREAD_PER_GAP = 4;
 const GOAL =
   /^(mean|max|p50|p90|p95|p99) ?(?:wait)? ?(?:under|below|<=?) ?(\d+(?:\.\d+)?) ?(ms|s|min)(?:ec|econds?|utes?)?$/;
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, min: 60_000 };
@@ -30,14 +42,23 @@ export interface TuneOptions extends RunOptions {
    * @defaultValue 20
    */
   trials?: number;
+  /**
+   * The values of `targetWaitMs` to run `bestMatch` at, each in one whole run.
+   * @defaultValue six, up to twice the goal or the strategy's `maxWaitMs`, whichever is less
+   */
+  targetsMs?: readonly number[];
 }
 
-/** How one schedule did. */
-export interface Trial {
-  /** For `skillWindow({ schedule })`. Absent for the configuration as it was given. */
-  schedule?: WindowStep[];
+/** What {@link tune} measures in every run. */
+export interface Measures {
   /** The wait that the goal is about. */
   waitMs: number;
+  /** The mean wait. */
+  meanWaitMs: number;
+  /** Nineteen in twenty waits are no longer. */
+  p95WaitMs: number;
+  /** The mean gap between teams by rating. */
+  teamGap: number;
   /** The mean spread of ratings in a match. Lower is fairer. */
   spread: number;
   /** The mean gap between teams by true skill. */
@@ -46,18 +67,41 @@ export interface Trial {
   matchedShare: number;
   /** Whether its wait is within the goal, and it matches within two points of the most of any trial. */
   meetsGoal: boolean;
+}
+
+/** How `bestMatch` did at one target. */
+export interface TargetTrial extends Measures {
+  /** The mean wait that it aimed for. */
+  targetWaitMs: number;
+  /** All that `bestMatch` was given. Absent if the modes have different limits. */
+  options?: BestMatchOptions;
+  /**
+   * The points by which each further second of mean wait lowered the team gap and the spread, since
+   * the target before. It is `null` for the first target, and where the wait hardly rose.
+   */
+  gainPerSecond: { teamGap: number; spread: number } | null;
+}
+
+/** How one schedule did. */
+export interface Trial extends Measures {
+  /** For `skillWindow({ schedule })`. Absent for the configuration as it was given. */
+  schedule?: WindowStep[];
   /** Whether no other trial is both quicker and fairer. Of equal trials, only the first is. */
   isEfficient: boolean;
 }
 
-/** The trade between wait and fairness across the schedules tried, and the best of them. */
+/** The trade between wait and fairness across the targets and schedules tried, and the best of them. */
 export interface Tuning {
   /** The goal as it was understood. */
   goal: { statistic: keyof SimulationResult['waitMs']; underMs: number };
   /** The fairest trial that meets the goal, or `null` if none does. */
   best: Trial | null;
-  /** Every trial, quickest first. */
+  /** The configuration as it was given and, if it has a schedule, the others tried. Quickest first. */
   trials: Trial[];
+  /** `bestMatch` at each target, shortest first. */
+  targets: TargetTrial[];
+  /** The fairest of `targets` that meets the goal, or `null` if none does. */
+  bestTarget: TargetTrial | null;
 }
 
 const schema = runOptionsSchema.extend({
@@ -68,11 +112,13 @@ const schema = runOptionsSchema.extend({
     .regex(GOAL, 'Write it like "p95 wait under 60 s"')
     .default('p95 wait under 60 s'),
   trials: z.int().min(1).max(1000).default(20),
+  targetsMs: z.array(z.number().positive().max(LONGEST_TARGET_MS)).min(1).max(100).optional(),
 });
 
 /**
- * Searches skill-window schedules for the fairest that meets a goal for waits. It tries a coarse
- * grid, then steps around the best so far, all on the same arrivals.
+ * Shows what each second of waiting buys, by running `bestMatch` at a range of targets. Where the
+ * configuration has a skill-window schedule, it also searches for the fairest that meets a goal for
+ * waits. Every run has the same arrivals.
  */
 export async function tune<Data = unknown>(
   config: SimulationConfig<Data> = {},
@@ -82,7 +128,86 @@ export async function tune<Data = unknown>(
   const [, statistic, amount, unit] = GOAL.exec(settings.goal)!;
   const goal = { statistic, underMs: Number(amount) * UNIT_MS[unit!]! } as Tuning['goal'];
   const scenario = (await prepare([config], settings))[0]!;
-  const lobbyWith = rescheduler(scenario);
+  const { lobby } = scenario;
+  const wanted = settings.targetsMs ?? defaultTargets(lobby, goal.underMs);
+  const targetsMs = [...new Set(wanted)].sort((a, b) => a - b);
+  const mostSchedules = hasSchedule(scenario) ? settings.trials : 0;
+
+  let runs = 0;
+  const measure: Measure = async (changed) => {
+    const part = partOf(settings, runs++, 1 + mostSchedules + targetsMs.length);
+    // The run as configured gives the notes, which the others would only repeat.
+    const result = await (changed
+      ? play({ ...scenario, lobby: changed }, { ...part, onNote: undefined })
+      : play(scenario, part));
+    return measuresOf(result, goal);
+  };
+
+  const trials = await trySchedules(scenario, goal, mostSchedules, measure);
+  for (const name of replacedStrategies(lobby))
+    settings.onNote?.(`${quote(name)} is not made of rules, so bestMatch runs in its place.`);
+  const targets: TargetTrial[] = [];
+  for (const targetWaitMs of targetsMs) {
+    const measures = await measure(withTarget(lobby, targetWaitMs));
+    const options = sharedOptions(lobby, targetWaitMs);
+    const gainPerSecond = gainBetween(targets.at(-1), measures);
+    targets.push({ targetWaitMs, ...(options && { options }), ...measures, gainPerSecond });
+  }
+  // Schedules have been judged among themselves. Without any, the targets are the configuration's only rivals.
+  const all = [...trials, ...targets];
+  checkGoal(mostSchedules > 0 ? targets : all, all, goal.underMs);
+
+  settings.onProgress?.(1);
+  const best = mostPromising(trials);
+  const bestTarget = least(
+    targets.filter(({ meetsGoal }) => meetsGoal),
+    ({ teamGap, spread }) => teamGap + spread / SPREAD_PER_GAP,
+  );
+  return {
+    goal,
+    best: best.meetsGoal ? best : null,
+    trials: trials.sort((a, b) => a.waitMs - b.waitMs),
+    targets,
+    bestTarget: bestTarget ?? null,
+  };
+}
+
+/** Plays the arrivals in another lobby, or in the one that was configured. */
+type Measure = (lobby?: Scenario['lobby']) => Promise<Measures>;
+
+function measuresOf(
+  { waitMs, quality, matched, players }: SimulationResult,
+  goal: Tuning['goal'],
+): Measures {
+  return {
+    waitMs: waitMs[goal.statistic],
+    meanWaitMs: waitMs.mean,
+    p95WaitMs: waitMs.p95,
+    teamGap: quality.teamGap.mean,
+    spread: quality.spread.mean,
+    skillGap: quality.skillGap.mean,
+    matchedShare: shareOf(matched, players),
+    meetsGoal: false,
+  };
+}
+
+function gainBetween(before: Measures | undefined, after: Measures): TargetTrial['gainPerSecond'] {
+  if (!before?.matchedShare) return null;
+  const extraMs = after.meanWaitMs - before.meanWaitMs;
+  if (extraMs <= LEAST_EXTRA_WAIT * before.meanWaitMs) return null;
+  return {
+    teamGap: (1000 * (before.teamGap - after.teamGap)) / extraMs,
+    spread: (1000 * (before.spread - after.spread)) / extraMs,
+  };
+}
+
+/** Runs the configuration as given, then a coarse grid of schedules, then steps around the best so far. */
+async function trySchedules(
+  scenario: Scenario,
+  goal: Tuning['goal'],
+  mostSchedules: number,
+  measure: Measure,
+): Promise<Trial[]> {
   const trials: Trial[] = [];
   const shapes = new Map<Trial, Shape>();
 
@@ -91,20 +216,9 @@ export async function tune<Data = unknown>(
     const isKnown = trials.some(
       (trial) => JSON.stringify(trial.schedule) === JSON.stringify(schedule),
     );
-    if (isKnown || trials.length > settings.trials) return;
-    const part = partOf(settings, trials.length, settings.trials + 1);
-    const { waitMs, quality, matched, players } = await (schedule
-      ? play({ ...scenario, lobby: lobbyWith(schedule) }, { ...part, onNote: undefined })
-      : play(scenario, part));
-    const trial = {
-      ...(schedule && { schedule }),
-      waitMs: waitMs[goal.statistic],
-      spread: quality.spread.mean,
-      skillGap: quality.skillGap.mean,
-      matchedShare: shareOf(matched, players),
-      meetsGoal: false,
-      isEfficient: false,
-    };
+    if (isKnown || trials.length > mostSchedules) return;
+    const measures = await measure(schedule && rescheduled(scenario, schedule));
+    const trial = { ...(schedule && { schedule }), ...measures, isEfficient: false };
     trials.push(trial);
     if (shape) shapes.set(trial, shape);
     judge(trials, goal.underMs);
@@ -113,6 +227,7 @@ export async function tune<Data = unknown>(
   // Windows are in the players' own scale, whatever that is.
   const scale = deviation(scenario.arrivals, ({ people }) => people[0]!.skill) || 300;
   await attempt();
+  if (mostSchedules === 0) return trials;
   for (const [growth, start] of cross([5, 15, 2], [0.4, 1.2, 0.13]))
     await attempt([start * scale, growth, 0.75 * goal.underMs]);
   for (let factor = 1.6; factor > 1.02;) {
@@ -123,21 +238,19 @@ export async function tune<Data = unknown>(
     }
     if (mostPromising([...shapes.keys()]) === centre) factor = Math.sqrt(factor);
   }
+  return trials;
+}
 
-  settings.onProgress?.(1);
-  const best = mostPromising(trials);
-  return {
-    goal,
-    best: best.meetsGoal ? best : null,
-    trials: trials.sort((a, b) => a.waitMs - b.waitMs),
-  };
+function checkGoal(runs: readonly Measures[], rivals: readonly Measures[], underMs: number): void {
+  const enough = max(rivals, ({ matchedShare }) => matchedShare)! - MATCHED_SLACK;
+  for (const run of runs)
+    run.meetsGoal = run.matchedShare > 0 && run.matchedShare >= enough && run.waitMs <= underMs;
 }
 
 function judge(trials: readonly Trial[], underMs: number): void {
-  const enough = max(trials, ({ matchedShare }) => matchedShare)! - MATCHED_SLACK;
+  checkGoal(trials, trials, underMs);
   const played = trials.filter(({ matchedShare }) => matchedShare > 0);
   for (const [place, trial] of played.entries()) {
-    trial.meetsGoal = trial.waitMs <= underMs && trial.matchedShare >= enough;
     trial.isEfficient = !played.some(
       ({ waitMs, spread }, other) =>
         waitMs <= trial.waitMs &&
