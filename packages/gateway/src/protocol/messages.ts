@@ -26,8 +26,15 @@ export interface Welcome {
 }
 
 /** Every request by its method, as a function from its `params` to its `result`. */
-export interface Requests
-  extends LobbyRequests, PartyAndClanRequests, SocialRequests, AfterMatchRequests {}
+export type Requests = LobbyRequests &
+  PartyAndClanRequests &
+  SocialRequests &
+  AfterMatchRequests &
+  OwnRequests;
+
+/** The requests of a game's own gateway parts. Add to it with `declare module`. */
+// eslint-disable-next-line @typescript-eslint/no-empty-object-type
+export interface OwnRequests {}
 
 /** The requests that every gateway answers. */
 export interface LobbyRequests {

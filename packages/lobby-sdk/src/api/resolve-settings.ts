@@ -97,7 +97,7 @@ function resolveMode(name: string, options: ParsedMode, path: string): Mode {
     dropIn,
     backfill: options.backfill ?? false,
     drawSides:
-      options.drawSides ?? (strategy.search !== undefined && !strategy.fixesSides && !dropIn),
+      !strategy.fixesSides && (options.drawSides ?? (strategy.search !== undefined && !dropIn)),
     matchTtlMs: options.matchTtlMs,
   };
 }

@@ -12,7 +12,7 @@ import {
 import { checkStrategy, manualClock } from 'lobby-sdk/testing';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { mean, play, summaryOf, traceOf } from '../../../../benchmarks/thin-queues/play.js';
-import { DUEL, modeOf, names, search, solos, ticket } from '../search/scenes.fixture.js';
+import { DUEL, modeOf, names, search, solos, ticket, viewOf } from '../search/scenes.fixture.js';
 
 const MINUTE = 60_000;
 const PARTIES = { ratings: 'normal', parties: [0.15, 0.05] };
@@ -122,16 +122,45 @@ describe('one search', () => {
     expect(made).toBeGreaterThan(50);
   });
 
+  it('starts short only with those who fit their budgets', () => {
+    const mode = modeOf(8, { minPlayers: 2, startAfterMs: 1000 });
+    const late = (...ratings) => ratings.map((rating) => ticket({ id: `${rating}`, rating }, 5000));
+    expect(
+      [late(1100, 1890), late(1100, 1500, 1510, 1520, 1890)].map((tickets) =>
+        matchesOf(patient, mode, tickets),
+      ),
+    ).toEqual([[], [['1500', '1510', '1520']]]);
+  });
+
+  it('does not lower the bar for tickets that have nobody to meet', () => {
+    const stranded = Array.from({ length: 30 }, (_, n) =>
+      ticket({ id: `far ${n}`, rating: 4000 + 1000 * n }, 9 * MINUTE),
+    );
+    expect(matchesOf(patient, DUEL, [...stranded, ...solos(1500, 1560)])).toEqual([]);
+  });
+
+  it('learns nothing from a rematch', () => {
+    const rememberOf = (lastMatchOf) => {
+      const pass = patient.search(viewOf(DUEL, solos(1500, 1501), { lastMatchOf }));
+      for (let step, made = 0; ; made += Number(!!step.value))
+        if ((step = pass.next()).done) return [made, step.value.remember !== undefined];
+    };
+    expect([rememberOf((id) => ({ id })), rememberOf(() => ({ id: 'same' }))]).toEqual([
+      [1, true],
+      [1, false],
+    ]);
+  });
+
   it('backfills with the nearest newcomer, and with a distant one only after a wait', () => {
     const [a, b, c] = solos(1490, 1500, 1510);
     const openings = [{ roomId: 'r', teams: [[a, b], [c]], free: [0, 1], abandoned: [] }];
     const far = (ms) => ticket({ id: 'far', rating: 1800 }, ms);
     const fill = (...tickets) => matchesOf(patient, modeOf([2, 2]), tickets, { openings });
-    expect([fill(far(0)), fill(far(2 * MINUTE)), fill(far(2 * MINUTE), ...solos(1505))]).toEqual([
-      [],
-      [['far']],
-      [['1505']],
-    ]);
+    expect([
+      fill(far(0)),
+      fill(far(3.5 * MINUTE)),
+      fill(far(3.5 * MINUTE), ...solos(1505)),
+    ]).toEqual([[], [['far']], [['1505']]]);
   });
 });
 

@@ -15,7 +15,7 @@ export interface BestMatchOptions {
    */
   maxWaitMs?: number;
   /**
-   * A gap between the teams' mean ratings that no match exceeds, however long anyone has waited.
+   * A `quality.teamGap` that no match exceeds, however long anyone has waited. That gap counts each party at its rating under `partyRules`.
    * @defaultValue until `maxWaitMs`: 100 for two teams, 200 for more, and 350 in a duel
    */
   maxTeamGap?: number;
@@ -49,9 +49,11 @@ const TURNOVERS = 4;
 const FEWEST_PLAYERS = 12;
 /** The longest wait that moves the budget, in targets. One stranded ticket must not lower the bar for everyone at once. */
 const LONGEST_COUNTED = 5;
+/** A wait of this many targets shows that no budget would help: the ticket has nobody to meet, or plays a role that too many do. */
+const STRANDED = 8;
 /** Longer waits still raise the mean. So the aim is set below the target by a margin, which is learned over this many turnovers. */
 const MARGIN_TURNOVERS = 30;
-const FIRST_MARGIN = 0.07;
+const FIRST_MARGIN = 0.14;
 const MAX_MARGIN = 0.25;
 
 /** How a ticket's budget grows with its wait, in targets. The square keeps very strong and weak players from waiting long. */
@@ -78,6 +80,9 @@ export function bestMatch<Data = unknown>(options: BestMatchOptions): SearchStra
   );
   const maxWaitMs =
     given.maxWaitMs ?? Math.max(Math.min(20 * targetWaitMs, HOUR_MS), 2 * targetWaitMs, 180_000);
+
+  const unstranded = (tickets: readonly Ticket[], now: number): Ticket[] =>
+    tickets.filter((ticket) => queuedMs(ticket, now) < STRANDED * targetWaitMs);
 
   /** By how many targets these players have waited longer than `aim`, in all. */
   function overrunOf(
@@ -122,8 +127,9 @@ export function bestMatch<Data = unknown>(options: BestMatchOptions): SearchStra
     maxTeamGap,
     budget(queue) {
       // Those who still wait count too, and the more so once most of them are late. So a lull is felt before any match shows it.
-      const { tickets, now } = queue;
-      const median = queuedMs(tickets[tickets.length >> 1]!, now) / targetWaitMs;
+      const tickets = unstranded(queue.tickets, queue.now);
+      const middle = tickets[tickets.length >> 1];
+      const median = middle ? queuedMs(middle, queue.now) / targetWaitMs : 0;
       const lateness = Math.max(1, median) ** Math.min(1, tickets.length / (2 * FEWEST_PLAYERS));
       const base = Math.max(GOOD_ENOUGH, Math.exp(adjusted(queue, tickets)[0])) * lateness;
       return (_ticket, waitedMs) => base * growthAt(Math.max(0, waitedMs) / targetWaitMs);
@@ -132,7 +138,7 @@ export function bestMatch<Data = unknown>(options: BestMatchOptions): SearchStra
       const tickets = seated.map(({ ticket }) => ticket);
       const waiting = playersIn(queue.tickets);
       const [before] = recall(queue.memory, waiting);
-      const [wanted, players, margin] = adjusted(queue, tickets);
+      const [wanted, players, margin] = adjusted(queue, unstranded(tickets, queue.now));
       // Where too few players hold matches back, a budget far above their costs would buy no time, and take long to come down.
       const useful = Math.log(
         2 * seated.reduce((most, { cost }) => Math.max(most, cost), GOOD_ENOUGH),

@@ -34,7 +34,7 @@ export interface Rule<Data = unknown> {
    * within goes first. A ticket whose patience has run out takes the best there is. One rule at most may give it.
    */
   budget?(queue: RuleQueue<Data>): (ticket: Ticket<Data>, waitedMs: number) => number;
-  /** Beside `budget`: called after a search that seated some of a queue. It returns that queue's next `memory`. */
+  /** Beside `budget`: called after a search that seated some of a queue, other than in a rematch. It returns that queue's next `memory`. */
   learn?(queue: RuleQueue<Data>, seated: readonly SeatedTicket<Data>[]): Json;
   /** Where a ticket would play, best first. One rule at most may give it. */
   regions?(ticket: Ticket<Data>, waitedMs: number): readonly string[];

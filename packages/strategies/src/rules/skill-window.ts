@@ -24,7 +24,7 @@ export interface SkillWindowOptions {
    */
   maxSpread?: number;
   /**
-   * A gap between the teams' mean ratings that no match exceeds, however long anyone has waited.
+   * A `quality.teamGap` that no match exceeds, however long anyone has waited. That gap counts each party at its rating under `partyRules`.
    * @defaultValue no limit
    */
   maxTeamGap?: number;

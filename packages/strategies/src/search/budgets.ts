@@ -93,7 +93,9 @@ export class Budgets {
   }
 
   noteSeated(members: readonly number[], cost: number): void {
-    const { tickets, homeOf } = this.table;
+    const { tickets, homeOf, rivals } = this.table;
+    // Players who meet each other over and over could otherwise teach the rule that nobody has to wait.
+    if (rivals?.isRematch(members)) return;
     for (const row of members)
       this.queues.get(homeOf[row])!.seated.push({ ticket: tickets[row]!, cost });
   }

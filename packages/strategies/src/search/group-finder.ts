@@ -71,8 +71,10 @@ export class GroupFinder {
   private stopAt = 0;
   private compared = 0;
   private bestCost = Infinity;
-  /** Whether this search is for a new, full match that must fit its players' budgets. */
+  /** Whether this search is for a new match, which must fit its players' budgets. */
   private isBudgeted = false;
+  /** Whether that match must be full too, which `bound` relies on. */
+  private isBounded = false;
   private mirroring = false;
   private mirrorMattered = false;
   private best: Group | undefined;
@@ -85,9 +87,14 @@ export class GroupFinder {
   ) {
     const { queueLength, ruleSet } = table;
     this.needs = new GroupNeeds(this.stack, table, seating, pace);
+    // Under budgets the same tickets are searched on every tick, so each search gets less.
+    const stepsPerQueue = ruleSet.budgetRule ? 600_000 : 4_000_000;
     this.effort = Math.min(
       100_000,
-      Math.max(1500, Math.ceil(4_000_000 / (queueLength + table.tickets.length - table.waiting))),
+      Math.max(
+        1500,
+        Math.ceil(stepsPerQueue / (queueLength + table.tickets.length - table.waiting)),
+      ),
     );
     this.hasCosts = table.ruleSet.matchRules.some((rule) => rule.cost);
     const affordable = this.hasCosts ? Infinity : Math.floor(10_000 / queueLength);
@@ -131,11 +138,11 @@ export class GroupFinder {
     this.target = request.fewest;
     this.best = undefined;
     this.compared = 0;
-    this.isBudgeted =
-      !!this.bound && request.fewest === this.seating.capacity && !request.pinnedTeams;
+    this.isBudgeted = !!this.bound && !request.pinnedTeams;
+    this.isBounded = this.isBudgeted && request.fewest === this.seating.capacity;
     this.bestCost = this.isBudgeted && !this.table.isOverdue(request.candidates[0]!) ? 0 : Infinity;
     // A party's counterpart is picked out of turn, so the ratings no longer rise.
-    if (this.isBudgeted) this.bound!.begin(request.candidates, !!request.isRising && !mirroring);
+    if (this.isBounded) this.bound!.begin(request.candidates, !!request.isRising && !mirroring);
     const descent = count * this.seating.capacity * (this.table.anyHasTests ? 6 : 3);
     this.stopAt = this.pace.steps + descent + this.effort + (mirroring ? 0 : descent);
     this.extend(0, count, request.required, Infinity, -Infinity, Infinity);
@@ -162,7 +169,7 @@ export class GroupFinder {
       const ticket = stack[at]!;
       const players = size[ticket]!;
       if (wanted > 0 && players !== wanted) continue;
-      if (this.isBudgeted && this.bound!.leastExcessWith(this.members, ticket) >= this.bestCost) {
+      if (this.isBounded && this.bound!.leastExcessWith(this.members, ticket) >= this.bestCost) {
         pace.steps += 2 + this.members.length;
         this.ruleChecks++;
         if (required > 0) break;
@@ -296,9 +303,11 @@ export class GroupFinder {
       this.best = group;
       this.bestCost = cost;
     }
-    this.target = seating.capacity;
     // While none is within its budget, a few more are tried than would be compared.
     const limit = this.best ? this.comparisons : 1 + MISSES_PER_COMPARISON * this.comparisons;
+    // A full group that is over its budget must not end the search for a short one.
+    if (this.best !== group && this.target < seating.capacity) return;
+    this.target = seating.capacity;
     if (++this.compared >= limit || (this.best && !comparing)) this.stopAt = 0;
   }
 
@@ -316,7 +325,9 @@ export class GroupFinder {
     const group = this.mustBeEven() ? evenedOut(this.group(), this.table, this.pace) : this.group();
     if (!group) return;
     const approved = this.lineupBuilder.approve(group);
-    if (!approved) return void this.ruleChecks++;
+    const isTooCostly =
+      approved && this.isBudgeted && excessOf(this.table, approved) >= this.bestCost;
+    if (!approved || isTooCostly) return void this.ruleChecks++;
     this.best = approved;
     this.target = this.seating.players + 1;
   }

@@ -14,8 +14,9 @@ import { Regrouping } from './regroup.js';
 import type { RuleSet } from './rule-set.js';
 import { TicketTable } from './ticket-table.js';
 
-/** Up to this many tickets, matches under budgets are compared over the whole queue. */
+// Up to this many tickets and seats, matches under budgets are compared over the whole queue.
 const SHORT_QUEUE = 300;
+const LARGEST_MATCH = 24;
 
 /** How a pass ended. */
 export interface PassEnd {
@@ -63,7 +64,8 @@ function* planMatches(plan: Plan): Paced {
     if (pace.due()) yield;
   }
   yield* seatOverdue(plan, lanes);
-  if (table.budget && table.queueLength <= SHORT_QUEUE) yield* seatCheapestFirst(plan, lanes);
+  if (table.budget && table.queueLength <= SHORT_QUEUE && plan.capacity <= LARGEST_MATCH)
+    yield* seatCheapestFirst(plan, lanes);
   else yield* packLanes(plan, lanes);
   yield* seatByKinds(plan, lanes);
   // Budgets have already weighed each match against the waits.

@@ -101,6 +101,7 @@ function explainQueue(
   const waitedMs = queuedMs(ticket, tx.now);
   const needed = shape.capacity - ticket.players.length;
   const { estimatedWaitMs: rawMs, ...reasons } = reasonsOf(tx, recent, index, shown);
+  const fewest = shortStartInMs(ticket, shape, tx.now) <= 0 ? shape.minPlayers : shape.capacity;
   const lacksRoom = isBacklogged(tx) || roomsAvailable(index) === 0;
   // Arrivals say nothing of when a room comes free, or when a paused ticket goes on.
   const estimatedWaitMs =
@@ -136,7 +137,11 @@ function explainQueue(
     mode,
     waitedMs,
     needed,
-    waitingFor: lacksRoom ? 'room' : (compatible ?? 0) >= needed ? 'match' : 'players',
+    waitingFor: lacksRoom
+      ? 'room'
+      : (compatible ?? 0) + ticket.players.length >= fewest
+        ? 'match'
+        : 'players',
     ...reasons,
     ...(estimatedWaitMs !== undefined && { estimatedWaitMs }),
     message: sentence(waitedMs, clauses.length > 0 ? clauses : ['no match has been found yet']),
