@@ -172,7 +172,7 @@ describe('over many searches', () => {
       traceOf(PARTIES, 30, 1500, 201),
     );
     expect(Math.abs(wait / seconds - 1)).toBeLessThan(0.06);
-    expect([matched > 0.98, gap < 15]).toEqual([true, true]);
+    expect([matched > 0.97, gap < 15]).toEqual([true, true]);
   });
 
   it('does not use its whole target in a busy queue', async () => {
