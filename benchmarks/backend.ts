@@ -162,6 +162,8 @@ async function first(): Promise<void> {
   let online = 0;
   for (const total of [5000, Number(process.argv[3] ?? 50_000)]) {
     await times(total - online, () => bring(`player-${online++}`));
+    // Any process shares the work that new parties leave to do, and that is no part of a first call.
+    await sleep(30_000);
     const { store, records } = countingReads(redisStore({ url: server.url }));
     const { lobby, parties, friends, chat, finder } = await openBackend(store);
     const calls = {

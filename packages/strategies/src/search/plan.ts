@@ -11,6 +11,8 @@ import type { TicketTable } from './ticket-table.js';
 // which keeps the wasted work in proportion to the length of the queue.
 const WASTE_PER_ANCHOR = 3000;
 const WASTE_PER_QUEUE = 30_000_000;
+// Under budgets the same tickets are searched on every tick.
+const WASTE_PER_BUDGETED_QUEUE = 2_000_000;
 const MAX_WASTE = 2_000_000;
 // A ticket can be in hundreds of lanes. It is tried in this many, and in more while that is cheap.
 const LANES_ALWAYS_TRIED = 8;
@@ -148,7 +150,9 @@ export class Plan {
     options?: GatherOptions,
   ): Paced {
     const { pace, taken, failures } = this;
-    const allowance = WASTE_PER_ANCHOR + WASTE_PER_QUEUE / this.table.queueLength;
+    const { budget, queueLength } = this.table;
+    const allowance =
+      WASTE_PER_ANCHOR + (budget ? WASTE_PER_BUDGETED_QUEUE : WASTE_PER_QUEUE) / queueLength;
     let wasted = 0;
     for (const anchor of anchors) {
       const before = pace.steps++;
