@@ -304,7 +304,7 @@ export class GroupFinder {
       this.bestCost = cost;
     }
     // While none is within its budget, a few more are tried than would be compared.
-    const limit = this.best ? this.comparisons : 1 + MISSES_PER_COMPARISON * this.comparisons;
+    const limit = this.best ? this.comparisons : MISSES_PER_COMPARISON * this.comparisons;
     // A full group that is over its budget must not end the search for a short one.
     if (this.best !== group && this.target < seating.capacity) return;
     this.target = seating.capacity;
