@@ -1,9 +1,8 @@
-// How good the matches are: beside first-fit, beside brute force, and as `explain` predicts them.
+// How good the matches are: beside first-fit, and beside brute force.
 //
 // Tickets arrive at random at a steady rate into a real 5v5 lobby in virtual time, which ticks once
 // a second. Both strategies get the same arrivals and the default windows, and neither forces a
-// match. Spread and team gap are worked out from the matches, by ticket rating. One ticket in ten
-// asks `explain` as it arrives, and the estimate is compared with the wait that follows.
+// match. Spread and team gap are worked out from the matches, by ticket rating.
 import { allOf, qualityWeights, skillWindow } from '@lobby-sdk/strategies';
 import { createLobby, type Strategy, type Ticket } from 'lobby-sdk';
 import { manualClock } from 'lobby-sdk/testing';
@@ -24,10 +23,10 @@ async function simulate(strategy: Strategy, population: Population, perSecond: n
   const clock = manualClock();
   const lobby = createLobby({ capacity: 10, teams: 2, strategy, clock, background: false });
   const ticketOf = new Map<string, Ticket>();
-  const estimates = new Map<Ticket, number>();
+
   const [spreads, gaps, waits]: [number[], number[], number[]] = [[], [], []];
   const premades = { players: 0, mirrored: 0 };
-  const predictions: { estimateMs: number; waitMs: number }[] = [];
+
   lobby.on('match:started', (match) => {
     const teams = match.teams.map((team) => team.flatMap(({ id }) => ticketOf.get(id) ?? []));
     spreads.push(spreadOf(teams.flat()));
@@ -39,11 +38,7 @@ async function simulate(strategy: Strategy, population: Population, perSecond: n
       premades.mirrored += 2 * size;
       theirs!.splice(theirs!.indexOf(size), 1);
     }
-    for (const ticket of teams.flat()) {
-      const waitMs = match.startedAt - ticket.enqueuedAt;
-      waits.push(waitMs);
-      if (estimates.has(ticket)) predictions.push({ estimateMs: estimates.get(ticket)!, waitMs });
-    }
+    for (const ticket of teams.flat()) waits.push(match.startedAt - ticket.enqueuedAt);
   });
 
   const next = arrivals(population, 7);
@@ -55,8 +50,6 @@ async function simulate(strategy: Strategy, population: Population, perSecond: n
       const ticket = await lobby.enqueue(next());
       const { id } = ticket.players[0]!;
       ticketOf.set(id, ticket);
-      const why = ticketOf.size % 10 === 0 ? await lobby.explain(id) : undefined;
-      if (why?.estimatedWaitMs !== undefined) estimates.set(ticket, why.estimatedWaitMs);
     }
     await clock.advance(tickAt - clock.now());
     await lobby.tick();
@@ -64,7 +57,7 @@ async function simulate(strategy: Strategy, population: Population, perSecond: n
   await lobby.close();
   const [spread, gap, p95] = [mean(spreads), mean(gaps), quantile(waits, 0.95) / 1000];
   const mirrored = premades.mirrored / premades.players;
-  return { spread, gap, p95, mirrored, matches: spreads.length, predictions };
+  return { spread, gap, p95, mirrored, matches: spreads.length };
 }
 
 const ours = skillWindow({ maxWaitMs: Infinity });
@@ -82,7 +75,7 @@ const cases: [string, Population, number, Strategy][] = [
 ];
 
 const fairness: Record<string, object> = {};
-const estimates: Record<string, object> = {};
+
 for (const [name, population, perSecond, strategy] of cases) {
   const baseline = await simulate(firstFit(), population, perSecond);
   const result = await simulate(strategy, population, perSecond);
@@ -96,22 +89,9 @@ for (const [name, population, perSecond, strategy] of cases) {
     matches: beside('matches'),
     'premades facing their like': population.parties ? beside('mirrored') : '',
   };
-
-  const { predictions } = result;
-  const errors = predictions.map(({ estimateMs, waitMs }) => Math.abs(estimateMs - waitMs) / 1000);
-  const waits = predictions.map(({ waitMs }) => waitMs / 1000);
-  const medianWait = quantile(waits, 0.5);
-  estimates[label] = {
-    'mean wait, s': round(mean(waits)),
-    'median error, s': round(quantile(errors, 0.5)),
-    'mean error, s': round(mean(errors)),
-    'mean error of the best constant': round(mean(waits.map((s) => Math.abs(s - medianWait)))),
-  };
 }
 console.log('Ours / first-fit. Targets: team gap 0.2; spread and wait 1; spread 0.33 at 500/s.');
 console.table(fairness);
-console.log('The wait that `explain` estimates on arrival.');
-console.table(estimates);
 
 const pools = Object.entries(SMALL_SHAPES).map(([name, shape]) => {
   const { possible, found, possibleMatches, foundMatches } = againstBruteForce(shape, 400);
