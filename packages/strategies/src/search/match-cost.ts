@@ -1,6 +1,6 @@
 import type { MatchQuality } from '@lobby-sdk/core';
 import { ANY_ROLE, type Split } from '../teams/split.js';
-import type { Group } from './lineup-builder.js';
+
 import type { TicketTable } from './ticket-table.js';
 
 /** The spread of a usual match, in standard deviations of its ratings. */
@@ -65,7 +65,10 @@ export function flawsOf(
 }
 
 /** How far a group's cost is above its players' budgets, or 0 without budgets. The group must have its lineup. */
-export function excessOf(table: TicketTable, { members, lineup }: Group): number {
+export function excessOf(
+  table: TicketTable,
+  { members, lineup }: { members: readonly number[]; lineup?: { cost: number } },
+): number {
   const { budget } = table;
   return budget ? lineup!.cost - meanOf(table, members, (member) => budget[member]!) : 0;
 }
