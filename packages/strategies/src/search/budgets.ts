@@ -18,7 +18,7 @@ interface HomeQueue {
 
 /** Names the queue of a ticket's favourite pools and region. */
 function queueKeyOf(ruleSet: RuleSet, ticket: Ticket, waited: number): string {
-  const regions = ruleSet.regionRule ? ruleSet.regionsOf(ticket, waited) : ticket.regions;
+  const regions = ruleSet.regionsOf(ticket, waited);
   return JSON.stringify([
     ...ruleSet.poolRules.map((rule) => rule.pools(ticket, waited)[0]),
     regions?.[0],

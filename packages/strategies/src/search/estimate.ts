@@ -134,13 +134,11 @@ function windowAt(ruleSet: RuleSet, ticket: Ticket, waited: number): number {
 
 /** Whether another ticket that had waited as long would share a pool and a region with this one, and pass its tests. */
 function partnerTest(ruleSet: RuleSet, ticket: Ticket, waited: number): (other: Ticket) => boolean {
-  const regionsOf = (each: Ticket): readonly string[] | undefined =>
-    ruleSet.regionRule ? ruleSet.regionsOf(each, waited) : each.regions;
-  const regions = regionsOf(ticket);
+  const regions = ruleSet.regionsOf(ticket, waited);
   const pools = ruleSet.poolRules.map((rule) => new Set(rule.pools(ticket, waited)));
   const tests = ruleSet.acceptRules.flatMap((rule) => rule.accepts(ticket, waited) ?? []);
   return (other) => {
-    const theirs = regions && regionsOf(other);
+    const theirs = regions && ruleSet.regionsOf(other, waited);
     return (
       (!theirs || inBoth(regions, theirs).length > 0) &&
       ruleSet.poolRules.every((rule, at) =>

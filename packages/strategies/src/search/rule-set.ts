@@ -109,12 +109,13 @@ export class RuleSet {
     return rating;
   }
 
-  /** The regions that a rule offers a ticket, less any that the ticket has ruled out. */
-  regionsOf(ticket: Ticket, waitedMs: number): readonly string[] {
-    const offered = this.regionRule!.regions(ticket, waitedMs);
+  /** The regions that a rule offers a ticket, less any that the ticket has ruled out. Without such a rule, the ticket's own. */
+  regionsOf(ticket: Ticket, waitedMs: number): readonly string[] | undefined {
+    if (!this.regionRule) return ticket.regions;
+    const offered = this.regionRule.regions(ticket, waitedMs);
     const { regions } = ticket;
     if (!Array.isArray(offered))
-      throw invalidRuleResult(this.regionRule!, 'regions', offered, 'an array');
+      throw invalidRuleResult(this.regionRule, 'regions', offered, 'an array');
     return regions ? inBoth<string>(offered, regions) : offered;
   }
 

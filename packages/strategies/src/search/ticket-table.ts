@@ -241,9 +241,9 @@ export class TicketTable {
 
   private regionsOf(ticket: Ticket, waited: number, opening: Opening | undefined) {
     if (opening?.region !== undefined) return [opening.region];
-    if (this.ruleSet.regionRule) return this.ruleSet.regionsOf(ticket, waited);
+
     // A running match without a region takes only those who play anywhere.
-    return opening ? undefined : ticket.regions;
+    return opening && !this.ruleSet.regionRule ? undefined : this.ruleSet.regionsOf(ticket, waited);
   }
 
   private noteOpening(opening: Opening): number {
